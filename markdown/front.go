@@ -1,0 +1,198 @@
+package markdown
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// frontBlock is where the front matter is.
+type frontBlock struct {
+	found   bool // even if it is broken
+	toml    bool
+	content Span // the lines between the delimiters
+	// TOML only: where the keys before the first table end, and the lines of each
+	// top-level key, which need not be together.
+	rootEnd int
+	parts   map[string][]Span
+}
+
+// readFront finds the block's bounds itself. Left to adrg/frontmatter, an unclosed
+// block would be no front matter, and an indented "---" would end the block.
+func (d *Document) readFront() {
+	text := d.Text
+	first := skip(text, 0, isSpace)
+	if c := byteAt(text, first); c != '-' && c != '+' && c < utf8.RuneSelf {
+		return
+	}
+	opener := Span{lineStart(text, first), lineEnd(text, first)}
+	delimiter := strings.TrimRightFunc(opener.of(text), unicode.IsSpace)
+	start := nextLine(text, opener.End)
+	switch delimiter {
+	case "---", "---yaml", "---toml", "+++":
+	default:
+		d.checkMistypedOpener(opener, start)
+		return
+	}
+	f := frontBlock{found: true, toml: delimiter == "+++" || delimiter == "---toml", content: Span{start, len(text)}}
+	closer, closed := delimiter[:3], false
+	for line := range linesOf(text, start) {
+		if c := byteAt(text, line.Start); c != closer[0] && c != '.' {
+			continue
+		}
+		if s := strings.TrimRightFunc(line.of(text), unicode.IsSpace); s == closer || s == "..." && !f.toml {
+			f.content.End, closed = line.Start, true
+			break
+		}
+	}
+	if (delimiter == "---" || !closed) && !looksLikeFront(f.content.of(text), closed) {
+		return
+	}
+	d.front, d.Body = f, start
+	if closed {
+		d.Body = nextLine(text, f.content.End)
+	}
+	switch {
+	case closed && len(d.Problems) > 0 && d.Problems[0].Span.Start < f.content.End:
+		// The conflict that is already reported is the cause.
+	case !closed:
+		d.report(Problem{BadFrontMatter, opener, "the front matter is never closed", fmt.Sprintf("add a line of just %s, not indented, after its last key", closer)})
+	case f.content.End-start > maxFrontSize:
+		d.report(Problem{TooLarge, opener, "the front matter is larger than 256 KiB", "move large values to a file of their own"})
+	default:
+		d.parseFront()
+	}
+}
+
+func (d *Document) parseFront() {
+	content := d.front.content
+	text := d.Text[:content.End]
+	var front *Value
+	var problems []Problem
+	if at := invalidUTF8(content.of(text)); at >= 0 {
+		at += content.Start
+		problems = []Problem{{BadFrontMatter, Span{at, at + 1}, "the front matter is not valid UTF-8", "save the file as UTF-8"}}
+	} else if d.front.toml {
+		front, problems = readTOML(text, &d.front)
+	} else if front = readFlatYAML(text, content.Start); front == nil {
+		front, problems = readYAML(text, content.Start, true)
+	}
+	for _, p := range problems {
+		d.report(p)
+	}
+	if len(problems) == 0 {
+		front.Span = content
+		d.Front = front
+	}
+}
+
+// checkMistypedOpener reports keys under a line that was meant to be "---".
+func (d *Document) checkMistypedOpener(opener Span, next int) {
+	line := strings.TrimSpace(opener.of(d.Text))
+	if line == "-" || line == "" || strings.Trim(line, "-–—") != "" && line != "+++" {
+		return
+	}
+	if keyLikeness(d.Text[next:lineEnd(d.Text, next)]) == surelyKey {
+		d.front.found = true
+		d.report(Problem{BadFrontMatter, opener, "the front matter does not open with exactly three hyphens", "write --- (or +++ for TOML) at the very start of the line"})
+	}
+}
+
+// looksLikeFront tells front matter from the text after a horizontal rule, by
+// its first lines that are neither blank nor "#": a comment there, a heading here.
+func looksLikeFront(content string, closed bool) bool {
+	hash, gap, prose := false, false, false
+	for span := range linesOf(content, 0) {
+		line := strings.TrimSpace(span.of(content))
+		switch {
+		case line == "" && prose:
+			return false
+		case line == "":
+			gap = true
+		case line[0] == '#':
+			hash = true
+		case prose:
+			if keyLikeness(span.of(content)) == surelyKey {
+				return true // the first line was a key gone wrong
+			}
+		default:
+			switch keyLikeness(line) {
+			case surelyKey:
+				return true
+			case likelyKey:
+				if !gap && !hash || closed && (!gap || !hash) && onlyKeys(content) {
+					return true
+				}
+			case maybeKey:
+				if closed && !gap && onlyKeys(content) {
+					return true
+				}
+			}
+			if closed && (line == "{}" || line == "{" || line[0] == '{' && keyLikeness(line[1:]) != notKey || isConflictMarker(line, '<')) {
+				return true
+			}
+			if !closed || gap || fenceCloser(line) != "" {
+				return false
+			}
+			prose = true
+		}
+	}
+	return closed && !hash && !prose
+}
+
+// onlyKeys reports whether every line that starts at the margin could be YAML.
+func onlyKeys(content string) bool {
+	for span := range linesOf(content, 0) {
+		line := span.of(content)
+		if line != "" && strings.IndexByte(" \t#-]}", line[0]) < 0 && keyLikeness(line) == notKey {
+			return false
+		}
+	}
+	return true
+}
+
+type likeness int
+
+const (
+	notKey    likeness = iota
+	maybeKey           // "Any words: …"
+	likelyKey          // "Word: …", which also starts sentences
+	surelyKey          // "word: …" or `"word": …`, or the first with a slip in its colon
+)
+
+func keyLikeness(line string) likeness {
+	line = strings.TrimLeftFunc(line, unicode.IsSpace)
+	first := byteAt(line, 0)
+	if first == '"' || first == '\'' {
+		if _, rest, ok := strings.Cut(line[1:], line[:1]); ok && byteAt(rest, skip(rest, 0, isBlank)) == ':' {
+			return surelyKey
+		}
+	}
+	if strings.HasPrefix(line, "<<:") {
+		return surelyKey
+	}
+	rest := strings.TrimLeftFunc(line, func(r rune) bool { return isWordRune(r) || r == '_' || r == '-' || r == '.' })
+	word, lower := len(rest) < len(line) && first != '-', 'a' <= first && first <= 'z' || first == '_'
+	rest = strings.TrimLeftFunc(rest, unicode.IsSpace)
+	proper := rest == ":" || strings.HasPrefix(rest, ": ") || strings.HasPrefix(rest, ":\t")
+	slip := byteAt(rest, 0) == ':' && !strings.HasPrefix(rest, "://") || strings.HasPrefix(rest, "：") || byteAt(rest, 0) == '='
+	switch {
+	case word && lower && (proper || slip):
+		return surelyKey
+	case word && proper:
+		return likelyKey
+	case word && isLetter(first) && slip,
+		strings.IndexByte("-*+>|[`<", first) < 0 && (strings.Contains(line, ": ") || strings.HasSuffix(line, ":")):
+		return maybeKey
+	}
+	return notKey
+}
+
+func tooDeep(at int) Problem {
+	return Problem{TooLarge, Span{at, at + 1}, "lists and maps are nested more than 64 deep", "flatten the value"}
+}
+
+func repeatedKey(key string, at Span) Problem {
+	return Problem{BadFrontMatter, at, fmt.Sprintf("the key %q is given twice", key), "keep one; to give several values, use a list such as [a, b]"}
+}
