@@ -1,0 +1,151 @@
+package revision
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Commit applies the changes to the plan's files, appends e to the history and
+// applies st: all or nothing, and durably once it returns nil. It needs Update.
+//
+// result is the manifest afterwards. It may gain or lose paths that no change
+// touches, and a changed path need not be in it. read gives the bytes of any of
+// its other files that the history lacks.
+//
+// If a file is not as its change expects, the error is a *StaleError. After any
+// error nothing has changed, except after ErrInterrupted: then the next View or
+// Update finds the commit either whole or absent.
+func (tx *Tx) Commit(changes []Change, result Manifest, read func(path string) ([]byte, error), e Entry, st State) error {
+	if err := cmp.Or(tx.refusal, result.checkOrder()); err != nil {
+		return err
+	}
+	in := &intent{id: newCommitID(tx.now())}
+	if err := tx.planSwaps(in, changes, result); err != nil {
+		return err
+	}
+	if err := tx.planRecords(in, st); err != nil {
+		return err
+	}
+	if len(in.swaps)+len(in.records) == 0 {
+		in.id = "" // the head alone is atomic
+	}
+	e.Paths = nil
+	for _, s := range in.swaps {
+		e.Paths = append(e.Paths, s.path)
+	}
+	a, err := tx.prepare(result, readChanged(changes, read), e, in.id)
+	if err != nil {
+		return err
+	}
+	if in.id != "" {
+		if err := tx.stage(in); err != nil {
+			tx.unstage(in)
+			return err
+		}
+	}
+	if err := tx.advance(in, a); err != nil {
+		return tx.abandon(in, err)
+	}
+	if err := tx.disk.SyncDir(storeDir); err != nil {
+		return tx.halt(err)
+	}
+	tx.adopt(a)
+	if in.id == "" {
+		return nil
+	}
+	if err := tx.finish(in); err != nil {
+		return tx.halt(err)
+	}
+	tx.tidy(slices.ContainsFunc(changes, func(c Change) bool { return int64(len(c.New)) > tx.keep.displacedBytes>>8 }))
+	return nil
+}
+
+func readChanged(changes []Change, read func(string) ([]byte, error)) func(string) ([]byte, error) {
+	fresh := make(map[string][]byte, len(changes))
+	for _, c := range changes {
+		fresh[c.Path] = c.New
+	}
+	return func(path string) ([]byte, error) {
+		if data, ok := fresh[path]; ok {
+			return data, nil
+		}
+		if read == nil {
+			return nil, errors.New("the history lacks this file, and there is no function to read it")
+		}
+		return read(path)
+	}
+}
+
+// stage writes everything new into the work folder, where nobody sees it.
+func (tx *Tx) stage(in *intent) error {
+	if err := tx.stageRecords(in); err != nil {
+		return err
+	}
+	for i, s := range in.swaps {
+		if s.new != nil {
+			if err := tx.disk.Replace(in.slots(i).staged, s.data, s.mode); err != nil {
+				return err
+			}
+		}
+	}
+	return tx.disk.Replace(intentFile, in.encode(), nil)
+}
+
+// unstage frees the space of staged files that were never swapped in.
+func (tx *Tx) unstage(in *intent) {
+	for i := range in.swaps {
+		_ = tx.disk.Remove(in.slots(i).staged)
+	}
+	for i := range in.records {
+		_ = tx.disk.Remove(in.stagedRecord(i))
+	}
+}
+
+// advance goes from a staged commit to the replacing of the head.
+func (tx *Tx) advance(in *intent, a *appendix) error {
+	if in.id != "" {
+		if err := tx.disk.SyncDir(workDir); err != nil {
+			return err
+		}
+	}
+	if len(in.swaps) > 0 {
+		if err := tx.swapAll(in); err != nil {
+			return err
+		}
+	}
+	if err := tx.appendHistory(a); err != nil {
+		return err
+	}
+	a.head.packs = tx.retained(a.head.packs)
+	return tx.disk.Replace(headFile, a.head.encode(), nil)
+}
+
+// abandon undoes a commit that failed before its commit point.
+func (tx *Tx) abandon(in *intent, cause error) error {
+	if in.id == "" {
+		return cause
+	}
+	// A network file system can report a rename as failed that it has made.
+	if err := tx.loadHead(); err != nil || tx.head.intent == in.id {
+		return tx.halt(errors.Join(cause, err))
+	}
+	if err := tx.undo(in); err != nil {
+		// Not a *StaleError any more, which promises that nothing has changed.
+		return tx.halt(fmt.Errorf("%s; undoing it: %w", cause.Error(), err))
+	}
+	tx.tidy(false)
+	return cause
+}
+
+// halt leaves the commit to the next recovery, and refuses to write on top of it.
+func (tx *Tx) halt(cause error) error {
+	tx.refusal = tx.interrupted(cause)
+	return tx.refusal
+}
+
+func (s *folder) interrupted(cause error) error {
+	return fmt.Errorf("%w in %s: %w: once that folder can be written to, the next command finishes or undoes it",
+		ErrInterrupted, s.osPath("."), cause)
+}

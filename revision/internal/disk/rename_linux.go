@@ -1,0 +1,16 @@
+package disk
+
+import "golang.org/x/sys/unix"
+
+// Exchange implements FS.
+func (d OS) Exchange(a, b string) error { return d.rename("exchange", a, b, unix.RENAME_EXCHANGE) }
+
+// RenameNew implements FS.
+func (d OS) RenameNew(from, to string) error {
+	return d.rename("rename", from, to, unix.RENAME_NOREPLACE)
+}
+
+func (d OS) rename(op, from, to string, flag uint) error {
+	from, to = d.path(from), d.path(to)
+	return linkError(op, from, to, unsupported(unix.Renameat2(unix.AT_FDCWD, from, unix.AT_FDCWD, to, flag)))
+}

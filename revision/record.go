@@ -1,0 +1,201 @@
+package revision
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// Record notes the files as they are on disk as a new entry of the history, and
+// applies st: all or nothing. If m is the head already, only st is applied,
+// unless the head's history is damaged and m has to be stored anew.
+//
+// read gives a file's bytes, and is called only for files that the history
+// lacks. Bytes that do not match m give a *StaleError.
+func (tx *Tx) Record(m Manifest, read func(path string) ([]byte, error), e Entry, st State) error {
+	if tx.refusal != nil {
+		return tx.refusal
+	}
+	if m.ID() == tx.head.revision && tx.headIsSound() {
+		return tx.Put(st)
+	}
+	return tx.Commit(nil, m, read, e, st)
+}
+
+// headIsSound reports whether the newest pack can be built upon.
+func (tx *Tx) headIsSound() bool {
+	t := tx.headTree()
+	if t == nil || tx.head.damage != nil {
+		return false
+	}
+	closed, _ := tx.exists(closedMark(t.pack.number))
+	return !closed && t.pack.size >= tx.head.packs[len(tx.head.packs)-1].size
+}
+
+// appendix is one revision, ready to be added to the history.
+type appendix struct {
+	packWriter
+	head headRecord // afterwards
+	tree *tree
+
+	parent   *tree // nil if there is none that can be read
+	extends  bool  // whether it goes into the parent's pack
+	byDigest map[Digest]storedFile
+}
+
+// prepare reads whatever the history lacks of m, and writes nothing. e.Paths
+// holds paths to list besides those in which m differs from its parent.
+func (tx *Tx) prepare(m Manifest, read func(string) ([]byte, error), e Entry, intent string) (*appendix, error) {
+	a := &appendix{parent: tx.headTree()}
+	packs := slices.Clone(tx.head.packs)
+	span := packSpan{number: 1, last: -1}
+	if n := len(packs) - 1; n >= 0 {
+		if a.extends = tx.headIsSound() && packs[n].entries < tx.keep.packRevisions; a.extends {
+			span, packs = packs[n], packs[:n]
+		} else {
+			span.number = packs[n].number + 1
+		}
+	}
+	a.start = span.size
+
+	changes, err := a.addFiles(m, read)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range changes {
+		e.Paths = append(e.Paths, f.Path)
+	}
+	slices.Sort(e.Paths)
+	e.Paths = slices.Compact(e.Paths)
+	e.Revision, e.Parent = m.ID(), tx.head.revision
+	if e.Time.IsZero() {
+		e.Time = tx.now()
+	}
+	intent = cmp.Or(intent, tx.head.intent)
+	span.entries++
+	stored := storedEntry{Entry: e, previous: span.last, tree: a.tree.offset, ordinal: span.entries, intent: intent}
+	span.last = a.add(kindEntry, stored.encode())
+	span.size, span.written = a.start+int64(len(a.buf)), tx.now().Unix()
+	a.head = headRecord{revision: e.Revision, intent: intent, packs: append(packs, span), stored: true}
+	return a, nil
+}
+
+// addFiles stores the contents and the tree of m, and returns how m differs from the parent.
+func (a *appendix) addFiles(m Manifest, read func(string) ([]byte, error)) (changes []storedFile, err error) {
+	var old []storedFile
+	if a.parent != nil {
+		old = a.parent.files
+	}
+	removeFirst := func() {
+		changes, old = append(changes, storedFile{File{Path: old[0].Path}, removedFile}), old[1:]
+	}
+	files := make([]storedFile, len(m))
+	var stale []string
+	for i, f := range m {
+		for len(old) > 0 && old[0].Path < f.Path {
+			removeFirst()
+		}
+		var before *storedFile
+		if len(old) > 0 && old[0].Path == f.Path {
+			before, old = &old[0], old[1:]
+		}
+		offset, ok := a.reuse(f, before)
+		if !ok {
+			data, err := read(f.Path)
+			switch {
+			case absent(err) || err == nil && Sum(data) != f.Digest:
+				stale = append(stale, f.Path)
+			case err != nil:
+				return nil, fmt.Errorf("recording %s: %w", f.Path, err)
+			case a.extends && before != nil:
+				offset = a.addVersion(a.parent.pack, before.offset, data)
+			default:
+				offset = a.add(kindBlob, data)
+			}
+		}
+		files[i] = storedFile{f, offset}
+		if before == nil || before.Digest != f.Digest {
+			changes = append(changes, files[i])
+		}
+	}
+	for len(old) > 0 {
+		removeFirst()
+	}
+	if stale != nil {
+		return nil, &StaleError{stale}
+	}
+	base := a.parent
+	if !a.extends {
+		base = nil
+	}
+	a.tree = a.addTree(base, files, changes)
+	return changes, nil
+}
+
+// reuse finds f's content in the parent, at the same path or, for a new path,
+// at any. A new pack gets its own copy.
+func (a *appendix) reuse(f File, before *storedFile) (offset int64, ok bool) {
+	if before == nil && a.parent != nil {
+		if a.byDigest == nil {
+			a.byDigest = make(map[Digest]storedFile, len(a.parent.files))
+			for _, p := range a.parent.files {
+				a.byDigest[p.Digest] = p
+			}
+		}
+		if moved, ok := a.byDigest[f.Digest]; ok {
+			before = &moved
+		}
+	}
+	if before == nil || before.Digest != f.Digest {
+		return 0, false
+	}
+	if a.extends {
+		return before.offset, true
+	}
+	data, err := a.parent.pack.content(*before)
+	if err != nil {
+		return 0, false
+	}
+	return a.add(kindBlob, data), true
+}
+
+// appendHistory makes the revision durable in its pack, where it does not count yet.
+func (tx *Tx) appendHistory(a *appendix) error {
+	// With a head there before any pack, a missing head always means damage.
+	if !tx.head.stored && tx.head.damage == nil {
+		if err := tx.disk.Replace(headFile, headRecord{}.encode(), nil); err != nil {
+			return err
+		}
+	}
+	if err := tx.durableDir(historyDir); err != nil {
+		return err
+	}
+	number := a.head.packs[len(a.head.packs)-1].number
+	if !a.extends {
+		_ = tx.disk.Remove(closedMark(number))
+		// An empty file keeps the loss of the last pack reported after this write.
+		if len(a.head.packs) > 1 && absent(tx.pack(number-1).err) {
+			_ = tx.disk.Touch(packName(number - 1))
+		}
+	}
+	delete(tx.packs, number) // its size is about to change
+	if err := tx.disk.Append(packName(number), a.start, a.buf); err != nil || a.extends {
+		return err
+	}
+	return tx.disk.SyncDir(historyDir)
+}
+
+// adopt follows the head to the revision that has just been committed.
+func (tx *Tx) adopt(a *appendix) {
+	first := a.head.packs[0].number
+	expired := len(tx.head.packs) > 0 && tx.head.packs[0].number < first
+	number := a.head.packs[len(a.head.packs)-1].number
+	a.tree.pack = tx.pack(number)
+	tx.head, tx.newest = a.head, a.tree
+	if !a.extends {
+		_ = tx.disk.Remove(closedMark(number - 1))
+	}
+	if expired || !a.extends {
+		tx.removeExpiredPacks()
+	}
+}

@@ -1,0 +1,145 @@
+package revision
+
+import (
+	"path"
+	"strings"
+	"time"
+)
+
+// Rescue is a version of a file that the store kept rather than lose.
+type Rescue struct {
+	Path   string // the file that it is a version of; only the end of a very long path
+	Copy   string // where it is now, relative to the plan's folder
+	Reason string
+}
+
+// Why a file was rescued. These words are part of its name.
+const (
+	reasonLate   = "late"
+	reasonRaced  = "raced"
+	reasonBefore = "before"
+)
+
+func explainRescue(reason string) string {
+	switch reason {
+	case reasonLate:
+		return "a program wrote to the file after a commit had replaced it"
+	case reasonBefore:
+		return "the file changed during a commit that was then undone; the copy is the version from before that commit"
+	}
+	return "the file was saved during a commit that was then undone, and that save could not be put back"
+}
+
+// keptFile is a file that a commit staged or displaced. Its name says all that
+// is needed to judge it, so there is no index to keep in step:
+//
+//	<commit id>-<slot>-<old digest>-<new digest>-<escaped path>
+type keptFile struct {
+	id, slot, old, new, path string
+	time                     time.Time
+}
+
+// The escaped path leaves room in 255 bytes for the rest, and for a temporary name.
+const maxKeptPath = 160
+
+func keptName(id, slot string, s fileSwap) string {
+	digest := func(d *Digest) string {
+		if d == nil {
+			return "none"
+		}
+		return d.short()
+	}
+	name := strings.ReplaceAll(strings.ReplaceAll(s.path, "%", "%25"), "/", "%2F")
+	if len(name) > maxKeptPath {
+		name = "..." + strings.ToValidUTF8(name[len(name)-maxKeptPath+3:], "")
+	}
+	return strings.Join([]string{id, slot, digest(s.old), digest(s.new), name}, "-")
+}
+
+func unescapeKept(name string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(name, "%2F", "/"), "%25", "%")
+}
+
+func parseKept(name string) (keptFile, bool) {
+	parts := strings.SplitN(name, "-", 5)
+	if len(parts) < 5 {
+		return keptFile{}, false
+	}
+	when, ok := commitTime(parts[0])
+	return keptFile{parts[0], parts[1], parts[2], parts[3], parts[4], when}, ok
+}
+
+// foreign reports whether the file holds bytes that its commit knew nothing of.
+func (tx *Tx) foreign(name string, k keptFile) (bool, error) {
+	found, err := tx.look(name)
+	sum := found.digest.short()
+	return found.exists && sum != k.old && sum != k.new, err
+}
+
+// writtenLate is foreign for the price of a stat, in the usual case of a file
+// that was last written clearly before its commit began.
+func (tx *Tx) writtenLate(name string, k keptFile) (bool, error) {
+	info, err := tx.disk.Lstat(name)
+	if err != nil {
+		return false, unlessAbsent(err)
+	}
+	tick := 20 * time.Millisecond
+	if info.ModTime().Nanosecond()%int(10*time.Millisecond) == 0 { // FAT, exFAT, HFS+
+		tick = 2 * time.Second
+	}
+	if info.ModTime().Add(tick).Before(k.time) {
+		return false, nil
+	}
+	return tx.foreign(name, k)
+}
+
+// rescue moves a kept file to where nothing expires. The caller syncs both folders.
+func (tx *Tx) rescue(name, reason string) error {
+	if err := tx.durableDir(rescuedDir); err != nil {
+		return err
+	}
+	k, _ := parseKept(path.Base(name))
+	return tx.disk.Rename(name, rescuedDir+"/"+strings.Join([]string{k.id, k.slot, reason, k.path}, "-"))
+}
+
+// Rescued lists the versions that recovery or a race set aside, and the recently
+// displaced files that were written to afterwards. Each is reported until its
+// Copy is deleted, and none expires. A write to a file displaced longer ago is
+// reported by Verify, and here once that file would have expired.
+func (tx *Tx) Rescued() ([]Rescue, error) {
+	entries, err := tx.disk.ReadDir(rescuedDir)
+	if unlessAbsent(err) != nil {
+		return nil, err
+	}
+	var list []Rescue
+	for _, e := range entries {
+		if parts := strings.SplitN(e.Name(), "-", 4); len(parts) == 4 && len(parts[0]) == commitIDDigits {
+			list = append(list, Rescue{unescapeKept(parts[3]), rescuedDir + "/" + e.Name(), explainRescue(parts[2])})
+		}
+	}
+	late, err := tx.lateWrites(workDir, tx.writtenLate)
+	return append(list, late...), err
+}
+
+func (tx *Tx) lateWrites(dir string, judge func(string, keptFile) (bool, error)) ([]Rescue, error) {
+	entries, err := tx.disk.ReadDir(dir)
+	if err != nil {
+		return nil, unlessAbsent(err)
+	}
+	var list []Rescue
+	for _, e := range entries {
+		k, ok := parseKept(e.Name())
+		if !ok {
+			continue
+		}
+		name := dir + "/" + e.Name()
+		late, err := judge(name, k)
+		if err != nil {
+			return list, err
+		}
+		if late {
+			list = append(list, Rescue{unescapeKept(k.path), name, explainRescue(reasonLate)})
+		}
+	}
+	return list, nil
+}
