@@ -1,0 +1,111 @@
+package shell
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"strings"
+	"sync"
+)
+
+const tailSize = 2 << 10
+
+// An output takes in both streams of a command, in bounded memory.
+type output struct {
+	command Command
+	pipes   []*os.File
+	readers sync.WaitGroup
+	failed  chan struct{} // closed when err is set
+
+	mu        sync.Mutex
+	err       error // from the command's Output
+	scanner   scanner
+	stdout    []byte
+	stdoutCut bool
+	tail      []byte
+}
+
+func newOutput(c Command) *output {
+	return &output{command: c, failed: make(chan struct{}), scanner: scanner{expect: c.Expect, count: c.Count}}
+}
+
+// pipe returns the writing end of a new stream.
+func (o *output) pipe(isStdout bool) (*os.File, error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	o.pipes = append(o.pipes, r)
+	o.readers.Go(func() { o.read(r, isStdout) })
+	return w, nil
+}
+
+func (o *output) read(pipe *os.File, isStdout bool) {
+	defer pipe.Close()
+	// Each stream has its own unfinished line, so the other cannot split it.
+	var partial []byte
+	write := func(data []byte) {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.record(data, isStdout)
+		partial = o.scanner.feed(partial, data)
+	}
+	buf := make([]byte, 64<<10)
+	for {
+		n, err := pipe.Read(buf)
+		if n > 0 {
+			write(buf[:n])
+		}
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			drain(pipe, buf, write)
+		}
+		if err != nil {
+			break
+		}
+	}
+	if len(partial) > 0 {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.scanner.line(partial)
+	}
+}
+
+func (o *output) record(data []byte, isStdout bool) {
+	if o.command.Output != nil && o.err == nil {
+		if _, o.err = o.command.Output.Write(data); o.err != nil {
+			close(o.failed)
+		}
+	}
+	if isStdout {
+		room := max(o.command.KeepStdout-len(o.stdout), 0)
+		o.stdout = append(o.stdout, data[:min(room, len(data))]...)
+		o.stdoutCut = o.stdoutCut || len(data) > room
+	}
+	o.tail = append(o.tail, data[max(len(data)-tailSize, 0):]...)
+	if extra := len(o.tail) - tailSize; extra > 0 {
+		o.tail = o.tail[:copy(o.tail, o.tail[extra:])]
+	}
+}
+
+// finish reads what is left, once the command's processes are gone.
+func (o *output) finish() {
+	for _, pipe := range o.pipes {
+		interrupt(pipe)
+	}
+	o.readers.Wait()
+}
+
+func (o *output) result() Result {
+	tail := o.tail
+	if len(tail) == tailSize {
+		// Start at a whole line, unless that loses most of it.
+		tail = tail[bytes.IndexByte(tail[:tailSize/4], '\n')+1:]
+	}
+	return Result{
+		Matched:   o.scanner.matched,
+		Tests:     o.scanner.tests.total(),
+		Stdout:    o.stdout,
+		StdoutCut: o.stdoutCut,
+		Tail:      strings.ToValidUTF8(string(appendPlain(nil, tail)), ""),
+	}
+}

@@ -1,0 +1,65 @@
+package shell
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/windows"
+)
+
+func shellCommand(line string) *exec.Cmd {
+	cmd := exec.Command(cmp.Or(os.Getenv("ComSpec"), "cmd.exe"))
+	// cmd.exe does not follow the quoting that exec would apply. With /s it
+	// removes the outer quotes and takes the rest as typed.
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		CmdLine:       `cmd.exe /d /s /c "` + line + `"`,
+		CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP,
+	}
+	return cmd
+}
+
+// A group is a shell and all that it starts.
+type group struct {
+	job   windows.Handle
+	shell *os.Process
+}
+
+func startGroup(cmd *exec.Cmd) (*group, error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		_ = windows.CloseHandle(job)
+		return nil, err
+	}
+	// This fails for a shell that has already exited; stop then needs no job.
+	_ = cmd.Process.WithHandle(func(process uintptr) {
+		_ = windows.AssignProcessToJobObject(job, windows.Handle(process))
+	})
+	return &group{job, cmd.Process}, nil
+}
+
+func (g *group) stop() {
+	_ = windows.TerminateJobObject(g.job, 1)
+	_ = windows.CloseHandle(g.job)
+	_ = g.shell.Kill()
+}
+
+// interrupt ends a Read that waits on pipe. Pipes have no deadlines here, so it
+// leaves time to read what the job wrote, and closes it.
+func interrupt(pipe *os.File) {
+	time.AfterFunc(2*time.Second, func() { pipe.Close() })
+}
+
+func drain(*os.File, []byte, func([]byte)) {}
+
+func exitCode(state *os.ProcessState) int { return state.ExitCode() }
+
+func notFound(r Result) bool {
+	return r.Exit == 9009 || r.Exit == 1 && strings.Contains(r.Tail, "is not recognized as an internal or external command")
+}

@@ -1,0 +1,144 @@
+// Package shell runs one command of a plan, and reads its output as it comes.
+//
+// The command runs under sh, or cmd.exe on Windows, in a process group of its
+// own and with no terminal. Nothing in that group outlives [Run]. An interrupt
+// typed at the terminal does not reach it, so callers cancel the context.
+package shell
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"time"
+)
+
+// A Command is a line for the shell, and what to look for in its output.
+// Patterns see each line of both streams, without colour codes or carriage
+// returns, and only the first mebibyte of it.
+type Command struct {
+	Line    string
+	Dir     string
+	Env     []string      // added to the process's own
+	Stdin   io.Reader     // nil is empty
+	Timeout time.Duration // 0 is none
+	Output  io.Writer     // gets both streams as they come, one write at a time
+
+	Expect *regexp.Regexp
+	// Count finds the tests that passed: the sum of the numbers that it
+	// captures or, with no group, the lines that it matches. If it is nil, the
+	// reports of common test runners are recognised.
+	Count *regexp.Regexp
+
+	KeepStdout int // the most bytes of standard output to keep
+}
+
+// A Result is how a command ended.
+type Result struct {
+	Exit      int // 128 + N after signal N; never 0 after a time-out
+	TimedOut  bool
+	Missing   bool // the shell could not find the program
+	Matched   bool // Expect matched some line
+	Tests     int  // tests seen to pass, or -1 if no count was seen
+	Stdout    []byte
+	StdoutCut bool   // there was more than KeepStdout
+	Tail      string // the last 2 KB or so of both streams, without colour codes
+	Took      time.Duration
+}
+
+// timeoutExit is for a command that answers its time-out by exiting with 0.
+const timeoutExit = 124
+
+// Run runs a command to its end. A command that fails or times out is a result.
+// The error is for one that cannot start, a failing Output, or the end of ctx.
+func Run(ctx context.Context, c Command) (Result, error) {
+	if err := ctx.Err(); err != nil {
+		return Result{Tests: -1}, err
+	}
+	began := time.Now()
+	out := newOutput(c)
+	cmd := shellCommand(c.Line)
+	processes, err := start(cmd, c, out)
+	if err != nil {
+		out.finish()
+		return Result{Tests: -1}, fmt.Errorf("cannot start %q: %w", c.Line, err)
+	}
+	exited := make(chan struct{})
+	go func() {
+		// With only files for streams, the error says no more than the state does.
+		_ = cmd.Wait()
+		close(exited)
+	}()
+
+	var timeout <-chan time.Time
+	if c.Timeout > 0 {
+		timeout = time.After(c.Timeout)
+	}
+	timedOut := false
+	select {
+	case <-exited:
+	case <-timeout:
+		timedOut = true
+	case <-out.failed:
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
+	processes.stop()
+	<-exited
+	out.finish()
+
+	result := out.result()
+	result.Exit, result.TimedOut, result.Took = exitCode(cmd.ProcessState), timedOut, time.Since(began)
+	if timedOut && result.Exit == 0 {
+		result.Exit = timeoutExit
+	}
+	result.Missing = !timedOut && notFound(result)
+	if out.err != nil {
+		err = fmt.Errorf("cannot write the output of %q: %w", c.Line, out.err)
+	}
+	return result, err
+}
+
+// start connects the streams by pipes of its own. With those that exec makes,
+// Wait would last as long as any child held one, or as Stdin blocked.
+func start(cmd *exec.Cmd, c Command, out *output) (*group, error) {
+	if c.Dir != "" {
+		// exec would blame the shell for a missing folder.
+		if _, err := os.Stat(c.Dir); err != nil {
+			return nil, err
+		}
+	}
+	cmd.Dir = c.Dir
+	cmd.Env = append(cmd.Environ(), c.Env...)
+
+	stdout, err := out.pipe(true)
+	if err != nil {
+		return nil, err
+	}
+	defer stdout.Close()
+	stderr, err := out.pipe(false)
+	if err != nil {
+		return nil, err
+	}
+	defer stderr.Close()
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+
+	if c.Stdin == nil {
+		return startGroup(cmd)
+	}
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	processes, err := startGroup(cmd)
+	if err == nil {
+		go func() {
+			// A command is free not to read its input.
+			_, _ = io.Copy(stdin, c.Stdin)
+			stdin.Close()
+		}()
+	}
+	return processes, err
+}
