@@ -12,6 +12,7 @@ var stepBody = "# Full-text search\n\n" + strings.Repeat("Index posts as they ar
 func BenchmarkStep(b *testing.B) {
 	for _, c := range []struct{ name, front string }{
 		{"flat", "needs: [schema, api]\nserves: [R1]\ncheck: go test ./search/...\nwatch: [\"search/**\"]\nstatus: todo\n"},
+		{"multi-line", "needs: [schema, api]\nserves: [R1]\ncheck: |\n  go test ./search/...\nstatus: todo\n"},
 		{"nested", "needs:\n  - schema\n  - {step: api, is: falsy}\nserves: [R1] # search\ncheck: go test ./search/...\nstatus: todo\n"},
 	} {
 		data := []byte("---\n" + c.front + "---\n" + stepBody)

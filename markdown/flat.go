@@ -2,31 +2,59 @@ package markdown
 
 import "strings"
 
-// maxFlatKeys keeps the search for a repeated key short.
-const maxFlatKeys = 32
+const (
+	maxFlatKeys  = 32 // keeps the search for a repeated key short
+	maxFlatDepth = 8
+)
 
-// readFlatYAML reads the front matter that nearly every file has: one key to a
-// line, each with a simple scalar or a one-line list or map of them. It is many
-// times quicker than yaml, to which it leaves anything else by returning nil.
+// readFlatYAML reads the front matter that nearly every file has: keys whose
+// values take one line, or are "-" lists of such values. It is many times quicker
+// than yaml, to which it leaves anything else by returning nil.
 func readFlatYAML(text string, from int) *Value {
 	lines := min(strings.Count(text[from:], "\n"), maxFlatKeys)
 	r := flatReader{spare: make([]Value, 0, 2*lines+1)}
 	root := r.alloc(Value{Kind: Map})
+	var list *Value // the "-" list being read
+	indent := 0     // of its items
 	for line := range linesOf(text, from) {
-		if line.Start == line.End {
-			continue
-		}
-		r.text, r.at = text[:line.End], line.Start
 		if !isPrintable(line.of(text)) {
 			return nil
 		}
-		if root.Fields == nil {
-			root.Fields = make([]Field, 0, lines)
+		if r.text, r.at = text[:line.End], line.Start; r.atLineEnd() {
+			continue
 		}
-		if !r.field(root, false) || skip(r.text, r.at, isBlank) < line.End {
+		if dash := skip(r.text, r.at, isBlank); list != nil && strings.HasPrefix(r.text[dash:], "- ") {
+			if list.Items == nil {
+				list.Span.Start, indent = dash, dash-line.Start
+			}
+			r.at = skip(r.text, dash+1, isBlank)
+			item := r.value(0)
+			if item == nil || dash-line.Start != indent {
+				return nil
+			}
+			list.Items, list.Span.End = append(list.Items, item), item.Span.End
+		} else {
+			if root.Fields == nil {
+				root.Fields = make([]Field, 0, lines)
+			}
+			f := r.key(root)
+			if f == nil || list != nil && list.Items == nil {
+				return nil
+			}
+			if list, f.Lines.Start = nil, line.Start; r.atLineEnd() {
+				list = r.alloc(Value{Kind: List})
+				f.Value = list
+			} else if f.Value = r.value(0); f.Value == nil {
+				return nil
+			}
+		}
+		if !r.atLineEnd() {
 			return nil
 		}
-		root.Fields[len(root.Fields)-1].Lines = Span{line.Start, nextLine(text, line.End)}
+		root.Fields[len(root.Fields)-1].Lines.End = nextLine(text, line.End)
+	}
+	if list != nil && list.Items == nil {
+		return nil
 	}
 	return root
 }
@@ -45,38 +73,46 @@ func (r *flatReader) alloc(v Value) *Value {
 	return &r.spare[len(r.spare)-1]
 }
 
-func (r *flatReader) field(parent *Value, nested bool) bool {
-	const maxKeySize = 128 // yaml has a limit too
-	key := Span{r.at, skip(r.text, r.at, isBareKey)}
-	name := key.of(r.text)
-	if !isLetter(byteAt(name, 0)) || len(name) > maxKeySize || !strings.HasPrefix(r.text[key.End:], ": ") ||
-		len(parent.Fields) == maxFlatKeys || parent.field(name) != nil {
-		return false
-	}
-	r.at = skip(r.text, key.End+1, isBlank)
-	var v *Value
-	if c := byteAt(r.text, r.at); !nested && (c == '[' || c == '{') {
-		v = r.collection()
-	} else {
-		v = r.scalar(nested)
-	}
-	parent.Fields = append(parent.Fields, Field{Key: name, KeySpan: key, Value: v})
-	return v != nil
+// atLineEnd reports whether only blanks and a comment are left.
+func (r *flatReader) atLineEnd() bool {
+	at := skip(r.text, r.at, isBlank)
+	return at == len(r.text) || r.text[at] == '#' && (at == 0 || isSpace(r.text[at-1]))
 }
 
-func (r *flatReader) collection() *Value {
+// key adds the next key to a map, with no value yet.
+func (r *flatReader) key(parent *Value) *Field {
+	const maxKeySize = 128 // yaml has a limit too
+	key := Span{r.at, skip(r.text, r.at, isBareKey)}
+	name, rest := key.of(r.text), r.text[key.End:]
+	if !isLetter(byteAt(name, 0)) || len(name) > maxKeySize || rest != ":" && !strings.HasPrefix(rest, ": ") ||
+		len(parent.Fields) == maxFlatKeys || parent.field(name) != nil {
+		return nil
+	}
+	r.at = skip(r.text, key.End+1, isBlank)
+	parent.Fields = append(parent.Fields, Field{Key: name, KeySpan: key})
+	return &parent.Fields[len(parent.Fields)-1]
+}
+
+// value reads a value that is inside depth pairs of brackets.
+func (r *flatReader) value(depth int) *Value {
+	c := byteAt(r.text, r.at)
+	if c != '[' && c != '{' || depth == maxFlatDepth {
+		return r.scalar(depth > 0)
+	}
 	v, closer := r.alloc(Value{Kind: List, Span: Span{Start: r.at}}), byte(']')
-	if r.text[r.at] == '{' {
+	if c == '{' {
 		v.Kind, closer = Map, '}'
 	}
 	for r.at = skip(r.text, r.at+1, isBlank); byteAt(r.text, r.at) != closer; {
-		if v.Kind == Map {
-			if !r.field(v, true) {
-				return nil
-			}
-		} else if item := r.scalar(true); item != nil {
-			v.Items = append(v.Items, item)
-		} else {
+		var member *Value
+		if v.Kind == List {
+			member = r.value(depth + 1)
+			v.Items = append(v.Items, member)
+		} else if f := r.key(v); f != nil {
+			member = r.value(depth + 1)
+			f.Value = member
+		}
+		if member == nil {
 			return nil
 		}
 		switch r.at = skip(r.text, r.at, isBlank); byteAt(r.text, r.at) {
@@ -105,6 +141,8 @@ func (r *flatReader) scalar(inFlow bool) *Value {
 	r.at = len(r.text)
 	if inFlow {
 		r.at = skip(r.text, start, func(c byte) bool { return c != ',' && c != ']' && c != '}' })
+	} else if n := strings.Index(r.text[start:], " #"); n >= 0 {
+		r.at = start + n
 	}
 	span := Span{start, r.at}.trim(r.text)
 	text := span.of(r.text)

@@ -8,7 +8,9 @@ const (
 	maxWork      = 5_000_000
 	bytesPerUnit = 32
 	blockCost    = 4
-	maxBrackets  = 1_000_000
+	// goldmark keeps a record of each visit that an open block pays to a line.
+	maxVisits   = 2_000_000
+	maxBrackets = 1_000_000
 )
 
 // guardBody reports a body that is too deep or too intricate to parse. Only the
@@ -29,37 +31,49 @@ func (d *Document) guardBody() {
 
 // surelyWithinLimits overestimates what parsing costs from how lines begin.
 func surelyWithinLimits(text string, from int) bool {
-	work, depth, afterBlank := 0, 0, true
+	work, visits, depth, afterBlank := 0, 0, 0, true
 	for span := range linesOf(text, from) {
 		line := span.of(text)
-		columns, markers, i := 0, 0, 0
-	prefix:
-		for ; i < len(line); i++ {
-			switch c := line[i]; {
-			case c == ' ':
-				columns++
-			case c == '\t':
-				columns += 4
-			case c == '>', c == '-', c == '+', c == '*', c == '.', c == ')':
-				markers++
-			case !isDigit(c):
-				break prefix
+		visit := 1 + (len(line)+5)/bytesPerUnit // with its line end and a tab's padding
+		work += (2*depth + 1) * visit           // each level is a list and an item
+		visits += 2*depth + 1
+		blank := skip(line, 0, isBlank) == len(line)
+		if !blank {
+			markers, columns := linePrefix(line)
+			work += (2*markers + 1) * (visit + blockCost)
+			// An item that goes on takes at least two columns. Unless a blank line
+			// comes before it, a line may also continue any depth lazily.
+			if own := markers + columns/2; afterBlank || own > depth {
+				depth = own
 			}
 		}
-		// A list item that goes on takes at least two columns. Without a blank
-		// line before it, a line may continue any depth lazily.
-		own, blank := markers+columns/2, i == len(line) && markers == 0
-		depth = max(depth, own)
-		work += (2*depth+2)*(1+(len(line)+5)/bytesPerUnit) + (2*markers+1)*blockCost
-		if depth > maxDepth || work > maxWork {
+		if depth > maxDepth || work > maxWork || visits > maxVisits {
 			return false
 		}
-		if afterBlank && !blank {
-			depth = own
-		}
-		afterBlank = blank && skip(line, 0, isBlank) == len(line)
+		afterBlank = blank
 	}
 	return true
+}
+
+// linePrefix counts the list and quote markers that a line may start with, and
+// the columns of white space around them other than one after each marker.
+func linePrefix(line string) (markers, columns int) {
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case c == ' ':
+			columns++
+		case c == '\t':
+			columns += 4
+		case c == '>', strings.IndexByte("-+*.)", c) >= 0 && (i+1 == len(line) || isBlank(line[i+1])):
+			markers++
+			if byteAt(line, i+1) == ' ' {
+				i++
+			}
+		case !isDigit(c):
+			return markers, columns
+		}
+	}
+	return markers, columns
 }
 
 // findConflicts reports each merge conflict once. A line of "=======" alone

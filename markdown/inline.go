@@ -8,7 +8,7 @@ import (
 
 const (
 	maxLabel  = 999 // CommonMark's own limit
-	maxParens = 32  // in one destination; it keeps a run of "[a](" linear
+	maxParens = 8   // in one destination; it keeps a run of "[a](" linear
 )
 
 // linkScanner finds links by CommonMark's rules in one pass. goldmark's inline

@@ -50,7 +50,7 @@ func (d *Document) Line(n int) string {
 
 func (d *Document) lineIndex() *lineIndex {
 	if d.lines == nil {
-		starts := make([]int32, 1, 1+strings.Count(d.Text, "\n"))
+		starts := make([]int32, 1, 1+max(strings.Count(d.Text, "\n"), strings.Count(d.Text, "\r")))
 		for line := range linesOf(d.Text, 0) {
 			if line.End < len(d.Text) {
 				starts = append(starts, int32(nextLine(d.Text, line.End)))

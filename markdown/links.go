@@ -38,7 +38,7 @@ func (d *Document) Links() []Link {
 			starts[i] = int32(s.define(b.text()))
 		}
 	}
-	s.links = make([]Link, 0, min(strings.Count(o.source, "]("), len(o.blocks)))
+	s.links = make([]Link, 0, min(strings.Count(o.source, "]("), maxBrackets))
 	for i := range o.blocks {
 		b := &o.blocks[i]
 		if b.kind != paragraphBlock && b.kind != headingBlock {

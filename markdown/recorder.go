@@ -22,6 +22,7 @@ type recording struct {
 	bytes   []byte
 	changed bool // bytes differs from the document's text
 	work    int
+	visits  int
 	path    []openBlock // from the root to the newest block
 	shallow [8]openBlock
 }
@@ -79,6 +80,7 @@ func (r *recorder) Continue(node ast.Node, reader text.Reader, pc parser.Context
 		return parser.Close
 	}
 	_, line := reader.Position()
+	rec.visits++
 	rec.charge(line, 0)
 	state := r.BlockParser.Continue(node, reader, pc)
 	if r.kind != paragraphBlock && r.kind != otherBlock {
@@ -97,7 +99,7 @@ func (r *recorder) Continue(node ast.Node, reader text.Reader, pc parser.Context
 	b := &rec.blocks[len(rec.blocks)-1] // a block without children is the newest
 	start, end := rec.trim(line)
 	if r.kind == paragraphBlock {
-		rec.work += blockCost // each line may be a table row
+		rec.charge(line, blockCost) // each line may be a table row
 		for i := b.end; i < start; i++ {
 			if rec.bytes[i] == '>' {
 				rec.bytes[i], rec.changed = ' ', true
@@ -143,7 +145,7 @@ func (rec *recording) add(b block, parent, node ast.Node) {
 
 func (rec *recording) charge(line text.Segment, extra int) {
 	rec.work += 1 + extra + line.Len()/bytesPerUnit
-	if rec.work > maxWork {
+	if rec.work > maxWork || rec.visits > maxVisits {
 		rec.refusal = &Problem{TooLarge, Span{line.Start, line.Start}, "the file has more than about 1,000,000 lines and blocks, counting nested ones once for each level", "split it into smaller files"}
 	}
 }

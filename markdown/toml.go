@@ -8,6 +8,9 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
+// maxTOMLKeys is there because go-toml's search for a repeated key is quadratic.
+const maxTOMLKeys = 5000
+
 // tomlReader builds Values from go-toml's syntax tree, which has positions and
 // order. Whether the document is valid is left to its decoder.
 type tomlReader struct {
@@ -34,6 +37,10 @@ func readTOML(text string, block *frontBlock) (*Value, []Problem) {
 	block.rootEnd, block.parts = block.content.End, map[string][]Span{}
 	r := tomlReader{text: text, block: block, root: &Value{Kind: Map}, index: map[tomlKey]*Value{}}
 	r.read(src)
+	if !r.tooDeep && len(r.index) > maxTOMLKeys {
+		at := block.content.Start
+		return nil, []Problem{{TooLarge, Span{at, at}, "the TOML front matter has more than 5,000 keys", "move large values to a file of their own"}}
+	}
 	if len(r.problems) > 0 {
 		return nil, r.problems
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"strings"
-	"unicode"
 
 	"github.com/adrg/frontmatter"
 	"go.yaml.in/yaml/v3"
@@ -31,12 +30,16 @@ func decodeYAML(src string) (*yaml.Node, error) {
 		decoder := yaml.NewDecoder(bytes.NewReader(data[:len(data)-1]))
 		err := decoder.Decode(v)
 		if err == nil {
+			// Decode stops without a word at the end of the first document.
 			if err = decoder.Decode(new(yaml.Node)); err == nil {
 				return errSecondDocument
 			}
 		}
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			return nil
+		case strings.Contains(src, "\n--- "), strings.Contains(src, "\r--- "):
+			return errSecondDocument
 		}
 		return err
 	})
@@ -170,11 +173,11 @@ func (r *yamlReader) fields(v *Value, n *yaml.Node, children []*Value, top bool)
 			r.problems = append(r.problems, Problem{BadFrontMatter, key.Span, "a list or map stands where a key should", "if the braces or brackets are part of the text, " + quoteHint})
 			continue
 		}
-		if seen[key.Text] {
+		if seen[key.Text] && len(r.problems) < maxProblems {
 			r.problems = append(r.problems, repeatedKey(key.Text, key.Span))
 		}
 		seen[key.Text] = true
-		if n.Content[i].Style == 0 && (strings.TrimFunc(key.Text, unicode.IsSpace) != key.Text || top && strings.Contains(key.Text, " ") && keyLikeness(key.Text) == surelyKey) {
+		if n.Content[i].Style == 0 && len(r.problems) < maxErrors && isMistypedKey(key.Text, top) {
 			r.problems = append(r.problems, explainLine(r.text, key.Span.Start, ""))
 		}
 		if n.Content[i].ShortTag() == "!!merge" {
@@ -193,6 +196,12 @@ func (r *yamlReader) fields(v *Value, n *yaml.Node, children []*Value, top bool)
 	if merged != nil && !r.refused {
 		r.merge(v, merged, seen)
 	}
+}
+
+// isMistypedKey spots the slips that yaml accepts as part of an unquoted key:
+// indenting with non-breaking spaces, and "check:echo a: b".
+func isMistypedKey(key string, top bool) bool {
+	return strings.TrimSpace(key) != key || top && strings.Contains(key, " ") && keyLikeness(key) == surelyKey
 }
 
 // merge adds the keys of a "<<" value that v does not have yet.
