@@ -1,0 +1,165 @@
+package plan
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+)
+
+// A Class says how much review a change needs.
+type Class string
+
+// The classes, from the least strict.
+const (
+	ProgressClass  Class = "progress"  // no review
+	PlanClass      Class = "plan"      // one approval from someone other than the author
+	ProtectedClass Class = "protected" // a person's approval
+)
+
+func (c Class) rank() int {
+	return slices.Index([]Class{ProgressClass, PlanClass, ProtectedClass}, c)
+}
+
+// An Effect is one thing that a change does to the plan.
+type Effect struct {
+	Class Class  `json:"class"`
+	Step  string `json:"step,omitempty"`
+	Text  string `json:"text"`
+	File  string `json:"file"`
+	Pos
+	// Loosens is set when the plan asks for less, or for something else, than it did.
+	Loosens bool `json:"loosens"`
+	// Finishes is set when `flow done` finished the step.
+	Finishes bool `json:"finishes,omitempty"`
+	// Touches are the steps that a loosening bears on, besides Step. Everywhere is for all of them.
+	Touches    []string `json:"-"`
+	Everywhere bool     `json:"-"`
+}
+
+// BearsOn reports whether the effect loosens what a step is held to.
+func (e Effect) BearsOn(step string) bool {
+	return e.Loosens && (e.Everywhere || e.Step == step || slices.Contains(e.Touches, step))
+}
+
+// ClassOf returns the strictest class among the effects.
+func ClassOf(effects []Effect) Class {
+	class := ProgressClass
+	for _, e := range effects {
+		if e.Class.rank() > class.rank() {
+			class = e.Class
+		}
+	}
+	return class
+}
+
+// An Origin is what is known of where a change came from.
+type Origin struct {
+	// Finished are the steps that `flow done` or `flow verify` finished in this change.
+	Finished []string
+	// TrustProofs takes any new proof that fits its step as coming from `flow done`.
+	TrustProofs bool
+	// TrustPerson takes entries that are signed by a person as that person's.
+	TrustPerson bool
+}
+
+// Compare returns what changes in the graph from before to after, strictest first.
+func Compare(before, after *Plan, origin Origin) []Effect {
+	c := &comparison{old: before, new: after, origin: origin, former: map[string]*Step{}, renamed: map[string]string{},
+		results: Given{Finished: map[string]json.RawMessage{}, reopened: map[string]bool{}}}
+	c.documents()
+	c.entries()
+	c.steps()
+	if c.graphChanged {
+		c.skips()
+	}
+	c.outdates()
+	slices.SortStableFunc(c.effects, func(a, b Effect) int { return b.Class.rank() - a.Class.rank() })
+	return c.effects
+}
+
+type comparison struct {
+	old, new *Plan
+	origin   Origin
+	effects  []Effect
+
+	former  map[string]*Step  // by new id, the old version of each renamed step
+	renamed map[string]string // old id to new
+	// results are the honest results that the change records, by old id.
+	results      Given
+	graphChanged bool
+}
+
+func (c *comparison) add(class Class, file string, at Pos, format string, args ...any) *Effect {
+	if at.Line == 0 {
+		at = Pos{Line: 1, Column: 1}
+	}
+	c.effects = append(c.effects, Effect{Class: class, Text: fmt.Sprintf(format, args...), File: file, Pos: at, Loosens: class == ProtectedClass})
+	return &c.effects[len(c.effects)-1]
+}
+
+func (c *comparison) documents() {
+	paths := map[string]bool{}
+	for _, f := range slices.Concat(c.old.documents, c.new.documents) {
+		before, after := c.old.File(f.Path), c.new.File(f.Path)
+		if paths[f.Path] || before != nil && after != nil && before.Digest == after.Digest {
+			continue
+		}
+		paths[f.Path] = true
+		switch RoleOf(f.Path) {
+		case WorkflowFile:
+			c.add(PlanClass, f.Path, Pos{}, "%s is %s", f.Path, verbFor(before, after))
+		case ProgressFile, ArchiveFile:
+			c.prose(before, after)
+		default:
+			c.protectedDocument(f.Path, before, after)
+		}
+	}
+}
+
+func verbFor(before, after *File) string {
+	switch {
+	case before == nil:
+		return "added"
+	case after == nil:
+		return "removed"
+	}
+	return "changed"
+}
+
+func (c *comparison) protectedDocument(path string, before, after *File) {
+	role := RoleOf(path)
+	if before == nil || after == nil {
+		c.add(ProtectedClass, path, Pos{}, "%s is %s", path, verbFor(before, after)).Everywhere = role != VoiceFile
+		return
+	}
+	if before.Text == after.Text {
+		c.add(ProtectedClass, path, Pos{}, "%s changes only in line ends, spacing or encoding", path).Loosens = false
+		return
+	}
+	start := len(c.effects)
+	item := func(item *Item, at Pos, verb string) {
+		e := c.add(ProtectedClass, path, at, "%s is %s: %s", item.ID, verb, clip(item.Text))
+		e.Everywhere = role == StandardsFile || item.MustNot
+		for _, s := range slices.Concat(c.old.Steps, c.new.Steps) {
+			if s.serves(item.ID) {
+				e.Touches = append(e.Touches, s.ID)
+			}
+		}
+	}
+	for i := range before.Items {
+		was := &before.Items[i]
+		if now := c.new.Item(was.ID); now == nil {
+			item(was, Pos{}, "removed")
+		} else if now.Sum != was.Sum {
+			item(was, now.At, "changed from")
+		}
+	}
+	for i := range after.Items {
+		if now := &after.Items[i]; c.old.Item(now.ID) == nil {
+			item(now, now.At, "added")
+		}
+	}
+	if len(c.effects) == start || before.Prose != after.Prose {
+		c.add(ProtectedClass, path, Pos{}, "the text of %s is changed", path).Everywhere = role != VoiceFile
+	}
+}

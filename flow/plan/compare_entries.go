@@ -1,0 +1,67 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+)
+
+func (c *comparison) prose(before, after *File) {
+	// flow gives a new file a heading, which is no change to anyone's prose.
+	sums := [2]Sum{sumText(""), sumText("")}
+	var path string
+	for i, f := range []*File{before, after} {
+		if f != nil {
+			if path = f.Path; f.Prose != sumText(ProgressHeading) {
+				sums[i] = f.Prose
+			}
+		}
+	}
+	if sums[0] != sums[1] {
+		c.add(PlanClass, path, Pos{}, "the prose of %s is changed", path)
+	}
+}
+
+// ProgressHeading starts a PROGRESS.md or an archive that flow creates.
+const ProgressHeading = "# Progress\n"
+
+func (c *comparison) entries() {
+	for _, was := range c.old.Memos {
+		if now := c.new.memos[was.ID]; now == nil {
+			c.add(ProtectedClass, was.File, Pos{}, "%s %s is removed: %s", was.Kind, was.ID, clip(was.Text)).Step = was.About
+		} else if now.Entry != was.Entry && !sameEntry(was.Entry, now.Entry) {
+			c.add(ProtectedClass, now.File, now.pos(), "%s %s is changed from: %s", was.Kind, was.ID, clip(was.Text)).Step = was.About
+		} else if was.Open() && now.Open() && was.About != now.About && c.old.Step(was.About) != nil && c.new.Step(was.About) != nil {
+			c.add(ProtectedClass, now.File, now.pos(), "question %s no longer blocks %s", was.ID, was.About).Step = was.About
+		} else if was.Current() != now.Current() && !c.overruledByNewEntry(now) {
+			c.add(ProtectedClass, now.File, now.pos(), "entries are reordered, which changes whether %s stands", was.ID).Step = was.About
+		}
+	}
+	for _, m := range c.new.Memos {
+		if c.old.memos[m.ID] != nil {
+			continue
+		}
+		class, text := ProgressClass, fmt.Sprintf("%s %s is added", m.Kind, m.ID)
+		switch target := c.new.memos[m.Ref]; {
+		case !m.Agent && !c.origin.TrustPerson:
+			class, text = ProtectedClass, fmt.Sprintf("%s %s is added in the name of a person, %s", m.Kind, m.ID, m.Author)
+		case m.Agent && m.Kind == Answer:
+			class, text = ProtectedClass, fmt.Sprintf("%s is an answer by an agent", m.ID)
+		case m.Agent && target != nil && c.overrulesPerson(m, target):
+			class, text = ProtectedClass, fmt.Sprintf("%s %s %s, against a person's word", m.ID, m.Kind.verb(), target.ID)
+		}
+		c.add(class, m.File, m.pos(), "%s: %s", text, clip(m.Text)).Step = m.About
+	}
+}
+
+func (c *comparison) overruledByNewEntry(target *Memo) bool {
+	return slices.ContainsFunc(c.new.Memos, func(m *Memo) bool { return m.Ref == target.ID && c.old.memos[m.ID] == nil })
+}
+
+func (c *comparison) overrulesPerson(m, target *Memo) bool {
+	if m.Kind != Restoration {
+		return !target.Agent || target.AnsweredBy != nil
+	}
+	return slices.ContainsFunc(c.new.Memos, func(other *Memo) bool {
+		return other.Ref == target.ID && !other.Agent && other.Kind != Answer && other.Kind != Restoration
+	})
+}

@@ -1,0 +1,198 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+)
+
+func (c *comparison) steps() {
+	c.pairRenames()
+	var added []string
+	for _, s := range c.new.Steps {
+		was := c.was(s)
+		if was == nil {
+			added = append(added, s.ID)
+			c.note(PlanClass, s, s.At, "is added: %s", clip(s.Title))
+			was = &Step{ID: s.ID, Path: s.Path, Kind: s.Kind, Gate: s.Gate, Status: Todo, Body: s.Body, Keys: s.Keys, Boxes: s.Boxes}
+		} else if was == s || c.old.File(was.Path).Digest == c.new.File(s.Path).Digest && was.Path == s.Path && slices.EqualFunc(was.Needs, s.Needs, Need.same) {
+			continue
+		}
+		c.graphChanged = true
+		c.step(was, s)
+	}
+	for _, was := range c.old.Steps {
+		if c.new.Step(was.ID) != nil || c.renamed[was.ID] != "" {
+			continue
+		}
+		c.graphChanged = true
+		if !was.guarded() {
+			c.note(PlanClass, was, Pos{}, "is removed")
+			continue
+		}
+		// It may live on under another id, with less asked of it.
+		e := c.note(ProtectedClass, was, Pos{}, "is removed, with %s", was.guards())
+		e.Touches = slices.Clone(added)
+		for _, user := range c.old.Users(was) {
+			e.Touches = append(e.Touches, user.ID)
+		}
+	}
+}
+
+// pairRenames takes a removed and an added step with the same text and commands as one step.
+func (c *comparison) pairRenames() {
+	gone := map[Sum][]*Step{}
+	for _, was := range c.old.Steps {
+		if _, kept := c.new.index[was.ID]; !kept && !was.Unreadable {
+			gone[was.Body] = append(gone[was.Body], was)
+		}
+	}
+	if len(gone) == 0 {
+		return
+	}
+	for _, s := range c.new.Steps {
+		if _, existed := c.old.index[s.ID]; existed {
+			continue
+		}
+		if i := slices.IndexFunc(gone[s.Body], func(was *Step) bool { return was.Run == s.Run && slices.Equal(was.Checks, s.Checks) }); i >= 0 {
+			was := gone[s.Body][i]
+			c.former[s.ID], c.renamed[was.ID] = was, s.ID
+			gone[s.Body] = slices.Delete(gone[s.Body], i, i+1)
+		}
+	}
+}
+
+// was returns the old version of a new step, or nil.
+func (c *comparison) was(s *Step) *Step {
+	if i, ok := c.old.index[s.ID]; ok {
+		return c.old.Steps[i]
+	}
+	return c.former[s.ID]
+}
+
+// hadNeed reports whether the old step had this edge, allowing for renames.
+func (c *comparison) hadNeed(was *Step, need Need) bool {
+	return was != nil && slices.ContainsFunc(was.Needs, func(n Need) bool { return c.follow(n).same(need) })
+}
+
+func (c *comparison) follow(need Need) Need {
+	if id := c.renamed[need.Step]; id != "" {
+		need.Step = id
+	}
+	return need
+}
+
+func (c *comparison) note(class Class, s *Step, at Pos, format string, args ...any) *Effect {
+	e := c.add(class, s.Path, at, format, args...)
+	e.Step, e.Text = s.ID, s.ID+" "+e.Text
+	return e
+}
+
+func (s *Step) guards() string {
+	var names []string
+	for i, has := range []bool{len(s.Checks) > 0, s.Run != "", len(s.Serves) > 0, len(s.Watch) > 0, len(s.Boxes) > 0} {
+		if has {
+			names = append(names, []string{"check", "run", "serves", "watch", "acceptance boxes"}[i])
+		}
+	}
+	return "its " + strings.Join(names, ", ")
+}
+
+func (c *comparison) step(was, s *Step) {
+	if s.Unreadable && was.guarded() {
+		c.note(ProtectedClass, s, Pos{}, "can no longer be read, which loses %s", was.guards())
+		return
+	}
+	start := len(c.effects)
+	if was.Path != s.Path {
+		c.note(PlanClass, s, s.At, "is moved here from %s", was.Path)
+	}
+	c.edges(was, s)
+	c.demands(was, s)
+	if was.Keys != s.Keys && len(c.effects) == start {
+		c.note(PlanClass, s, Pos{}, "has its front matter changed")
+	}
+	if was.Body != s.Body {
+		c.note(PlanClass, s, s.At, "has its text changed")
+	}
+	c.boxes(was, s)
+	c.progress(was, s)
+}
+
+func (c *comparison) edges(was, s *Step) {
+	for _, need := range s.Needs {
+		if !c.hadNeed(was, need) {
+			c.note(PlanClass, s, need.At, "now needs %s", need).File = c.new.fileOf(s, need)
+		}
+	}
+	for _, need := range was.Needs {
+		if !slices.ContainsFunc(s.Needs, c.follow(need).same) {
+			c.note(PlanClass, s, Pos{}, "no longer needs %s", need)
+		}
+	}
+	switch {
+	case was.Gate == "" && s.Gate != "" && was.guarded():
+		c.note(ProtectedClass, s, s.GateAt, "becomes a gate, which is never held to %s", was.guards())
+	case was.Gate != s.Gate:
+		c.note(PlanClass, s, s.GateAt, "has its gate changed from %q to %q", was.Gate, s.Gate)
+	}
+	if was.Exhausted() && !s.Exhausted() {
+		c.note(ProtectedClass, s, Pos{}, "gets more rounds after its loop ran out")
+	}
+}
+
+// demands compares the keys that hold a step to something. More is free; less or other is loosening.
+func (c *comparison) demands(was, s *Step) {
+	for _, key := range []struct {
+		lost, gained string
+		values       func(*Step) []string
+	}{
+		{"loses its check %q", "gets the check %q", func(s *Step) (v []string) {
+			for _, check := range s.Checks {
+				v = append(v, check.String())
+			}
+			return v
+		}},
+		{"no longer runs %q", "now runs %q", func(s *Step) []string {
+			return slices.DeleteFunc([]string{s.Run}, func(run string) bool { return run == "" })
+		}},
+		{"no longer serves %s", "now serves %s", func(s *Step) (v []string) {
+			for _, ref := range s.Serves {
+				v = append(v, ref.ID)
+			}
+			return v
+		}},
+		{"no longer watches %q", "now watches %q", func(s *Step) []string { return s.Watch }},
+	} {
+		before, after := key.values(was), key.values(s)
+		for _, value := range before {
+			if !slices.Contains(after, value) {
+				c.note(ProtectedClass, s, Pos{}, key.lost, value)
+			}
+		}
+		for _, value := range after {
+			if !slices.Contains(before, value) {
+				c.note(PlanClass, s, Pos{}, key.gained, value)
+			}
+		}
+	}
+}
+
+func (c *comparison) boxes(was, s *Step) {
+	unmatched := map[string][]Box{}
+	for _, box := range s.Boxes {
+		unmatched[box.Text] = append(unmatched[box.Text], box)
+	}
+	for _, box := range was.Boxes {
+		same := unmatched[box.Text]
+		if len(same) == 0 {
+			c.note(ProtectedClass, s, s.At, "loses the acceptance box %q", clip(box.Text))
+			continue
+		}
+		unmatched[box.Text] = same[1:]
+		if now := same[0]; now.Ticked && !box.Ticked {
+			c.note(ProgressClass, s, now.Pos, "has %q ticked", clip(box.Text))
+		} else if box.Ticked && !now.Ticked {
+			c.note(ProgressClass, s, now.Pos, "has %q unticked", clip(box.Text))
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// A Pos is a place in a file. Line and Column count from 1, in characters.
+type Pos struct {
+	Line   int `json:"line"`
+	Column int `json:"column"`
+	Width  int `json:"width,omitempty"`
+}
+
+// Severity says whether a diagnostic makes the plan invalid.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// A Diagnostic is one problem, with its place and the way out.
+type Diagnostic struct {
+	Severity Severity `json:"severity"`
+	Code     string   `json:"code"`
+	File     string   `json:"file"`
+	Pos
+	Message string `json:"message"`
+	Hint    string `json:"hint"`
+	// Source is the text of the line. It is left to whoever holds the file's bytes.
+	Source string `json:"source,omitempty"`
+}
+
+// Sort orders diagnostics by file, line and column.
+func Sort(diagnostics []Diagnostic) {
+	slices.SortStableFunc(diagnostics, func(a, b Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+	})
+}
+
+// Errors counts the diagnostics that are errors.
+func Errors(diagnostics []Diagnostic) int {
+	n := 0
+	for _, d := range diagnostics {
+		if d.Severity == Error {
+			n++
+		}
+	}
+	return n
+}
+
+// A report gathers diagnostics.
+type report []Diagnostic
+
+func (r *report) add(severity Severity, code, file string, at Pos, hint, format string, args ...any) {
+	if at.Line == 0 {
+		at = Pos{Line: 1, Column: 1}
+	}
+	*r = append(*r, Diagnostic{Severity: severity, Code: code, File: file, Pos: at, Message: fmt.Sprintf(format, args...), Hint: hint})
+}

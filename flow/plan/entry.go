@@ -1,0 +1,236 @@
+package plan
+
+import (
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/flow/flow/markdown"
+)
+
+// EntryKind is what an entry of PROGRESS.md records.
+type EntryKind string
+
+// The kinds of entry.
+const (
+	Note        EntryKind = "note"
+	Decision    EntryKind = "decision"
+	Fact        EntryKind = "fact"
+	Question    EntryKind = "question"
+	Answer      EntryKind = "answer"
+	Result      EntryKind = "result"
+	Retraction  EntryKind = "retraction"
+	Restoration EntryKind = "restoration"
+)
+
+// An Entry is a heading and a quote, appended to PROGRESS.md and never changed:
+//
+//	### E-4k2m9q7xcd · decision · 2026-03-01T09:30:00Z · agent builder · step search
+//
+//	> Index on save, not on a timer.
+type Entry struct {
+	ID     string    `json:"id"`
+	Kind   EntryKind `json:"kind"`
+	Time   string    `json:"time"` // RFC 3339
+	Author string    `json:"author"`
+	Agent  bool      `json:"agent"`
+	Step   string    `json:"step,omitempty"`
+	// Ref is the entry that this one answers, retracts or restores; for other kinds, supersedes.
+	Ref string `json:"ref,omitempty"`
+	// Source says where a fact can be checked.
+	Source string `json:"source,omitempty"`
+	// Was is the step's former id, in the entry that records a rename.
+	Was  string `json:"was,omitempty"`
+	Text string `json:"text"`
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Span is where the entry stands in the file's text.
+	Span markdown.Span `json:"-"`
+}
+
+const (
+	fieldSeparator = " · "
+	entryIDLength  = len("E-4k2m9q7xcd")
+)
+
+func (k EntryKind) verb() string {
+	switch k {
+	case Answer:
+		return "answers"
+	case Retraction:
+		return "retracts"
+	case Restoration:
+		return "restores"
+	}
+	return "supersedes"
+}
+
+// Markdown returns the entry as it is written to the file.
+func (e Entry) Markdown() string {
+	who := "person"
+	if e.Agent {
+		who = "agent"
+	}
+	head := "### " + e.ID + fieldSeparator + string(e.Kind) + fieldSeparator + e.Time
+	for _, field := range [][2]string{{who, e.Author}, {"step", e.Step}, {e.Kind.verb(), e.Ref}, {"source", e.Source}, {"was", e.Was}} {
+		if field[1] != "" {
+			head += fieldSeparator + field[0] + " " + escapeField(field[1])
+		}
+	}
+	return head + "\n\n" + Quote(e.Text)
+}
+
+func escapeField(value string) string {
+	var b strings.Builder
+	for i, c := range value {
+		if unicode.IsControl(c) || strings.ContainsRune("%·<[`*", c) || unicode.IsSpace(c) && (i == 0 || i+len(string(c)) == len(value)) {
+			for _, x := range []byte(string(c)) {
+				b.WriteString("%" + strings.ToUpper(strconv.FormatInt(0x100+int64(x), 16)[1:]))
+			}
+		} else {
+			b.WriteRune(c)
+		}
+	}
+	return b.String()
+}
+
+// Quote writes text as a Markdown quote that can open no entry or item, and that Unquote reads back exactly.
+func Quote(text string) string {
+	var b strings.Builder
+	for line := range strings.SplitSeq(text, "\n") {
+		b.WriteString(">")
+		if line != "" {
+			b.WriteString(" ")
+		}
+		for i, c := range line {
+			// Editors strip spaces at the end of a line, and git converts carriage returns.
+			trailing := i == len(line)-1 && (c == ' ' || c == '\t')
+			if trailing || unicode.IsControl(c) && c != '\t' || strings.HasPrefix(line[i:], "&#") {
+				b.WriteString("&#" + strconv.Itoa(int(c)) + ";")
+			} else {
+				b.WriteRune(c)
+			}
+		}
+		b.WriteString("\n")
+	}
+	return b.String()
+}
+
+// Unquote reads the quote that text starts with, after any blank lines. It returns
+// the quoted text and how many bytes it read: 0 if there is no quote.
+func Unquote(text string) (quoted string, n int) {
+	var lines []string
+	for rest := text; rest != ""; {
+		var line string
+		line, rest = cutLine(rest)
+		line, isQuote := strings.CutPrefix(strings.TrimRight(line, " \t"), ">")
+		if isQuote {
+			lines, n = append(lines, unescapeCharacters(strings.TrimPrefix(line, " "))), len(text)-len(rest)
+		} else if line != "" || lines != nil {
+			break
+		}
+	}
+	return strings.Join(lines, "\n"), n
+}
+
+func unescapeCharacters(line string) string {
+	before, rest, found := strings.Cut(line, "&#")
+	if !found {
+		return line
+	}
+	var b strings.Builder
+	for ; found; before, rest, found = strings.Cut(rest, "&#") {
+		b.WriteString(before)
+		digits, _, closed := strings.Cut(rest[:min(len(rest), 4)], ";")
+		if c, err := strconv.ParseUint(digits, 10, 8); closed && err == nil {
+			b.WriteRune(rune(c))
+			rest = rest[len(digits)+1:]
+		} else {
+			b.WriteString("&#")
+		}
+	}
+	return b.String() + before
+}
+
+// entries reads the file line by line, not as Markdown, so that a code fence
+// left open in the prose cannot hide what follows it.
+func (r *reader) entries() {
+	text := r.doc.Text
+	var prose strings.Builder
+	for rest, number := text, 1; rest != ""; number++ {
+		start := len(text) - len(rest)
+		var line string
+		line, rest = cutLine(rest)
+		head := strings.TrimLeft(line, "# ")
+		if strings.HasPrefix(line, "#") && isEntryID(head[:min(len(head), entryIDLength)]) {
+			entry, problem := parseEntryHead(strings.TrimSpace(head))
+			quoted, n := Unquote(rest)
+			if problem == "" && n == 0 {
+				problem = "no quoted text follows it"
+			}
+			if problem == "" {
+				entry.Text, entry.File, entry.Line = quoted, r.file.Path, number
+				for body := rest[:n]; body != ""; number++ {
+					_, body = cutLine(body)
+				}
+				rest = rest[n:]
+				entry.Span = markdown.Span{Start: start, End: len(text) - len(rest)}
+				r.file.Entries = append(r.file.Entries, entry)
+				continue
+			}
+			r.problems.add(Warning, "bad-entry", r.file.Path, Pos{Line: number, Column: 1},
+				"it is kept as prose; an entry is `### ID · KIND · TIME · person NAME` followed by lines that start with >",
+				"entry %s cannot be read: %s", head[:entryIDLength], problem)
+		}
+		if strings.TrimSpace(line) != "" {
+			prose.WriteString(line + "\n")
+		}
+	}
+	r.file.Prose = sumText(prose.String())
+}
+
+// isEntryID wants a digit first, so that no word is taken for an id.
+func isEntryID(id string) bool {
+	return len(id) == entryIDLength && strings.HasPrefix(id, "E-") && id[2] >= '0' && id[2] <= '9' &&
+		strings.Trim(id[2:], "0123456789abcdefghijklmnopqrstuvwxyz") == ""
+}
+
+func parseEntryHead(head string) (e Entry, problem string) {
+	fields := strings.Split(head, fieldSeparator)
+	if len(fields) < 4 || !isEntryID(fields[0]) {
+		return e, "its heading lacks the kind, the time or the author"
+	}
+	e.ID, e.Kind, e.Time = fields[0], EntryKind(fields[1]), fields[2]
+	switch e.Kind {
+	case Note, Decision, Fact, Question, Answer, Result, Retraction, Restoration:
+	default:
+		return e, strconv.Quote(clip(fields[1])) + " is not a kind of entry"
+	}
+	if _, err := time.Parse(time.RFC3339, e.Time); err != nil {
+		return e, strconv.Quote(clip(e.Time)) + " is not a time"
+	}
+	for _, field := range fields[3:] {
+		name, value, _ := strings.Cut(field, " ")
+		if plain, err := url.PathUnescape(value); err == nil {
+			value = plain
+		}
+		switch name {
+		case "agent", "person":
+			e.Author, e.Agent = value, name == "agent"
+		case "step":
+			e.Step = normalID(value)
+		case "source":
+			e.Source = value
+		case "was":
+			e.Was = normalID(value)
+		case e.Kind.verb():
+			e.Ref = value
+		}
+	}
+	if e.Author == "" {
+		return e, "its heading names no author"
+	}
+	return e, ""
+}

@@ -1,0 +1,178 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/flow/flow/markdown"
+)
+
+// MaxFileSize is the most bytes that a plan file may have.
+const MaxFileSize = 16 << 20
+
+// A Sum is a digest of part of a file, for telling whether that part changed.
+type Sum [16]byte
+
+// A File is what one file says when it is read alone. It depends only on the
+// file's path and bytes, so it can be cached and shared. It is never modified.
+type File struct {
+	Path     string
+	Digest   [32]byte // SHA-256 of the bytes
+	Text     Sum      // of the text, whatever its encoding and line ends; not set for steps
+	Prose    Sum      // of the text outside Items and Entries
+	Title    string
+	Problems []Diagnostic
+	// Irregular says what stands where the file should be, such as "a folder".
+	Irregular string
+
+	Step    *Step   // STEP.md
+	Links   []Link  // WORKFLOW.md
+	Items   []Item  // GOAL.md, STANDARDS.md, VOICE.md
+	Policy  *Policy // IMPLEMENTATION.md
+	Entries []Entry // PROGRESS.md and its archives
+}
+
+// Parse reads one plan file. What is wrong with it is in the result's Problems.
+func Parse(path string, data []byte) *File {
+	r := &reader{file: &File{Path: path, Digest: sha256.Sum256(data)}, doc: markdown.Parse(data)}
+	r.documentProblems()
+	role := RoleOf(path)
+	if role != StepFile {
+		r.file.Text = sumText(r.doc.Text)
+	}
+	switch role {
+	case StepFile:
+		r.step()
+	case WorkflowFile:
+		r.file.Title, _ = r.doc.Title()
+		r.links()
+	case GoalFile:
+		r.file.Title, _ = r.doc.Title()
+		r.items('R')
+	case StandardsFile:
+		r.items('S')
+	case VoiceFile:
+		r.items('V')
+	case RulesFile:
+		r.policy()
+	case ProgressFile, ArchiveFile:
+		r.entries()
+	}
+	r.file.Problems = r.problems
+	return r.file
+}
+
+// Irregular stands for a path at which there is something other than a file, such as "a folder".
+func Irregular(path, what string) *File {
+	var problems report
+	problems.add(Error, "not-a-file", path, Pos{}, "put a regular file there; flow follows no links, so that a plan cannot reach outside its folder", "this is %s, not a file", what)
+	f := &File{Path: path, Irregular: what, Problems: problems}
+	if RoleOf(path) == StepFile {
+		f.Step = &Step{ID: stepID(path), Path: path, Title: stepID(path), Kind: Task, Status: Todo, Unreadable: true}
+	}
+	return f
+}
+
+// A reader turns one document into a File.
+type reader struct {
+	file     *File
+	doc      *markdown.Document
+	problems report
+}
+
+func (r *reader) documentProblems() {
+	for _, p := range r.doc.Problems {
+		severity, code := Error, "bad-encoding"
+		switch p.Kind {
+		case markdown.BadFrontMatter:
+			code = "bad-front-matter"
+		case markdown.ConflictMarkers:
+			code = "conflict-markers"
+		case markdown.TooLarge:
+			code = "too-large"
+		case markdown.NotUTF8:
+			severity = Warning
+		}
+		r.problems.add(severity, code, r.file.Path, r.pos(p.Span), p.Hint, "%s", p.Message)
+	}
+}
+
+func (r *reader) pos(span markdown.Span) Pos {
+	line, column := r.doc.Position(span.Start)
+	end := min(span.End, len(r.doc.Text))
+	if span.Start >= end {
+		return Pos{Line: line, Column: column}
+	}
+	return Pos{Line: line, Column: column, Width: utf8.RuneCountInString(firstLine(r.doc.Text[span.Start:end]))}
+}
+
+func (r *reader) fail(code string, span markdown.Span, hint, format string, args ...any) {
+	r.problems.add(Error, code, r.file.Path, r.pos(span), hint, format, args...)
+}
+
+func firstLine(text string) string {
+	line, _ := cutLine(text)
+	return line
+}
+
+// cutLine splits text after its first line, which may end in LF, CRLF or CR.
+func cutLine(text string) (line, rest string) {
+	line, rest, _ = strings.Cut(text, "\n")
+	if i := strings.IndexByte(line, '\r'); i >= 0 {
+		if i < len(line)-1 {
+			rest = text[i+1:]
+		}
+		line = line[:i]
+	}
+	return line, rest
+}
+
+// sumText digests text as a person reads it: line ends, spaces at the end of a
+// line, and blank lines at either end do not count.
+func sumText(text string) Sum {
+	buf := make([]byte, 0, 2048)
+	for text = strings.TrimSpace(text); text != ""; {
+		var line string
+		line, text = cutLine(text)
+		buf = append(append(buf, strings.TrimRight(line, " \t")...), '\n')
+	}
+	sum := sha256.Sum256(buf)
+	return Sum(sum[:16])
+}
+
+// without returns text with the spans cut out. They are in order, and may nest.
+func without(text string, spans []markdown.Span) string {
+	if len(spans) == 0 {
+		return text
+	}
+	var b strings.Builder
+	b.Grow(len(text))
+	from := 0
+	for _, span := range spans {
+		if span.Start >= from {
+			b.WriteString(text[from:span.Start])
+		}
+		from = max(from, span.End)
+	}
+	b.WriteString(text[from:])
+	return b.String()
+}
+
+// clip shortens text to one short line for a message.
+func clip(text string) string {
+	const most = 72
+	line := []rune(firstLine(text[:min(len(text), 4*most+4)]))
+	if len(line) > most || len(string(line)) < len(text) {
+		return string(line[:min(len(line), most)]) + "…"
+	}
+	return text
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

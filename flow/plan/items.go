@@ -1,0 +1,101 @@
+package plan
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/flow/flow/markdown"
+)
+
+// An Item is a requirement (R1), a standard (S1) or the user's words (V1).
+type Item struct {
+	ID      string
+	Text    string
+	At      Pos
+	Sum     Sum
+	MustNot bool     // a requirement that forbids something
+	Checks  []string // a standard's commands
+}
+
+var (
+	itemHead = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("^[*_`]*([RSV][0-9]+(?:\\.[0-9]+)*)[*_`]*" +
+			`(?:[\s\p{Zs}|:：]*[*_]*[(（]\s*((?i:must[ -]?not)|禁止|不得)\s*[)）][*_]*)?` +
+			`(?:[\s\p{Zs}]*[:：|、][*_]*|[.)]?[*_]*(?:[\s\p{Zs}]+(?:[-–—]\s)?|$)|([(（\p{Han}]))`)
+	})
+	checkStart = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("(?i)\\bcheck[*_]*\\s*[:：][*_]*[\\s\\p{Zs}]*(`+)")
+	})
+	inertText = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("(?ms)<!--.*?-->|^[ \t]*(?:```[^`\n]*|~~~[^\n]*)\n.*?^[ \t]*(?:```|~~~)")
+	})
+	wordsID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bV[0-9]+\b`) })
+)
+
+func (r *reader) items(letter byte) {
+	var spans []markdown.Span
+	for _, found := range r.doc.Items(func(line string) bool {
+		id := strings.TrimLeft(line, "*_`")
+		return id != "" && id[0] == letter && itemHead().MatchString(line)
+	}) {
+		m := itemHead().FindStringSubmatchIndex(found.Text)
+		if m == nil {
+			continue
+		}
+		at := r.pos(markdown.Span{Start: found.Head.Start + m[2], End: found.Head.Start + m[3]})
+		line := strings.TrimSpace(r.doc.Line(at.Line))
+		if letter == 'V' && strings.HasPrefix(line, ">") {
+			continue // part of someone's quoted words
+		}
+		start := m[1]
+		if m[6] >= 0 {
+			start = m[6]
+		}
+		text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimSpace(found.Text[start:]))
+		if strings.HasPrefix(line, "|") {
+			text = strings.ReplaceAll(strings.Trim(text, "| \t"), `\|`, "|")
+		}
+		item := Item{ID: found.Text[m[2]:m[3]], Text: text, At: at, Sum: sumText(text), MustNot: m[4] >= 0}
+		if letter == 'S' {
+			item.Checks = commandsIn(text)
+		}
+		if item.MustNot {
+			item.Sum = sumText("must not: " + text)
+		}
+		r.file.Items = append(r.file.Items, item)
+		spans = append(spans, found.Span)
+	}
+	// Adding an item adds the line breaks around it, which are no change to the prose.
+	r.file.Prose = sumText(strings.Join(strings.Fields(without(r.doc.Text, spans)), " "))
+}
+
+// commandsIn finds each check: `command` in a standard, outside comments and code blocks.
+func commandsIn(text string) []string {
+	var commands []string
+	for text = inertText().ReplaceAllString(text, ""); ; {
+		m := checkStart().FindStringSubmatchIndex(text)
+		if m == nil {
+			return commands
+		}
+		var command string
+		var closed bool
+		command, text, closed = strings.Cut(text[m[1]:], text[m[2]:m[3]])
+		// As in Markdown, a line break inside a code span is a space.
+		lines := strings.Split(command, "\n")
+		for i := range lines {
+			lines[i] = strings.TrimSpace(lines[i])
+		}
+		if command = strings.TrimSpace(strings.Join(lines, " ")); closed && command != "" {
+			commands = append(commands, command)
+		}
+	}
+}
+
+// Claims returns the ids of the user's words that a text mentions.
+func Claims(text string) []string {
+	if !strings.Contains(text, "V") {
+		return nil
+	}
+	return wordsID().FindAllString(text, -1)
+}

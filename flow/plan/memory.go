@@ -1,0 +1,144 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Memo is an entry, with what later entries have made of it.
+type Memo struct {
+	*Entry
+	// About is the present id of the entry's step, which may have been renamed since.
+	About string
+	// SupersededBy, RetractedBy and AnsweredBy are the entries that did so, or nil.
+	SupersededBy, RetractedBy, AnsweredBy *Memo
+}
+
+// Current reports whether the entry still stands.
+func (m *Memo) Current() bool { return m.SupersededBy == nil && m.RetractedBy == nil }
+
+// Open reports whether the entry is a question that waits for an answer.
+func (m *Memo) Open() bool { return m.Kind == Question && m.Current() && m.AnsweredBy == nil }
+
+// Memo returns the entry with this id, or nil.
+func (p *Plan) Memo(id string) *Memo { return p.memos[id] }
+
+// remember reads the archives, oldest first, and then PROGRESS.md.
+func (p *Plan) remember() {
+	var files []*File
+	for _, f := range p.documents {
+		if RoleOf(f.Path) == ArchiveFile {
+			files = append(files, f)
+		}
+	}
+	slices.SortStableFunc(files, func(a, b *File) int { return len(a.Path) - len(b.Path) })
+	if f := p.Document(ProgressFile); f != nil {
+		files = append(files, f)
+	}
+	count := 0
+	for _, f := range files {
+		count += len(f.Entries)
+	}
+	memos := make([]Memo, 0, count)
+	p.memos = make(map[string]*Memo, count)
+	for _, f := range files {
+		for i := range f.Entries {
+			e := &f.Entries[i]
+			if first := p.memos[e.ID]; first != nil {
+				// A git merge can bring the same entry in twice, which does no harm.
+				if !sameEntry(first.Entry, e) {
+					p.problems.add(Error, "duplicate-id", e.File, e.pos(), "keep the original, and add the other with `flow note`", "two different entries are called %s", e.ID)
+				}
+				continue
+			}
+			memos = append(memos, Memo{Entry: e})
+			p.memos[e.ID] = &memos[len(memos)-1]
+			p.Memos = append(p.Memos, p.memos[e.ID])
+		}
+	}
+	// An archive holds only some of the old entries, so the files' order is not that of time.
+	if len(files) > 1 {
+		slices.SortStableFunc(p.Memos, func(a, b *Memo) int { return strings.Compare(a.Time, b.Time) })
+	}
+	p.followRenames()
+	for _, m := range p.Memos {
+		p.applyRef(m)
+	}
+	p.findCircles()
+}
+
+func (p *Plan) followRenames() {
+	renamed := map[string]string{}
+	for _, m := range slices.Backward(p.Memos) {
+		if m.About = m.Step; renamed[m.Step] != "" {
+			m.About = renamed[m.Step]
+		}
+		if m.Was != "" {
+			renamed[m.Was] = m.About
+		}
+	}
+}
+
+func (p *Plan) applyRef(m *Memo) {
+	if m.Ref == "" {
+		return
+	}
+	target := p.memos[m.Ref]
+	switch {
+	case target == nil:
+		p.problems.add(Warning, "unknown-entry", m.File, m.pos(), "bring that entry back from `flow log` or git", "%s %s %s, which is not here", m.ID, m.Kind.verb(), clip(m.Ref))
+	case m.Kind == Answer:
+		if !m.Agent {
+			target.AnsweredBy = m
+		}
+	case m.Kind == Retraction:
+		target.RetractedBy = m
+	case m.Kind == Restoration:
+		target.RetractedBy, target.SupersededBy = nil, nil
+	default:
+		target.SupersededBy = m
+	}
+}
+
+// findCircles reports entries that supersede each other, so that none of them stands.
+func (p *Plan) findCircles() {
+	walk := map[*Memo]int{}
+	for i, m := range p.Memos {
+		for ; m.SupersededBy != nil && walk[m] == 0; m = m.SupersededBy {
+			walk[m] = i + 1
+		}
+		if walk[m] == i+1 {
+			p.problems.add(Error, "cycle", m.File, m.pos(), "run `flow restore` on the entry that should stand", "%s is superseded in a circle", m.ID)
+		}
+	}
+}
+
+func (e *Entry) pos() Pos { return Pos{Line: e.Line, Column: len("### ") + 1, Width: entryIDLength} }
+
+// sameEntry ignores where the entries stand: moving one changes nothing.
+func sameEntry(a, b *Entry) bool {
+	moved := *b
+	moved.File, moved.Line, moved.Span = a.File, a.Line, a.Span
+	return *a == moved
+}
+
+// Claimants returns the requirements and current decisions that mention each V id.
+func (p *Plan) Claimants() map[string][]string {
+	claimants := map[string][]string{}
+	claim := func(id, text string) {
+		for _, words := range Claims(text) {
+			if !slices.Contains(claimants[words], id) {
+				claimants[words] = append(claimants[words], id)
+			}
+		}
+	}
+	for _, r := range p.Items(GoalFile) {
+		claim(r.ID, r.Text)
+	}
+	for _, m := range p.Memos {
+		if (m.Kind == Decision || m.Kind == Answer) && m.Current() {
+			claim(m.ID, m.Text)
+		}
+	}
+	return claimants
+}

@@ -1,0 +1,213 @@
+// Package plan turns a plan's files into a graph, and judges it: what is wrong
+// with it, what state each step is in, and what a change to it means. It is
+// pure: it reads no disk and no clock, and runs nothing.
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+)
+
+// A Plan is the graph of one revision. It is never modified after Load.
+type Plan struct {
+	Files       []*File // sorted by path
+	Steps       []*Step // as WORKFLOW.md lists them, then the rest by path
+	Memos       []*Memo // oldest first
+	Diagnostics []Diagnostic
+
+	documents []*File
+	items     map[string]*Item
+	memos     map[string]*Memo
+	problems  report
+
+	// The graph, by index into Steps.
+	index  map[string]int
+	needs  [][]int // parallel to each step's Needs; -1 for an unknown step
+	users  [][]int
+	order  []int // each step after its needs; steps in or behind a cycle are left out
+	cycle  []int // a number shared by the steps of one tangle of cycles, or 0
+	faulty []bool
+	doubts []string // why a step that is marked done is outdated
+
+	suggestions int
+}
+
+// Document returns the file that has this role, or nil.
+func (p *Plan) Document(role Role) *File {
+	var found *File
+	for _, f := range p.documents {
+		if RoleOf(f.Path) == role && (found == nil || f.Path == string(role)) {
+			found = f
+		}
+	}
+	return found
+}
+
+// File returns the plan file at this path, or nil.
+func (p *Plan) File(path string) *File {
+	if i, ok := slices.BinarySearchFunc(p.Files, path, func(f *File, path string) int { return strings.Compare(f.Path, path) }); ok {
+		return p.Files[i]
+	}
+	return nil
+}
+
+// Exists reports whether the files make a plan at all.
+func (p *Plan) Exists() bool { return p.Document(WorkflowFile) != nil || p.Document(GoalFile) != nil }
+
+// Title returns the title of WORKFLOW.md, or else of GOAL.md.
+func (p *Plan) Title() string {
+	for _, role := range []Role{WorkflowFile, GoalFile} {
+		if f := p.Document(role); f != nil && f.Title != "" {
+			return f.Title
+		}
+	}
+	return ""
+}
+
+// Policy returns what IMPLEMENTATION.md asks for, or the default.
+func (p *Plan) Policy() Policy {
+	if f := p.Document(RulesFile); f != nil && f.Policy != nil {
+		return *f.Policy
+	}
+	return Policy{}
+}
+
+// Items returns the requirements of GoalFile, the standards of StandardsFile or the words of VoiceFile.
+func (p *Plan) Items(role Role) []Item {
+	if f := p.Document(role); f != nil {
+		return f.Items
+	}
+	return nil
+}
+
+// Item returns the requirement, standard or words with this id, or nil.
+func (p *Plan) Item(id string) *Item { return p.items[id] }
+
+// Step returns the step with this id, or nil.
+func (p *Plan) Step(id string) *Step {
+	if i, ok := p.index[normalID(id)]; ok {
+		return p.Steps[i]
+	}
+	return nil
+}
+
+// Users returns the steps that need s.
+func (p *Plan) Users(s *Step) []*Step { return p.pick(p.users[p.index[s.ID]]) }
+
+// Following returns s and every step that needs it, however indirectly.
+func (p *Plan) Following(s *Step) []*Step { return p.pick(reach(p.index[s.ID], p.users, len(p.Steps))) }
+
+// SuggestStep returns a hint for an id that names no step.
+func (p *Plan) SuggestStep(id, otherwise string) string { return didYouMean(id, p.ids(), otherwise) }
+
+func (p *Plan) ids() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, s := range p.Steps {
+			if !yield(s.ID) {
+				return
+			}
+		}
+	}
+}
+
+func (p *Plan) pick(indexes []int) []*Step {
+	steps := make([]*Step, len(indexes))
+	for i, at := range indexes {
+		steps[i] = p.Steps[at]
+	}
+	return steps
+}
+
+func (p *Plan) build(links []resolvedLink, stepFiles []*File) {
+	p.Files = make([]*File, 0, len(p.documents)+len(stepFiles))
+	p.Files = append(p.Files, p.documents...)
+	for _, f := range stepFiles {
+		if f != nil {
+			p.Files = append(p.Files, f)
+		}
+	}
+	slices.SortFunc(p.Files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
+	for _, f := range p.Files {
+		p.problems = append(p.problems, f.Problems...)
+	}
+	p.indexItems()
+	p.remember()
+	p.orderSteps(links, stepFiles)
+	p.connect()
+	p.validate()
+	p.Diagnostics = p.problems
+	Sort(p.Diagnostics)
+}
+
+func (p *Plan) indexItems() {
+	p.items = map[string]*Item{}
+	for _, f := range p.documents {
+		role := RoleOf(f.Path)
+		if used := p.Document(role); used != f && role != ArchiveFile {
+			p.problems.add(Error, "duplicate-file", f.Path, Pos{}, "merge the two into one", "this file and %s both stand for %s", used.Path, role)
+			continue
+		}
+		for i := range f.Items {
+			item := &f.Items[i]
+			if first := p.items[item.ID]; first != nil {
+				p.problems.add(Error, "duplicate-id", f.Path, item.At, fmt.Sprintf("the first is on line %d; give this one an id of its own", first.At.Line), "%s is defined twice", item.ID)
+				continue
+			}
+			p.items[item.ID] = item
+		}
+	}
+}
+
+// orderSteps puts linked steps first, and gives those in a numbered list the item before as their need.
+func (p *Plan) orderSteps(links []resolvedLink, files []*File) {
+	p.Steps = make([]*Step, 0, len(files))
+	p.index = make(map[string]int, len(files))
+	folded := make(map[string]*Step, len(files))
+	added := make([]bool, len(files))
+	add := func(file int, s *Step) {
+		if added[file] {
+			return
+		}
+		added[file] = true
+		fold := strings.ToLower(s.ID)
+		if first := folded[fold]; first != nil {
+			p.problems.add(Error, "duplicate-id", s.Path, s.At, "rename one of the folders; ids must differ by more than letter case", "the id %q is taken by %s", s.ID, first.Path)
+			return
+		}
+		folded[fold], p.index[s.ID], p.Steps = s, len(p.Steps), append(p.Steps, s)
+	}
+
+	sequenced := make(map[int]*Step, len(links))
+	last := map[int]resolvedLink{}
+	for _, link := range links {
+		before, follows := last[link.List]
+		// Only the first link of an item is the item's step; others are mentions.
+		if link.List == 0 || follows && before.Item == link.Item {
+			continue
+		}
+		last[link.List] = link
+		if sequenced[link.file] != nil {
+			continue
+		}
+		s := files[link.file].Step
+		if follows && !s.NeedsGiven && !s.Unreadable {
+			implied := *s
+			implied.Needs = []Need{{Step: files[before.file].Step.ID, At: link.At, Implied: true}}
+			s = &implied
+		}
+		sequenced[link.file] = s
+	}
+	for _, link := range links {
+		if s := sequenced[link.file]; s == nil || link.List != 0 {
+			add(link.file, cmp.Or(s, files[link.file].Step))
+		}
+	}
+	for i, f := range files {
+		if f != nil {
+			add(i, f.Step)
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strconv"
+
+	"github.com/flow/flow/markdown"
+)
+
+// A Proof records that a step's checks passed, and for what.
+// Reopening a step leaves only Tests, so that the count cannot fall unseen.
+type Proof struct {
+	Asked   string `json:"asked,omitempty"`   // see Plan.Asked
+	Watched string `json:"watched,omitempty"` // digest of the watched files
+	Tests   int    `json:"tests,omitempty"`   // how many tests the counting checks saw pass
+	By      string `json:"by,omitempty"`
+	At      string `json:"at,omitempty"` // RFC 3339
+}
+
+func (r *reader) proof(v *markdown.Value) *Proof {
+	if v.Kind == markdown.Null {
+		return nil
+	}
+	if v.Kind != markdown.Map {
+		r.fail("bad-value", v.Span, "remove the key and run `flow done`, which writes it", "this is not a proof that flow wrote")
+		return nil
+	}
+	return &Proof{
+		Asked: r.text("asked", v.Get("asked")), Watched: r.text("watched", v.Get("watched")),
+		Tests: r.number("tests", v.Get("tests")), By: r.text("by", v.Get("by")), At: r.text("at", v.Get("at")),
+	}
+}
+
+// Asked digests what a step asks for, as three groups of eight hex digits: its
+// id and text, its commands, and the requirements that it serves. Proofs store
+// it, so the way that it is computed never changes.
+func (p *Plan) Asked(s *Step) string {
+	commands := []string{s.Run}
+	for _, check := range s.Checks {
+		commands = append(commands, check.Run, check.Expect, strconv.Itoa(check.Tests), check.Count)
+	}
+	var served []string
+	for _, ref := range s.Serves {
+		var sum Sum
+		if item := p.Item(ref.ID); item != nil {
+			sum = item.Sum
+		}
+		served = append(served, ref.ID+"\x00"+string(sum[:]))
+	}
+	slices.Sort(served)
+
+	asked := make([]byte, 0, 26)
+	for i, parts := range [][]string{{s.ID, string(s.Body[:])}, commands, slices.Compact(served)} {
+		buf := make([]byte, 0, 256)
+		for _, part := range parts {
+			buf = append(append(strconv.AppendInt(buf, int64(len(part)), 10), ':'), part...)
+		}
+		if i > 0 {
+			asked = append(asked, '-')
+		}
+		sum := sha256.Sum256(buf)
+		asked = hex.AppendEncode(asked, sum[:4])
+	}
+	return string(asked)
+}
+
+// Proven reports whether the step has a proof of what it asks for now.
+func (p *Plan) Proven(s *Step) bool { return s.sealed() && s.Proof.Asked == p.Asked(s) }
+
+func (s *Step) sealed() bool { return s.Proof != nil && s.Proof.Asked != "" }
+
+// doubt says why a step that is marked done cannot be taken as done, or returns "".
+func (p *Plan) doubt(s *Step) string {
+	if !s.sealed() {
+		if s.Checked() {
+			return "it has a check but no proof"
+		}
+		return ""
+	}
+	was, now := s.Proof.Asked, p.Asked(s)
+	switch {
+	case was == now:
+		return ""
+	case len(was) != len(now):
+		return "its proof is not one that flow wrote"
+	case was[:8] != now[:8]:
+		return "its text or id has changed since its proof"
+	case was[9:17] != now[9:17]:
+		return "its checks have changed since its proof"
+	}
+	return "a requirement that it serves has changed since its proof"
+}

@@ -1,0 +1,148 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+)
+
+// A Pick is a step that can be taken up, and why it has its rank.
+type Pick struct {
+	Step   *Step
+	Reason string
+}
+
+// Rank orders the steps that can be taken up: first those that start on a requirement with nothing
+// done yet, then those that most unfinished steps wait for, then as WORKFLOW.md lists them.
+func (st *States) Rank() []Pick {
+	var offered []int
+	for i, state := range st.state {
+		if state.Offered() {
+			offered = append(offered, i)
+		}
+	}
+	fresh, unblocks := st.freshRequirements(), st.waitingFor(offered)
+	// Serving such a requirement ranks above leading to a step that does.
+	tier := func(i int) int {
+		if fresh[i] == "" {
+			return 0
+		}
+		if st.plan.Steps[i].serves(fresh[i]) {
+			return 2
+		}
+		return 1
+	}
+	slices.SortStableFunc(offered, func(a, b int) int {
+		return cmp.Or(cmp.Compare(tier(b), tier(a)), cmp.Compare(unblocks[b], unblocks[a]))
+	})
+	picks := make([]Pick, len(offered))
+	for n, i := range offered {
+		var reasons []string
+		if st.state[i] == Outdated {
+			reasons = append(reasons, "outdated: "+st.plan.doubts[i])
+		}
+		if t := tier(i); t > 0 {
+			reasons = append(reasons, fmt.Sprintf("%s %s, which has nothing done yet", []string{1: "leads to", 2: "serves"}[t], fresh[i]))
+		}
+		if unblocks[i] > 0 {
+			reasons = append(reasons, "unblocks "+plural(unblocks[i], "step"))
+		}
+		picks[n] = Pick{Step: st.plan.Steps[i], Reason: cmp.Or(strings.Join(reasons, "; "), "next in the plan's order")}
+	}
+	return picks
+}
+
+// freshRequirements gives, for each step, a requirement with nothing done that it serves or leads to.
+func (st *States) freshRequirements() []string {
+	untouched := map[string]bool{}
+	for _, r := range st.Requirements() {
+		untouched[r.ID] = r.Done == 0
+	}
+	fresh := make([]string, len(st.state))
+	for _, i := range slices.Backward(st.plan.order) {
+		if st.state[i].Settled() {
+			continue
+		}
+		for _, ref := range st.plan.Steps[i].Serves {
+			if fresh[i] == "" && untouched[ref.ID] {
+				fresh[i] = ref.ID
+			}
+		}
+		for _, user := range st.plan.users[i] {
+			fresh[i] = cmp.Or(fresh[i], fresh[user])
+		}
+	}
+	return fresh
+}
+
+// waitingFor counts the unfinished steps behind each source, following 64 sources in one pass.
+func (st *States) waitingFor(sources []int) []int {
+	counts, masks := make([]int, len(st.state)), make([]uint64, len(st.state))
+	place := make([]int, len(st.state))
+	for n, i := range st.plan.order {
+		place[i] = n
+	}
+	sources = slices.DeleteFunc(slices.Clone(sources), func(i int) bool { return len(st.plan.users[i]) == 0 })
+	for batch := range slices.Chunk(sources, 64) {
+		first := len(st.plan.order)
+		for bit, i := range batch {
+			for _, user := range st.plan.users[i] {
+				masks[user] |= 1 << bit
+			}
+			first = min(first, place[i])
+		}
+		for _, i := range st.plan.order[first:] {
+			mask := masks[i]
+			if masks[i] = 0; mask == 0 || st.state[i].Settled() {
+				continue
+			}
+			for _, user := range st.plan.users[i] {
+				masks[user] |= mask
+			}
+			for ; mask != 0 && st.plan.Steps[i].Gate == ""; mask &= mask - 1 {
+				counts[batch[bits.TrailingZeros64(mask)]]++
+			}
+		}
+	}
+	return counts
+}
+
+// Tunnel warns when the steps finished last all served one requirement while another has open
+// work. It returns "" otherwise.
+func (st *States) Tunnel() string {
+	const recent = 3
+	var finished []*Step
+	for i, s := range st.plan.Steps {
+		if st.state[i] == Done && s.sealed() && len(s.Serves) > 0 {
+			finished = append(finished, s)
+		}
+	}
+	if len(finished) < recent {
+		return ""
+	}
+	slices.SortStableFunc(finished, func(a, b *Step) int { return strings.Compare(a.Proof.At, b.Proof.At) })
+	finished = finished[len(finished)-recent:]
+	worked := func(id string) (n int) {
+		for _, s := range finished {
+			if s.serves(id) {
+				n++
+			}
+		}
+		return n
+	}
+	var favourite string
+	var waiting []string
+	for _, r := range st.Requirements() {
+		if n := worked(r.ID); n == recent {
+			favourite = cmp.Or(favourite, r.ID)
+		} else if n == 0 && r.Open > 0 {
+			waiting = append(waiting, r.ID)
+		}
+	}
+	if favourite == "" || waiting == nil {
+		return ""
+	}
+	return fmt.Sprintf("the last %d finished steps all served %s, while work is open for %s", recent, favourite, clip(strings.Join(waiting, ", ")))
+}

@@ -1,0 +1,157 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/gates"
+	"github.com/flow/flow/markdown"
+)
+
+func (r *reader) step() {
+	s := &Step{ID: stepID(r.file.Path), Path: r.file.Path, Kind: Task, Status: Todo, Unreadable: Errors(r.problems) > 0}
+	r.file.Step = s
+	r.stepBody(s)
+	if r.doc.Front == nil {
+		s.Keys = sumText("")
+		return
+	}
+	var keys strings.Builder
+	from := r.doc.Body
+	if len(r.doc.Front.Fields) > 0 {
+		from = len(firstLine(r.doc.Text))
+	}
+	for _, field := range r.doc.Front.Fields {
+		r.stepKey(s, field)
+		if recordsProgress(field.Key) && field.Lines.Start >= from {
+			keys.WriteString(r.doc.Text[from:field.Lines.Start])
+			from = field.Lines.End
+		}
+	}
+	keys.WriteString(r.doc.Text[from:max(from, r.doc.Body)])
+	// Without its fences, front matter that holds only progress is the same as none.
+	s.Keys = sumText(strings.Trim(keys.String(), "-+. \t\r\n"))
+
+	if s.Gate != "" && (s.Checked() || s.Loop != nil || s.Each != nil) {
+		r.problems.add(Error, "bad-gate", s.Path, s.GateAt, "move that to a step of its own, and let the gate read the step's output",
+			"a gate is never worked on, so it cannot have check, run, loop or each")
+	}
+}
+
+func recordsProgress(key string) bool {
+	return key == "status" || key == "proof" || key == "output" || key == "round"
+}
+
+func (r *reader) stepBody(s *Step) {
+	title, span := r.doc.Title()
+	s.Title, s.At = title, r.pos(span)
+	if title == "" {
+		s.Title, s.At = s.ID, Pos{Line: 1, Column: 1}
+	}
+	var marks []markdown.Span
+	for _, box := range r.doc.Boxes() {
+		s.Boxes = append(s.Boxes, Box{Text: box.Text, Ticked: box.Ticked, Pos: r.pos(box.Span)})
+		marks = append(marks, markdown.Span{Start: box.Mark.Start - r.doc.Body, End: box.Mark.End - r.doc.Body})
+	}
+	s.Body = sumText(without(r.doc.Text[r.doc.Body:], marks))
+}
+
+func (r *reader) stepKey(s *Step, field markdown.Field) {
+	v := field.Value
+	switch field.Key {
+	case "needs":
+		s.NeedsGiven, s.Needs = true, r.needs(v)
+	case "serves":
+		for _, item := range list(v) {
+			if id := r.text("serves", item); id != "" {
+				s.Serves = append(s.Serves, Ref{ID: id, At: r.pos(item.Span)})
+			}
+		}
+	case "check":
+		s.Checks = r.checks(v)
+	case "run":
+		s.Run = r.text("run", v)
+	case "timeout":
+		s.Timeout = r.duration("timeout", v)
+	case "watch":
+		s.Watch = r.globs("watch", v)
+	case "status":
+		s.Status, s.StatusAt = r.status(v), r.pos(v.Span)
+	case "output":
+		s.Output = v.JSON()
+	case "proof":
+		s.Proof = r.proof(v)
+	case "round":
+		s.Round = r.number("round", v)
+	case "kind":
+		s.Kind = r.kind(v)
+	case "gate":
+		s.Gate, s.GateAt = r.gate(v), r.pos(v.Span)
+	case "loop":
+		s.Loop = r.loop(v)
+	case "each":
+		if each, ok := r.need("each", v); ok {
+			s.Each = &each
+		}
+	case "role":
+		s.Role = r.text("role", v)
+	default:
+		r.unknownKey(field)
+	}
+}
+
+func (r *reader) unknownKey(field markdown.Field) {
+	meant := meantKey(field.Key)
+	if meant == "" {
+		return
+	}
+	severity := Warning
+	if slices.Contains([]string{"needs", "check", "gate", "run", "loop"}, meant) {
+		severity = Error
+	}
+	r.problems.add(severity, "unknown-key", r.file.Path, r.pos(field.KeySpan),
+		fmt.Sprintf("did you mean %q? To keep it as a key of your own, call it %q", meant, "x-"+field.Key),
+		"flow does not read %q, so it has no effect", field.Key)
+}
+
+func (r *reader) status(v *markdown.Value) Status {
+	text := r.text("status", v)
+	switch strings.ToLower(text) {
+	case "", "todo", "to do", "to-do", "to_do", "pending", "open", "new", "ready", "planned", "backlog", "not started", "not_started", "not-started",
+		"doing", "wip", "started", "active", "in progress", "in_progress", "in-progress", "inprogress", "review", "in review", "in_review", "in-review",
+		"待办", "待处理", "未开始", "未完成", "进行中":
+		return Todo
+	case "blocked", "on hold", "on_hold", "on-hold", "paused", "deferred", "阻塞", "已阻塞", "受阻", "暂停":
+		return MarkedBlocked
+	case "done", "complete", "completed", "finished", "closed", "resolved", "完成", "已完成":
+		return MarkedDone
+	case "dropped", "cancelled", "canceled", "abandoned", "wontfix", "won't do", "取消", "已取消", "放弃", "已放弃": //nolint:misspell // people use both
+		return MarkedDropped
+	}
+	r.fail("bad-status", v.Span, didYouMean(text, slices.Values([]string{"todo", "blocked", "done", "dropped"}), "use todo, blocked, done or dropped"),
+		"%q is not a status", clip(text))
+	return Todo
+}
+
+func (r *reader) kind(v *markdown.Value) Kind {
+	switch kind := Kind(strings.ToLower(r.text("kind", v))); kind {
+	case Task, Input, Output, Merge:
+		return kind
+	case "":
+	default:
+		r.fail("bad-value", v.Span, "use task, input, output or merge; a gate is made with the key gate", "%q is not a kind of step", clip(v.Text))
+	}
+	return Task
+}
+
+func (r *reader) gate(v *markdown.Value) gates.Gate {
+	name := r.text("gate", v)
+	gate, ok := gates.Parse(name)
+	if !ok && name != "" {
+		r.fail("bad-gate", v.Span, "use if, not, and, or, nand, nor, xor or xnor", "%q is not a gate", clip(name))
+		// It still has operands, which should not be reported as edges to no gate.
+		r.file.Step.Unreadable = true
+	}
+	return gate
+}

@@ -1,0 +1,51 @@
+package plan
+
+// A Requirement is how far one requirement of GOAL.md has come.
+type Requirement struct {
+	ID string `json:"id"`
+	// State is "met", "open" or "unserved"; or "must-not" for a must-not that no step serves.
+	State   string   `json:"state"`
+	Text    string   `json:"text"`
+	MustNot bool     `json:"must_not"`
+	Steps   []string `json:"steps"` // that serve it and are not dropped
+	Done    int      `json:"done"`
+	Open    int      `json:"open"`
+}
+
+// Requirements returns the progress of each requirement, in the order of GOAL.md.
+func (st *States) Requirements() []Requirement {
+	items := st.plan.Items(GoalFile)
+	all := make([]Requirement, len(items))
+	byID := make(map[string]*Requirement, len(items))
+	for i, item := range items {
+		all[i] = Requirement{ID: item.ID, Text: item.Text, MustNot: item.MustNot, Steps: []string{}}
+		byID[item.ID] = &all[i]
+	}
+	for i, s := range st.plan.Steps {
+		for _, ref := range s.Serves {
+			r := byID[ref.ID]
+			if r == nil || st.state[i] == Dropped || len(r.Steps) > 0 && r.Steps[len(r.Steps)-1] == s.ID {
+				continue
+			}
+			r.Steps = append(r.Steps, s.ID)
+			if st.state[i] == Done {
+				r.Done++
+			} else if !st.state[i].Settled() {
+				r.Open++
+			}
+		}
+	}
+	for i := range all {
+		switch r := &all[i]; {
+		case r.Done > 0 && r.Open == 0:
+			r.State = "met"
+		case len(r.Steps) > 0:
+			r.State = "open"
+		case r.MustNot:
+			r.State = "must-not"
+		default:
+			r.State = "unserved"
+		}
+	}
+	return all
+}

@@ -1,0 +1,162 @@
+package plan
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/flow/flow/gates"
+)
+
+// A Step is one STEP.md: a piece of work, or a gate.
+type Step struct {
+	ID    string
+	Path  string
+	Title string
+	At    Pos // of the title
+
+	Kind   Kind
+	Gate   gates.Gate // "" unless the step is a gate
+	GateAt Pos
+	Needs  []Need
+	// NeedsGiven is false when the step takes its need from a numbered list in WORKFLOW.md.
+	NeedsGiven bool
+	Serves     []Ref
+	Checks     []Check
+	Run        string
+	Timeout    time.Duration
+	Watch      []string
+	Boxes      []Box
+	Loop       *Loop
+	Each       *Need
+	Role       string
+
+	Status   Status
+	StatusAt Pos
+	Output   json.RawMessage // nil when there is none
+	Round    int
+	Proof    *Proof
+
+	// Body digests the text below the front matter, without its ticks.
+	Body Sum
+	// Keys digests the front matter, without the keys that record progress.
+	Keys Sum
+	// Unreadable is set when the file is too broken to say what the step needs or checks.
+	Unreadable bool
+}
+
+// Kind is the part that a step plays in the graph.
+type Kind string
+
+// The kinds of step.
+const (
+	Task   Kind = "task"
+	Input  Kind = "input"
+	Output Kind = "output"
+	Merge  Kind = "merge"
+)
+
+// Status is what a step's file says of it. What is true of it is its State.
+type Status string
+
+// The statuses.
+const (
+	Todo          Status = "todo"
+	MarkedBlocked Status = "blocked"
+	MarkedDone    Status = "done"
+	MarkedDropped Status = "dropped"
+)
+
+// A Ref is an id where a file mentions it.
+type Ref struct {
+	ID string
+	At Pos
+}
+
+// A Need is an edge from the step that is needed.
+type Need struct {
+	Step  string
+	Field string          // dotted path into the step's output
+	Is    gates.Predicate // "" when not given, which is truthy
+	At    Pos
+	// Implied is set when the edge, and so At, comes from a numbered list in WORKFLOW.md.
+	Implied bool
+}
+
+// A Check is a command that must exit 0.
+type Check struct {
+	Run    string `json:"run"`
+	Expect string `json:"expect,omitempty"` // a pattern that some line of the output must match
+	Tests  int    `json:"tests,omitempty"`  // the least number of tests that must pass
+	Count  string `json:"count,omitempty"`  // a pattern that counts them
+}
+
+// Counts reports whether the check's number of tests is held against the proof.
+func (c Check) Counts() bool { return c.Tests > 0 || c.Count != "" }
+
+// String gives the command, and what its output must show.
+func (c Check) String() string {
+	text := c.Run
+	if c.Expect != "" {
+		text += " (showing /" + c.Expect + "/)"
+	}
+	if c.Tests > 0 {
+		text += " (at least " + plural(c.Tests, "test") + ")"
+	}
+	if c.Count != "" {
+		text += " (counting /" + c.Count + "/)"
+	}
+	return text
+}
+
+// A Box is one acceptance criterion.
+type Box struct {
+	Text   string `json:"text"`
+	Ticked bool   `json:"ticked"`
+	Pos
+}
+
+// A Loop reopens an earlier step, at most Max times.
+type Loop struct {
+	To  string `json:"to"`
+	Max int    `json:"max"`
+	At  Pos    `json:"-"`
+}
+
+// guarded reports whether the step holds anyone to anything, so that losing it loosens the plan.
+func (s *Step) guarded() bool {
+	return s.Checked() || len(s.Serves) > 0 || len(s.Watch) > 0 || len(s.Boxes) > 0
+}
+
+// Checked reports whether a command decides that the step is done.
+func (s *Step) Checked() bool { return len(s.Checks) > 0 || s.Run != "" }
+
+// Exhausted reports whether the step's loop has used all its rounds.
+func (s *Step) Exhausted() bool { return s.Loop != nil && s.Round >= s.Loop.Max }
+
+func (s *Step) serves(id string) bool {
+	return slices.ContainsFunc(s.Serves, func(r Ref) bool { return r.ID == id })
+}
+
+func (n Need) same(other Need) bool {
+	return n.Step == other.Step && n.Field == other.Field && n.predicate() == other.predicate()
+}
+
+func (n Need) predicate() gates.Predicate {
+	if n.Is == "" {
+		return gates.Truthy
+	}
+	return n.Is
+}
+
+// String gives the edge in short: "test", "test.ok" or "test.ok is falsy".
+func (n Need) String() string {
+	text := n.Step
+	if n.Field != "" {
+		text += "." + n.Field
+	}
+	if n.predicate() != gates.Truthy {
+		text += " is " + string(n.Is)
+	}
+	return text
+}

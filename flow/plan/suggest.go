@@ -1,0 +1,76 @@
+package plan
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+)
+
+// didYouMean returns a hint that names the candidate nearest to word, or otherwise if none is near.
+func didYouMean(word string, candidates iter.Seq[string], otherwise string) string {
+	typed := []rune(strings.ToLower(word))
+	best, limit := "", min(3, max(1, len(typed)/3))
+	if len(typed) == 1 {
+		limit = 0
+	}
+	for candidate := range candidates {
+		if d := distance(typed, []rune(strings.ToLower(candidate)), limit); d <= limit {
+			best, limit = candidate, d-1
+			if d == 0 {
+				break
+			}
+		}
+	}
+	if best == "" {
+		return otherwise
+	}
+	return fmt.Sprintf("did you mean %q?", best)
+}
+
+// distance counts the insertions, deletions, changes and swaps from a to b, up to limit+1.
+func distance(a, b []rune, limit int) int {
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	switch {
+	case len(a) == 0 || len(b) == 0:
+		return min(len(a)+len(b), limit+1)
+	case limit <= 0 || len(a)-len(b) > limit || len(b)-len(a) > limit:
+		return limit + 1
+	}
+	d := min(distance(a[1:], b, limit-1), distance(a, b[1:], limit-1), distance(a[1:], b[1:], limit-1))
+	if len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] {
+		d = min(d, distance(a[2:], b[2:], limit-1))
+	}
+	return d + 1
+}
+
+// meantKey returns the known step key that an unknown one was probably meant to be, or "".
+func meantKey(key string) string {
+	bare := strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(key))
+	switch bare {
+	case "depends", "dependson", "dependencies", "dependency", "deps", "requires", "after", "blockedby", "依赖":
+		return "needs"
+	case "verify", "检查":
+		return "check"
+	case "requirements", "requirement":
+		return "serves"
+	case "state", "状态":
+		return "status"
+	case "gates", "gatetype":
+		return "gate"
+	case "watches":
+		return "watch"
+	case "gate", "run", "loop", "each", "kind", "role", "round", "proof":
+		// Too short to guess at: "date" is not a slip for "gate".
+		return bare
+	case "server":
+		return ""
+	}
+	for _, known := range []string{"needs", "check", "serves", "status", "watch", "output", "timeout"} {
+		if bare != "" && bare[0] == known[0] && distance([]rune(bare), []rune(known), 1) <= 1 {
+			return known
+		}
+	}
+	return ""
+}

@@ -1,0 +1,201 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/gates"
+)
+
+// validate finds what is wrong between files; each file's own problems are known already.
+func (p *Plan) validate() {
+	if !p.Exists() {
+		p.problems.add(Error, "no-plan", string(WorkflowFile), Pos{}, "keep one of the two", "a plan needs a WORKFLOW.md or a GOAL.md")
+	}
+	served := map[string]bool{}
+	for i, s := range p.Steps {
+		p.validateEdges(i, s)
+		p.validateLoop(s)
+		for _, ref := range s.Serves {
+			if p.items[ref.ID] == nil || ref.ID[0] != 'R' {
+				p.problems.add(Error, "unknown-requirement", s.Path, ref.At, p.requirementHint(ref.ID), "%q is not a requirement in GOAL.md", clip(ref.ID))
+			} else if s.Status != MarkedDropped {
+				served[ref.ID] = true
+			}
+		}
+	}
+	p.markFaulty()
+	p.validateProofs()
+	for _, r := range p.Items(GoalFile) {
+		if !r.MustNot && !served[r.ID] {
+			p.problems.add(Warning, "unserved-requirement", p.Document(GoalFile).Path, r.At, fmt.Sprintf("add serves: [%s] to the step that delivers it", r.ID), "no step serves %s", r.ID)
+		}
+	}
+	if words := p.Items(VoiceFile); len(words) > 0 {
+		claimants := p.Claimants()
+		for _, v := range words {
+			if claimants[v.ID] == nil {
+				p.problems.add(Error, "unclaimed-words", p.Document(VoiceFile).Path, v.At,
+					fmt.Sprintf("mention %[1]s in a requirement in GOAL.md, or record why not: flow note --kind decision '%[1]s is not a requirement: …'", v.ID),
+					"no requirement or decision has claimed %s", v.ID)
+			}
+		}
+	}
+}
+
+func (p *Plan) validateEdges(i int, s *Step) {
+	if s.Gate != "" && !s.Gate.Accepts(len(s.Needs)) {
+		wants := "two or more"
+		if s.Gate.Accepts(1) {
+			wants = "one"
+		}
+		p.problems.add(Error, "bad-gate", s.Path, s.GateAt, "a gate's operands are its needs", "this %s gate has %s, and takes %s", s.Gate, plural(len(s.Needs), "operand"), wants)
+	}
+	for k, need := range s.Needs {
+		j := p.needs[i][k]
+		if j < 0 {
+			p.unknownStep(s, need.Step, need.At)
+			continue
+		}
+		switch from := p.Steps[j]; {
+		case s.Unreadable || from.Unreadable:
+		case from.Gate != "" && need.Field != "":
+			p.problems.add(Error, "bad-gate", s.Path, need.At, "remove field", "%s is a gate, and its value has no field %q", from.ID, clip(need.Field))
+		case from.Gate == "" && s.Gate == "" && (need.Field != "" || need.Is != ""):
+			p.problems.add(Error, "bad-gate", s.Path, need.At, "put a step with gate: if between the two", "field and is apply only to an edge into or out of a gate")
+		case from.Gate == "" && s.Gate != "" && from.Status == MarkedDone:
+			p.validateOperand(s, need, from)
+		}
+	}
+	if s.Each != nil && p.Step(s.Each.Step) == nil {
+		p.unknownStep(s, s.Each.Step, s.Each.At)
+	}
+}
+
+func (p *Plan) validateOperand(gate *Step, need Need, from *Step) {
+	value, found := read(from.Output, need.Field)
+	text, isText := value.(string)
+	switch {
+	case !found:
+		p.problems.add(Warning, "missing-output", p.fileOf(gate, need), need.At, fmt.Sprintf("reopen %s and finish it with --output", from.ID),
+			"%s is done but has no %s, so this gate waits", from.ID, outputName(need))
+	case isText && strings.EqualFold(strings.TrimSpace(text), "false") && need.predicate() != gates.NonEmpty:
+		p.problems.add(Warning, "string-false", p.fileOf(gate, need), need.At, "output the Boolean false, without quotes",
+			"the %s of %s is the string %q, which counts as true", outputName(need), from.ID, text)
+	}
+}
+
+func outputName(need Need) string {
+	if need.Field == "" {
+		return "output"
+	}
+	return fmt.Sprintf("output field %q", need.Field)
+}
+
+func (p *Plan) validateLoop(s *Step) {
+	if s.Loop == nil {
+		return
+	}
+	to, known := p.index[s.Loop.To]
+	if !known {
+		p.unknownStep(s, s.Loop.To, s.Loop.At)
+	} else if !p.comesBefore(to, p.index[s.ID]) {
+		p.problems.add(Error, "bad-loop", s.Path, s.Loop.At, "loop back to a step that this one needs, directly or through others", "%q does not come before this step", s.Loop.To)
+	}
+}
+
+// comesBefore widens its search in stages, since a loop nearly always goes back only a few steps.
+func (p *Plan) comesBefore(ancestor, i int) bool {
+	for limit := 16; ; limit *= 8 {
+		found := reach(i, p.needs, limit)
+		if ok := slices.Contains(found[1:], ancestor); ok || len(found) < limit {
+			return ok
+		}
+	}
+}
+
+func (p *Plan) unknownStep(s *Step, id string, at Pos) {
+	hint := fmt.Sprintf("create it with `flow add %s`, or remove it from here", clip(id))
+	if strings.ContainsAny(id, ",，、") {
+		hint = "write several ids as a list: [a, b]"
+	} else if p.suggestions++; p.suggestions*len(p.Steps) <= 1_000_000 {
+		// Each suggestion looks at every step, so a huge plan gets only a few.
+		hint = p.SuggestStep(id, hint)
+	}
+	p.problems.add(Error, "unknown-step", s.Path, at, hint, "%q is not a step", clip(id))
+}
+
+func (p *Plan) requirementHint(id string) string {
+	if p.items[strings.ToUpper(id)] != nil && strings.ToUpper(id)[0] == 'R' {
+		return fmt.Sprintf("did you mean %q?", strings.ToUpper(id))
+	}
+	if strings.ContainsAny(id, ",，、") {
+		return "write several ids as a list: [R1, R2]"
+	}
+	if known := p.Items(GoalFile); len(known) > 0 {
+		return fmt.Sprintf("GOAL.md has %s, from %s to %s", plural(len(known), "requirement"), known[0].ID, known[len(known)-1].ID)
+	}
+	return "write requirements in GOAL.md as list items: - R1: text"
+}
+
+// markFaulty notes the steps with errors of their own, which must not be worked on.
+func (p *Plan) markFaulty() {
+	p.faulty = make([]bool, len(p.Steps))
+	for _, d := range p.problems {
+		if d.Severity != Error || RoleOf(d.File) != StepFile {
+			continue
+		}
+		if i, ok := p.index[stepID(d.File)]; ok && p.Steps[i].Path == d.File {
+			p.faulty[i] = true
+		}
+	}
+}
+
+func (p *Plan) validateProofs() {
+	p.doubts = make([]string, len(p.Steps))
+	for i, s := range p.Steps {
+		if s.Status != MarkedDone || s.Gate != "" {
+			continue
+		}
+		switch p.doubts[i] = p.doubt(s); {
+		case p.doubts[i] == "":
+		case s.sealed():
+			p.problems.add(Warning, "outdated", s.Path, s.StatusAt, fmt.Sprintf("bring the work up to date, then run `flow done %s`", s.ID), "%s is outdated: %s", s.ID, p.doubts[i])
+		default:
+			p.problems.add(Error, "unproven-done", s.Path, s.StatusAt, fmt.Sprintf("`flow done %s` runs the check and writes the proof; until then the status is todo", s.ID),
+				"%s is marked done, but %s", s.ID, p.doubts[i])
+		}
+	}
+}
+
+// Added returns the errors that p has and old did not. Only those count against a draft,
+// so that a broken plan can be mended a piece at a time.
+func (p *Plan) Added(old *Plan) []Diagnostic {
+	type identity struct{ code, file, message string }
+	had := map[identity]int{}
+	for _, d := range old.Diagnostics {
+		had[identity{d.Code, d.File, d.Message}]++
+	}
+	// New words are unclaimed at first, and recording them must not fail for that.
+	for id := range p.items {
+		if id[0] == 'V' && old.items[id] == nil {
+			had[identity{"unclaimed-words", p.Document(VoiceFile).Path, "no requirement or decision has claimed " + id}]++
+		}
+	}
+	var added []Diagnostic
+	newCycle := p.addsCycle(old)
+	for _, d := range p.Diagnostics {
+		key := identity{d.Code, d.File, d.Message}
+		had[key]--
+		isNew := had[key] < 0
+		// One cycle stands for a whole tangle, so its message does not tell whether the tangle grew.
+		if role := RoleOf(d.File); d.Code == "cycle" && (role == StepFile || role == WorkflowFile) {
+			isNew = newCycle
+		}
+		if isNew && d.Severity == Error {
+			added = append(added, d)
+		}
+	}
+	return added
+}

@@ -1,0 +1,141 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A Reason is one link in the chain that explains a step's state.
+type Reason struct {
+	Step  string `json:"step"`
+	State State  `json:"state"`
+	Text  string `json:"text"`
+	Depth int    `json:"depth"` // 0 for the step asked about, 1 for what it waits for, and so on
+}
+
+// Why explains a step's state, and then the states that caused it, each step once.
+func (st *States) Why(s *Step) []Reason {
+	type visit struct{ step, depth int }
+	var reasons []Reason
+	seen := map[int]bool{}
+	for stack := []visit{{st.plan.index[s.ID], 0}}; len(stack) > 0; {
+		at := stack[len(stack)-1]
+		if stack = stack[:len(stack)-1]; seen[at.step] {
+			continue
+		}
+		seen[at.step] = true
+		text, causes := st.explain(at.step)
+		id := st.plan.Steps[at.step].ID
+		reasons = append(reasons, Reason{Step: id, State: st.state[at.step], Text: id + " " + text, Depth: at.depth})
+		for k := len(causes) - 1; k >= 0; k-- {
+			stack = append(stack, visit{causes[k], at.depth + 1})
+		}
+	}
+	return reasons
+}
+
+// Reason says in one sentence why a step is in its state.
+func (st *States) Reason(s *Step) string {
+	text, _ := st.explain(st.plan.index[s.ID])
+	return s.ID + " " + text
+}
+
+func (st *States) explain(i int) (text string, causes []int) {
+	s := st.plan.Steps[i]
+	switch st.state[i] {
+	case Ready:
+		return "is ready to be worked on", nil
+	case Doing:
+		return "is taken: " + st.given.Claims[s.ID], nil
+	case Dropped:
+		return "was dropped", nil
+	case Outdated:
+		return "is outdated: " + st.plan.doubts[i], nil
+	case Blocked:
+		return "is blocked: " + st.blocker(i), nil
+	case Done:
+		if s.Gate != "" {
+			return st.explainValue(i)
+		}
+		if s.sealed() {
+			return fmt.Sprintf("was finished by %s at %s", s.Proof.By, s.Proof.At), nil
+		}
+		return "is done", nil
+	case Skipped:
+		return st.explainSkip(i)
+	}
+	return st.explainWait(i)
+}
+
+func (st *States) blocker(i int) string {
+	s := st.plan.Steps[i]
+	if st.plan.faulty[i] {
+		return s.Path + " has errors, which `flow check` shows"
+	}
+	if q := st.questions[s.ID]; q != nil {
+		return fmt.Sprintf("a person has yet to answer %s, %q", q.ID, clip(q.Text))
+	}
+	return fmt.Sprintf("its status says so, until `flow set %s status=todo`", s.ID)
+}
+
+func (st *States) explainValue(i int) (string, []int) {
+	s := st.plan.Steps[i]
+	var parts []string
+	var causes []int
+	for k, j := range st.plan.needs[i] {
+		need := s.Needs[k]
+		if st.state[j] != Done {
+			parts, causes = append(parts, fmt.Sprintf("%s is %s, which counts as false", need.Step, st.state[j])), append(causes, j)
+			continue
+		}
+		value, _ := st.operand(need, j)
+		verb := "is"
+		if !value {
+			verb = "is not"
+		}
+		parts = append(parts, fmt.Sprintf("%s %s %s", Need{Step: need.Step, Field: need.Field}, verb, need.predicate()))
+		if st.plan.Steps[j].Gate != "" {
+			causes = append(causes, j)
+		}
+	}
+	return fmt.Sprintf("(%s gate) is %t: %s", s.Gate, st.value[i], strings.Join(parts, "; ")), causes
+}
+
+func (st *States) explainSkip(i int) (string, []int) {
+	s := st.plan.Steps[i]
+	if s.Gate != "" || s.Kind == Merge {
+		return "is skipped: none of its needs came through", st.plan.needs[i]
+	}
+	for k, j := range st.plan.needs[i] {
+		if st.edge(i, k) != cut {
+			continue
+		}
+		if st.state[j] == Skipped {
+			return fmt.Sprintf("is skipped: it needs %s, which is skipped", s.Needs[k].Step), []int{j}
+		}
+		return fmt.Sprintf("is skipped: it runs only when %s is %t", s.Needs[k].Step, !st.value[j]), []int{j}
+	}
+	return "is skipped", nil
+}
+
+func (st *States) explainWait(i int) (string, []int) {
+	s := st.plan.Steps[i]
+	var names []string
+	var causes []int
+	for k, j := range st.plan.needs[i] {
+		need := s.Needs[k]
+		if j < 0 {
+			continue
+		}
+		if !st.state[j].Settled() {
+			names, causes = append(names, need.Step), append(causes, j)
+		} else if _, known := st.operand(need, j); s.Gate != "" && !known {
+			names = append(names, fmt.Sprintf("the %s that %s finished without", outputName(need), need.Step))
+		}
+	}
+	text := "waits for " + strings.Join(names, ", ")
+	if st.plan.cycle[i] != 0 || names == nil {
+		text = strings.TrimSuffix(text, " for ") + ", in or behind a cycle that `flow check` shows"
+	}
+	return text, causes
+}
