@@ -117,16 +117,29 @@ func FuzzFlatYAMLEqualsYAML(f *testing.F) {
 	f.Add("needs: [a, 01, 'b c',]\r\n\r\ncheck: go test ./... a:b c#d\nloop: {to: é, max: 3}\nx: \"y\" \nz: ~")
 	f.Add("a: x # c\n\n# d\nb:\n  - y\n  - {k: 1} # e\nc:\n- [z]\nd: {e: [f, {g: 1}], h: {}}")
 	f.Fuzz(func(t *testing.T, front string) {
-		front += "\n"
-		got := readFlatYAML(front, 0)
-		if got == nil {
-			return
+		checkFlat(t, front+"\n")
+	})
+}
+
+func TestFlatYAMLEqualsYAML(t *testing.T) {
+	value := joined(4, "a", "01", "é", " ", "[", "]", "[b]", "{c: d}", ",", ":", " # e", "#", "'", `"f"`, "-", "~", "<<", "?", "\u00a0")
+	start := rapid.SampledFrom([]string{"a: ", "b:", "c:\n- ", "d:\n  - ", "null: ", "- ", "  - ", "", " "})
+	rapid.Check(t, func(t *rapid.T) {
+		front := ""
+		for range rapid.IntRange(1, 3).Draw(t, "lines") {
+			front += start.Draw(t, "start") + value.Draw(t, "value") + "\n"
 		}
+		checkFlat(t, front)
+	})
+}
+
+func checkFlat(t rapid.TB, front string) {
+	if got := readFlatYAML(front, 0); got != nil {
 		want, problems := readYAML(front, 0, true)
 		if len(problems) > 0 || !reflect.DeepEqual(got.Fields, want.Fields) {
-			t.Fatalf("got %s %v, want %s %v", got.JSON(), got.Fields, want.JSON(), problems)
+			t.Fatalf("%q: got %s %v, want %s %v", front, got.JSON(), got.Fields, want.JSON(), problems)
 		}
-	})
+	}
 }
 
 func FuzzJSONReadsExactly(f *testing.F) {
