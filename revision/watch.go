@@ -30,7 +30,7 @@ func Watch(ctx context.Context, root string, folders func() []string, relevant f
 	if err != nil {
 		return err
 	}
-	w := watchJob{root: root, folders: folders, relevant: relevant, changed: changed, add: (*fsnotify.Watcher).Add}
+	w := watchJob{root: root, folders: folders, relevant: relevant, changed: changed, interval: watchInterval, add: (*fsnotify.Watcher).Add}
 	return w.run(ctx)
 }
 
@@ -39,6 +39,7 @@ type watchJob struct {
 	folders  func() []string
 	relevant func(path string) bool
 	changed  func() error
+	interval time.Duration
 	add      func(*fsnotify.Watcher, string) error
 }
 

@@ -134,7 +134,7 @@ func (s *watchSet) forget(dir string) {
 func (s *watchSet) wait(ctx context.Context, begun bool) error {
 	var quiet, overdue <-chan time.Time
 	// Nothing watches the root's parent, which can be busy or unreadable.
-	rootCheck := time.Tick(watchInterval)
+	rootCheck := time.Tick(s.interval)
 	for counts := begun; ; {
 		if counts {
 			quiet = time.After(watchQuiet)

@@ -23,7 +23,7 @@ func (w *watchJob) poll(ctx context.Context) error {
 				return err
 			}
 		}
-		watchPause(ctx, watchInterval)
+		watchPause(ctx, w.interval)
 	}
 	return ctx.Err()
 }

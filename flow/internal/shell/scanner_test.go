@@ -1,0 +1,103 @@
+package shell
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+)
+
+// scan feeds text in pieces of several sizes, which must make no difference.
+func scan(t *testing.T, fresh scanner, text string) (matched bool, tests int) {
+	t.Helper()
+	for i, size := range []int{1, 7, 1 << 20} {
+		s := fresh
+		var partial []byte
+		for piece := range slices.Chunk([]byte("\n"+text+"\n"), size) {
+			partial = s.feed(partial, piece)
+		}
+		if i > 0 && (s.matched != matched || s.tests.total() != tests) {
+			t.Errorf("%q: pieces of %d bytes change the result", text, size)
+		}
+		matched, tests = s.matched, s.tests.total()
+	}
+	return matched, tests
+}
+
+func TestExpectSeesPlainLines(t *testing.T) {
+	for text, want := range map[string]bool{
+		"x\nall good\r\ny":                           true,
+		"\x1b[1;32mall\x1b(B\x1b[m good\x1b[K":       true,
+		"\x1b]8;;file:///x\x1b\\all good\x1b]8;;\a":  true,
+		"broken \x1b[\nall good\nbroken \x1b]title ": true,
+		"all\ngood":    false,
+		"not all good": false,
+	} {
+		for _, pattern := range []string{`^all good$`, `(?i)^(ALL|every)\s+good$`} {
+			if got, _ := scan(t, scanner{expect: regexp.MustCompile(pattern)}, text); got != want {
+				t.Errorf("%s in %q: got %v", pattern, text, got)
+			}
+		}
+	}
+}
+
+func TestCountReplacesTheBuiltInOne(t *testing.T) {
+	const text = "good 2, good 3\ngood 1,000\ngood many\n9 passed"
+	for pattern, want := range map[string]int{`good ([\d,]+|many)`: 1005, `^good`: 3, `bad (\d+)`: -1, `good (many)`: -1} {
+		if _, got := scan(t, scanner{count: regexp.MustCompile(pattern)}, text); got != want {
+			t.Errorf("%s: got %d, want %d", pattern, got, want)
+		}
+	}
+}
+
+// Each file is a real runner's output, for a suite in which three tests pass.
+func TestRunnersAreCountedOnce(t *testing.T) {
+	names, _ := filepath.Glob("testdata/*.txt")
+	if len(names) == 0 {
+		t.Fatal("no samples")
+	}
+	all := ""
+	for _, name := range names {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, got := scan(t, scanner{}, string(data)); got != 3 {
+			t.Errorf("%s: got %d", name, got)
+		}
+		all += string(data)
+	}
+	if _, got := scan(t, scanner{}, all); got != 3*len(names) {
+		t.Errorf("all %d in turn: got %d", len(names), got)
+	}
+}
+
+func TestOtherReports(t *testing.T) {
+	for text, want := range map[string]int{
+		"ok  \tx\t0.003s": -1,
+		"testing: warning: no tests to run\nPASS\nok  \tx\t0.003s": 0,
+		"OK":                          -1,
+		"Ran 0 tests in 0.000s\n\nOK": 0,
+		"Ran 4 tests in 0.1s\n\nOK (skipped=1, expected failures=1)": 2,
+		"no tests ran in 0.01s":                                   0,
+		"===== 5 deselected in 0.01s =====":                       0,
+		"Tests:       2 skipped, 2 total":                         0,
+		"1..3\nok 1 a\nnot ok 2 b\nok 3 c # skip no\nok 4 # TODO": 1,
+		"5 examples, 1 failure, 1 pending":                        3,
+		"1 example, 0 failures":                                   1,
+		"[INFO] Tests run: 6, Failures: 0, Errors: 0, Skipped: 1, Time elapsed: 0.06 s -- in a.BTest\n" +
+			"[INFO] Results:\n[WARNING] Tests run: 6, Failures: 0, Errors: 0, Skipped: 1": 5,
+		"\x1b[32m===== \x1b[32m\x1b[1m3 passed\x1b[0m\x1b[32m in 0.01s\x1b[0m\x1b[32m =====\x1b[0m": 3,
+		"test_x.py::test_a PASSED [100%]\n== 1 failed, 7 passed, 2 warnings in 61.20s (0:01:01) ==": 7,
+		"4 passed, 1 skipped in 0.02s": 4,
+		"12 passed":                    12,
+		"Results: 4 passed, 1 failed":  4,
+		"3/4 tests passed":             3,
+		"step 2 passed":                -1,
+	} {
+		if _, got := scan(t, scanner{}, text); got != want {
+			t.Errorf("%q: got %d, want %d", text, got, want)
+		}
+	}
+}
