@@ -5,7 +5,7 @@ import "strings"
 const (
 	// maxWork bounds the time and memory of one block parse. A unit is one open
 	// block looking at up to bytesPerUnit of a line; a new block costs blockCost.
-	maxWork      = 5_000_000
+	maxWork      = 6_000_000
 	bytesPerUnit = 32
 	blockCost    = 4
 	// goldmark keeps a record of each visit that an open block pays to a line.
