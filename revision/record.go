@@ -7,8 +7,8 @@ import (
 )
 
 // Record notes the files as they are on disk as a new entry of the history, and
-// applies st: all or nothing. If m is the head already, only st is applied,
-// unless the head's history is damaged and m has to be stored anew.
+// applies st: all or nothing. If m is the head already, only st is applied, as
+// by Put, unless the head's history is damaged and m has to be stored anew.
 //
 // read gives a file's bytes, and is called only for files that the history
 // lacks. Bytes that do not match m give a *StaleError.

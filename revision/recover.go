@@ -56,8 +56,9 @@ func (tx *Tx) removeEmpty(dirs []string) {
 // undo takes back the swaps. It judges by what it finds, so it can be cut off
 // and repeated at any point, and it deletes no file that was ever in the plan.
 func (tx *Tx) undo(in *intent) error {
-	touched := in.touched()
+	touched := []string{intentFile, rescuedDir + "/"}
 	for i, s := range slices.Backward(in.swaps) {
+		touched = append(touched, s.path)
 		_, err := tx.missingFolders(s.path)
 		if err == nil {
 			err = tx.swapBack(s, in.slots(i))
@@ -69,7 +70,7 @@ func (tx *Tx) undo(in *intent) error {
 			return err
 		}
 	}
-	if err := tx.syncFolders(append(touched, rescuedDir+"/")); err != nil {
+	if err := tx.syncFolders(touched); err != nil {
 		return err
 	}
 	tx.removeEmpty(in.folders)

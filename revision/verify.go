@@ -1,7 +1,6 @@
 package revision
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 )
@@ -39,51 +38,42 @@ func (tx *Tx) Verify() []error {
 	return slices.DeleteFunc(errs, func(err error) bool { return err == nil })
 }
 
-// verify checks every frame, each content against its digest, and the newest
-// tree against its revision.
+// verify checks every frame's checksum and the chain of entries. Only the newest
+// revision is rebuilt and held against its digests: doing that for every version
+// of a large file would take minutes, and find no damage that the checksums miss.
 func (p *pack) verify(span packSpan) error {
 	if p.err != nil {
 		return p.err
 	}
-	checked := map[int64]Digest{}
-	last, entries := int64(-1), int64(0)
+	var newest storedEntry
+	last := int64(-1)
 	for offset := int64(0); offset < span.size; {
 		f, err := p.frame(offset, kindBlob, kindDelta, kindTree, kindEntry)
 		if err != nil {
 			return err
 		}
-		switch f.Kind {
-		case kindTree:
-			err = p.verifyContents(offset, checked)
-		case kindEntry:
-			var e storedEntry
-			if e, err = p.entry(offset); err == nil && e.previous != last {
-				err = corruptAt(offset)
+		if f.Kind == kindEntry {
+			if newest, err = p.entry(offset); err != nil {
+				return err
 			}
-			last, entries = offset, entries+1
-		}
-		if err != nil {
-			return err
+			if newest.previous != last {
+				return corruptAt(offset)
+			}
+			last = offset
 		}
 		offset = f.End
 	}
-	e, err := p.entry(span.last)
-	if err == nil && (last != span.last || entries != span.entries) {
-		err = corruptAt(span.last)
+	if last < 0 || last != span.last || newest.ordinal != span.entries {
+		return corruptAt(max(0, span.last))
 	}
-	if err == nil {
-		_, err = e.load()
+	t, err := newest.load()
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-func (p *pack) verifyContents(treeOffset int64, checked map[int64]Digest) error {
-	_, files, err := p.treeFrame(treeOffset)
-	for _, f := range files {
-		if f.offset != removedFile && checked[f.offset] != f.Digest {
-			_, contentErr := p.content(f)
-			err, checked[f.offset] = cmp.Or(err, contentErr), f.Digest
+	for _, f := range t.files {
+		if _, err := p.content(f); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
