@@ -132,12 +132,13 @@ func diffHardPairs(size int) map[string][2][]byte {
 		}
 	}
 	return map[string][2][]byte{
-		"two lines":       {text(coin), text(coin)},
-		"all distinct":    {text(short), text(short)},
-		"shuffled":        {text(wide), text(shuffled)},
-		"long stretches":  {text(every(2000)), text(every(2000))},
-		"short stretches": {text(every(8)), text(every(8))},
-		"appended":        {text(wide), append(text(wide), "more\n"...)},
+		"two lines":        {text(coin), text(coin)},
+		"all distinct":     {text(short), text(short)},
+		"shuffled":         {text(wide), text(shuffled)},
+		"long stretches":   {text(every(2000)), text(every(2000))},
+		"short stretches":  {text(every(8)), text(every(8))},
+		"every other line": {text(wide), text(func(i int) string { return wide(i * (1 - i%2*2)) })},
+		"appended":         {text(wide), append(text(wide), "more\n"...)},
 	}
 }
 

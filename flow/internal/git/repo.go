@@ -64,9 +64,10 @@ func Find(ctx context.Context, dir string) (*Repo, error) {
 		CommonDir: resolve(dir, fields[2]),
 		Prefix:    fields[3] + missing,
 		Head:      strings.TrimSpace(head),
+		env:       probe.env,
 		sha256:    format == "sha256",
 	}
-	r.env = append(probe.env, "GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+r.Top)
+	r.env = append(r.env, "GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+r.Top)
 	if index := r.inheritedIndex(); index != "" {
 		r.env = append(r.env, "GIT_INDEX_FILE="+index)
 	}

@@ -26,7 +26,7 @@ type output struct {
 }
 
 func newOutput(c Command) *output {
-	return &output{command: c, failed: make(chan struct{}), scanner: scanner{expect: c.Expect, count: c.Count}}
+	return &output{command: c, failed: make(chan struct{}), scanner: scanner{expect: newPattern(c.Expect), count: newPattern(c.Count)}}
 }
 
 // pipe returns the writing end of a new stream.

@@ -1,9 +1,6 @@
 package shell
 
-import (
-	"bytes"
-	"regexp"
-)
+import "bytes"
 
 const (
 	maxLine = 1 << 20
@@ -12,7 +9,7 @@ const (
 
 // A scanner looks for a command's patterns in lines of output.
 type scanner struct {
-	expect, count *regexp.Regexp
+	expect, count *pattern
 
 	matched bool
 	tests   tally
@@ -41,15 +38,11 @@ func appendBounded(line, more []byte) []byte {
 // mayMatch rules out many lines at once, which keeps a flood of output quick.
 func (s *scanner) mayMatch(lines []byte) bool {
 	lines = s.clean(lines)
-	hasPrefixOf := func(re *regexp.Regexp) bool {
-		prefix, _ := re.LiteralPrefix()
-		return bytes.Contains(lines, []byte(prefix))
-	}
-	if s.expect != nil && !s.matched && hasPrefixOf(s.expect) {
+	if s.expect != nil && !s.matched && s.expect.mayMatch(lines) {
 		return true
 	}
 	if s.count != nil {
-		return hasPrefixOf(s.count)
+		return s.count.mayMatch(lines)
 	}
 	return mayReportTests(lines)
 }
@@ -57,12 +50,12 @@ func (s *scanner) mayMatch(lines []byte) bool {
 func (s *scanner) line(line []byte) {
 	line = s.clean(line)
 	if s.expect != nil && !s.matched {
-		s.matched = s.expect.Match(line)
+		s.matched = s.expect.matches(line)
 	}
 	switch {
 	case s.count == nil:
 		s.tests.recognise(line)
-	case !s.count.Match(line):
+	case !s.count.matches(line):
 	case s.count.NumSubexp() == 0:
 		s.tests.add(1)
 	default:

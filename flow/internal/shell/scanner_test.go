@@ -34,8 +34,8 @@ func TestExpectSeesPlainLines(t *testing.T) {
 		"all\ngood":    false,
 		"not all good": false,
 	} {
-		for _, pattern := range []string{`^all good$`, `(?i)^(ALL|every)\s+good$`} {
-			if got, _ := scan(t, scanner{expect: regexp.MustCompile(pattern)}, text); got != want {
+		for _, pattern := range []string{`^all good$`, `(?i)^(ALL|every)\s+good$`, `^(really )?(all|everything) (go+d)+$`} {
+			if got, _ := scan(t, scanner{expect: newPattern(regexp.MustCompile(pattern))}, text); got != want {
 				t.Errorf("%s in %q: got %v", pattern, text, got)
 			}
 		}
@@ -45,7 +45,7 @@ func TestExpectSeesPlainLines(t *testing.T) {
 func TestCountReplacesTheBuiltInOne(t *testing.T) {
 	const text = "good 2, good 3\ngood 1,000\ngood many\n9 passed"
 	for pattern, want := range map[string]int{`good ([\d,]+|many)`: 1005, `^good`: 3, `bad (\d+)`: -1, `good (many)`: -1} {
-		if _, got := scan(t, scanner{count: regexp.MustCompile(pattern)}, text); got != want {
+		if _, got := scan(t, scanner{count: newPattern(regexp.MustCompile(pattern))}, text); got != want {
 			t.Errorf("%s: got %d, want %d", pattern, got, want)
 		}
 	}

@@ -155,7 +155,7 @@ func BenchmarkFlood(b *testing.B) {
 		b.Run(line, func(b *testing.B) {
 			b.SetBytes(50e6)
 			for b.Loop() {
-				if _, err := Run(b.Context(), Command{Line: line + " | head -c 50000000", Expect: regexp.MustCompile(`^(all|every) \d+`)}); err != nil {
+				if _, err := Run(b.Context(), Command{Line: line + " | head -c 50000000", Expect: regexp.MustCompile(`\d+ rows`)}); err != nil {
 					b.Fatal(err)
 				}
 			}

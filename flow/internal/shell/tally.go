@@ -5,6 +5,7 @@ import (
 	"math"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 )
 
@@ -33,6 +34,7 @@ func (t *tally) total() int {
 
 // A report is one kind of line in which a test runner tells what passed.
 type report struct {
+	starts  string // the bytes that can follow the line's margin; saves most matching
 	pattern *regexp.Regexp
 	apply   func(t *tally, groups [][]byte)
 }
@@ -42,6 +44,7 @@ var reports = sync.OnceValue(func() []report {
 	one := func(t *tally, _ [][]byte) { t.add(1) }
 	first := func(t *tally, g [][]byte) { t.add(sum(g[1:2])) }
 	firstLessRest := func(t *tally, g [][]byte) { t.add(sum(g[1:2]) - sum(g[2:])) }
+	const digit = "0123456789"
 	re := regexp.MustCompile
 	outcome := re(`(?:failures|errors|skipped|successes)=(\d+)`)
 
@@ -49,17 +52,17 @@ var reports = sync.OnceValue(func() []report {
 	// name, its log and a count of files or suites are not taken for a report.
 	return []report{
 		// go test -v, and -json
-		{re(`^\s*--- PASS: \S`), one},
-		{re(`^\s*--- SKIP: \S|^testing: warning: no tests to run`), none},
-		{re(`^\{(?:"Time":"[^"]*",)?"Action":"pass",(?:"Package":"[^"]*",)?"Test":`), one},
-		{re(`^\{(?:"Time":"[^"]*",)?"Action":"(?:pass|skip)"`), none},
+		{"-", re(`^\s*--- PASS: \S`), one},
+		{"-t", re(`^\s*--- SKIP: \S|^testing: warning: no tests to run`), none},
+		{"{", re(`^\{(?:"Time":"[^"]*",)?"Action":"pass",(?:"Package":"[^"]*",)?"Test":`), one},
+		{"{", re(`^\{(?:"Time":"[^"]*",)?"Action":"(?:pass|skip)"`), none},
 
 		// cargo test
-		{re(`^test result: \w+\. (\d+) passed;`), first},
+		{"t", re(`^test result: \w+\. (\d+) passed;`), first},
 
 		// unittest
-		{re(`^Ran (\d+) tests? in \d`), func(t *tally, g [][]byte) { t.seen, t.ran = true, sum(g[1:]) }},
-		{re(`^(?:OK|FAILED)(?: \((.*)\))?$`), func(t *tally, g [][]byte) {
+		{"R", re(`^Ran (\d+) tests? in \d`), func(t *tally, g [][]byte) { t.seen, t.ran = true, sum(g[1:]) }},
+		{"OF", re(`^(?:OK|FAILED)(?: \((.*)\))?$`), func(t *tally, g [][]byte) {
 			for _, m := range outcome.FindAllSubmatch(g[1], -1) {
 				t.ran -= sum(m[1:])
 			}
@@ -70,26 +73,26 @@ var reports = sync.OnceValue(func() []report {
 		}},
 
 		// TAP, whose summary from node --test or tape replaces the lines above it
-		{re(`^\s*ok \d+\b.*[^\\]# (?i:skip|todo)|^\s*ok \d+ # (?i:skip|todo)`), none},
-		{re(`^ok \d+(?: |$)`), func(t *tally, _ [][]byte) { t.seen, t.tap = true, t.tap+1 }},
-		{re(`^(?:#|ℹ) pass +(\d+)$`), func(t *tally, g [][]byte) { t.tap = 0; first(t, g) }},
+		{"o", re(`^\s*ok \d+\b.*[^\\]# (?i:skip|todo)|^\s*ok \d+ # (?i:skip|todo)`), none},
+		{"o", re(`^ok \d+(?: |$)`), func(t *tally, _ [][]byte) { t.seen, t.tap = true, t.tap+1 }},
+		{"#ℹ", re(`^(?:#|ℹ) pass +(\d+)$`), func(t *tally, g [][]byte) { t.tap = 0; first(t, g) }},
 
 		// mocha
-		{re(`^\s*(\d+) passing(?: \(\w+\))?$`), first},
+		{digit, re(`^\s*(\d+) passing(?: \(\w+\))?$`), first},
 
 		// rspec
-		{re(`^(\d+) examples?, (\d+) failures?(?:, (\d+) pending)?`), firstLessRest},
+		{digit, re(`^(\d+) examples?, (\d+) failures?(?:, (\d+) pending)?`), firstLessRest},
 
 		// Maven, whose line for each class goes on with "Time elapsed"
-		{re(`^(?:\[\w+\] )?Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)(?:, Flakes: \d+)?\s*$`), firstLessRest},
+		{"[T", re(`^(?:\[\w+\] )?Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)(?:, Flakes: \d+)?\s*$`), firstLessRest},
 
 		// pytest, jest, vitest and a plain "3 passed"
-		{re(`^[=\s]*(?:(?i:tests?|results?|summary|total):\s+|Tests\s+)?(?:\d+ \w+(?:,| \|) )*(\d+)(?:/\d+)? (?:tests? )?passed(?:\s*$|[,.;!]| [(|=]| in \d)`), first},
-		{re(`^[=\s]*(?:no tests ran|\d+ (?:failed|skipped|deselected)\b.*) in \d|^\s*Tests:?\s+\d+ (?:failed|skipped|todo|total)`), none},
+		{digit + "TtRrSs", re(`^[=\s]*(?:(?i:tests?|results?|summary|total):\s+|Tests\s+)?(?:\d+ \w+(?:,| \|) )*(\d+)(?:/\d+)? (?:tests? )?passed(?:\s*$|[,.;!]| [(|=]| in \d)`), first},
+		{digit + "nT", re(`^[=\s]*(?:no tests ran|\d+ (?:failed|skipped|deselected)\b.*) in \d|^\s*Tests:?\s+\d+ (?:failed|skipped|todo|total)`), none},
 	}
 })
 
-// mayReportTests looks for a word that every line in reports has.
+// mayReportTests looks for words of which every report has one.
 func mayReportTests(text []byte) bool {
 	for _, word := range [...]string{"pass", "PASS", "SKIP", "skip", "ok ", "OK", "FAILED", "fail", "Ran ", "Tests", "no tests", "deselected"} {
 		if bytes.Contains(text, []byte(word)) {
@@ -100,10 +103,14 @@ func mayReportTests(text []byte) bool {
 }
 
 func (t *tally) recognise(line []byte) {
-	if len(line) > maxReport || !mayReportTests(line) {
+	text := bytes.TrimLeft(line, "= \t")
+	if len(text) == 0 || len(line) > maxReport {
 		return
 	}
 	for _, r := range reports() {
+		if strings.IndexByte(r.starts, text[0]) < 0 {
+			continue
+		}
 		if groups := r.pattern.FindSubmatch(line); groups != nil {
 			r.apply(t, groups)
 			return
