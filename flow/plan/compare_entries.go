@@ -54,7 +54,9 @@ func (c *comparison) entries() {
 }
 
 func (c *comparison) overruledByNewEntry(target *Memo) bool {
-	return slices.ContainsFunc(c.new.Memos, func(m *Memo) bool { return m.Ref == target.ID && c.old.memos[m.ID] == nil })
+	return slices.ContainsFunc(c.new.Memos, func(m *Memo) bool {
+		return (m.Ref == target.ID || m == target.SupersededBy) && c.old.memos[m.ID] == nil
+	})
 }
 
 func (c *comparison) overrulesPerson(m, target *Memo) bool {

@@ -103,7 +103,9 @@ func (c *comparison) step(was, s *Step) {
 		return
 	}
 	start := len(c.effects)
-	if was.Path != s.Path {
+	if was.ID != s.ID {
+		c.note(PlanClass, s, s.At, "is the new name of %s", was.ID).Was = was.ID
+	} else if was.Path != s.Path {
 		c.note(PlanClass, s, s.At, "is moved here from %s", was.Path)
 	}
 	c.edges(was, s)

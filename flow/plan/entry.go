@@ -2,6 +2,7 @@ package plan
 
 import (
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -54,6 +55,11 @@ const (
 	fieldSeparator = " · "
 	entryIDLength  = len("E-4k2m9q7xcd")
 )
+
+// Known reports whether k is one of the kinds above.
+func (k EntryKind) Known() bool {
+	return slices.Contains([]EntryKind{Note, Decision, Fact, Question, Answer, Result, Retraction, Restoration}, k)
+}
 
 func (k EntryKind) verb() string {
 	switch k {
@@ -203,9 +209,7 @@ func parseEntryHead(head string) (e Entry, problem string) {
 		return e, "its heading lacks the kind, the time or the author"
 	}
 	e.ID, e.Kind, e.Time = fields[0], EntryKind(fields[1]), fields[2]
-	switch e.Kind {
-	case Note, Decision, Fact, Question, Answer, Result, Retraction, Restoration:
-	default:
+	if !e.Kind.Known() {
 		return e, strconv.Quote(clip(fields[1])) + " is not a kind of entry"
 	}
 	if _, err := time.Parse(time.RFC3339, e.Time); err != nil {

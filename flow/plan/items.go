@@ -56,6 +56,11 @@ func (r *reader) items(letter byte) {
 		if strings.HasPrefix(line, "|") {
 			text = strings.ReplaceAll(strings.Trim(text, "| \t"), `\|`, "|")
 		}
+		if head, rest := cutLine(text); letter == 'V' && strings.HasPrefix(head, "· ") {
+			if words, n := Unquote(rest); n > 0 && strings.TrimSpace(rest[n:]) == "" {
+				text = words // as `flow say` wrote them
+			}
+		}
 		item := Item{ID: found.Text[m[2]:m[3]], Text: text, At: at, Sum: sumText(text), MustNot: m[4] >= 0}
 		if letter == 'S' {
 			item.Checks = commandsIn(text)

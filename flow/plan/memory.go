@@ -18,7 +18,21 @@ type Memo struct {
 func (m *Memo) Current() bool { return m.SupersededBy == nil && m.RetractedBy == nil }
 
 // Open reports whether the entry is a question that waits for an answer.
-func (m *Memo) Open() bool { return m.Kind == Question && m.Current() && m.AnsweredBy == nil }
+func (m *Memo) Open() bool {
+	return m.Kind == Question && m.Current() && (m.AnsweredBy == nil || m.AnsweredBy.RetractedBy != nil)
+}
+
+// Answer returns what now stands as the answer to a question, or nil.
+func (m *Memo) Answer() *Memo {
+	answer := m.AnsweredBy
+	for seen := map[*Memo]bool{}; answer != nil && answer.SupersededBy != nil && !seen[answer]; answer = answer.SupersededBy {
+		seen[answer] = true
+	}
+	if answer == nil || !answer.Current() {
+		return nil
+	}
+	return answer
+}
 
 // Memo returns the entry with this id, or nil.
 func (p *Plan) Memo(id string) *Memo { return p.memos[id] }
@@ -88,9 +102,13 @@ func (p *Plan) applyRef(m *Memo) {
 	case target == nil:
 		p.problems.add(Warning, "unknown-entry", m.File, m.pos(), "bring that entry back from `flow log` or git", "%s %s %s, which is not here", m.ID, m.Kind.verb(), clip(m.Ref))
 	case m.Kind == Answer:
-		if !m.Agent {
-			target.AnsweredBy = m
+		if m.Agent {
+			break
 		}
+		if earlier := target.AnsweredBy; earlier != nil {
+			earlier.SupersededBy = m
+		}
+		target.AnsweredBy = m
 	case m.Kind == Retraction:
 		target.RetractedBy = m
 	case m.Kind == Restoration:

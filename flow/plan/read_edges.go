@@ -78,16 +78,15 @@ type Link struct {
 
 func (r *reader) links() {
 	for _, link := range r.doc.Links() {
-		if target := LinkTarget("", link.Dest); target != "" {
+		if target := LinkTarget(link.Dest); target != "" {
 			r.file.Links = append(r.file.Links, Link{Path: target, At: r.pos(link.DestSpan), List: link.List, Item: link.Item})
 		}
 	}
 }
 
-// LinkTarget returns the path of the STEP.md that a link in a file of the given
-// folder is meant for, or "" if it is meant for something else. A link to a
-// folder in steps/ stands for the step in it.
-func LinkTarget(folder, dest string) string {
+// LinkTarget returns the path of the STEP.md that a link in WORKFLOW.md is meant for,
+// or "" if it is meant for something else. A link to a folder in steps/ stands for the step in it.
+func LinkTarget(dest string) string {
 	if scheme, _, ok := strings.Cut(dest, ":"); ok && len(scheme) > 1 {
 		if u, err := url.Parse(scheme + ":"); err == nil && u.Scheme != "" {
 			return ""
@@ -101,9 +100,6 @@ func LinkTarget(folder, dest string) string {
 		return ""
 	}
 	target := path.Clean(dest)
-	if folder != "" && !path.IsAbs(dest) {
-		target = path.Join(folder, dest)
-	}
 	parent, name := path.Split(target)
 	switch {
 	case strings.EqualFold(name, string(StepFile)):

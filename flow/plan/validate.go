@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -74,16 +75,32 @@ func (p *Plan) validateEdges(i int, s *Step) {
 }
 
 func (p *Plan) validateOperand(gate *Step, need Need, from *Step) {
-	value, found := read(from.Output, need.Field)
-	text, isText := value.(string)
-	switch {
-	case !found:
+	if _, found := read(from.Output, need.Field); !found {
 		p.problems.add(Warning, "missing-output", p.fileOf(gate, need), need.At, fmt.Sprintf("reopen %s and finish it with --output", from.ID),
 			"%s is done but has no %s, so this gate waits", from.ID, outputName(need))
-	case isText && strings.EqualFold(strings.TrimSpace(text), "false") && need.predicate() != gates.NonEmpty:
-		p.problems.add(Warning, "string-false", p.fileOf(gate, need), need.At, "output the Boolean false, without quotes",
-			"the %s of %s is the string %q, which counts as true", outputName(need), from.ID, text)
+	} else if trap := stringFalse(need, from.Output); trap != "" {
+		p.problems.add(Warning, "string-false", p.fileOf(gate, need), need.At, "output the Boolean false, without quotes", "%s", trap)
 	}
+}
+
+func stringFalse(need Need, output json.RawMessage) string {
+	value, _ := read(output, need.Field)
+	if text, _ := value.(string); strings.EqualFold(strings.TrimSpace(text), "false") && need.predicate() != gates.NonEmpty {
+		return fmt.Sprintf("the %s of %s is the string %q, which counts as true", outputName(need), need.Step, text)
+	}
+	return ""
+}
+
+// StringFalse warns of each given output that a gate would read as true although it says "false".
+func (p *Plan) StringFalse(given Given) (warnings []string) {
+	for _, s := range p.Steps {
+		for _, need := range s.Needs {
+			if output, ok := given.Finished[need.Step]; ok && s.Gate != "" && stringFalse(need, output) != "" {
+				warnings = append(warnings, "at the gate "+s.ID+", "+stringFalse(need, output))
+			}
+		}
+	}
+	return warnings
 }
 
 func outputName(need Need) string {

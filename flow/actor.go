@@ -1,0 +1,56 @@
+package flow
+
+import (
+	"cmp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// An Actor is who is calling. It keeps an agent from drifting or cutting corners.
+// It is not authentication: any program with the user's rights can claim to be a person.
+type Actor struct {
+	Name  string `json:"name"`
+	Agent bool   `json:"agent"`
+}
+
+// DetectActor tells from the environment, read through a function such as os.Getenv, whether a coding
+// agent or a person is calling.
+func DetectActor(getenv func(string) string) Actor {
+	if name := getenv("FLOW_AGENT"); name != "" {
+		return Actor{Name: name, Agent: true}
+	}
+	for _, known := range [][2]string{
+		{"CLAUDECODE", "claude-code"},
+		{"CODEX_THREAD_ID", "codex"}, {"CODEX_SANDBOX", "codex"}, {"CODEX_SANDBOX_NETWORK_DISABLED", "codex"},
+		{"GEMINI_CLI", "gemini"},
+		{"OPENCODE", "opencode"},
+		{"CURSOR_AGENT", "cursor"},
+		{"AI_AGENT", "agent"},
+	} {
+		if getenv(known[0]) != "" {
+			return Actor{Name: known[1], Agent: true}
+		}
+	}
+	return Actor{Name: cmp.Or(getenv("USER"), getenv("USERNAME"), getenv("LOGNAME"), "person")}
+}
+
+// is ignores letter case, so that "Builder" is no second opinion on "builder".
+func (a Actor) is(other Actor) bool {
+	return a.Agent == other.Agent && strings.EqualFold(a.Name, other.Name)
+}
+
+func (a Actor) checked() (Actor, error) {
+	a.Name = strings.TrimSpace(a.Name)
+	if a.Name == "" || len(a.Name) > 100 || !utf8.ValidString(a.Name) || strings.ContainsFunc(a.Name, unicode.IsControl) {
+		return a, refuse(Usage, "usage", "give a short name on one line, such as builder", "%q cannot be the caller's name", a.Name)
+	}
+	return a, nil
+}
+
+func (e *Engine) requirePerson(action, hint string) error {
+	if e.actor.Agent {
+		return refuse(NotAllowed, "needs-person", hint, "only a person can %s, and the caller is the agent %s", action, e.actor.Name)
+	}
+	return nil
+}

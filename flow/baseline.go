@@ -1,0 +1,242 @@
+package flow
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/internal/source"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/revision"
+)
+
+const baselineRecord = "baseline"
+
+// A ledger is the stored part of the baseline. It holds bytes only for hand-edited
+// files: any other confirmed version is in git's HEAD or in the newest recorded revision.
+type ledger struct {
+	// Pinned means that git does not have the plan, so every file counts as overridden.
+	Pinned bool `json:"pinned,omitempty"`
+	// Mark is how far HEAD's reflog reached when this was written.
+	Mark  int64                `json:"mark,omitempty"`
+	Files map[string]*override `json:"files,omitempty"`
+	// Protected are the confirmed digests of protected files; "" for one confirmed as deleted.
+	Protected map[string]string `json:"protected,omitempty"`
+}
+
+// An override says that a file's confirmed version is the recorded one, not HEAD's.
+type override struct {
+	// Blobs are git's ids for what HEAD had, and for each version confirmed since; "" for no file.
+	Blobs []string `json:"blobs,omitempty"`
+	// Held is set once the recorded version is a hand edit. Data, nil for no file, is then the confirmed one.
+	Held bool   `json:"held,omitempty"`
+	Data []byte `json:"data"`
+}
+
+// A baseline is the plan as people have confirmed it: git's HEAD, or outside git the first revision
+// that a draft was based on, plus what flow commits and `flow confirm` have changed since.
+type baseline struct {
+	ledger
+	scene *scene
+	repo  *git.Repo // set when HEAD has the plan
+	head  []git.Entry
+	// version gives nil when there is no baseline, and so nothing to loosen.
+	version func() (*version, error)
+	// loosened lists what hand edits of plan files have loosened.
+	loosened func() ([]plan.Effect, error)
+}
+
+func (s *scene) loadBaseline() (*baseline, error) {
+	b, err := s.readLedger()
+	if err != nil {
+		return nil, err
+	}
+	b.version = sync.OnceValues(func() (*version, error) { return b.load(nil) })
+	b.loosened = sync.OnceValues(func() ([]plan.Effect, error) {
+		if b.repo == nil && len(b.Files) == 0 && s.tx.Head() == s.revision {
+			return nil, nil
+		}
+		confirmed, err := b.version()
+		if confirmed == nil {
+			return nil, err
+		}
+		return loosenings(confirmed.plan, s.plan, plan.Origin{TrustProofs: true}), nil
+	})
+	return b, nil
+}
+
+func (s *scene) readLedger() (*baseline, error) {
+	b := &baseline{scene: s}
+	data, err := s.tx.Get(baselineRecord)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if json.Unmarshal(data, &b.ledger) != nil {
+		b.ledger = ledger{}
+	}
+	if b.Files == nil {
+		b.Files = map[string]*override{}
+	}
+	// A git that does not work is reported by Check, and must not make the plan unusable.
+	if index, err := s.index(); err == nil {
+		if repo, _ := s.repo(); repo != nil && hasPlan(index.Head, repo.Prefix) {
+			b.repo, b.head = repo, index.Head
+			return b, b.retire()
+		}
+	}
+	if !b.Pinned {
+		b.ledger = ledger{Files: map[string]*override{}}
+	}
+	return b, nil
+}
+
+func hasPlan(entries []git.Entry, prefix string) bool {
+	return slices.ContainsFunc(entries, func(e git.Entry) bool {
+		name, inside := strings.CutPrefix(e.Path, prefix)
+		return inside && !strings.Contains(name, "/") && plan.RoleOf(name).Marks()
+	})
+}
+
+func blobAt(entries []git.Entry, path string) string {
+	if i, found := slices.BinarySearchFunc(entries, path, func(e git.Entry, path string) int { return strings.Compare(e.Path, path) }); found {
+		return entries[i].OID
+	}
+	return ""
+}
+
+// retire drops the overrides of files that git has since committed. Commits that HEAD has only
+// visited count too, or going back to the first branch would bring an override back to life.
+func (b *baseline) retire() error {
+	if b.Pinned {
+		b.ledger = ledger{Files: map[string]*override{}}
+	}
+	committed := func(path, blob string) {
+		if o := b.Files[path]; o == nil || !slices.Contains(o.Blobs, blob) || blob == o.Blobs[len(o.Blobs)-1] {
+			delete(b.Files, path)
+		}
+	}
+	var paths, inRepo []string
+	for path := range b.Files {
+		if committed(path, blobAt(b.head, b.repo.Prefix+path)); b.Files[path] != nil {
+			paths, inRepo = append(paths, path), append(inRepo, b.repo.Prefix+path)
+		}
+	}
+	if paths != nil {
+		const most = 20
+		visited := slices.DeleteFunc(b.repo.Visited(b.Mark), func(commit string) bool { return commit == b.repo.Head })
+		for _, commit := range visited[:min(len(visited), most)] {
+			blobs, err := b.repo.Lookup(b.scene.ctx, commit, inRepo)
+			if err != nil {
+				continue // pruned since
+			}
+			for i, blob := range blobs {
+				committed(paths[i], blob)
+			}
+		}
+	}
+	b.Mark = b.repo.Mark()
+	return b.scene.ctx.Err()
+}
+
+func (s *scene) gitTree(repo *git.Repo, entries []git.Entry) *source.Tree {
+	return source.Git(entries, repo.Prefix, s.disk, func(oids []string) ([][]byte, error) { return repo.Blobs(s.ctx, oids) })
+}
+
+// recorded returns the newest recorded revision, or nil if the history has none that can be read.
+func (s *scene) recorded() (*source.Tree, *revision.Snapshot) {
+	if s.tx.Head() == "" {
+		return nil, nil
+	}
+	snapshot, err := s.tx.Snapshot(s.tx.Head())
+	if err != nil {
+		return nil, nil
+	}
+	return source.Snapshot(snapshot, s.plan), snapshot
+}
+
+// load builds the confirmed plan. instead may give other confirmed bytes for an overridden file.
+func (b *baseline) load(instead func(path string, o *override) (data []byte, use bool)) (*version, error) {
+	s := b.scene
+	var base, recorded *source.Tree
+	if b.Pinned || len(b.Files) > 0 {
+		recorded, _ = s.recorded()
+	}
+	switch {
+	case b.repo != nil:
+		base = s.gitTree(b.repo, b.head)
+	case b.Pinned && recorded != nil:
+		base = recorded
+	default:
+		return nil, nil
+	}
+	overlay, held := source.Overlay{Base: base, Changed: map[string]*plan.File{}}, map[string][]byte{}
+	for path, o := range b.Files {
+		data, use := o.Data, o.Held
+		if instead != nil {
+			if other, ok := instead(path, o); ok {
+				data, use = other, true
+			}
+		}
+		if use {
+			if held[path], overlay.Changed[path] = data, nil; data != nil {
+				overlay.Changed[path] = plan.Parse(path, data)
+			}
+		} else if recorded != nil {
+			if files, err := recorded.Files([]string{path}); err == nil {
+				if overlay.Changed[path] = nil; files[0] != nil && files[0].Path == path {
+					overlay.Changed[path] = files[0]
+				}
+			}
+		}
+	}
+	p, err := plan.Load(overlay)
+	if errors.Is(err, revision.ErrDamaged) || err == nil && !p.Exists() {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return &version{plan: p, bytes: func(path string) ([]byte, error) {
+		if data, ok := held[path]; ok {
+			return data, nil
+		} else if _, overridden := overlay.Changed[path]; overridden {
+			return recorded.Read(path)
+		}
+		return base.Read(path)
+	}}, nil
+}
+
+func loosenings(before, after *plan.Plan, origin plan.Origin) []plan.Effect {
+	return slices.DeleteFunc(plan.Compare(before, after, origin), func(e plan.Effect) bool { return !e.Loosens })
+}
+
+// policies returns the policy in the files, and the confirmed one if that differs:
+// for an agent, an unconfirmed edit can only ask for more.
+func (s *scene) policies() ([]plan.Policy, error) {
+	policies := []plan.Policy{s.plan.Policy()}
+	b, err := s.baseline()
+	if err != nil {
+		return nil, err
+	}
+	loosened, err := b.loosened()
+	if slices.ContainsFunc(loosened, func(e plan.Effect) bool { return plan.RoleOf(e.File) == plan.RulesFile }) {
+		confirmed, _ := b.version()
+		policies = append(policies, confirmed.plan.Policy())
+	}
+	return policies, err
+}
+
+// unconfirmed lists what hand edits have loosened, in plan files and in protected ones.
+func (s *scene) unconfirmed() ([]plan.Effect, error) {
+	policies, err := s.policies()
+	if err != nil {
+		return nil, err
+	}
+	b, _ := s.baseline()
+	loosened, _ := b.loosened()
+	changed, err := b.protectedChanges(protectGlobs(policies...))
+	return slices.Concat(loosened, changed), err
+}

@@ -1,0 +1,165 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/flow/flow/flow/internal/lease"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/revision"
+)
+
+const (
+	defaultLease = time.Hour
+	// keepFinished is how long a step that was finished in one worktree stays taken in the others.
+	keepFinished = 30 * 24 * time.Hour
+)
+
+// A Claim is a step that the caller now holds, or the reason why there is none.
+type Claim struct {
+	// Step is nil when there is nothing to hand out.
+	Step    *string   `json:"step"`
+	Title   string    `json:"title,omitempty"`
+	Path    string    `json:"path,omitempty"`
+	Expires time.Time `json:"expires,omitzero"`
+	// Reason is why this step was chosen. With no step it is "finished", "wait" or "needs-person", and Detail says more.
+	Reason   string `json:"reason"`
+	Detail   string `json:"detail,omitempty"`
+	Revision string `json:"revision"`
+}
+
+// claimsPath is in the git folder that all worktrees share, if there is one.
+func (s *scene) claimsPath() string {
+	if repo, _ := s.repo(); repo != nil {
+		return filepath.Join(repo.CommonDir, "flow", "claims-"+revision.Sum([]byte(repo.Prefix)).String()[:12]+".json")
+	}
+	return filepath.Join(s.storePath("claims"), "claims.json")
+}
+
+func (s *scene) leaseTime() time.Duration { return cmp.Or(s.plan.Policy().Lease, defaultLease) }
+
+// holds reports whether a lease is the caller's. One name in two worktrees is two workers.
+func (e *Engine) holds(l lease.Lease) bool {
+	return l.Proof == "" && l.Checkout == e.dir && e.actor.is(Actor{Name: l.Holder, Agent: l.Agent})
+}
+
+// taken says who has each step that is claimed, or finished in another worktree and not merged here.
+func (s *scene) taken(table lease.Table) map[string]string {
+	taken := map[string]string{}
+	for id, l := range table {
+		switch step := s.plan.Step(id); {
+		case step == nil:
+		case l.Proof == "":
+			taken[id] = fmt.Sprintf("%s claimed it, until %s", l.Holder, l.Expires.UTC().Format(time.RFC3339))
+		case l.Checkout != s.dir && (step.Proof == nil || step.Proof.At != l.Proof || step.Proof.Asked != l.Asked):
+			taken[id] = fmt.Sprintf("%s finished it in %s, which is not merged here yet", l.Holder, l.Checkout)
+		}
+	}
+	return taken
+}
+
+func (s *scene) states(given plan.Given) (*plan.States, lease.Table, error) {
+	table, err := lease.Read(s.claimsPath(), time.Now())
+	given.Claims = s.taken(table)
+	return s.plan.States(given), table, err
+}
+
+// Claim takes a step for the caller, or with id "" the one that Next ranks first. A claim is a lease that
+// all worktrees of a repository share. The holder's calls renew it; otherwise it expires.
+func (e *Engine) Claim(ctx context.Context, id string) (*Claim, error) {
+	var claim *Claim
+	err := e.look(ctx, func(s *scene) error {
+		return lease.Update(ctx, s.claimsPath(), time.Now(), func(table lease.Table) (err error) {
+			states := s.plan.States(plan.Given{Claims: s.taken(table)})
+			pick := plan.Pick{Reason: "asked for by name"}
+			if id != "" {
+				if pick.Step, err = s.available(states, table, id); err != nil {
+					return err
+				}
+			} else if picks := states.Rank(); len(picks) > 0 {
+				pick = picks[0]
+			} else {
+				claim = &Claim{Revision: s.revision}
+				claim.Reason, claim.Detail = s.idle(states)
+				return nil
+			}
+			l := lease.Lease{Step: pick.Step.ID, Holder: e.actor.Name, Agent: e.actor.Agent, Checkout: e.dir, Expires: now().Add(s.leaseTime())}
+			table[l.Step] = l
+			claim = &Claim{Step: &l.Step, Title: pick.Step.Title, Path: pick.Step.Path, Expires: l.Expires, Reason: pick.Reason, Revision: s.revision}
+			return nil
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return claim, nil
+}
+
+// available returns a step if the caller may work on it.
+func (s *scene) available(states *plan.States, table lease.Table, id string) (*plan.Step, error) {
+	step, err := s.step(id)
+	if err != nil {
+		return nil, err
+	}
+	switch state := states.Of(step); {
+	case step.Gate != "":
+		return nil, refuse(NotAllowed, "not-ready", "finish the steps that it reads: `flow why "+step.ID+"`", "%s is a gate, and a gate is never worked on", step.ID)
+	case state.Offered() || state == plan.Doing && s.holds(table[step.ID]):
+		return step, nil
+	case state == plan.Doing:
+		return nil, refuse(Conflict, "claimed", "take another with `flow claim`; a person can free this one with `flow release "+step.ID+"`", "%s", states.Reason(step))
+	case state == plan.Done:
+		return nil, refuse(NotAllowed, "already-done", "`flow verify "+step.ID+"` runs its checks again, and `flow set "+step.ID+" status=todo` reopens it", "%s is done already", step.ID)
+	case state == plan.Blocked && len(s.errorsIn(step.Path)) > 0:
+		return nil, refuse(Invalid, "invalid-plan", "mend them first", "%s has errors", step.Path).with(s.errorsIn(step.Path))
+	}
+	return nil, refuse(NotAllowed, "not-ready", "`flow why "+step.ID+"` traces the cause, and `flow next` shows what can be done now", "%s", states.Reason(step))
+}
+
+// idle says why there is nothing to hand out.
+func (s *scene) idle(states *plan.States) (reason, detail string) {
+	first := func(wanted plan.State) *plan.Step {
+		if i := slices.IndexFunc(s.plan.Steps, func(step *plan.Step) bool { return states.Of(step) == wanted }); i >= 0 {
+			return s.plan.Steps[i]
+		}
+		return nil
+	}
+	if step := first(plan.Doing); step != nil {
+		return "wait", states.Reason(step)
+	}
+	if step := cmp.Or(first(plan.Blocked), first(plan.Waiting)); step != nil {
+		return "needs-person", states.Reason(step)
+	}
+	// Steps may be missing from a broken plan, so it is never called finished.
+	if err := s.planErrors(); err != nil {
+		return "needs-person", err.Error()
+	}
+	return "finished", "every step is done, skipped or dropped"
+}
+
+// Release gives up the caller's claim on a step. A person can release anyone's. It reports whether there was one.
+func (e *Engine) Release(ctx context.Context, id string) (released bool, err error) {
+	err = e.look(ctx, func(s *scene) error {
+		return lease.Update(ctx, s.claimsPath(), time.Now(), func(table lease.Table) error {
+			if _, held := table[id]; !held {
+				step, err := s.step(id)
+				if err != nil {
+					return err
+				}
+				id = step.ID
+			}
+			l, held := table[id]
+			if held && e.actor.Agent && (l.Checkout != e.dir || !e.actor.is(Actor{Name: l.Holder, Agent: l.Agent})) {
+				return refuse(NotAllowed, "not-holder", "take another step with `flow claim`, or ask a person to release this one", "%s is held by %s in %s", id, l.Holder, l.Checkout)
+			}
+			delete(table, id)
+			released = held
+			return nil
+		})
+	})
+	return released, err
+}

@@ -1,0 +1,93 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/flow/flow/flow/internal/lease"
+	"github.com/flow/flow/flow/plan"
+)
+
+// A renewer extends the caller's leases, and needs no lock on the plan.
+type renewer struct {
+	engine *Engine
+	path   string
+	length time.Duration
+}
+
+func (s *scene) renewer() renewer { return renewer{s.Engine, s.claimsPath(), s.leaseTime()} }
+
+func (s *scene) renewClaims() { s.renewer().renew(s.ctx) }
+
+// renew may fail unseen: that only lets a lease run out, as it does when its holder is silent.
+func (r renewer) renew(ctx context.Context) {
+	due := func(table lease.Table) (ids []string) {
+		for id, l := range table {
+			if r.engine.holds(l) && time.Until(l.Expires) < r.length-min(r.length/20, time.Minute) {
+				ids = append(ids, id)
+			}
+		}
+		return ids
+	}
+	if table, _ := lease.Read(r.path, time.Now()); due(table) == nil {
+		return
+	}
+	_ = lease.Update(ctx, r.path, time.Now(), func(table lease.Table) error {
+		for _, id := range due(table) {
+			l := table[id]
+			l.Expires = now().Add(r.length)
+			table[id] = l
+		}
+		return nil
+	})
+}
+
+// keep renews the leases until the function that it returns is called.
+func (r renewer) keep(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		for ticks := time.Tick(max(r.length/4, time.Millisecond)); ; {
+			select {
+			case <-ticks:
+				r.renew(ctx)
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return cancel
+}
+
+// settleClaims follows a commit: a finished step stays taken for other worktrees, a renamed one keeps
+// its claim, and one that was reopened, blocked or removed is free. The commit stands even if this fails.
+func (s *scene) settleClaims(d *draft, after *plan.Plan) {
+	repo, _ := s.repo()
+	if table, _ := lease.Read(s.claimsPath(), time.Now()); len(table) == 0 && (repo == nil || len(d.Finished) == 0) {
+		return
+	}
+	_ = lease.Update(s.ctx, s.claimsPath(), time.Now(), func(table lease.Table) error {
+		settled := map[string]bool{}
+		for _, e := range d.Effects {
+			if settled[e.Step] {
+				continue
+			}
+			step, was := after.Step(e.Step), s.plan.Step(e.Step)
+			l, held := table[cmp.Or(e.Was, e.Step)]
+			finished := slices.Contains(d.Finished, e.Step)
+			switch settled[e.Step] = true; {
+			case finished && repo != nil && after.Proven(step) && !s.plan.Proven(was):
+				table[step.ID] = lease.Lease{Step: step.ID, Holder: d.Authors[0].Name, Agent: d.Authors[0].Agent, Checkout: s.dir,
+					Expires: now().Add(keepFinished), Asked: step.Proof.Asked, Proof: step.Proof.At}
+			case held && e.Was != "":
+				l.Step = e.Step
+				table[e.Step] = l
+				delete(table, e.Was)
+			case held && (finished || step == nil || was != nil && was.Status != step.Status) && (l.Checkout == s.dir || l.Proof != ""):
+				delete(table, e.Step)
+			}
+		}
+		return nil
+	})
+}

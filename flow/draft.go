@@ -1,0 +1,224 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/markdown"
+	"github.com/flow/flow/revision"
+)
+
+// DraftState is where a draft stands.
+type DraftState string
+
+// The states of a draft.
+const (
+	DraftInvalid   DraftState = "invalid"   // it adds errors; amend it
+	DraftPending   DraftState = "pending"   // it waits for approval
+	DraftApproved  DraftState = "approved"  // it can be committed
+	DraftRejected  DraftState = "rejected"  // a rejection stands
+	DraftStale     DraftState = "stale"     // the plan has changed since its base; rebase it
+	DraftCommitted DraftState = "committed" // it is in the plan
+	DraftDiscarded DraftState = "discarded" // it was withdrawn
+)
+
+// A Draft is a proposed change to a plan.
+type Draft struct {
+	// ID is "" when a shortcut found nothing to change.
+	ID      string     `json:"draft"`
+	Class   plan.Class `json:"class"`
+	State   DraftState `json:"state"`
+	Message string     `json:"message"`
+	Author  string     `json:"author"`
+	Agent   bool       `json:"agent"`
+	Time    time.Time  `json:"time"`
+	Base    string     `json:"base"`
+	// Revision is the revision that the draft made, once it is committed.
+	Revision string `json:"revision,omitempty"`
+	// Digest names the draft's bytes, to which verdicts are bound.
+	Digest string   `json:"digest"`
+	Files  []string `json:"files"`
+	// Effects are what changes in the graph.
+	Effects []plan.Effect `json:"effects"`
+	// Diagnostics are the errors that the draft adds.
+	Diagnostics []plan.Diagnostic `json:"diagnostics"`
+	// Verdicts are those on the draft as it is now.
+	Verdicts []Verdict `json:"verdicts"`
+	// Awaits says what approval is missing.
+	Awaits string `json:"awaits,omitempty"`
+	// Overlaps are other open drafts that change the same files.
+	Overlaps []Overlap `json:"overlaps"`
+	// Notes are things that the author should know.
+	Notes []string `json:"notes,omitempty"`
+	// Entry is the id of the entry, or of the words, that the draft adds.
+	Entry string `json:"entry,omitempty"`
+}
+
+// An Overlap is another draft that changes some of the same files.
+type Overlap struct {
+	Draft  string   `json:"draft"`
+	Author string   `json:"author"`
+	Files  []string `json:"files"`
+}
+
+// A Review is all that a reviewer needs to see of a draft.
+type Review struct {
+	*Draft
+	// Diff is a unified diff of the draft against its base.
+	Diff string `json:"diff"`
+	// MustNots are what the goal forbids.
+	MustNots []string `json:"must_nots"`
+}
+
+// Drafts returns the drafts that are neither committed nor discarded, oldest first.
+func (e *Engine) Drafts(ctx context.Context) ([]*Draft, error) {
+	var drafts []*Draft
+	err := e.peek(ctx, func(s *scene) error {
+		open, err := s.openDrafts()
+		drafts = make([]*Draft, len(open))
+		for i := 0; i < len(open) && err == nil; i++ {
+			drafts[i], err = s.describeAmong(open[i], open)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return drafts, nil
+}
+
+// Review returns a draft with its diff.
+func (e *Engine) Review(ctx context.Context, id string) (*Review, error) {
+	var review *Review
+	err := e.peek(ctx, func(s *scene) error {
+		d, err := s.loadDraft(id)
+		if err != nil {
+			return err
+		}
+		review = &Review{MustNots: []string{}}
+		for _, r := range s.plan.Items(plan.GoalFile) {
+			if r.MustNot {
+				review.MustNots = append(review.MustNots, r.ID+": "+r.Text)
+			}
+		}
+		if review.Diff, err = s.diff(d); err == nil {
+			review.Draft, err = s.describe(d)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return review, nil
+}
+
+func (s *scene) diff(d *draft) (string, error) {
+	files := d.Files
+	if d.Revision != "" {
+		before, err := s.at(d.Base)
+		if err != nil {
+			return "", err
+		}
+		after, err := s.at(d.Revision)
+		if err != nil {
+			return "", err
+		}
+		if files, err = changesBetween(before, after); err != nil {
+			return "", err
+		}
+	}
+	var b strings.Builder
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		b.WriteString(revision.Unified(path, readable(files[path].Old), readable(files[path].New)))
+	}
+	return b.String() + string(d.Patch), nil
+}
+
+// readable turns UTF-16 into UTF-8, and leaves other files byte for byte.
+func readable(data []byte) []byte {
+	if isUTF16(data) {
+		return []byte(markdown.Decode(data))
+	}
+	return data
+}
+
+func isUTF16(data []byte) bool {
+	return len(data) >= 2 && (string(data[:2]) == "\xff\xfe" || string(data[:2]) == "\xfe\xff")
+}
+
+func (s *scene) describe(d *draft) (*Draft, error) {
+	var open []*draft
+	if d.open() {
+		var err error
+		if open, err = s.openDrafts(); err != nil {
+			return nil, err
+		}
+	}
+	return s.describeAmong(d, open)
+}
+
+func (s *scene) describeAmong(d *draft, open []*draft) (*Draft, error) {
+	out := &Draft{
+		ID: d.ID, Class: cmp.Or(d.Class, plan.PlanClass), Message: d.Message, Author: d.Authors[0].Name, Agent: d.Authors[0].Agent, Time: d.Time,
+		Base: d.Base, Revision: d.Revision, Digest: d.Digest, Files: orEmpty(slices.Sorted(maps.Keys(d.Files))), Effects: orEmpty(d.Effects),
+		Diagnostics: orEmpty(d.Diagnostics), Verdicts: orEmpty(d.standing()), Overlaps: []Overlap{}, Notes: d.Notes, Entry: d.Entry,
+	}
+	for _, other := range open {
+		shared := slices.DeleteFunc(slices.Clone(out.Files), func(path string) bool {
+			return other.Files[path] == nil || d.Files[path].appends(path) || other.Files[path].appends(path)
+		})
+		if other.ID != d.ID && len(shared) > 0 {
+			out.Overlaps = append(out.Overlaps, Overlap{Draft: other.ID, Author: other.Authors[0].Name, Files: shared})
+		}
+	}
+	var err error
+	out.State, out.Awaits, err = s.stateOf(d)
+	return out, err
+}
+
+// Discard withdraws a draft. Its author or a person can. [Engine.Review] still shows it for some time.
+func (e *Engine) Discard(ctx context.Context, id string) (*Draft, error) {
+	return e.withDraft(ctx, id, func(s *scene, d *draft) error {
+		if d.Discarded {
+			return nil
+		}
+		if err := d.mustBeOpen(); err != nil {
+			return err
+		}
+		if e.actor.Agent && !d.by(e.actor) {
+			return refuse(NotAllowed, "not-author", "reject it instead: flow review "+d.ID+" --reject -m WHY", "draft %s is %s's, and only its author or a person can discard it", d.ID, d.Authors[0].Name)
+		}
+		d.Discarded = true
+		return s.tx.Put(s.closing(d))
+	})
+}
+
+// withDraft runs fn on a stored draft under the lock. The draft is returned also when fn refuses.
+func (e *Engine) withDraft(ctx context.Context, id string, fn func(*scene, *draft) error) (*Draft, error) {
+	return e.writeDraft(ctx, func(s *scene) (*draft, error) {
+		d, err := s.loadDraft(id)
+		if err != nil {
+			return nil, err
+		}
+		return d, fn(s, d)
+	})
+}
+
+func (e *Engine) writeDraft(ctx context.Context, fn func(*scene) (*draft, error)) (*Draft, error) {
+	var out *Draft
+	err := e.write(ctx, func(s *scene) error {
+		d, err := fn(s)
+		if _, refused := err.(*Error); d == nil || err != nil && !refused { //nolint:errorlint // refusals are never wrapped
+			return err
+		}
+		var describeErr error
+		out, describeErr = s.describe(d)
+		return cmp.Or(err, describeErr)
+	})
+	return out, err
+}

@@ -1,0 +1,144 @@
+package flow
+
+import (
+	"context"
+	"embed"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/source"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/revision"
+)
+
+//go:embed templates
+var templates embed.FS
+
+// templateSuffix keeps the built-in templates from being plans themselves.
+const templateSuffix = ".txt"
+
+// Created is a plan that Init started.
+type Created struct {
+	Dir      string   `json:"dir"`
+	Revision string   `json:"revision"`
+	Files    []string `json:"files"`
+	// Kept are files that were there already, and were left as they are.
+	Kept []string `json:"kept"`
+}
+
+// Templates returns the names of the built-in templates.
+func Templates() (names []string) {
+	entries, _ := templates.ReadDir("templates")
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names
+}
+
+// Init starts a plan in dir, from a built-in template ("minimal" if empty) or the plan in a folder.
+// It never overwrites a file, and refuses a folder that has a plan.
+func Init(ctx context.Context, dir, template string, actor Actor) (*Created, error) {
+	files, err := templateFiles(template)
+	if err != nil {
+		return nil, typed(err)
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, typed(err)
+	}
+	if dir, err = realFolder(dir); err != nil {
+		return nil, err
+	}
+	refuseExisting := func() error {
+		for _, at := range []string{dir, filepath.Join(dir, agentFolder)} {
+			if marked, _ := isPlan(at); marked {
+				return refuse(Usage, "plan-exists", "`flow status` shows it; give another folder to start a second plan", "there is a plan in %s already, and init never overwrites", at)
+			}
+		}
+		return nil
+	}
+	e, err := newEngine(dir, actor)
+	if err == nil {
+		err = refuseExisting()
+	}
+	if err != nil {
+		return nil, err
+	}
+	var created *Created
+	err = e.store.Update(ctx, func(tx *revision.Tx) error {
+		if err := refuseExisting(); err != nil {
+			return err
+		}
+		return e.enter(ctx, tx, func(s *scene) (err error) {
+			created, err = s.create(files)
+			return err
+		}, nil)
+	})
+	return created, typed(err)
+}
+
+// create commits the first files directly: there is no plan yet to review them against.
+func (s *scene) create(files map[string][]byte) (*Created, error) {
+	created := &Created{Dir: s.dir, Files: []string{}, Kept: []string{}}
+	overlay := source.Overlay{Base: s.disk, Changed: map[string]*plan.File{}}
+	var changes []revision.Change
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		if existing := spelledIn(s.plan, file); s.plan.File(existing) != nil {
+			created.Kept = append(created.Kept, existing)
+			continue
+		}
+		if problem := s.placeProblem(file, &change{}, s.current()); problem != "" {
+			return nil, refuse(Invalid, "bad-path", "move that away, or start the plan in .agent/ with `flow init .agent`", "%s cannot be created: %s", file, problem)
+		}
+		overlay.Changed[file], created.Files = plan.Parse(file, files[file]), append(created.Files, file)
+		changes = append(changes, revision.Change{Path: file, New: files[file]})
+	}
+	after, err := plan.Load(overlay)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.manifest) > 0 || s.tx.Head() != "" {
+		if err := s.record(); err != nil {
+			return nil, err
+		}
+	}
+	result := manifestOf(after)
+	created.Revision = result.ID()
+	return created, s.tx.Commit(changes, result, s.read, revision.Entry{Author: s.actor.Name, Agent: s.actor.Agent, Message: "init"}, revision.State{baselineRecord: nil})
+}
+
+func templateFiles(name string) (map[string][]byte, error) {
+	if name == "" {
+		name = "minimal"
+	}
+	files := map[string][]byte{}
+	if slices.Contains(Templates(), name) {
+		root := "templates/" + name
+		return files, fs.WalkDir(templates, root, func(file string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				files[strings.TrimSuffix(file[len(root)+1:], templateSuffix)], err = templates.ReadFile(file)
+			}
+			return err
+		})
+	}
+	if marked, _ := isPlan(name); !marked {
+		return nil, refuse(Usage, "no-template", "use "+strings.Join(Templates(), ", ")+", or the folder of a plan", "there is no template %q", name)
+	}
+	disk := source.NewDisk(name, filepath.Join(name, ".flow", "cache"), nil)
+	p, err := plan.Load(disk)
+	if err != nil {
+		return nil, err
+	}
+	if plan.Errors(p.Diagnostics) > 0 {
+		return nil, refuse(Invalid, "invalid-plan", "`flow check -C "+name+"` shows them", "the template in %s has errors", name)
+	}
+	for _, f := range p.Files {
+		if files[f.Path], err = disk.Read(f.Path); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}

@@ -1,0 +1,161 @@
+package source
+
+import (
+	"bufio"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+	"unsafe"
+)
+
+const (
+	cacheName = "files"
+	// Below these, parsing again is quicker than writing the cache, and a small plan never gets one.
+	worthFiles = 32
+	worthBytes = 64 << 10
+
+	aFolder  = "a folder"
+	aSymlink = "a symbolic link"
+	aDevice  = "a device, pipe or socket"
+)
+
+// A stat changes whenever a file's bytes do: no program can put the change time back.
+type stat struct {
+	size, inode, modified, changed int64
+	irregular                      string
+}
+
+// A cache remembers parsed files between runs. It is never needed: any trouble with it means parsing again.
+type cache struct {
+	dir     string
+	makeDir func() error
+	records func() map[string]*record
+	next    *os.File // the cache being written
+	now     int64
+}
+
+func openCache(dir string, makeDir func() error) *cache {
+	c := &cache{dir: dir, makeDir: makeDir}
+	c.records = sync.OnceValue(c.load)
+	go c.records()
+	return c
+}
+
+// header ties a cache to the very program that wrote it, so that no change to a parser can meet old results.
+func header() string {
+	program, err := os.Executable()
+	if err != nil {
+		return ""
+	}
+	info, err := os.Stat(program)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("flow cache %d %d\n", info.Size(), info.ModTime().UnixNano())
+}
+
+func (c *cache) load() map[string]*record {
+	var data []byte
+	file := filepath.Join(c.dir, cacheName)
+	if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() {
+		data, _ = os.ReadFile(file)
+	}
+	end := len(data) - crc32.Size
+	if end <= 0 || crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
+		return map[string]*record{}
+	}
+	// Nothing writes to data again, so every decoded string can point into it.
+	d := &decoder{rest: unsafe.String(&data[0], end)}
+	if written := d.string(); written == "" || written != header() {
+		return map[string]*record{}
+	}
+	all := make([]record, d.count())
+	records := make(map[string]*record, len(all)+worthFiles)
+	for i := range all {
+		r := &all[i]
+		records[d.string()] = r
+		r.stat = stat{size: d.int64(), inode: d.int64(), modified: d.int64(), changed: d.int64()}
+		d.bytes(r.blob[:])
+		r.encoded, r.settled = d.string(), true
+	}
+	if d.failed {
+		return map[string]*record{}
+	}
+	return records
+}
+
+// expect is told how much is about to be read. If that is worth keeping, it starts the next cache
+// and returns the time of that by the file system's own clock; otherwise 0.
+func (c *cache) expect(files, bytes int64) int64 {
+	if c.next != nil || files < worthFiles && bytes < worthBytes || c.makeDir == nil || c.makeDir() != nil {
+		return c.now
+	}
+	var err error
+	if c.next, err = os.CreateTemp(c.dir, cacheName+"-*"); err != nil {
+		return 0
+	}
+	if dir, err := openFolder(c.dir); err == nil {
+		st, _ := dir.lstat(filepath.Base(c.next.Name()))
+		c.now = st.changed
+		dir.close()
+	}
+	return c.now
+}
+
+// save needs no sync: a cache that a crash tore fails its checksum.
+func (c *cache) save() {
+	if c.next == nil {
+		return
+	}
+	defer os.Remove(c.next.Name())
+	err := c.write(c.next)
+	if c.next.Close() == nil && err == nil {
+		_ = os.Rename(c.next.Name(), filepath.Join(c.dir, cacheName))
+	}
+	c.next = nil
+	abandoned, _ := os.ReadDir(c.dir)
+	for _, entry := range abandoned {
+		if info, err := entry.Info(); err == nil && entry.Name() != cacheName && time.Since(info.ModTime()) > time.Hour {
+			_ = os.Remove(filepath.Join(c.dir, entry.Name()))
+		}
+	}
+}
+
+func (c *cache) write(file io.Writer) error {
+	keep := func(path string, r *record) bool { return r.seen && r.settled && r.file.Path == path }
+	count := 0
+	for path, r := range c.records() {
+		if keep(path, r) {
+			count++
+		}
+	}
+	sum := crc32.NewIEEE()
+	w := bufio.NewWriterSize(io.MultiWriter(file, sum), 256<<10)
+	e := &encoder{}
+	e.string(header())
+	e.int(count)
+	for path, r := range c.records() {
+		if !keep(path, r) {
+			continue
+		}
+		e.string(path)
+		for _, n := range []int64{r.stat.size, r.stat.inode, r.stat.modified, r.stat.changed} {
+			e.int64(n)
+		}
+		e.bytes(r.blob[:])
+		e.string(r.encoded)
+		_, _ = w.Write(e.buf) // Flush reports the error
+		e.buf = e.buf[:0]
+	}
+	_, _ = w.Write(e.buf)
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	_, err := file.Write(binary.LittleEndian.AppendUint32(nil, sum.Sum32()))
+	return err
+}

@@ -1,0 +1,109 @@
+package flow
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/revision"
+)
+
+// Rebase carries a stale draft onto the current revision by a three-way merge, and validates it there.
+// Approvals survive if the draft's own changes and its class are as they were. On a conflict, nothing changes.
+func (e *Engine) Rebase(ctx context.Context, id string) (*Draft, error) {
+	return e.withDraft(ctx, id, func(s *scene, d *draft) error {
+		if err := d.mustBeOpen(); err != nil {
+			return err
+		}
+		if d.Base != s.revision {
+			if err := s.rebase(d); err != nil {
+				return err
+			}
+		}
+		return d.invalidError()
+	})
+}
+
+func (s *scene) rebase(d *draft) error {
+	before, substance := d.standing(), d.substance()
+	if err := d.moveTo(s.current()); err != nil {
+		return err
+	}
+	if len(d.Files) == 0 && len(d.Refused) == 0 {
+		d.Revision, d.Effects, d.Diagnostics = s.revision, nil, nil
+		d.Notes = append(d.Notes, "the plan has these changes already")
+		return s.tx.Put(s.closing(d))
+	}
+	if _, err := s.judge(d, s.current()); err != nil {
+		return err
+	}
+	unchanged := d.substance() == substance
+	for _, v := range before {
+		// A rebase must not be a way to shake off a rejection.
+		if v.Digest = d.Digest; unchanged || !v.Approve {
+			d.Verdicts = append(d.Verdicts, v)
+		}
+	}
+	return s.save(d)
+}
+
+// substance is what an approval was given for: the lines that the draft adds and removes, its class, and what it loosens.
+func (d *draft) substance() string {
+	var b strings.Builder
+	b.WriteString(string(d.Class) + "\n")
+	for _, e := range d.Effects {
+		if e.Loosens {
+			b.WriteString(e.Text + "\n")
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(d.Files)) {
+		c := d.Files[path]
+		b.WriteString(path + "\n")
+		if c.appends(path) {
+			b.WriteString(strings.Join(strings.Fields(c.appended()), " "))
+			continue
+		}
+		_, hunks, _ := bytes.Cut([]byte(revision.Unified(path, readable(c.Old), readable(c.New))), []byte("\n@@"))
+		var lines []string
+		for line := range strings.Lines(string(hunks)) {
+			if (line[0] == '+' || line[0] == '-') && strings.Trim(line[1:], "-\r\n") != "" {
+				lines = append(lines, strings.TrimRight(line, "\r\n"))
+			}
+		}
+		b.WriteString(strings.Join(lines, "\n"))
+	}
+	return b.String()
+}
+
+// moveTo merges the draft's changes into another version of the plan, and makes that its base.
+func (d *draft) moveTo(base *version) error {
+	files := map[string]*change{}
+	var conflicts []plan.Diagnostic
+	for path, c := range d.Files {
+		theirs, err := base.read(path)
+		if err != nil {
+			return err
+		}
+		merged, line := carry(path, c, theirs)
+		if d.Blind && d.Base == base.revision {
+			merged, line = c.New, 0
+		} else if d.Blind && theirs != nil && !same(theirs, c.New) {
+			line = 1
+		}
+		if line > 0 {
+			conflicts = append(conflicts, failure("conflict", path, plan.Pos{Line: line, Column: 1}, "", "the draft and the plan both changed this"))
+		} else if !same(merged, theirs) || pathProblem(path) != "" {
+			files[path] = &change{Old: theirs, New: merged, Sealed: c.Sealed, ModeFrom: c.ModeFrom}
+		}
+	}
+	if conflicts != nil {
+		conflicts = quoteSource(conflicts, base.read)
+		return refuse(Conflict, "conflict", "`flow diff "+d.ID+"` shows the draft; write that file anew from what the plan has now, and `flow propose --amend "+d.ID+" --base "+base.revision+" --put PATH=FILE`",
+			"draft %s conflicts with the plan in %s, and nothing was written", d.ID, conflicts[0].File).with(conflicts)
+	}
+	d.Files, d.Base, d.Blind = files, base.revision, false
+	return nil
+}
