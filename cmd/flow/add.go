@@ -1,0 +1,34 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flow/flow/flow"
+)
+
+func addCommand(a *app) *cobra.Command {
+	var step flow.NewStep
+	cmd := &cobra.Command{
+		Use:   "add ID",
+		Short: "Add a step",
+		Long: `Add steps/ID/STEP.md. Like every shortcut, this commits at once if it needs no approval;
+otherwise it leaves a pending draft and exits 4.`,
+		Example: `  flow add search --title 'Full-text search' --needs schema,api --serves R1 \
+    --check 'go test ./search/...' --box 'A word in a title finds the post'`,
+		Args:              takes(1, 1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, args []string) (*view, error) {
+			return draftView(p.Add(ctx, args[0], step))
+		}),
+	}
+	cmd.Flags().StringVar(&step.Title, "title", "", "the step's title (default: its id)")
+	cmd.Flags().StringSliceVar(&step.Needs, "needs", nil, "the `ids` of steps that come first")
+	cmd.Flags().StringSliceVar(&step.Serves, "serves", nil, "the `ids` of requirements that it serves")
+	cmd.Flags().StringArrayVar(&step.Checks, "check", nil, "a `command` that must exit 0; may be repeated")
+	cmd.Flags().StringArrayVar(&step.Boxes, "box", nil, "the `text` of an acceptance box; may be repeated")
+	completeFlag(cmd, "needs", a.complete(stepIDs))
+	completeFlag(cmd, "serves", a.complete(requirementIDs))
+	return cmd
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"path"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flow/flow/cmd/flow/internal/terminal"
+	"github.com/flow/flow/flow"
+)
+
+func checkCommand(a *app) *cobra.Command {
+	var opts flow.CheckOptions
+	var staged bool
+	var format string
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Find every problem in the plan",
+		Long: `Find every problem in the plan, each with its line and a hint.
+It runs no command from the plan, records nothing, and works in a read-only clone.`,
+		Example: `  flow check
+  flow check --staged
+  flow check --against origin/main --format github`,
+		Args:              takes(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: a.do(func(ctx context.Context, _ []string) (*view, error) {
+			if format != "text" && format != "github" {
+				return nil, usage("use text or github", "%q is not a format", format)
+			}
+			if staged {
+				report, err := flow.CheckStaged(ctx, a.start(), a.actor(), opts)
+				return a.reportView(report, format), err
+			}
+			p, err := a.open()
+			if err != nil {
+				return nil, err
+			}
+			report, err := p.Check(ctx, opts)
+			return a.reportView(report, format), err
+		}),
+	}
+	cmd.Flags().BoolVar(&staged, "staged", false, "check what is in git's index, for each plan that the commit touches")
+	cmd.Flags().StringVar(&opts.Against, "against", "", "also list every loosening since this git `ref`")
+	cmd.Flags().BoolVar(&opts.Strict, "strict", false, "fail on warnings too")
+	cmd.Flags().StringVar(&format, "format", "text", "text, or github for annotations in GitHub Actions")
+	completeFlag(cmd, "format", oneOf("text", "github"))
+	return cmd
+}
+
+func (a *app) reportView(report *flow.Report, format string) *view {
+	return show(report, func(p *terminal.Printer, r *flow.Report) {
+		if format == "github" {
+			for _, d := range r.Diagnostics {
+				p.Annotation(d, path.Join(r.Prefix, d.File))
+			}
+		} else {
+			a.printDiagnostics(p, r.Dir, r.Diagnostics)
+		}
+		// A hook that has nothing to say stays silent.
+		if !r.OK || r.Plans != nil && len(r.Diagnostics) == 0 {
+			return
+		}
+		warnings := ""
+		if len(r.Diagnostics) > 0 {
+			warnings = ", " + plural(len(r.Diagnostics), "warning")
+		}
+		p.Line("%s %s%s, revision %s", terminal.Green.Of("ok:"), plural(r.Steps, "step"), warnings, r.Revision)
+	})
+}

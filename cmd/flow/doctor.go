@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flow/flow/cmd/flow/internal/terminal"
+	"github.com/flow/flow/flow"
+)
+
+func doctorCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:               "doctor",
+		Short:             "Verify the store, the hook and the configuration",
+		Example:           `  flow doctor`,
+		Args:              takes(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, _ []string) (*view, error) {
+			findings, err := p.Doctor(ctx)
+			if findings == nil {
+				return nil, err
+			}
+			return &view{map[string]any{"ok": err == nil, "findings": findings}, func(p *terminal.Printer) {
+				var rows [][]any
+				for _, f := range findings {
+					if rows = append(rows, []any{terminal.State(f.Status), f.Part, f.Message}); f.Hint != "" {
+						rows = append(rows, []any{"", "", terminal.Dim.Of(f.Hint)})
+					}
+				}
+				p.Table("", rows)
+			}}, err
+		}),
+	}
+}

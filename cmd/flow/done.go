@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flow/flow/cmd/flow/internal/terminal"
+	"github.com/flow/flow/flow"
+)
+
+func doneCommand(a *app) *cobra.Command {
+	var output string
+	cmd := &cobra.Command{
+		Use:   "done ID",
+		Short: "Run a step's checks, and finish it if they pass",
+		Long: `Finish a step whose boxes are all ticked. flow runs the step's checks and the standards'
+checks, and writes a proof if they pass. What they print goes to standard error and to a log.`,
+		Example: `  flow done search
+  flow done triage --output '{"urgent": true}'`,
+		Args:              takes(1, 1),
+		ValidArgsFunction: a.completeFirst(stepIDs),
+		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, args []string) (*view, error) {
+			opts := flow.DoneOptions{Stream: a.log.Stream()}
+			if output != "" {
+				text, err := a.textArg(output)
+				if err != nil {
+					return nil, err
+				}
+				opts.Output = json.RawMessage(text)
+			}
+			attempt, err := p.Done(ctx, args[0], opts)
+			return show(attempt, func(p *terminal.Printer, attempt *flow.Attempt) {
+				if printChecks(p, attempt.Checks); attempt.Draft != nil {
+					printDraft(p, attempt.Draft, err == nil)
+				}
+			}), err
+		}),
+	}
+	cmd.Flags().StringVar(&output, "output", "", "the step's result, any `JSON` value, or - for standard input")
+	return cmd
+}
+
+func printChecks(p *terminal.Printer, checks []flow.CheckResult) {
+	var rows [][]any
+	for _, c := range checks {
+		verdict, detail := terminal.State("passed"), fmt.Sprintf("%.1fs", c.Seconds)
+		switch {
+		case !c.OK:
+			verdict, detail = terminal.State("failed"), c.Problem
+		case c.Exit != 0:
+			verdict, detail = terminal.Yellow.Of("ran"), c.Problem+", which a gate reads"
+		case c.Tests > 0:
+			detail = plural(c.Tests, "test") + ", " + detail
+		}
+		rows = append(rows, []any{verdict, c.Of, headline(c.Command), terminal.Dim.Of(detail)})
+	}
+	p.Table("", rows)
+}

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"github.com/flow/flow/cmd/flow/internal/terminal"
+	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/plan"
+)
+
+// draftView shows what became of a draft. When there is an error, that says what to do next.
+func draftView(d *flow.Draft, err error) (*view, error) {
+	return show(d, func(p *terminal.Printer, d *flow.Draft) { printDraft(p, d, err == nil) }), err
+}
+
+func printDraft(p *terminal.Printer, d *flow.Draft, sayNext bool) {
+	switch {
+	case d.ID == "":
+		p.Line("nothing to change; the plan is at revision %s", d.Revision)
+	case d.State == flow.DraftCommitted:
+		p.Line("%s %s as revision %s: %s", terminal.State(d.State), d.ID, terminal.Bold.Of(d.Revision), headline(d.Message))
+	default:
+		p.Line("draft %s is %s (%s): %s", terminal.Bold.Of(d.ID), terminal.State(d.State), terminal.State(d.Class), headline(d.Message))
+	}
+	if d.State != flow.DraftDiscarded && d.State != flow.DraftInvalid && d.State != flow.DraftStale {
+		printEffects(p, d.Effects, 12)
+	}
+	printOverlaps(p, d)
+	printNotes(p, d.Notes)
+	if sayNext {
+		printNext(p, d)
+	}
+}
+
+func printEffects(p *terminal.Printer, effects []plan.Effect, most int) {
+	for i, e := range effects {
+		switch {
+		case e.Loosens:
+			p.Line("  %s %s", terminal.Red.Of("!"), terminal.Red.Of(e.Text))
+		case i >= most:
+			p.Line("  … and %s more", len(effects)-i)
+			return
+		default:
+			p.Line("  - %s", e.Text)
+		}
+	}
+}
+
+func printOverlaps(p *terminal.Printer, d *flow.Draft) {
+	for _, o := range d.Overlaps {
+		more := ""
+		if len(o.Files) > 1 {
+			more = " and " + plural(len(o.Files)-1, "other file")
+		}
+		p.Line("%s draft %s by %s also changes %s%s", terminal.Yellow.Of("overlap:"), o.Draft, o.Author, o.Files[0], more)
+	}
+}
+
+func printNext(p *terminal.Printer, d *flow.Draft) {
+	switch d.State {
+	case flow.DraftPending:
+		p.Line("It needs %s: flow review %s", d.Awaits, d.ID)
+	case flow.DraftApproved:
+		p.Line("Write it with: flow commit %s", d.ID)
+	case flow.DraftStale:
+		p.Line("The plan has changed since its base: flow rebase %s", d.ID)
+	case flow.DraftRejected, flow.DraftInvalid:
+		p.Line("Its author can change it with: flow propose --amend %s", d.ID)
+	}
+}
+
+func who(name string, agent bool) string {
+	if agent {
+		return name + " (agent)"
+	}
+	return name
+}

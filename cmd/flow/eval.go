@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flow/flow/flow"
+)
+
+func evalCommand(a *app) *cobra.Command {
+	var values string
+	cmd := &cobra.Command{
+		Use:               "eval --values JSON",
+		Short:             "Show what would follow if steps finished with given outputs",
+		Example:           `  flow eval --values '{"test": {"ok": false}}'`,
+		Args:              takes(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, _ []string) (*view, error) {
+			text, err := a.textArg(values)
+			if err != nil {
+				return nil, err
+			}
+			var outputs map[string]json.RawMessage
+			if err := json.Unmarshal([]byte(text), &outputs); err != nil {
+				return nil, usage(`give each step's output by its id: '{"test": {"ok": true}}'`, "--values is not a JSON object: %v", err)
+			}
+			status, err := p.Eval(ctx, outputs)
+			return show(status, printStatus), err
+		}),
+	}
+	cmd.Flags().StringVar(&values, "values", "{}", "a `JSON` object of outputs by step id, or - for standard input")
+	return cmd
+}

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flow/flow/cmd/flow/internal/terminal"
+	"github.com/flow/flow/flow"
+)
+
+func initCommand(a *app) *cobra.Command {
+	var template string
+	cmd := &cobra.Command{
+		Use:   "init [DIR]",
+		Short: "Start a plan; never overwrites",
+		Example: `  flow init
+  flow init .agent --template feature`,
+		Args:              takes(0, 1),
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+		RunE: a.do(func(ctx context.Context, args []string) (*view, error) {
+			dir := a.start()
+			if len(args) > 0 {
+				if dir = args[0]; !filepath.IsAbs(dir) {
+					dir = filepath.Join(a.dir, dir)
+				}
+			}
+			created, err := flow.Init(ctx, dir, template, a.actor())
+			if err != nil {
+				return nil, err
+			}
+			return show(created, func(p *terminal.Printer, c *flow.Created) {
+				p.Line("started a plan in %s", c.Dir)
+				for _, file := range c.Files {
+					p.Line("  created %s", file)
+				}
+				for _, file := range c.Kept {
+					p.Line("  kept    %s", file)
+				}
+				p.Line("Write the goal in GOAL.md, then add steps with: flow add ID --check COMMAND")
+			}), nil
+		}),
+	}
+	cmd.Flags().StringVar(&template, "template", "minimal", strings.Join(flow.Templates(), ", ")+", or the folder of a plan to copy")
+	completeFlag(cmd, "template", cobra.FixedCompletions(flow.Templates(), cobra.ShellCompDirectiveDefault))
+	return cmd
+}

@@ -1,0 +1,153 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/cmd/flow/internal/terminal"
+	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/plan"
+)
+
+// finish is the one place that turns a result and an error into text or JSON, and an exit code.
+func (a *app) finish(result *view, err error, command string) int {
+	failure, isOurs := errors.AsType[*flow.Error](err)
+	if err != nil && !isOurs { // from parsing the command line
+		message, suggestion, _ := strings.Cut(err.Error(), "\n\nDid you mean this?\n")
+		failure = &flow.Error{Kind: flow.Usage, Code: "usage", Message: message, Hint: "see `" + command + " --help`"}
+		if names := strings.Fields(suggestion); len(names) > 0 {
+			failure.Hint = "did you mean " + strings.Join(names, " or ") + "?"
+		}
+	}
+	var writeErr error
+	if a.json {
+		writeErr = a.writeJSON(result, failure)
+	} else {
+		if result != nil {
+			result.text(a.out)
+		}
+		if writeErr = a.out.Flush(); failure != nil {
+			a.printFailure(failure)
+		}
+	}
+	if writeErr != nil {
+		failure = &flow.Error{Kind: flow.IO, Message: "the output could not be written: " + writeErr.Error()}
+		a.printFailure(failure)
+	}
+	_ = a.log.Flush() // there is nowhere left to report it
+	if failure != nil {
+		return int(failure.Kind)
+	}
+	return 0
+}
+
+func (a *app) printFailure(failure *flow.Error) {
+	a.printDiagnostics(a.log, a.planDir, failure.Diagnostics)
+	a.log.Line("%s %s", terminal.Red.Of("flow:"), failure.Message)
+	if failure.Hint != "" {
+		a.log.Line("    %s", failure.Hint)
+	}
+}
+
+// printDiagnostics shows paths from where flow was started, so that an editor or a terminal can open them.
+func (a *app) printDiagnostics(p *terminal.Printer, dir string, diagnostics []plan.Diagnostic) {
+	from, err := filepath.Abs(cmp.Or(a.dir, "."))
+	if err == nil {
+		from, err = filepath.EvalSymlinks(from)
+	}
+	way, relErr := filepath.Rel(from, dir)
+	for _, d := range diagnostics {
+		file := d.File
+		if err == nil && relErr == nil && way != "." && d.Code != "bad-path" {
+			file = filepath.ToSlash(filepath.Join(way, file))
+		}
+		p.Diagnostic(d, file)
+	}
+}
+
+// writeJSON writes one object on one line: the result's fields, and the error if there is one.
+func (a *app) writeJSON(result *view, failure *flow.Error) error {
+	if result == nil && failure == nil {
+		return nil // help, which was printed already
+	}
+	var data any = struct{}{}
+	if result != nil {
+		data = result.data
+	}
+	object, err := marshal(data)
+	if err == nil && failure != nil {
+		var fields map[string]any
+		decoder := json.NewDecoder(bytes.NewReader(object))
+		decoder.UseNumber()
+		if err = decoder.Decode(&fields); err == nil {
+			if fields["error"] = failure; len(failure.Diagnostics) > 0 {
+				fields["diagnostics"] = failure.Diagnostics
+			}
+			object, err = marshal(fields)
+		}
+	}
+	if err == nil {
+		_, err = a.stdout.Write(object)
+	}
+	return err
+}
+
+func marshal(data any) ([]byte, error) {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(data); err != nil {
+		return nil, err
+	}
+	// JSON allows some control characters as they are; a terminal should not get them.
+	unsafe := func(c rune) bool { return c != '\n' && terminal.Unsafe(c) }
+	if !bytes.ContainsFunc(b.Bytes(), unsafe) {
+		return b.Bytes(), nil
+	}
+	var safe []byte
+	for _, c := range b.String() {
+		if unsafe(c) {
+			safe = fmt.Appendf(safe, `\u%04x`, c)
+		} else {
+			safe = append(safe, string(c)...)
+		}
+	}
+	return safe, nil
+}
+
+// wantsJSON finds --json on a command line that could not be parsed.
+func wantsJSON(args []string) bool {
+	if end := slices.Index(args, "--"); end >= 0 {
+		args = args[:end]
+	}
+	return slices.Contains(args, "--json") || slices.Contains(args, "--json=true")
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func printNotes(p *terminal.Printer, notes []string) {
+	for _, note := range notes {
+		p.Line("%s %s", terminal.Yellow.Of("note:"), note)
+	}
+}
+
+// headline shortens text to what fits on one line of a table.
+func headline(text string) string {
+	const most = 72
+	line, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	if runes := []rune(line); len(runes) > most || rest != "" {
+		return strings.TrimSpace(string(runes[:min(len(runes), most)])) + "…"
+	}
+	return line
+}

@@ -1,0 +1,22 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flow/flow/flow"
+)
+
+func removeCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:               "remove ID",
+		Short:             "Remove a step, and its links in WORKFLOW.md",
+		Example:           `  flow remove search`,
+		Args:              takes(1, 1),
+		ValidArgsFunction: a.completeFirst(stepIDs),
+		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, args []string) (*view, error) {
+			return draftView(p.Remove(ctx, args[0]))
+		}),
+	}
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flow/flow/cmd/flow/internal/terminal"
+	"github.com/flow/flow/flow"
+)
+
+const release = "0.1.0"
+
+func (a *app) run(ctx context.Context, args []string) int {
+	root := rootCommand(a)
+	root.SetArgs(args)
+	root.SetOut(a.stdout)
+	cmd, err := root.ExecuteContextC(ctx)
+	if _, isOurs := errors.AsType[*flow.Error](err); err != nil && !isOurs {
+		a.json = a.json || wantsJSON(args)
+	}
+	return a.finish(a.result, err, cmd.CommandPath())
+}
+
+func rootCommand(a *app) *cobra.Command {
+	var showVersion bool
+	root := &cobra.Command{
+		Use:   "flow",
+		Short: "Keep the plan of a long job in Markdown, and share it safely with coding agents",
+		Long: `flow keeps the plan of a long job in Markdown files. A person edits them in any editor.
+An agent's write is a draft: validated, reviewed, validated again and committed
+atomically, or rejected as stale. A step is done when its check has passed.
+
+Exit codes: 0 fine; 1 invalid plan or draft, or a failed check; 2 usage, or no such
+plan, step or draft; 3 stale, conflict or already claimed; 4 approval missing, or
+not allowed; 5 I/O.`,
+		Example: `  flow init
+  flow add search --check 'go test ./search/...'
+  flow next
+  flow done search`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !showVersion {
+				return cmd.Help()
+			}
+			a.result = &view{map[string]string{"version": version()}, func(p *terminal.Printer) { p.Line("flow %s", version()) }}
+			return nil
+		},
+	}
+	root.Flags().BoolVar(&showVersion, "version", false, "print the version")
+	flags := root.PersistentFlags()
+	flags.StringVarP(&a.dir, "dir", "C", "", "look for the plan from this `folder` (default: $FLOW_PLAN, or the working folder)")
+	flags.StringVar(&a.as, "as", "", "act as the agent with this `name` (default: $FLOW_AGENT, or detected)")
+	flags.BoolVar(&a.json, "json", false, "print one JSON object, on failure too")
+	_ = root.MarkPersistentFlagDirname("dir") // the flag exists
+
+	type command = func(*app) *cobra.Command
+	for _, group := range []struct {
+		title    string
+		commands []command
+	}{
+		{"Look at the plan:", []command{statusCommand, checkCommand, showCommand, whyCommand, graphCommand, evalCommand, watchCommand}},
+		{"Do the work:", []command{nextCommand, claimCommand, releaseCommand, tickCommand, doneCommand, verifyCommand}},
+		{"Change the plan:", []command{addCommand, setCommand, renameCommand, removeCommand, proposeCommand}},
+		{"Review and commit drafts:", []command{draftsCommand, diffCommand, reviewCommand, commitCommand, rebaseCommand, discardCommand}},
+		{"Remember:", []command{noteCommand, entriesCommand, retractCommand, restoreCommand, askCommand, answerCommand, sayCommand, compactCommand}},
+		{"History:", []command{logCommand, revertCommand, confirmCommand}},
+		{"Set up:", []command{initCommand, hookCommand, doctorCommand}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, build := range group.commands {
+			cmd := build(a)
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	root.SetHelpCommandGroupID("Set up:")
+	root.SetCompletionCommandGroupID("Set up:")
+	return root
+}
+
+func init() { cobra.EnableCommandSorting = false }
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				return release + "+" + setting.Value[:min(len(setting.Value), 12)]
+			}
+		}
+	}
+	return release
+}
+
+// takes accepts from least to most arguments; most is -1 for any number.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		hint := "usage: " + strings.TrimSuffix(cmd.UseLine(), " [flags]")
+		switch {
+		case len(args) < least:
+			return usage(hint, "%s needs %s, and got %d", cmd.Name(), plural(least, "argument"), len(args))
+		case most >= 0 && len(args) > most:
+			return usage(hint+"; put text with spaces in quotes", "%s does not take the argument %q", cmd.Name(), args[most])
+		}
+		return nil
+	}
+}

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flow/flow/flow"
+)
+
+func tickCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:               "tick ID N...",
+		Short:             "Tick a step's acceptance boxes, counted from 1",
+		Example:           `  flow tick search 1 2`,
+		Args:              takes(2, -1),
+		ValidArgsFunction: a.completeFirst(stepIDs),
+		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, args []string) (*view, error) {
+			var boxes []int
+			for _, arg := range args[1:] {
+				n, err := strconv.Atoi(arg)
+				if err != nil {
+					return nil, usage("`flow show "+args[0]+"` numbers the boxes", "%q is not the number of a box", arg)
+				}
+				boxes = append(boxes, n)
+			}
+			return draftView(p.Tick(ctx, args[0], boxes...))
+		}),
+	}
+}
