@@ -90,8 +90,8 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// field follows a dotted path into the JSON on standard output. In a list, a part is an index, "#" for
-// the length, "*" for every element, or KEY=VALUE for the first element that has it.
+// field follows a dotted path into the JSON on standard output. In a list, a part is an index, "length",
+// "*" for every element, or KEY=VALUE for the first element that has it.
 func field(ts *testscript.TestScript, path string) string {
 	var value any
 	if err := json.Unmarshal([]byte(ts.ReadFile("stdout")), &value); err != nil {
@@ -114,7 +114,7 @@ func follow(value any, path []string) string {
 		}
 	}
 	list, isList := value.([]any)
-	if isList && path[0] == "#" {
+	if isList && path[0] == "length" {
 		return strconv.Itoa(len(list))
 	}
 	var all []string
