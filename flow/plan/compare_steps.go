@@ -12,7 +12,7 @@ func (c *comparison) steps() {
 		was := c.was(s)
 		if was == nil {
 			added = append(added, s.ID)
-			c.note(PlanClass, s, s.At, "is added: %s", clip(s.Title))
+			c.note(PlanClass, s, s.At, "is added, titled %q", clip(s.Title))
 			was = &Step{ID: s.ID, Path: s.Path, Kind: s.Kind, Gate: s.Gate, Status: Todo, Body: s.Body, Keys: s.Keys, Boxes: s.Boxes}
 		} else if was == s || c.old.File(was.Path).Digest == c.new.File(s.Path).Digest && was.Path == s.Path && slices.EqualFunc(was.Needs, s.Needs, Need.same) {
 			continue
@@ -144,39 +144,41 @@ func (c *comparison) edges(was, s *Step) {
 
 // demands compares the keys that hold a step to something. More is free; less or other is loosening.
 func (c *comparison) demands(was, s *Step) {
-	for _, key := range []struct {
-		lost, gained string
-		values       func(*Step) []string
-	}{
-		{"loses its check %q", "gets the check %q", func(s *Step) (v []string) {
-			for _, check := range s.Checks {
-				v = append(v, check.String())
-			}
-			return v
-		}},
-		{"no longer runs %q", "now runs %q", func(s *Step) []string {
-			return slices.DeleteFunc([]string{s.Run}, func(run string) bool { return run == "" })
-		}},
-		{"no longer serves %s", "now serves %s", func(s *Step) (v []string) {
-			for _, ref := range s.Serves {
-				v = append(v, ref.ID)
-			}
-			return v
-		}},
-		{"no longer watches %q", "now watches %q", func(s *Step) []string { return s.Watch }},
-	} {
-		before, after := key.values(was), key.values(s)
-		for _, value := range before {
-			if !slices.Contains(after, value) {
-				c.note(ProtectedClass, s, Pos{}, key.lost, value)
-			}
+	compare := func(before, after []string, at Pos, lost, gained string) {
+		for _, value := range missingFrom(after, before) {
+			c.note(ProtectedClass, s, at, lost, value)
 		}
-		for _, value := range after {
-			if !slices.Contains(before, value) {
-				c.note(PlanClass, s, Pos{}, key.gained, value)
-			}
+		for _, value := range missingFrom(before, after) {
+			c.note(PlanClass, s, at, gained, value)
 		}
 	}
+	id := func(ref Ref) string { return ref.ID }
+	compare(each(was.Checks, Check.String), each(s.Checks, Check.String), s.CheckAt, "loses its check %s", "gets the check %s")
+	compare([]string{was.Run}, []string{s.Run}, s.CheckAt, "no longer runs %q", "now runs %q")
+	compare(each(was.Serves, id), each(s.Serves, id), Pos{}, "no longer serves %s", "now serves %s")
+	compare(was.Watch, s.Watch, Pos{}, "no longer watches %s", "now watches %s")
+}
+
+func each[T any](items []T, text func(T) string) []string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = text(item)
+	}
+	return texts
+}
+
+// missingFrom returns the values, other than "", that have does not hold.
+func missingFrom(have, values []string) (missing []string) {
+	held := map[string]bool{"": true}
+	for _, value := range have {
+		held[value] = true
+	}
+	for _, value := range values {
+		if !held[value] {
+			missing = append(missing, value)
+		}
+	}
+	return missing
 }
 
 func (c *comparison) boxes(was, s *Step) {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -69,9 +70,9 @@ func (r *reader) stepKey(s *Step, field markdown.Field) {
 			}
 		}
 	case "check":
-		s.Checks = r.checks(v)
+		s.Checks, s.CheckAt = r.checks(v), r.pos(v.Span)
 	case "run":
-		s.Run = r.text("run", v)
+		s.Run, s.CheckAt = r.text("run", v), cmp.Or(s.CheckAt, r.pos(v.Span))
 	case "timeout":
 		s.Timeout = r.duration("timeout", v)
 	case "watch":

@@ -3,6 +3,7 @@ package plan
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/flow/flow/gates"
@@ -24,6 +25,7 @@ type Step struct {
 	Serves     []Ref
 	Checks     []Check
 	Run        string
+	CheckAt    Pos // of check, or else of run
 	Timeout    time.Duration
 	Watch      []string
 	Boxes      []Box
@@ -94,17 +96,17 @@ type Check struct {
 // Counts reports whether the check's number of tests is held against the proof.
 func (c Check) Counts() bool { return c.Tests > 0 || c.Count != "" }
 
-// String gives the command, and what its output must show.
+// String gives the command, and what its output must show. No two checks give the same text.
 func (c Check) String() string {
-	text := c.Run
+	text := strconv.Quote(c.Run)
 	if c.Expect != "" {
-		text += " (showing /" + c.Expect + "/)"
+		text += " showing " + strconv.Quote(c.Expect)
 	}
 	if c.Tests > 0 {
-		text += " (at least " + plural(c.Tests, "test") + ")"
+		text += " with at least " + plural(c.Tests, "test")
 	}
 	if c.Count != "" {
-		text += " (counting /" + c.Count + "/)"
+		text += " counting " + strconv.Quote(c.Count)
 	}
 	return text
 }

@@ -78,6 +78,7 @@ func wireStep(w *wire, s *plan.Step) {
 		texts(w, &c.Run, &c.Expect, &c.Count)
 		number(w, &c.Tests)
 	})
+	wirePos(w, &s.CheckAt)
 	number(w, &s.Timeout)
 	slice(w, &s.Watch, text)
 	slice(w, &s.Boxes, func(w *wire, b *plan.Box) {
