@@ -1,0 +1,121 @@
+package brief
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A list is a section whose items go in while there is room.
+type list struct {
+	name, title string
+	// what names the items, and where says how to read them all.
+	what, where string
+	// items are the most wanted first.
+	items []item
+	// unbroken lists stop at the first item that does not fit. Greedy ones need not leave room for later lists.
+	unbroken, greedy bool
+
+	taken map[int]string // by index into items
+}
+
+// An item is written only if it might fit, so a long history costs little.
+type item struct {
+	// order is its place in the section.
+	order int
+	// write returns "" for an item that the brief has already.
+	write func(*quoter) string
+}
+
+func (l *list) missing() int { return len(l.items) - len(l.taken) }
+
+func (l *list) text() string {
+	var body strings.Builder
+	for _, i := range slices.SortedFunc(maps.Keys(l.taken), func(a, b int) int { return l.items[a].order - l.items[b].order }) {
+		body.WriteString(l.taken[i])
+	}
+	return titled(l.name, l.title, body.String()).text
+}
+
+// fill takes items until the room is used, and returns the note on what is left out, which fits too.
+func (w *writer) fill(lists []*list, room cost) (note string) {
+	seen := maps.Clone(w.seen)
+	w.share(lists, room)
+	if leftOut(lists) == "" {
+		return ""
+	}
+	// Start again, with room kept for the longest that the note can be.
+	w.seen = seen
+	for _, l := range lists {
+		l.taken = nil
+	}
+	note = leftOut(lists)
+	if costOf(note) > room {
+		if note = "\nAll else is left out: raise --budget.\n"; costOf(note) > room {
+			return "" // the preface says where to look
+		}
+		return note
+	}
+	room = w.share(lists, room-costOf(note))
+	w.share(lists, room+costOf(note)-costOf(leftOut(lists)))
+	return leftOut(lists)
+}
+
+// share first gives each list a third of the room that is left, so that a thousand lessons cannot
+// crowd out the last failure, and then hands out the rest in order. It returns what remains.
+func (w *writer) share(lists []*list, room cost) cost {
+	for _, l := range lists {
+		if l.greedy {
+			room -= w.take(l, room, room)
+		} else {
+			room -= w.take(l, room/3, room)
+		}
+	}
+	for _, l := range lists {
+		room -= w.take(l, room, room)
+	}
+	return room
+}
+
+// take adds items to a list until they cost its share. Only the first may cost more, up to the whole room.
+func (w *writer) take(l *list, share, room cost) (used cost) {
+	const mostMisses = 16
+	if l.taken == nil {
+		l.taken = map[int]string{}
+	}
+	titled := l.text() != ""
+	for i, misses := 0, 0; i < len(l.items) && misses < mostMisses; i++ {
+		if _, has := l.taken[i]; has {
+			continue
+		}
+		q := &quoter{writer: w}
+		text := l.items[i].write(q)
+		price := costOf(text)
+		if text != "" && !titled {
+			price += costOf(heading(l.title))
+		}
+		if used+price > room {
+			if misses++; l.unbroken {
+				break
+			}
+			continue
+		}
+		if titled && used+price > share {
+			break
+		}
+		q.keep()
+		l.taken[i], used, titled = text, used+price, titled || text != ""
+	}
+	return used
+}
+
+func leftOut(lists []*list) string {
+	var b strings.Builder
+	for _, l := range lists {
+		if l.missing() > 0 {
+			fmt.Fprintf(&b, "- %s, %d of %d: %s\n", l.what, l.missing(), len(l.items), l.where)
+		}
+	}
+	return titled("", "Left out", b.String()).text
+}

@@ -1,0 +1,130 @@
+package brief
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/flow/flow/flow/plan"
+)
+
+func (w *writer) quoteWhole(text, place string) string {
+	q := &quoter{writer: w}
+	defer q.keep()
+	return q.whole(text, place)
+}
+
+func (w *writer) document(name, title string, role plan.Role) part {
+	f := w.Plan.Document(role)
+	if f == nil {
+		return part{}
+	}
+	return titled(name, title+" ("+w.path(f.Path)+")", w.quoteWhole(w.Texts[f.Path], w.path(f.Path)))
+}
+
+// goal is GOAL.md, and whatever WORKFLOW.md says besides listing the steps.
+func (w *writer) goal() part {
+	goal := w.document("goal", "Goal", plan.GoalFile)
+	f := w.Plan.Document(plan.WorkflowFile)
+	if f == nil {
+		return goal
+	}
+	var prose strings.Builder
+	says := goal.text == ""
+	for line := range strings.Lines(lineFeeds(w.Texts[f.Path])) {
+		if !listsStep(line) {
+			prose.WriteString(line)
+			says = says || strings.TrimSpace(line) != "" && line[0] != '#'
+		}
+	}
+	if !says {
+		return goal
+	}
+	return part{"goal", goal.text + titled("", "The plan ("+w.path(f.Path)+")", w.quoteWhole(prose.String(), w.path(f.Path))).text}
+}
+
+func listsStep(line string) bool {
+	line = strings.TrimSpace(line)
+	return line != "" && strings.ContainsRune("-*+|[0123456789", rune(line[0])) && strings.Contains(strings.ToLower(line), "/step.md")
+}
+
+// mustNots points at them: their text is in the goal.
+func (w *writer) mustNots() part {
+	var ids []string
+	for _, r := range w.Plan.Items(plan.GoalFile) {
+		if r.MustNot {
+			ids = append(ids, r.ID)
+		}
+	}
+	if ids == nil {
+		return part{}
+	}
+	return titled("must-nots", "Must not", "No step may do what the goal forbids in "+strings.Join(ids, ", ")+".\n")
+}
+
+func binding(m *plan.Memo) bool {
+	// An agent's answer answers nothing.
+	return m.Current() && (m.Kind == plan.Decision || m.Kind == plan.Answer && !m.Agent)
+}
+
+func (w *writer) decisions(name, title, step string) part {
+	var b strings.Builder
+	q := &quoter{writer: w}
+	defer q.keep()
+	for _, m := range w.Plan.Memos {
+		if binding(m) && m.About == step {
+			b.WriteString(q.entry(m))
+		}
+	}
+	return titled(name, title, b.String())
+}
+
+// standing is the least stable of what is never cut, so it comes last of that.
+func (w *writer) standing() part {
+	var b strings.Builder
+	if w.Step != nil {
+		b.WriteString("The step " + w.reason(w.Step) + ".\n")
+		if loop := w.Step.Loop; loop != nil {
+			fmt.Fprintf(&b, "Its loop has run %d of %d rounds.\n", w.Step.Round, loop.Max)
+		}
+	} else if len(w.Plan.Steps) > 0 {
+		b.WriteString(w.tally())
+	}
+	errors := 0
+	for _, d := range w.Plan.Diagnostics {
+		if d.Severity == plan.Error && d.Code != "unclaimed-words" {
+			if errors++; errors == 1 {
+				fmt.Fprintf(&b, "The plan has errors, so this brief may lack something; `flow check` lists them. The first, at %s:%d: %s\n", w.path(d.File), d.Line, inline(d.Message))
+			}
+		}
+	}
+	return titled("state", "Where things stand", b.String())
+}
+
+// reason leaves out when a claim expires, which changes with every command of its holder.
+func (w *writer) reason(step *plan.Step) string {
+	if w.States.Of(step) != plan.Doing {
+		return word(step.ID) + " " + inline(strings.TrimPrefix(w.States.Reason(step), step.ID))
+	}
+	if holder := w.Holders[step.ID]; holder != "" {
+		return word(step.ID) + " is claimed by " + word(holder)
+	}
+	return word(step.ID) + " is claimed"
+}
+
+func (w *writer) tally() string {
+	count := map[plan.State]int{}
+	for _, step := range w.Plan.Steps {
+		count[w.States.Of(step)]++
+	}
+	var parts []string
+	for _, state := range []plan.State{plan.Done, plan.Doing, plan.Ready, plan.Outdated, plan.Blocked, plan.Waiting, plan.Skipped, plan.Dropped} {
+		if count[state] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count[state], state))
+		}
+	}
+	text := "Steps: " + strings.Join(parts, ", ") + ".\n"
+	if count[plan.Ready]+count[plan.Outdated] > 0 {
+		text += "`flow claim` takes the next one, and `flow context ID` gives its brief.\n"
+	}
+	return text
+}

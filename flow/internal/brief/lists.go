@@ -1,0 +1,150 @@
+package brief
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/plan"
+)
+
+// lists returns what goes in while there is room, the most wanted first.
+func (w *writer) lists() []*list {
+	sources := w.sources()
+	h := w.history(sources)
+	unclaimed, claimed := w.voice()
+	return []*list{
+		unclaimed, h.questions(), w.outputs(sources), w.openSteps(), h.decisions(), h.lessons(), h.failure(),
+		h.facts(), h.notes(), claimed, w.requirements(), w.finished(), w.prose(),
+	}
+}
+
+// sources are the steps that the step needs, and behind a gate those that the gate reads.
+func (w *writer) sources() (steps []*plan.Step) {
+	if w.Step == nil {
+		return nil
+	}
+	seen := map[*plan.Step]bool{w.Step: true, nil: true}
+	for queue := slices.Clone(w.Step.Needs); len(queue) > 0; queue = queue[1:] {
+		if step := w.Plan.Step(queue[0].Step); !seen[step] {
+			seen[step], steps = true, append(steps, step)
+			if step.Gate != "" {
+				queue = append(queue, step.Needs...)
+			}
+		}
+	}
+	return steps
+}
+
+func (l *list) add(write func(*quoter) string) { l.items = append(l.items, item{len(l.items), write}) }
+
+func (w *writer) outputs(sources []*plan.Step) *list {
+	l := &list{name: "outputs", title: "Outputs of the steps that it needs", what: "outputs", where: "`flow show ID`", greedy: true}
+	for _, step := range sources {
+		if step.Status != plan.MarkedDone || step.Output == nil {
+			continue
+		}
+		l.add(func(q *quoter) string {
+			// A report reads better as text than as a JSON string.
+			var text string
+			if json.Unmarshal(step.Output, &text) != nil || strings.TrimSpace(text) == "" {
+				text = string(bytes.TrimSpace(step.Output))
+			}
+			return "From " + word(step.ID) + ":\n" + q.report(text, "the output of "+word(step.ID), w.path(step.Path))
+		})
+	}
+	return l
+}
+
+// voice gives the words that nothing claims yet, and those behind what the step serves.
+func (w *writer) voice() (unclaimed, claimed *list) {
+	unclaimed = &list{name: "unclaimed-words", title: "The user's words that no requirement or decision covers yet", what: "unclaimed words", where: "`flow check`"}
+	claimed = &list{name: "words", title: "What the user said", what: "the user's words", where: "`flow show VOICE.md`"}
+	items := w.Plan.Items(plan.VoiceFile)
+	if len(items) == 0 {
+		return unclaimed, claimed
+	}
+	claimants, path := w.Plan.Claimants(), w.path(w.Plan.Document(plan.VoiceFile).Path)
+	concerns := func(id string) bool {
+		r := w.Plan.Item(id)
+		return r != nil && (w.Step == nil || r.MustNot || slices.ContainsFunc(w.Step.Serves, func(ref plan.Ref) bool { return ref.ID == id }))
+	}
+	for i, v := range slices.Backward(items) {
+		l, head := unclaimed, v.ID
+		if by := claimants[v.ID]; slices.ContainsFunc(by, concerns) {
+			l, head = claimed, v.ID+", behind "+words(by)
+		} else if by != nil {
+			continue
+		}
+		l.items = append(l.items, item{i, func(q *quoter) string { return head + ":\n" + q.report(v.Text, v.ID, path) }})
+	}
+	return unclaimed, claimed
+}
+
+// openSteps is for the hand-over: what is in hand, what is stuck, what is next, and what comes later.
+func (w *writer) openSteps() *list {
+	l := &list{name: "open-steps", title: "Open steps", what: "open steps", where: "`flow status`", unbroken: true}
+	if w.Step != nil {
+		return l
+	}
+	inState := func(state plan.State) []*plan.Step {
+		return slices.DeleteFunc(slices.Clone(w.Plan.Steps), func(s *plan.Step) bool { return w.States.Of(s) != state })
+	}
+	steps := append(inState(plan.Doing), inState(plan.Blocked)...)
+	for _, pick := range w.States.Rank() {
+		steps = append(steps, pick.Step)
+	}
+	for _, step := range append(steps, inState(plan.Waiting)...) {
+		l.add(func(*quoter) string {
+			if state := w.States.Of(step); state == plan.Ready || state == plan.Waiting {
+				return w.stepLine(step)
+			}
+			return w.stepLine(step) + "  " + w.reason(step) + "\n"
+		})
+	}
+	return l
+}
+
+func (w *writer) requirements() *list {
+	l := &list{name: "requirements", title: "Requirements not yet met", what: "requirements' states", where: "`flow status`", unbroken: true}
+	if w.Step != nil || len(w.Plan.Steps) == 0 {
+		return l
+	}
+	for _, r := range w.States.Requirements() {
+		switch r.State {
+		case "open":
+			l.add(func(*quoter) string {
+				return fmt.Sprintf("- %s: %d of its %d steps done\n", r.ID, r.Done, len(r.Steps))
+			})
+		case "unserved":
+			l.add(func(*quoter) string { return "- " + r.ID + ": no step serves it\n" })
+		}
+	}
+	return l
+}
+
+func (w *writer) finished() *list {
+	l := &list{name: "finished", title: "Finished steps", what: "finished steps", where: "`flow status`", unbroken: true}
+	listed := map[*plan.Step]bool{w.Step: true}
+	if w.Step != nil {
+		for _, need := range w.Step.Needs {
+			listed[w.Plan.Step(need.Step)] = true
+		}
+	}
+	for i, step := range slices.Backward(w.Plan.Steps) {
+		if w.States.Of(step) == plan.Done && step.Gate == "" && !listed[step] {
+			l.items = append(l.items, item{i, func(*quoter) string { return w.stepLine(step) }})
+		}
+	}
+	at := func(it item) string {
+		if proof := w.Plan.Steps[it.order].Proof; proof != nil {
+			return proof.At
+		}
+		return ""
+	}
+	slices.SortStableFunc(l.items, func(a, b item) int { return cmp.Compare(at(b), at(a)) })
+	return l
+}

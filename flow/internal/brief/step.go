@@ -1,0 +1,181 @@
+package brief
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/markdown"
+)
+
+func (w *writer) step() part {
+	instructions, boxes := splitBoxes(w.Texts[w.Step.Path])
+	if strings.TrimSpace(instructions) == "" {
+		instructions = w.Step.Title
+	}
+	var b strings.Builder
+	for _, sub := range [][2]string{
+		{"Goal", w.quoteWhole(instructions, "the step's goal")},
+		{"Inputs", w.inputs()},
+		{"Constraints", w.constraints()},
+		{"Acceptance", w.acceptance(boxes)},
+		{"Expected output", w.expected()},
+	} {
+		b.WriteString("\n### " + sub[0] + "\n\n" + sub[1])
+	}
+	return titled("step", "Step "+word(w.Step.ID)+" ("+w.path(w.Step.Path)+")", b.String()[1:])
+}
+
+// splitBoxes takes the boxes out of a step's text, each with its details and any heading right above it,
+// and numbers them as `flow tick` does.
+func splitBoxes(text string) (instructions, boxes string) {
+	// The blank line keeps a rule at the start of the body from being read as front matter.
+	doc := markdown.Parse([]byte("\n" + lineFeeds(text)))
+	starts := map[int]markdown.Box{}
+	for _, box := range doc.Boxes() {
+		starts[strings.LastIndexByte(doc.Text[:box.Span.Start], '\n')+1] = box
+	}
+	var rest, taken []string
+	var open *markdown.Box
+	at, number, depth := 0, 0, 0
+	for line := range strings.Lines(doc.Text) {
+		bare := strings.Join(strings.Fields(line), " ")
+		indent := len(line) - len(strings.TrimLeft(line, " \t"))
+		box, isBox := starts[at]
+		switch {
+		case isBox:
+			for len(rest) > 0 && strings.TrimSpace(rest[len(rest)-1]) == "" {
+				rest = rest[:len(rest)-1]
+			}
+			if last := len(rest) - 1; last > 0 && strings.HasPrefix(rest[last], "##") {
+				rest, taken = rest[:last], append(taken, rest[last])
+			}
+			number, open, depth = number+1, &box, indent
+			rest, taken = append(rest, "\n"), append(taken, fmt.Sprintf("%d. %s\n", number, doc.Text[box.Span.Start:box.Span.End]))
+		case open != nil && bare == "":
+		case open != nil && (indent > depth || strings.HasSuffix(open.Text, " "+bare) || strings.Contains(open.Text, " "+bare+" ")):
+			taken = append(taken, line)
+		default:
+			open, rest = nil, append(rest, line)
+		}
+		at += len(line)
+	}
+	return strings.Join(rest, ""), strings.Join(taken, "")
+}
+
+func (w *writer) inputs() string {
+	var b strings.Builder
+	for _, need := range w.Step.Needs {
+		if step := w.Plan.Step(need.Step); step == nil {
+			b.WriteString("- " + word(need.Step) + " is not a step\n")
+		} else if step.Gate != "" {
+			b.WriteString("- the gate " + w.reason(step) + "\n")
+		} else {
+			b.WriteString(w.stepLine(step))
+		}
+	}
+	if each := w.Step.Each; each != nil {
+		b.WriteString("- It is done for each element of " + word(each.String()) + ".\n")
+	}
+	if b.Len() == 0 {
+		return "It needs no other step.\n"
+	}
+	return b.String()
+}
+
+func (w *writer) stepLine(step *plan.Step) string {
+	line := "- " + word(step.ID) + " (" + string(w.States.Of(step)) + ")"
+	if step.Title != step.ID {
+		line += ": " + inline(step.Title)
+	}
+	return line + "\n"
+}
+
+func (w *writer) constraints() string {
+	text := "- The goal, standards, rules and decisions in this brief hold.\n"
+	var serves []string
+	for _, ref := range w.Step.Serves {
+		serves = append(serves, ref.ID)
+	}
+	for _, line := range []struct {
+		lead  string
+		names []string
+	}{{"It serves", serves}, {"It vouches for the files", w.Step.Watch}, {"Only a person may approve a change to", w.Plan.Policy().Protect}} {
+		if len(line.names) > 0 {
+			text += "- " + line.lead + " " + words(line.names) + ".\n"
+		}
+	}
+	return text
+}
+
+func words(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = word(name)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+func (w *writer) acceptance(boxes string) string {
+	var b strings.Builder
+	if boxes != "" {
+		b.WriteString("Make each true, then `flow tick " + word(w.Step.ID) + " N`:\n" + quote(boxes))
+	}
+	if len(w.Step.Checks) > 0 {
+		b.WriteString("These commands must pass:\n")
+		for _, check := range w.Step.Checks {
+			b.WriteString(quote(check.String()))
+		}
+	}
+	var standards []string
+	for _, s := range w.Plan.Items(plan.StandardsFile) {
+		if len(s.Checks) > 0 {
+			standards = append(standards, s.ID)
+		}
+	}
+	if standards != nil {
+		b.WriteString("The checks of " + words(standards) + " must pass.\n")
+	}
+	if b.Len() == 0 {
+		return "It has no boxes and no check.\n"
+	}
+	return b.String()
+}
+
+func (w *writer) expected() string {
+	step, done := w.Step, "flow done "+word(w.Step.ID)
+	if step.Gate != "" {
+		return "A gate is never worked on: flow computes its value.\n"
+	}
+	var b strings.Builder
+	for _, user := range slices.Compact(w.Plan.Users(step)) {
+		for _, need := range user.Needs {
+			if user.Gate != "" && need.Step == step.ID && user.Status != plan.MarkedDropped {
+				b.WriteString("- The gate " + word(user.ID) + " reads " + outputField(need) + ".\n")
+			}
+		}
+		if user.Each != nil && user.Each.Step == step.ID {
+			b.WriteString("- The step " + word(user.ID) + " takes an array from " + outputField(*user.Each) + ".\n")
+		}
+	}
+	switch {
+	case step.Run != "":
+		b.WriteString("`" + done + "` runs this, and records {ok, exit, data}:\n" + quote(step.Run))
+	case b.Len() > 0:
+		b.WriteString("Finish with `" + done + " --output JSON`.\n")
+	default:
+		b.WriteString("Finish with `" + done + "`; `--output JSON` hands a result to later steps.\n")
+	}
+	if step.Loop != nil {
+		b.WriteString("Finishing reopens " + word(step.Loop.To) + " and what follows it.\n")
+	}
+	return b.String()
+}
+
+func outputField(need plan.Need) string {
+	if need.Field == "" {
+		return "the whole output"
+	}
+	return "the output's field " + word(need.Field)
+}
