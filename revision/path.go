@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,10 +15,29 @@ import (
 // absolute or unclean, has a backslash, a control character or a "..", or leads
 // through .git or .flow in any spelling.
 func CheckPath(path string) error {
+	if plainPath(path) {
+		return nil
+	}
 	if why := pathFault(path); why != "" {
 		return fmt.Errorf("path %q %s: give a path inside the plan's folder, such as steps/build/STEP.md", path, why)
 	}
 	return nil
+}
+
+// plainPath is the quick answer for most paths: every command asks about every file of the plan.
+func plainPath(name string) bool {
+	start := true
+	for i := range len(name) {
+		switch c := name[i]; {
+		case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', '0' <= c && c <= '9', c == '-', c == '_':
+			start = false
+		case start || c != '/' && c != '.':
+			return false
+		default:
+			start = c == '/'
+		}
+	}
+	return !start && runtime.GOOS != "windows" // which keeps names such as NUL for devices
 }
 
 func pathFault(name string) string {

@@ -5,17 +5,24 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 )
 
 func main() {
-	// Most commands live for milliseconds and keep what they allocate, so collecting early only costs time.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
+		delayCollection()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// After the first signal, a second one ends the program at once.
 	context.AfterFunc(ctx, stop)
 	os.Exit(newApp(os.Stdin, os.Stdout, os.Stderr, os.Getenv).run(ctx, os.Args[1:]))
+}
+
+// delayCollection puts the first garbage collection off until the heap is 64 MB. Most commands
+// live for milliseconds and keep what they allocate, so collecting sooner only costs time.
+func delayCollection() {
+	usual := debug.SetGCPercent(1600) // of the runtime's least heap, 4 MB
+	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

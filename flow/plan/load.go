@@ -168,7 +168,7 @@ func (l *loader) conventional() []string {
 		paths = slices.Grow(paths, len(names))
 		for _, n := range names {
 			file := top.Name + "/" + n.Name + "/" + string(StepFile)
-			if n.Name[0] != '.' && l.enters(n, path.Dir(file)) {
+			if n.Name[0] != '.' && l.enters(n, file[:len(file)-len("/"+StepFile)]) {
 				paths = append(paths, file)
 			}
 		}

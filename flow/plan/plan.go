@@ -180,7 +180,7 @@ func (p *Plan) orderSteps(links []resolvedLink, files []*File) {
 		folded[fold], p.index[s.ID], p.Steps = s, len(p.Steps), append(p.Steps, s)
 	}
 
-	sequenced := make(map[int]*Step, len(links))
+	sequenced := make([]*Step, len(files))
 	last := map[int]resolvedLink{}
 	for _, link := range links {
 		before, follows := last[link.List]

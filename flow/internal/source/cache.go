@@ -15,9 +15,13 @@ import (
 
 const (
 	cacheName = "files"
-	// Below these, parsing again is quicker than writing the cache, and a small plan never gets one.
-	worthFiles = 32
-	worthBytes = 64 << 10
+	// Work is counted in bytes to parse. Below worthWork a plan gets no cache, and writing
+	// a byte of the cache costs about 1/writeRatio of parsing one.
+	workPerFile = 1 << 10
+	worthWork   = 64 << 10
+	writeRatio  = 64
+	// A write stamps the file before it copies its bytes, so it may still be going on this much later.
+	longestWrite = 50 * time.Millisecond
 
 	aFolder  = "a folder"
 	aSymlink = "a symbolic link"
@@ -35,12 +39,14 @@ type cache struct {
 	dir     string
 	makeDir func() error
 	records func() map[string]*record
+	size    int64    // of the cache that was read
 	next    *os.File // the cache being written
-	now     int64
+	margin  time.Duration
+	settled int64
 }
 
 func openCache(dir string, makeDir func() error) *cache {
-	c := &cache{dir: dir, makeDir: makeDir}
+	c := &cache{dir: dir, makeDir: makeDir, margin: longestWrite}
 	c.records = sync.OnceValue(c.load)
 	go c.records()
 	return c
@@ -75,36 +81,55 @@ func (c *cache) load() map[string]*record {
 		return map[string]*record{}
 	}
 	all := make([]record, d.count())
-	records := make(map[string]*record, len(all)+worthFiles)
+	records := make(map[string]*record, len(all))
 	for i := range all {
 		r := &all[i]
 		records[d.string()] = r
 		r.stat = stat{size: d.int64(), inode: d.int64(), modified: d.int64(), changed: d.int64()}
 		d.bytes(r.blob[:])
-		r.encoded, r.settled = d.string(), true
+		r.encoded, r.stored = d.string(), true
 	}
 	if d.failed {
 		return map[string]*record{}
 	}
+	c.size = int64(len(data))
 	return records
 }
 
-// expect is told how much is about to be read. If that is worth keeping, it starts the next cache
-// and returns the time of that by the file system's own clock; otherwise 0.
-func (c *cache) expect(files, bytes int64) int64 {
-	if c.next != nil || files < worthFiles && bytes < worthBytes || c.makeDir == nil || c.makeDir() != nil {
-		return c.now
+// expect is told how much is about to be read. If that is worth keeping, it starts the next cache, and
+// returns the time before which a file must have last changed to be kept in it; otherwise 0.
+func (c *cache) expect(work int64) int64 {
+	if c.next != nil || work < max(worthWork, c.size/writeRatio) || !hasChangeTime || c.makeDir == nil || c.makeDir() != nil {
+		return c.settled
 	}
 	var err error
 	if c.next, err = os.CreateTemp(c.dir, cacheName+"-*"); err != nil {
 		return 0
 	}
-	if dir, err := openFolder(c.dir); err == nil {
-		st, _ := dir.lstat(filepath.Base(c.next.Name()))
-		c.now = st.changed
-		dir.close()
+	// A file last changed in the tick in which we read it could change again and keep its times.
+	if now := c.clock(); now > 0 {
+		c.settled = now - c.margin.Nanoseconds()
 	}
-	return c.now
+	return c.settled
+}
+
+// clock returns the time by the file system's own clock. It returns 0 if the change
+// time can be put back there, as on FAT and on many file systems in user space.
+func (c *cache) clock() int64 {
+	dir, err := openFolder(c.dir)
+	if err != nil {
+		return 0
+	}
+	defer dir.close()
+	name := filepath.Base(c.next.Name())
+	made, err := dir.lstat(name)
+	if err != nil || os.Chtimes(c.next.Name(), time.Time{}, time.Unix(0, made.modified).Add(-time.Minute)) != nil {
+		return 0
+	}
+	if now, err := dir.lstat(name); err != nil || now.changed < made.changed {
+		return 0
+	}
+	return made.changed
 }
 
 // save needs no sync: a cache that a crash tore fails its checksum.
@@ -127,7 +152,7 @@ func (c *cache) save() {
 }
 
 func (c *cache) write(file io.Writer) error {
-	keep := func(path string, r *record) bool { return r.seen && r.settled && r.file.Path == path }
+	keep := func(path string, r *record) bool { return r.seen && r.encoded != "" && r.file.Path == path }
 	count := 0
 	for path, r := range c.records() {
 		if keep(path, r) {

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"syscall"
 
@@ -30,10 +29,11 @@ type Disk struct {
 type record struct {
 	stat    stat
 	blob    [20]byte // git's id for the bytes
-	encoded string   // the file, as the cache holds it
+	encoded string   // the file as the cache holds it, if its stat can be trusted to change with its bytes
 	file    *plan.File
-	seen    bool // during this look
-	settled bool // its stat can be trusted to change with its bytes
+	seen    bool    // during this look
+	stored  bool    // in the table of records
+	was     *record // what the cache had, which is often what git still has
 }
 
 // NewDisk looks at dir. cacheDir is where a cache may be, and makeCacheDir creates
@@ -88,32 +88,19 @@ func (d *Disk) Files(paths []string) ([]*plan.File, error) {
 	}
 	defer root.close()
 
-	records, found := d.cache.records(), make([]*record, len(paths))
-	names := make([]string, len(paths))
-	var misses, missedBytes atomic.Int64
+	found, names := make([]*record, len(paths)), make([]string, len(paths))
+	var work atomic.Int64
 	err = parallel(len(paths), func(i int) (err error) {
-		if r := records[paths[i]]; r != nil && r.seen {
-			found[i] = r
-			return nil
+		if found[i], names[i], err = d.lookUp(root, paths[i]); err == nil && !found[i].seen && found[i].file == nil {
+			work.Add(found[i].stat.size + workPerFile)
 		}
-		var st stat
-		if names[i], st, err = d.find(root, paths[i]); err != nil || names[i] == "" {
-			return err
-		}
-		if r := records[names[i]]; r != nil && (r.seen || r.stat == st && r.decode(names[i])) {
-			found[i] = r
-		} else {
-			found[i] = &record{stat: st}
-			misses.Add(1)
-			missedBytes.Add(st.size)
-		}
-		return nil
+		return err
 	})
-	if err == nil && misses.Load() > 0 {
-		now := d.cache.expect(misses.Load(), missedBytes.Load())
+	if err == nil && work.Load() > 0 {
+		settled := d.cache.expect(work.Load())
 		err = parallel(len(paths), func(i int) error {
-			if r := found[i]; r != nil && !r.seen && r.file == nil {
-				return r.read(root, names[i], now)
+			if r := found[i]; !r.seen && r.file == nil && names[i] != "" {
+				return r.read(root, names[i], settled)
 			}
 			return nil
 		})
@@ -121,22 +108,36 @@ func (d *Disk) Files(paths []string) ([]*plan.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := make([]*plan.File, len(paths))
+	files, records := make([]*plan.File, len(paths)), d.cache.records()
 	for i, r := range found {
-		if r == nil {
-			r = &record{}
+		if files[i], r.seen = r.file, true; !r.stored || names[i] != paths[i] {
+			records[paths[i]], r.stored = r, true
 		}
-		if files[i] = r.file; !r.seen {
-			r.seen = true
-			if r.encoded == "" || names[i] != paths[i] {
-				records[paths[i]] = r
-			}
-			if names[i] != "" && names[i] != paths[i] {
-				records[names[i]] = r
-			}
+		if names[i] != paths[i] && names[i] != "" {
+			records[names[i]] = r
 		}
 	}
 	return files, nil
+}
+
+// lookUp returns what is known of a path, or else a record to read it into, and how the path is spelled on disk.
+func (d *Disk) lookUp(root folder, file string) (*record, string, error) {
+	records := d.cache.records()
+	r := records[file]
+	if r != nil && r.seen {
+		return r, file, nil
+	}
+	name, st, err := d.find(root, file)
+	if err != nil || name == "" {
+		return &record{seen: true}, "", err
+	}
+	if name != file {
+		r = records[name]
+	}
+	if r != nil && (r.seen || r.stat == st && r.decoded(name)) {
+		return r, name, nil
+	}
+	return &record{stat: st, was: r}, name, nil
 }
 
 // find returns the path as it is spelled on disk, or "" if nothing is there.
@@ -165,7 +166,10 @@ func (d *Disk) find(root folder, file string) (string, stat, error) {
 	return file, st, err
 }
 
-func (r *record) read(root folder, file string, now int64) error {
+func (r *record) decoded(path string) bool { return r.file != nil || r.decode(path) }
+
+// read parses a file, and marks it for the cache if it last changed before the time settled.
+func (r *record) read(root folder, file string, settled int64) error {
 	if r.stat.irregular != "" {
 		r.file = plan.Irregular(file, r.stat.irregular)
 		return nil
@@ -177,8 +181,7 @@ func (r *record) read(root folder, file string, now int64) error {
 		return err
 	}
 	r.file, r.blob = plan.Parse(file, data), git.BlobID(data)
-	// A file last changed in the tick in which we read it could change again and keep its times.
-	if r.settled = r.stat.changed != 0 && r.stat.changed < now; r.settled {
+	if r.stat.changed > 0 && r.stat.changed < settled {
 		r.encoded = encode(r.file)
 	}
 	return nil
@@ -196,8 +199,10 @@ func (d *Disk) Read(file string) ([]byte, error) {
 
 // Known returns the parsed file at this path if git's id for its bytes is blob, or else nil.
 func (d *Disk) Known(file string, blob [20]byte) *plan.File {
-	if r := d.cache.records()[file]; r != nil && r.blob == blob && (r.file != nil || r.decode(file)) {
-		return r.file
+	for r := d.cache.records()[file]; r != nil; r = r.was {
+		if r.blob == blob && r.decoded(file) && r.file.Path == file {
+			return r.file
+		}
 	}
 	return nil
 }
@@ -220,32 +225,4 @@ func readAll(r io.Reader, size int64) ([]byte, error) {
 		}
 	}
 	return data, nil
-}
-
-// parallel calls fn for 0 to n-1 on every core, and returns an error if any call did.
-func parallel(n int, fn func(i int) error) error {
-	const batch = 32
-	var next atomic.Int64
-	var wg sync.WaitGroup
-	errs := make([]error, min(runtime.GOMAXPROCS(0), n/batch+1))
-	for w := range errs {
-		wg.Go(func() {
-			for errs[w] == nil {
-				from := int(next.Add(batch)) - batch
-				if from >= n {
-					return
-				}
-				for i := from; i < min(from+batch, n) && errs[w] == nil; i++ {
-					errs[w] = fn(i)
-				}
-			}
-		})
-	}
-	wg.Wait()
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

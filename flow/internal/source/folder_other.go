@@ -8,13 +8,15 @@ import (
 	"path/filepath"
 )
 
+// Without a change time nothing is cached, since a modification time can be put back.
+const hasChangeTime = false
+
 type folder struct{ dir string }
 
 func openFolder(dir string) (folder, error) { return folder{dir}, nil }
 
 func (folder) close() {}
 
-// lstat has no change time to give, so nothing is cached: a modification time can be put back.
 func (f folder) lstat(file string) (stat, error) {
 	info, err := os.Lstat(filepath.Join(f.dir, file))
 	if err != nil {

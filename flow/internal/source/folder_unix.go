@@ -11,6 +11,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const hasChangeTime = true
+
 // A folder looks paths up from an open descriptor, which spares the kernel the walk from the root.
 type folder struct {
 	fd  int
