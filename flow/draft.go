@@ -49,6 +49,10 @@ type Draft struct {
 	Diagnostics []plan.Diagnostic `json:"diagnostics"`
 	// Verdicts are those on the draft as it is now.
 	Verdicts []Verdict `json:"verdicts"`
+	// Missing are the roles that gave no verdict when the review was run.
+	Missing []Absence `json:"missing,omitempty"`
+	// Dissents are the roles whose rejection was outvoted or advisory, and has no reply yet.
+	Dissents []string `json:"dissents,omitempty"`
 	// Awaits says what approval is missing.
 	Awaits string `json:"awaits,omitempty"`
 	// Overlaps are other open drafts that change the same files.
@@ -100,12 +104,7 @@ func (e *Engine) Review(ctx context.Context, id string) (*Review, error) {
 		if err != nil {
 			return err
 		}
-		review = &Review{MustNots: []string{}}
-		for _, r := range s.plan.Items(plan.GoalFile) {
-			if r.MustNot {
-				review.MustNots = append(review.MustNots, r.ID+": "+r.Text)
-			}
-		}
+		review = &Review{MustNots: s.mustNots()}
 		if review.Diff, err = s.diff(d); err == nil {
 			review.Draft, err = s.describe(d)
 		}
@@ -176,8 +175,8 @@ func (s *scene) describeAmong(d *draft, open []*draft) (*Draft, error) {
 			out.Overlaps = append(out.Overlaps, Overlap{Draft: other.ID, Author: other.Authors[0].Name, Files: shared})
 		}
 	}
-	var err error
-	out.State, out.Awaits, err = s.stateOf(d)
+	r, err := s.rulingOn(d)
+	out.State, out.Awaits, out.Dissents, out.Missing = r.state, r.awaits, r.dissents, d.absences()
 	return out, err
 }
 

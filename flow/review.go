@@ -2,7 +2,6 @@ package flow
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +19,14 @@ type Verdict struct {
 	Digest   string    `json:"digest"`
 	// Started is set when flow itself started the reviewer, so that its name is more than a label.
 	Started bool `json:"started"`
+	// Advisory is set for a role that had no vote.
+	Advisory bool `json:"advisory,omitempty"`
+	// Statement is a role's whole answer, word for word, when it said more than the Message.
+	Statement string `json:"statement,omitempty"`
+	// Reply is the written answer to a dissent.
+	Reply *Reply `json:"reply,omitempty"`
+	// Absent marks the stored record of a role that gave no verdict. A [Draft] has those under Missing.
+	Absent *Absence `json:"absent,omitempty"`
 }
 
 func (v Verdict) actor() Actor { return Actor{Name: v.Reviewer, Agent: v.Agent} }
@@ -63,7 +70,9 @@ func (s *scene) giveVerdict(d *draft, approve bool, opts ReviewOptions) error {
 	case s.actor.Agent && d.by(s.actor):
 		return refuse(NotAllowed, "own-draft", "ask a person or another agent to run `flow review "+d.ID+"`", "%s wrote draft %s, and cannot review their own draft", s.actor.Name, d.ID)
 	case opts.Seen != "" && opts.Seen != d.Digest:
-		return refuse(Conflict, "amended", "read it again with `flow review "+d.ID+"`", "draft %s has changed since you read it", d.ID)
+		return d.amendedError()
+	case s.actor.Agent && d.verdictOf(s.actor.Name, true) != nil && d.verdictOf(s.actor.Name, false) == nil:
+		return refuse(NotAllowed, "role-verdict", "amend the draft and run the review again, or ask a person", "flow started the role %s on draft %s, and its verdict cannot be changed by using its name", s.actor.Name, d.ID)
 	case approve && len(d.Diagnostics) > 0 && d.Base == s.revision:
 		return d.invalidError()
 	}
@@ -71,103 +80,61 @@ func (s *scene) giveVerdict(d *draft, approve bool, opts ReviewOptions) error {
 	return s.save(d)
 }
 
+func (d *draft) amendedError() error {
+	return refuse(Conflict, "amended", "read it again with `flow review "+d.ID+"`", "draft %s has changed since you read it", d.ID)
+}
+
 // standing returns each reviewer's last verdict on the draft's present bytes, oldest first.
+// A role that flow started and an agent that only uses its name are two reviewers.
 func (d *draft) standing() []Verdict {
 	var standing []Verdict
 	for _, v := range d.Verdicts {
-		if v.Digest != d.Digest {
+		if v.Digest != d.Digest || v.Absent != nil {
 			continue
 		}
 		standing = append(slices.DeleteFunc(standing, func(earlier Verdict) bool {
-			return earlier.actor().is(v.actor()) || !earlier.Approve && v.Approve && !v.Agent
+			// What a role said is still shown after a person has overruled it.
+			overruled := !earlier.Approve && !earlier.Started && v.Approve && !v.Agent
+			return overruled || earlier.actor().is(v.actor()) && earlier.Started == v.Started
 		}), v)
 	}
 	return standing
 }
 
-func (d *draft) rejection() *Verdict {
-	standing := d.standing()
-	if i := slices.IndexFunc(standing, func(v Verdict) bool { return !v.Approve }); i >= 0 {
-		return &standing[i]
+// verdictOf returns an agent's standing verdict, or nil.
+func (d *draft) verdictOf(name string, started bool) *Verdict {
+	for _, v := range d.standing() {
+		if v.Started == started && v.actor().is(Actor{Name: name, Agent: true}) {
+			return &v
+		}
 	}
 	return nil
 }
 
 func (d *draft) approvers() (approvers []Verdict) {
-	return slices.DeleteFunc(d.standing(), func(v Verdict) bool { return !v.Approve || v.Agent && d.by(v.actor()) })
-}
-
-func (d *draft) finishes() bool {
-	return slices.ContainsFunc(d.Effects, func(e plan.Effect) bool { return e.Finishes })
-}
-
-// stateOf also says what approval the draft waits for, if any.
-func (s *scene) stateOf(d *draft) (state DraftState, awaits string, err error) {
-	switch {
-	case d.Revision != "":
-		return DraftCommitted, "", nil
-	case d.Discarded:
-		return DraftDiscarded, "", nil
-	case d.Base != s.revision:
-		return DraftStale, "", nil
-	case len(d.Diagnostics) > 0:
-		return DraftInvalid, "", nil
-	case d.rejection() != nil:
-		return DraftRejected, "", nil
-	case !d.byAgent() || slices.ContainsFunc(d.approvers(), func(v Verdict) bool { return !v.Agent }):
-		return DraftApproved, "", nil
-	}
-	policies, err := s.policies()
-	for _, policy := range policies {
-		if awaits = d.awaits(policy); awaits != "" {
-			return DraftPending, awaits, err
-		}
-	}
-	return DraftApproved, "", err
-}
-
-// awaits says what an agent's draft that no person has approved still needs under a policy.
-func (d *draft) awaits(policy plan.Policy) string {
-	reviewed := d.Class == plan.PlanClass || d.finishes() && (policy.ReviewDone || policy.Unreadable)
-	switch {
-	case d.Class == plan.ProtectedClass:
-		return "a person's approval, because it loosens the plan"
-	case !reviewed:
-		return ""
-	case policy.Unreadable:
-		return "a person's approval, because the policy in IMPLEMENTATION.md cannot be read"
-	}
-	counted := slices.DeleteFunc(d.approvers(), func(v Verdict) bool {
-		named := func(name string) bool { return strings.EqualFold(name, v.Reviewer) }
-		return !v.Started && (policy.StartedOnly || slices.ContainsFunc(policy.Roles, named)) || len(policy.Reviewers) > 0 && !slices.ContainsFunc(policy.Reviewers, named)
+	return slices.DeleteFunc(d.standing(), func(v Verdict) bool {
+		return !v.Approve || v.Advisory || v.Agent && d.by(v.actor()) || v.Started && d.Class == plan.ProtectedClass
 	})
-	switch {
-	case len(counted) >= max(policy.Quorum, 1):
-		return ""
-	case len(policy.Reviewers) > 0:
-		return fmt.Sprintf("approval by a person, or by %d of the roles %s when flow starts them", max(policy.Quorum, 1), listOf(policy.Reviewers))
-	case policy.StartedOnly:
-		return "approval by a person, or by a reviewer that flow starts"
-	case len(d.approvers()) > 0:
-		return "approval by a person or another agent; a role's name counts only when flow starts that role"
-	}
-	return "approval by a person or another agent"
 }
 
 // mustBeApproved refuses a draft that cannot be committed as it stands.
 func (s *scene) mustBeApproved(d *draft) error {
-	state, awaits, err := s.stateOf(d)
+	r, err := s.rulingOn(d)
 	switch {
 	case err != nil:
 		return err
-	case state == DraftStale:
+	case r.state == DraftStale:
 		return s.staleError(d)
-	case state == DraftRejected:
-		v := d.rejection()
-		return refuse(NotAllowed, "rejected", "answer that with `flow propose --amend "+d.ID+"`, or drop it with `flow discard "+d.ID+"`", "%s rejected draft %s: %s", v.Reviewer, d.ID, v.Message)
-	case state == DraftPending:
-		return refuse(NotAllowed, "approval-required", "nothing is written until the reviewer runs `flow review "+d.ID+" --approve --commit`; go on with other work meanwhile",
-			"draft %s is pending: it needs %s", d.ID, awaits)
+	}
+	return r.refusal(d)
+}
+
+func (r ruling) refusal(d *draft) error {
+	switch r.state {
+	case DraftRejected:
+		return refuse(NotAllowed, "rejected", "answer that with `flow propose --amend "+d.ID+"`, or drop it with `flow discard "+d.ID+"`", "%s rejected draft %s: %s", r.veto.Reviewer, d.ID, r.veto.Message)
+	case DraftPending:
+		return refuse(NotAllowed, r.code, r.hint, "draft %s is pending: it needs %s", d.ID, r.awaits)
 	}
 	return d.invalidError()
 }

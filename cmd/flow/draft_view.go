@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
 	"github.com/flow/flow/flow/plan"
@@ -51,6 +53,34 @@ func printOverlaps(p *terminal.Printer, d *flow.Draft) {
 			more = " and " + plural(len(o.Files)-1, "other file")
 		}
 		p.Line("%s draft %s by %s also changes %s%s", terminal.Yellow.Of("overlap:"), o.Draft, o.Author, o.Files[0], more)
+	}
+}
+
+func printVerdicts(p *terminal.Printer, d *flow.Draft) {
+	for _, v := range d.Verdicts {
+		verdict, by := flow.DraftRejected, who(v.Reviewer, v.Agent)
+		if v.Approve {
+			verdict = flow.DraftApproved
+		}
+		if v.Advisory {
+			by = v.Reviewer + " (advisory role)"
+		} else if v.Started {
+			by = v.Reviewer + " (role)"
+		}
+		p.Line("%s by %s", terminal.State(verdict), by)
+		p.Block("    ", cmp.Or(v.Statement, v.Message))
+		if v.Reply != nil {
+			p.Line("  %s replied:", who(v.Reply.Author, v.Reply.Agent))
+			p.Block("    ", v.Reply.Text)
+		}
+	}
+	printMissing(p, d.Missing)
+}
+
+func printMissing(p *terminal.Printer, missing []flow.Absence) {
+	for _, m := range missing {
+		p.Line("%s %s %s", terminal.Yellow.Of("missing:"), m.Role, m.Why)
+		p.Block("    ", m.Tail)
 	}
 }
 

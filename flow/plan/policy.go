@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/flow/flow/markdown"
 )
@@ -12,20 +13,54 @@ import (
 type Policy struct {
 	// ReviewDone makes every `flow done` by an agent wait for review.
 	ReviewDone bool
-	// Reviewers are the only roles whose approval counts. If empty, any other agent's does.
+	// Reviewers are the panel: the only roles whose approval counts, and its advisers. If empty, any other agent's counts.
 	Reviewers []string
-	// Quorum is how many of the Reviewers must approve.
-	Quorum int
+	// Need is how many of the panel's voters must approve: "one" (also ""), "majority" or "all".
+	Need string
+	// PersonOnly is set when the policy names its reviewers, and none is a role with a vote.
+	PersonOnly bool
 	// StartedOnly counts only reviewers that flow itself started.
 	StartedOnly bool
-	// Roles are the names of the configured roles.
-	Roles []string
+	// Roles are the commands that flow can start, in the order written.
+	Roles []RoleConfig
 	// Protect are globs of other files whose change loosens the plan.
 	Protect []string
 	// Lease is how long a claim lasts without being renewed; 0 for the default.
 	Lease time.Duration
 	// Unreadable is set when the front matter has errors. Only a person can approve then.
 	Unreadable bool
+}
+
+// A RoleConfig says how to start a role. It has either an Agent or a Run.
+type RoleConfig struct {
+	Name string
+	// Agent is a coding agent that flow has a preset for: claude, codex, gemini or opencode.
+	Agent string
+	// Run is a command for the shell.
+	Run    string
+	Model  string
+	Prompt string
+	// Timeout is 0 for the default.
+	Timeout time.Duration
+	// Advisory roles are heard, and have no vote.
+	Advisory bool
+}
+
+// Role returns the role with this name, in any letter case, or nil.
+func (p Policy) Role(name string) *RoleConfig {
+	if i := slices.IndexFunc(p.Roles, func(role RoleConfig) bool { return strings.EqualFold(role.Name, name) }); i >= 0 {
+		return &p.Roles[i]
+	}
+	return nil
+}
+
+// SuggestRole returns a hint for a name that is no role's.
+func (p Policy) SuggestRole(name, otherwise string) string {
+	var names []string
+	for _, role := range p.Roles {
+		names = append(names, role.Name)
+	}
+	return didYouMean(name, slices.Values(names), otherwise)
 }
 
 func (r *reader) policy() {
@@ -38,7 +73,8 @@ func (r *reader) policy() {
 	}
 	if roles := front.Get("roles"); r.isMap("roles", roles, "roles: {reviewer: {run: COMMAND}}") {
 		for _, role := range roles.Fields {
-			p.Roles = append(p.Roles, role.Key)
+			r.roleName(p, role)
+			p.Roles = append(p.Roles, r.role(role))
 		}
 	}
 	for _, field := range front.Fields {
@@ -51,7 +87,7 @@ func (r *reader) policy() {
 			p.Lease = r.duration("lease", field.Value)
 		case "roles":
 		default:
-			if hint := didYouMean(field.Key, slices.Values([]string{"review", "protect"}), ""); hint != "" && !strings.EqualFold(field.Key, "project") {
+			if hint := didYouMean(field.Key, slices.Values([]string{"review", "protect", "roles"}), ""); hint != "" && !strings.EqualFold(field.Key, "project") {
 				r.problems.add(Warning, "unknown-key", r.file.Path, r.pos(field.KeySpan), hint, "flow does not read %q, so it has no effect", field.Key)
 			}
 		}
@@ -71,25 +107,64 @@ func (r *reader) reviewPolicy(p *Policy, v *markdown.Value) {
 	}
 	r.onlyKeys("review", v, "done", "by", "need", "started")
 	p.ReviewDone, p.StartedOnly = r.boolean("done", v.Get("done")), r.boolean("started", v.Get("started"))
-	for _, item := range list(v.Get("by")) {
-		switch name := r.text("by", item); {
-		case name == "person":
-			// A person's approval always counts; naming only "person" shuts agents out.
-			p.StartedOnly = true
-		case !slices.Contains(p.Roles, name):
-			r.fail("unknown-role", item.Span, didYouMean(name, slices.Values(p.Roles), "define it under roles, or write person"), "%q is not a role", clip(name))
-		case !slices.Contains(p.Reviewers, name):
-			p.Reviewers = append(p.Reviewers, name)
+	by := list(v.Get("by"))
+	p.PersonOnly = len(by) > 0
+	for _, item := range by {
+		name := r.text("by", item)
+		switch role := p.Role(name); {
+		case strings.EqualFold(name, "person"): // a person's approval always counts
+		case role == nil:
+			r.fail("unknown-role", item.Span, p.SuggestRole(name, "define it under roles, or write person"), "%q is not a role", clip(name))
+		case !slices.Contains(p.Reviewers, role.Name):
+			p.Reviewers, p.PersonOnly = append(p.Reviewers, role.Name), p.PersonOnly && role.Advisory
 		}
 	}
-	switch need := r.text("need", v.Get("need")); strings.ToLower(need) {
-	case "", "one":
-		p.Quorum = 1
-	case "majority":
-		p.Quorum = len(p.Reviewers)/2 + 1
-	case "all":
-		p.Quorum = len(p.Reviewers)
-	default:
-		r.fail("bad-value", v.Get("need").Span, "write one, majority or all", "need cannot be %q", clip(need))
+	switch p.Need = strings.ToLower(r.text("need", v.Get("need"))); {
+	case !slices.Contains([]string{"", "one", "majority", "all"}, p.Need):
+		r.fail("bad-value", v.Get("need").Span, "write one, majority or all", "need cannot be %q", clip(v.Get("need").Text))
+	case p.Need != "" && p.Need != "one" && len(by) == 0:
+		r.fail("bad-value", v.Get("need").Span, "name the panel's roles, as in by: [security, tests, docs]", "need is %s, but there is no panel", p.Need)
 	}
+}
+
+func (r *reader) roleName(p *Policy, role markdown.Field) {
+	odd := func(c rune) bool {
+		return !unicode.In(c, unicode.L, unicode.M, unicode.N) && !strings.ContainsRune("-_.", c)
+	}
+	switch name := role.Key; {
+	case name == "" || len(name) > 100 || name[0] == '-' || strings.ContainsFunc(name, odd):
+		r.fail("bad-value", role.KeySpan, "use one short word of letters, digits, - and _, such as test-user", "%q cannot be a role's name", clip(name))
+	case strings.EqualFold(name, "person"):
+		r.fail("bad-value", role.KeySpan, "give the role another name", "%q stands for people, and cannot be a role's name", name)
+	case p.Role(name) != nil:
+		r.fail("duplicate-id", role.KeySpan, "names that differ only in letter case are the same", "there is a role %q already", p.Role(name).Name)
+	}
+}
+
+func (r *reader) role(field markdown.Field) RoleConfig {
+	role, v := RoleConfig{Name: field.Key}, field.Value
+	before := Errors(r.problems)
+	if v != nil && v.Kind == markdown.Map {
+		r.onlyKeys("a role", v, "agent", "run", "model", "prompt", "timeout", "advisory")
+		role.Agent, role.Run = strings.ToLower(r.text("agent", v.Get("agent"))), r.text("run", v.Get("run"))
+		role.Model, role.Prompt = r.text("model", v.Get("model")), r.text("prompt", v.Get("prompt"))
+		role.Timeout, role.Advisory = r.duration("timeout", v.Get("timeout")), r.boolean("advisory", v.Get("advisory"))
+	} else {
+		role.Run = r.text("a role", v)
+	}
+	agents := []string{"claude", "codex", "gemini", "opencode"}
+	switch {
+	case role.Agent != "" && role.Run != "":
+		r.fail("bad-value", v.Get("run").Span, "keep agent for flow's preset, or run for your own command", "the role %s has both agent and run", clip(role.Name))
+	case role.Agent != "" && !slices.Contains(agents, role.Agent):
+		r.fail("bad-value", v.Get("agent").Span, didYouMean(role.Agent, slices.Values(agents), "write "+strings.Join(agents, ", ")+", or give its command as run"),
+			"flow has no preset for the agent %q", clip(role.Agent))
+	case role.Agent == "" && role.Run == "" && Errors(r.problems) == before:
+		r.fail("bad-value", field.KeySpan, "write {agent: claude}, or {run: COMMAND}", "the role %s has nothing to start", clip(role.Name))
+	}
+	// cmd.exe expands a variable before it reads the line, so a quote would end the argument.
+	if strings.HasPrefix(role.Model, "-") || strings.ContainsFunc(role.Model, func(c rune) bool { return c == '"' || unicode.IsControl(c) }) {
+		r.fail("bad-value", v.Get("model").Span, "write the model's name alone; for other flags, give the whole command as run", "%q cannot be a model's name", clip(role.Model))
+	}
+	return role
 }

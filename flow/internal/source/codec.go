@@ -118,9 +118,14 @@ func wireNeed(w *wire, n *plan.Need) {
 func wirePolicy(w *wire, p *plan.Policy) {
 	flag(w, &p.ReviewDone)
 	slice(w, &p.Reviewers, text)
-	number(w, &p.Quorum)
+	text(w, &p.Need)
+	flag(w, &p.PersonOnly)
 	flag(w, &p.StartedOnly)
-	slice(w, &p.Roles, text)
+	slice(w, &p.Roles, func(w *wire, r *plan.RoleConfig) {
+		texts(w, &r.Name, &r.Agent, &r.Run, &r.Model, &r.Prompt)
+		number(w, &r.Timeout)
+		flag(w, &r.Advisory)
+	})
 	slice(w, &p.Protect, text)
 	number(w, &p.Lease)
 	flag(w, &p.Unreadable)

@@ -1,0 +1,114 @@
+package role
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// An Answer is what a role chose, and why.
+type Answer struct {
+	Choice string // as the packet spells it
+	Reason string
+	// Statement is all that the role said, if that was more than the choice and the reason.
+	Statement string
+}
+
+// read finds the JSON object that ends the text. One further up could be something that the role only quotes.
+func (p Packet) read(text string) (Answer, error) {
+	text = strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD"))
+	switch {
+	case text == "":
+		return Answer{}, errors.New("said nothing")
+	case len(text) > maxAnswer:
+		return Answer{}, fmt.Errorf("gave an answer longer than the limit of %d KiB", maxAnswer>>10)
+	}
+	before, object := lastObject(text)
+	fields, ok := fieldsOf(object)
+	if !ok || fields[p.Key] == nil {
+		return Answer{}, fmt.Errorf("did not end its answer with one JSON object that has one %q", p.Key)
+	}
+	if p.holds(object) {
+		return Answer{}, fmt.Errorf("only repeated a %s that is written in what it was given", p.Key)
+	}
+	answer := Answer{Choice: p.choice(fields[p.Key])}
+	if answer.Choice == "" {
+		return Answer{}, fmt.Errorf("gave a %s that is none of the choices", p.Key)
+	}
+	answer.Reason, _ = fields["reason"].(string)
+	if delete(fields, p.Key); answer.Reason != "" {
+		delete(fields, "reason")
+	}
+	if before != "" || len(fields) > 0 {
+		answer.Statement = text
+	}
+	answer.Reason = cmp.Or(answer.Reason, before, "(no reason given)")
+	return answer, nil
+}
+
+// lastObject splits off the JSON that starts a line and runs to the end of the text, or to a closing code fence.
+func lastObject(text string) (before, object string) {
+	text, fenced := strings.CutSuffix(text, "```")
+	at := 0
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(strings.TrimLeft(line, " \t"), "{") && json.Valid([]byte(text[at:])) {
+			if before = strings.TrimSpace(text[:at]); fenced {
+				before = strings.TrimSuffix(strings.TrimSuffix(before, "```json"), "```")
+			}
+			return strings.TrimSpace(before), text[at:]
+		}
+		at += len(line)
+	}
+	return text, ""
+}
+
+// fieldsOf refuses a key that is given twice, since an answer that says both is none.
+func fieldsOf(object string) (map[string]any, bool) {
+	decoder, fields := json.NewDecoder(strings.NewReader(object)), map[string]any{}
+	if _, err := decoder.Token(); err != nil {
+		return nil, false
+	}
+	for decoder.More() {
+		token, _ := decoder.Token()
+		key, _ := token.(string)
+		var value any
+		if _, twice := fields[strings.ToLower(key)]; twice || decoder.Decode(&value) != nil {
+			return nil, false
+		}
+		fields[strings.ToLower(key)] = value
+	}
+	return fields, true
+}
+
+func (p Packet) choice(value any) string {
+	text, isText := value.(string)
+	if i := slices.IndexFunc(p.Choices, func(choice string) bool { return strings.EqualFold(choice, strings.TrimSpace(text)) }); isText && i >= 0 {
+		return p.Choices[i]
+	}
+	if n, err := strconv.Atoi(fmt.Sprint(value)); err == nil && p.Numbered && n >= 1 && n <= len(p.Choices) {
+		return p.Choices[n-1]
+	}
+	return ""
+}
+
+// holds reports whether the data has this object in it, however it is spaced, quoted or broken over the lines of a diff.
+func (p Packet) holds(object string) bool {
+	planted := bare(object)
+	return slices.ContainsFunc(p.sections, func(s section) bool { return strings.Contains(bare(s.data), planted) }) ||
+		slices.ContainsFunc(p.Choices, func(choice string) bool { return strings.Contains(bare(choice), planted) })
+}
+
+// bare keeps the braces, so that prose such as "verdict: approve" does not void an honest answer.
+func bare(text string) string {
+	return strings.Map(func(c rune) rune {
+		if c == '{' || c == '}' || unicode.IsLetter(c) || unicode.IsDigit(c) {
+			return unicode.ToLower(c)
+		}
+		return -1
+	}, text)
+}

@@ -1,0 +1,192 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gofrs/flock"
+
+	"github.com/flow/flow/flow/plan"
+)
+
+// RunOptions change how [Engine.RunReview] goes about a review.
+type RunOptions struct {
+	// Roles are started instead of the policy's panel. A person can have a role think again by naming it.
+	Roles []string
+	// Seen, if given, is the Digest that the draft must still have.
+	Seen string
+	// Commit also rebases the draft, if that is clean, and commits it if it is approved.
+	Commit bool
+	// Stream gets a line as each role starts and ends.
+	Stream io.Writer
+}
+
+// A sitting is one run of a panel on one version of a draft.
+type sitting struct {
+	digest, substance string
+	hearings          []*hearing
+}
+
+// RunReview starts each of the panel's roles that has no verdict on the draft yet, and records what they say.
+// A role that crashes, times out or cannot be understood is listed as missing, and is started by the next run.
+// Unless the draft ends up approved, it is returned with an error that says what it needs.
+func (e *Engine) RunReview(ctx context.Context, id string, opts RunOptions) (*Draft, error) {
+	var sit sitting
+	unlock := func() {}
+	defer func() { unlock() }()
+	out, err := e.withDraft(ctx, id, func(s *scene, d *draft) (err error) {
+		if opts.Commit && d.Revision != "" {
+			return nil
+		}
+		unlock()
+		if unlock, err = e.lockReview(d.ID); err == nil {
+			sit, err = s.convene(d, opts)
+		}
+		return err
+	})
+	if err != nil || out.State == DraftCommitted {
+		return out, err
+	}
+	e.hear(ctx, sit.hearings, opts.Stream)
+	stopped := ctx.Err()
+	if stopped != nil {
+		// Stopping early must neither shed a rejection, nor leave only the quick approvals.
+		sit.hearings = slices.DeleteFunc(sit.hearings, func(h *hearing) bool { return h.absent != nil || h.answer.Choice == approveChoice })
+	}
+	return e.withDraft(context.WithoutCancel(ctx), id, func(s *scene, d *draft) error {
+		if d.Revision != "" {
+			return nil
+		}
+		if err := cmp.Or(s.recordSitting(d, sit), typed(stopped)); err != nil {
+			return err
+		}
+		r, err := s.weigh(d)
+		if err = cmp.Or(err, r.refusal(d)); err != nil || !opts.Commit {
+			return err
+		}
+		return s.commitStored(d, CommitOptions{Rebase: true})
+	})
+}
+
+// lockReview allows one run on a draft at a time, so that nobody can take the best of several.
+func (e *Engine) lockReview(id string) (unlock func(), err error) {
+	dir, err := e.store.Dir("reviews")
+	if err != nil {
+		return func() {}, err
+	}
+	lock := flock.New(filepath.Join(dir, id))
+	if locked, err := lock.TryLock(); !locked {
+		return func() {}, cmp.Or[error](err, refuse(Conflict, "under-review", "wait for that run; `flow review "+id+"` then shows the verdicts", "the reviewers are at work on draft %s already", id))
+	}
+	return func() {
+		_ = os.Remove(lock.Path())
+		_ = lock.Unlock()
+	}, nil
+}
+
+// convene settles who is asked, and what each is given.
+func (s *scene) convene(d *draft, opts RunOptions) (sit sitting, err error) {
+	if err := d.mustBeOpen(); err != nil {
+		return sit, err
+	}
+	if opts.Seen != "" && opts.Seen != d.Digest {
+		return sit, d.amendedError()
+	}
+	panel, err := s.panel(opts.Roles)
+	if err != nil {
+		return sit, err
+	}
+	if opts.Commit && d.Base != s.revision {
+		if err := s.rebase(d); err != nil || d.Revision != "" {
+			return sit, err
+		}
+	}
+	if err := d.invalidError(); err != nil {
+		return sit, err
+	}
+	sit.digest, sit.substance = d.Digest, d.substance()
+	if err := s.recallRejections(d, sit.substance); err != nil {
+		return sit, err
+	}
+	if again := !s.actor.Agent && len(opts.Roles) > 0; !again {
+		panel = slices.DeleteFunc(panel, func(role plan.RoleConfig) bool { return d.verdictOf(role.Name, true) != nil })
+	}
+	packet, err := s.reviewPacket(d)
+	for _, role := range panel {
+		h := &hearing{role: role, packet: d.withObjection(packet, role.Name)}
+		if d.by(Actor{Name: role.Name, Agent: true}) {
+			h.absent = &Absence{Role: role.Name, Why: "wrote this draft, and cannot review it"}
+		}
+		sit.hearings = append(sit.hearings, h)
+	}
+	return sit, err
+}
+
+// recallRejections gives a draft the roles' rejections of the same change in other drafts,
+// or proposing it anew would be a way to ask again.
+func (s *scene) recallRejections(d *draft, substance string) error {
+	had := len(d.Verdicts)
+	for _, folder := range []string{openFolder, closedFolder} {
+		ids, err := s.tx.List(folder)
+		if err != nil {
+			return err
+		}
+		for _, id := range ids {
+			other, err := s.readDraft(folder, id)
+			if errors.Is(err, errDamagedDraft) || id == d.ID {
+				continue
+			} else if err != nil {
+				return err
+			}
+			for _, v := range other.standing() {
+				if v.Started && !v.Approve && other.Revision == "" && d.verdictOf(v.Reviewer, true) == nil && other.substance() == substance {
+					v.Digest, v.Reply = d.Digest, nil
+					d.Verdicts, d.Notes = append(d.Verdicts, v), append(d.Notes, v.Reviewer+" rejected this same change as draft "+id)
+				}
+			}
+		}
+	}
+	if len(d.Verdicts) == had {
+		return nil
+	}
+	return s.save(d)
+}
+
+// recordSitting binds each answer to the digest that the role saw.
+func (s *scene) recordSitting(d *draft, sit sitting) error {
+	if err := d.mustBeOpen(); err != nil {
+		return err
+	}
+	for _, h := range sit.hearings {
+		v := Verdict{Reviewer: h.role.Name, Agent: true, Started: true, Advisory: h.role.Advisory, Time: now(), Digest: sit.digest, Absent: h.absent}
+		if h.absent == nil {
+			v.Approve, v.Message, v.Statement = h.answer.Choice == approveChoice, h.answer.Reason, h.answer.Statement
+			// A rebase meanwhile must not be a way to shake off a rejection.
+			if !v.Approve && d.Digest != sit.digest && d.substance() == sit.substance {
+				v.Digest = d.Digest
+			}
+		}
+		d.Verdicts = append(slices.DeleteFunc(d.Verdicts, func(old Verdict) bool { return old.Absent != nil && old.actor().is(v.actor()) }), v)
+	}
+	if err := s.save(d); err != nil {
+		return err
+	}
+	if d.Digest != sit.digest {
+		return refuse(Conflict, "amended", "run the review again", "draft %s changed while it was being reviewed, so no approval of it counts", d.ID)
+	}
+	return nil
+}
+
+func (d *draft) absences() (absences []Absence) {
+	for _, v := range d.Verdicts {
+		if v.Absent != nil && v.Digest == d.Digest {
+			absences = append(absences, *v.Absent)
+		}
+	}
+	return absences
+}
