@@ -2,6 +2,7 @@ package flow
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/hex"
 	"encoding/json"
 	"slices"
@@ -135,7 +136,7 @@ func (s *scene) markerPath() string {
 
 // follow moves the baseline along with a commit, by that commit's own changes alone:
 // ticking a box must not confirm a check that was weakened by hand in the same file.
-func (b *baseline) follow(files map[string]*change, after *plan.Plan) error {
+func (b *baseline) follow(d *draft, files map[string]*change, after *plan.Plan) error {
 	loosened, err := b.loosened()
 	if err != nil || b.repo == nil && !b.Pinned {
 		return err
@@ -144,22 +145,29 @@ func (b *baseline) follow(files map[string]*change, after *plan.Plan) error {
 	if len(loosened) > 0 {
 		confirmed, _ = b.version()
 	}
+	// A renamed step is one file under two paths, and takes its confirmed version with it.
+	former, left := map[string]string{}, map[string]bool{}
+	for _, e := range d.Effects {
+		if e.Was != "" && files[b.scene.plan.Step(e.Was).Path] != nil {
+			former[e.File] = b.scene.plan.Step(e.Was).Path
+			left[former[e.File]] = true
+		}
+	}
 	for path, c := range files {
-		data := c.New
+		from := cmp.Or(former[path], path)
+		c = &change{Old: files[from].Old, New: c.New}
 		if after.File(path) == nil {
-			data = nil
+			c.New = nil
 		}
 		was := c.Old
-		if confirmed != nil {
-			if was, err = confirmed.read(path); err != nil {
+		if confirmed != nil && (c.New != nil || !left[path] && !d.hasPerson()) {
+			if was, err = confirmed.read(from); err != nil {
 				return err
 			}
 		}
-		if same(was, c.Old) {
-			b.confirm(path, data, true)
-		} else if merged, line := carry(path, c, was); line == 0 {
-			b.confirm(path, merged, same(merged, data))
-		} else if b.Pinned || b.Files[path] != nil {
+		if merged, conflict := carry(path, c, was); conflict == 0 {
+			b.confirm(path, merged, same(merged, c.New))
+		} else {
 			b.confirm(path, was, false)
 		}
 	}
@@ -167,6 +175,11 @@ func (b *baseline) follow(files map[string]*change, after *plan.Plan) error {
 		return b.noteProtected(globs)
 	}
 	return nil
+}
+
+// hasPerson reports whether a person wrote or approved the draft.
+func (d *draft) hasPerson() bool {
+	return !d.byAgent() || slices.ContainsFunc(d.approvers(), func(v Verdict) bool { return !v.Agent })
 }
 
 // same tells a missing file from an empty one.

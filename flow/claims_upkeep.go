@@ -80,7 +80,7 @@ func (s *scene) settleClaims(d *draft, after *plan.Plan) {
 			case finished && repo != nil && after.Proven(step) && !s.plan.Proven(was):
 				table[step.ID] = lease.Lease{Step: step.ID, Holder: d.Authors[0].Name, Agent: d.Authors[0].Agent, Checkout: s.dir,
 					Expires: now().Add(keepFinished), Asked: step.Proof.Asked, Proof: step.Proof.At}
-			case held && e.Was != "":
+			case held && e.Was != "" && e.Was != e.Step:
 				l.Step = e.Step
 				table[e.Step] = l
 				delete(table, e.Was)

@@ -99,7 +99,7 @@ func (s *scene) commit(d *draft, after *plan.Plan) error {
 			}
 		}
 	}
-	if err := b.follow(moved, after); err != nil {
+	if err := b.follow(d, moved, after); err != nil {
 		return err
 	}
 

@@ -31,7 +31,7 @@ type Effect struct {
 	Loosens bool `json:"loosens"`
 	// Finishes is set when `flow done` finished the step.
 	Finishes bool `json:"finishes,omitempty"`
-	// Was is the former id of a step that is renamed.
+	// Was is the former id of a step that is renamed or moved.
 	Was string `json:"was,omitempty"`
 	// Touches are the steps that a loosening bears on, besides Step. Everywhere is for all of them.
 	Touches    []string `json:"-"`

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -103,10 +104,8 @@ func (c *comparison) step(was, s *Step) {
 		return
 	}
 	start := len(c.effects)
-	if was.ID != s.ID {
-		c.note(PlanClass, s, s.At, "is the new name of %s", was.ID).Was = was.ID
-	} else if was.Path != s.Path {
-		c.note(PlanClass, s, s.At, "is moved here from %s", was.Path)
+	if was.Path != s.Path {
+		c.note(PlanClass, s, s.At, "is renamed from %s", path.Dir(was.Path)).Was = was.ID
 	}
 	c.edges(was, s)
 	c.demands(was, s)

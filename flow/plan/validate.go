@@ -31,6 +31,7 @@ func (p *Plan) validate() {
 	for _, r := range p.Items(GoalFile) {
 		if !r.MustNot && !served[r.ID] {
 			p.problems.add(Warning, "unserved-requirement", p.Document(GoalFile).Path, r.At, fmt.Sprintf("add serves: [%s] to the step that delivers it", r.ID), "no step serves %s", r.ID)
+			served[r.ID] = true // once is enough for an id that is defined twice
 		}
 	}
 	if words := p.Items(VoiceFile); len(words) > 0 {
