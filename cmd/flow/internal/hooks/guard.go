@@ -1,0 +1,64 @@
+package hooks
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow"
+)
+
+// toolInput holds the arguments that matter, under the names that the agents' tools give them.
+type toolInput struct {
+	Path     string `json:"file_path"`
+	FilePath string `json:"filePath"`
+	Command  string `json:"command"`
+	Patch    string `json:"patchText"`
+	WorkDir  string `json:"workdir"`
+	DirPath  string `json:"dir_path"`
+}
+
+func intentOf(e *event) *intent {
+	var in toolInput
+	_ = json.Unmarshal(e.ToolInput, &in) // the agent itself refuses arguments of the wrong type
+	s := shell{intent: &intent{}, dir: e.Dir}
+	switch strings.ToLower(e.Tool) {
+	case "write", "edit", "multiedit", "write_file", "replace":
+		s.writes = s.paths(word{text: cmp.Or(in.Path, in.FilePath)})
+	case "apply_patch":
+		s.patch(cmp.Or(in.Patch, in.Command))
+	case "bash", "run_shell_command":
+		s.dir = s.folder([]word{{text: cmp.Or(in.WorkDir, in.DirPath, ".")}})
+		s.run(parseShell(in.Command))
+	}
+	return s.intent
+}
+
+// objection says why a tool call must not run, or returns "".
+func objection(ctx context.Context, plans []*flow.Engine, e *event) string {
+	in := intentOf(e)
+	switch {
+	case in.skipsCheck:
+		return "this commit would skip git's pre-commit hook, which checks the plan. Commit with the hook; if it fails, mend what `flow check --staged` reports, or ask the user."
+	case in.callsHook:
+		return "`flow setup hook` is only for the agent's own hooks to call. For the brief, run `flow context`."
+	}
+	paths := slices.Concat(in.drops, in.writes)
+	for _, path := range in.writes {
+		if real, err := filepath.EvalSymlinks(path); err == nil && real != path {
+			paths = append(paths, real)
+		}
+	}
+	for _, p := range plans {
+		for _, path := range paths {
+			if refusal, ok := errors.AsType[*flow.Error](p.CheckWrite(ctx, path)); ok && refusal.Kind == flow.NotAllowed {
+				return refusal.Message + ". " + refusal.Hint
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,160 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/flow/flow/cmd/flow/internal/hooks"
+	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/revision"
+)
+
+// rulesMessage marks the drafts that are this command's.
+const rulesMessage = "setup: the reviewer role and the review policy"
+
+func (j *job) prepareRules() error {
+	name := string(plan.RulesFile)
+	entries, err := os.ReadDir(j.plan.Dir())
+	if i := slices.IndexFunc(entries, func(e os.DirEntry) bool { return plan.RoleOf(e.Name()) == plan.RulesFile }); i >= 0 {
+		name = entries[i].Name()
+	}
+	path := filepath.Join(j.plan.Dir(), name)
+	data, readErr := read(path)
+	if err = errors.Join(err, readErr); err != nil {
+		return unusable(name, err)
+	}
+	name, _ = filepath.Rel(j.dir, path) // the plan is in the project
+	j.rules = &file{filepath.ToSlash(name), data, data}
+	switch part := (policyPart{j.Agent, &j.record.Policy}); {
+	case !j.Undo:
+		return j.add(j.rules, part)
+	case len(j.record.Agents) == 0:
+		return j.remove(j.rules, part)
+	case j.record.Policy.Reviewer == j.Agent:
+		part.agent = j.record.Agents[0]
+		if j.rules.new, err = part.handOver(data); err != nil {
+			return unusable(j.rules.name, err)
+		}
+	}
+	return nil
+}
+
+// submitRules sends the policy down the engine's write path. pending is its word that a person must approve.
+func (j *job) submitRules(ctx context.Context, actor flow.Actor) (pending, err error) {
+	earlier, err := j.plan.Drafts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	earlier = slices.DeleteFunc(earlier, func(d *flow.Draft) bool { return d.Message != rulesMessage })
+	if j.rules.changed() {
+		j.result.Policy, err = j.plan.EditRules(ctx, rulesMessage, func(old []byte) ([]byte, error) {
+			if !same(old, j.rules.old) {
+				return nil, stale(j.rules.name)
+			}
+			return j.rules.new, nil
+		})
+		if d := j.result.Policy; d != nil && d.State == flow.DraftPending {
+			pending = err
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	// Runs must not pile drafts up: an earlier one is the same, and is kept, or else it is out of date.
+	for _, d := range earlier {
+		if now := j.result.Policy; pending != nil && d.State == flow.DraftPending && d.Digest == now.Digest {
+			d, j.result.Policy = now, d
+		}
+		if !actor.Agent || d.Author == actor.Name {
+			if _, err := j.plan.Discard(ctx, d.ID); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if pending != nil {
+		id := j.result.Policy.ID
+		pending = &flow.Error{Kind: flow.NotAllowed, Code: errorCode(pending), Hint: "ask a person to run `flow review " + id + " --approve --commit`",
+			Message: "all else is done, but the change to the review policy is draft " + id + ", which needs a person's approval"}
+	}
+	return pending, nil
+}
+
+func errorCode(err error) string {
+	if e, ok := errors.AsType[*flow.Error](err); ok {
+		return e.Code
+	}
+	return "io"
+}
+
+// optIn keeps the user's choice about prompts, which is for this checkout only.
+func (j *job) optIn(ctx context.Context) error {
+	caller := hooks.Caller(j.Agent)
+	was, err := j.plan.PromptsAllowed(ctx, caller)
+	if err != nil {
+		return err
+	}
+	wanted := was && slices.Contains(j.record.Prompts, j.Agent)
+	if j.RecordPrompts != nil {
+		wanted = *j.RecordPrompts
+	}
+	switch j.result.RecordPrompts = wanted; {
+	case wanted:
+		j.note("Every prompt that you send in this checkout goes into VOICE.md, word for word. That file is committed, so type no secrets. " +
+			"`flow check`, and so git's hook, fails until a requirement or a decision mentions each one's id. --record-prompts=false stops it.")
+	case was:
+		j.note("Your prompts are no longer recorded. Those in VOICE.md stay.")
+	}
+	if wanted == was || j.DryRun {
+		return nil
+	}
+	return j.plan.AllowPrompts(ctx, caller, wanted)
+}
+
+// gitHook installs git's hook, which no clone inherits. Undoing removes it only if this command put it there.
+func (j *job) gitHook(ctx context.Context) error {
+	site, err := j.plan.HookSite(ctx)
+	_, unmarked := os.Stat(filepath.Join(j.plan.Dir(), ".flow", "setup", "git-hook"))
+	switch {
+	case err != nil:
+		return err
+	case j.Undo && (site == nil || !site.Installed || len(j.record.Agents) > 0):
+	case j.Undo && unmarked != nil:
+		j.note("git's hook was not installed by this command here, so it stays; `flow hook uninstall` removes it")
+	case site == nil:
+		j.note("this is not a git repository, so there is no git hook; after `git init`, run this again")
+	case !j.Undo && site.Installed:
+		j.result.Hook = &site.Hook
+	case site.Outside:
+		j.note("core.hooksPath leads out of this repository, so git's hook was left alone; `flow hook install` would write %s", site.Path)
+	case j.DryRun:
+		j.result.Hook = &flow.Hook{Path: site.Path, Installed: !j.Undo, Changed: true}
+	default:
+		return j.switchHook(ctx, site)
+	}
+	return nil
+}
+
+func (j *job) switchHook(ctx context.Context, site *flow.HookSite) error {
+	dir, err := revision.Open(j.plan.Dir()).Dir("setup")
+	if err != nil {
+		return ioFailure(".flow", err, "mend that and run this again")
+	}
+	marker, program := filepath.Join(dir, "git-hook"), j.Program
+	if site.InTree {
+		program = "" // the script may be committed, so it must name no path of this machine
+	}
+	if j.Undo {
+		if j.result.Hook, err = flow.UninstallHook(ctx, j.dir); err == nil {
+			_ = os.Remove(marker) // with no hook, it says nothing
+		}
+		return err
+	}
+	if err := os.WriteFile(marker, nil, 0o666); err != nil {
+		return ioFailure(marker, err, "mend that and run this again")
+	}
+	j.result.Hook, err = flow.InstallHook(ctx, j.dir, program)
+	return err
+}

@@ -1,0 +1,275 @@
+// Package setup writes what a coding agent needs to work with flow into a project's own files, and takes it out again.
+// It works out every change in memory first, so one file that cannot be edited stops it before anything is written.
+package setup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/cmd/flow/internal/hooks"
+	"github.com/flow/flow/flow"
+	"github.com/flow/flow/revision"
+)
+
+// Options say what to do, for which of the Agents.
+type Options struct {
+	Agent        string
+	Undo, DryRun bool
+	// RecordPrompts turns the recording of prompts on or off. Nil leaves it as it is.
+	RecordPrompts *bool
+	// Program is the flow for git's hook to use when there is none on the PATH.
+	Program string
+}
+
+// A Result is what was changed, or in a dry run would be.
+type Result struct {
+	Agent   string   `json:"agent"`
+	Dir     string   `json:"dir"`
+	DryRun  bool     `json:"dry_run"`
+	Changes []Change `json:"changes"`
+	// Policy is the draft that changes IMPLEMENTATION.md, if there is one.
+	Policy *flow.Draft `json:"policy,omitempty"`
+	// Hook is git's pre-commit hook, unless that was left alone.
+	Hook          *flow.Hook `json:"hook,omitempty"`
+	RecordPrompts bool       `json:"record_prompts"`
+	Notes         []string   `json:"notes"`
+}
+
+// A Change is what happens to one file.
+type Change struct {
+	Path string `json:"path"`
+	// Action is "create", "update" or "delete"; or "propose" for a change that waits for approval.
+	Action string `json:"action"`
+	Diff   string `json:"diff"`
+	// Own is set for a file that holds nothing of the user's, whose diff is therefore of little interest.
+	Own bool `json:"-"`
+}
+
+// A job is one run.
+type job struct {
+	Options
+	plan   *flow.Engine
+	dir    string
+	record *record
+	files  []*file
+	rules  *file // IMPLEMENTATION.md, which only the engine writes
+	own    map[*file]bool
+	result *Result
+}
+
+// Run sets an agent up in the plan's project folder, or undoes that. If the policy has to wait for
+// a person's approval, all else is done, and it returns the result with the engine's error.
+func Run(ctx context.Context, p *flow.Engine, actor flow.Actor, opts Options) (*Result, error) {
+	j := &job{Options: opts, plan: p, dir: p.ProjectDir(), own: map[*file]bool{}}
+	j.result = &Result{Agent: opts.Agent, Dir: j.dir, DryRun: opts.DryRun, Changes: []Change{}, Notes: []string{}}
+	if err := j.admit(actor); err != nil {
+		return nil, err
+	}
+	files, err := j.prepare(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var pending error
+	if !j.DryRun {
+		err = j.write(files, func() (err error) {
+			pending, err = j.submitRules(ctx, actor)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	j.describe(files, actor.Agent)
+	if err := j.optIn(ctx); err != nil {
+		return j.result, err
+	}
+	if err := j.gitHook(ctx); err != nil {
+		return j.result, err
+	}
+	if !j.Undo && !j.DryRun && len(files) > 0 {
+		j.note("%s", next(j.Agent))
+	}
+	return j.result, pending
+}
+
+func (j *job) admit(actor flow.Actor) error {
+	if j.RecordPrompts != nil && actor.Agent {
+		return &flow.Error{Kind: flow.NotAllowed, Code: "needs-person", Message: "only a person can choose whether their prompts are recorded, and the caller is the agent " + actor.Name,
+			Hint: "run this without --record-prompts, or ask them to run it"}
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		if home, err = resolve(home, 0); err == nil && home == j.dir {
+			return &flow.Error{Kind: flow.Usage, Code: "usage", Message: "the plan that was found is in your home folder, where these files would apply to every project",
+				Hint: "start a plan in the project's own folder with `flow init`"}
+		}
+	}
+	return nil
+}
+
+func (j *job) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(j.result.Notes, note) {
+		j.result.Notes = append(j.result.Notes, note)
+	}
+}
+
+// prepare works out the files to write, in an order that lets a second run finish an interrupted one.
+func (j *job) prepare(ctx context.Context) ([]*file, error) {
+	ledger, err := j.file(recordFile)
+	if err == nil {
+		j.record, err = parseRecord(ledger.old)
+	}
+	if err != nil {
+		return nil, unusable(recordFile, err)
+	}
+	r := j.record
+	r.Agents = with(r.Agents, j.Agent, !j.Undo)
+	if j.Undo || j.RecordPrompts != nil {
+		r.Prompts = with(r.Prompts, j.Agent, !j.Undo && *j.RecordPrompts)
+	}
+	if j.Undo {
+		err = j.removeParts()
+	} else {
+		err = j.addParts(ctx)
+	}
+	if err == nil {
+		err = j.prepareRules()
+	}
+	ledger.new, j.own[ledger] = r.bytes(ledger.old), true
+	files := slices.DeleteFunc(slices.Clone(j.files), func(f *file) bool { return !f.changed() })
+	if j.Undo && len(files) > 0 && files[0] == ledger {
+		files = append(files[1:], ledger)
+	}
+	return files, err
+}
+
+func (j *job) choose(p place) string {
+	return p.files[max(slices.IndexFunc(p.files, j.exists), 0)]
+}
+
+func (j *job) addParts(ctx context.Context) error {
+	agent, err := flow.Open(j.plan.Dir(), flow.Actor{Name: hooks.Caller(j.Agent), Agent: true})
+	if err != nil {
+		return err
+	}
+	for _, p := range j.places(j.Agent, slices.Contains(j.record.Prompts, j.Agent)) {
+		name := j.choose(p)
+		f, err := j.file(name)
+		_, optional := p.part.(instructions)
+		switch {
+		case optional && errors.Is(err, errLeaves):
+			j.note("%s %v, so it has no block about flow", name, err)
+		case err != nil:
+			return unusable(name, err)
+		case agent.CheckWrite(ctx, j.path(f)) != nil:
+			j.note("%s leads to the plan's own %s, so it stays as it is", name, f.name)
+		default:
+			if err := j.add(f, p.part); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// removeParts leaves what the agents that are still set up share with this one.
+func (j *job) removeParts() error {
+	shared := map[*file]bool{}
+	for _, other := range j.record.Agents {
+		for _, p := range j.places(other, true) {
+			if f, err := j.file(j.choose(p)); err == nil {
+				shared[f] = true
+			}
+		}
+	}
+	for _, p := range j.places(j.Agent, true) {
+		for _, name := range p.files {
+			f, err := j.file(name)
+			if err != nil && !errors.Is(err, errLeaves) {
+				return unusable(name, err)
+			}
+			if err == nil && !shared[f] {
+				if err := j.remove(f, p.part); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// recall tells a part what was written before.
+func (j *job) recall(f *file, p part) part {
+	if whole, ok := p.(wholeFile); ok {
+		whole.written, j.own[f] = j.record.Written[f.name], true
+		return whole
+	}
+	return p
+}
+
+// original returns a file as it would be without flow's part.
+func (j *job) original(f *file, p part) ([]byte, error) {
+	left, err := p.remove(f.new)
+	if same(left, f.new) {
+		return left, err
+	}
+	return j.record.Mends[f.name].apply(left), err
+}
+
+func (j *job) add(f *file, p part) error {
+	p = j.recall(f, p)
+	original, _ := j.original(f, p) // add finds the same faults
+	data, err := p.add(f.new)
+	if isKept(err) {
+		j.note("%s: %v", f.name, err)
+	} else if err != nil {
+		return unusable(f.name, err)
+	}
+	if _, whole := p.(wholeFile); whole && err == nil {
+		j.record.Written[f.name] = digest(data)
+	} else if !same(data, f.new) {
+		left, _ := p.remove(data)
+		if j.record.Mends[f.name] = newMend(left, original); j.record.Mends[f.name] == nil {
+			delete(j.record.Mends, f.name)
+		}
+	}
+	if _, isJSON := p.(jsonPart); isJSON && (j.Agent == "claude" || j.Agent == "codex") && strings.TrimPrefix(string(data), bom) != string(standard(data)) {
+		j.note("%s has comments or trailing commas, so %s will ignore all of it until they are taken out", f.name, j.Agent)
+	}
+	f.new = data
+	return nil
+}
+
+func (j *job) remove(f *file, p part) error {
+	data, err := j.original(f, j.recall(f, p))
+	if isKept(err) {
+		j.note("%s: %v", f.name, err)
+	} else if err != nil {
+		return unusable(f.name, err)
+	}
+	f.new = data
+	delete(j.record.Written, f.name)
+	delete(j.record.Mends, f.name)
+	return nil
+}
+
+func (j *job) describe(files []*file, proposed bool) {
+	if j.rules.changed() {
+		files = append(slices.Clone(files), j.rules)
+	}
+	for _, f := range files {
+		change := Change{Path: f.name, Action: "update", Diff: revision.Unified(f.name, f.old, f.new), Own: j.own[f]}
+		switch {
+		case f == j.rules && proposed:
+			change.Action = "propose"
+		case f.old == nil:
+			change.Action = "create"
+		case f.new == nil:
+			change.Action = "delete"
+		}
+		j.result.Changes = append(j.result.Changes, change)
+	}
+}
