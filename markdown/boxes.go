@@ -93,6 +93,9 @@ func boxAt(s string, at int) (mark Span, ok bool) {
 
 // collapse trims s and turns each run of white space into one space.
 func collapse(s string) string {
+	if hasWideSpace(s) {
+		s = strings.NewReplacer("\u00a0", " ", "\u3000", " ").Replace(s)
+	}
 	s = Span{0, len(s)}.trim(s).of(s)
 	if strings.IndexByte(s, '\n') < 0 && strings.IndexByte(s, '\t') < 0 && !strings.Contains(s, "  ") {
 		return s

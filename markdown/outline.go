@@ -79,6 +79,7 @@ func (d *Document) blocks() *outline {
 	}
 	source := []byte(d.Text)
 	rec := &recording{Context: parser.NewContext(), outline: d.outline, bytes: source, changed: unifyLineEnds(source)}
+	rec.changed = unifySpaces(source) || rec.changed
 	rec.blocks = make([]block, 0, 8+min(len(source)/48, 1<<16))
 	rec.path = append(rec.shallow[:0], openBlock{index: -1, lastChild: -1})
 	reader := text.NewReader(source)

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/flow/flow/markdown"
 )
 
@@ -130,8 +132,9 @@ func cutLine(text string) (line, rest string) {
 }
 
 // sumText digests text as a person reads it: line ends, spaces at the end of a
-// line, and blank lines at either end do not count.
+// line, blank lines at either end, and how spaces and accents are encoded do not count.
 func sumText(text string) Sum {
+	text = norm.NFC.String(strings.ReplaceAll(text, "\u00a0", " "))
 	buf := make([]byte, 0, 2048)
 	for text = strings.TrimSpace(text); text != ""; {
 		var line string
