@@ -29,19 +29,46 @@ func (s *scene) archivable(keep int) []*plan.Entry {
 	if f == nil {
 		return nil
 	}
+	formerIDs := map[string]bool{}
+	for _, m := range s.plan.Memos {
+		if m.Was != "" {
+			formerIDs[m.Was] = true
+		}
+	}
+	// An archive is read first. So once an entry stays, those whose meaning depends on coming after it stay too.
+	stays, renamesStay := map[*plan.Memo]bool{}, false
 	var old []*plan.Entry
 	for i := range f.Entries[:max(len(f.Entries)-keep, 0)] {
 		e := &f.Entries[i]
 		m := s.plan.Memo(e.ID)
-		if target := s.plan.Memo(e.Ref); e.Kind == plan.Retraction && target != nil && target.RetractedBy == m {
+		thread, renamed := s.thread(m), m.Was != "" || formerIDs[m.Step]
+		if !s.readersNeed(m) && !stays[thread] && (!renamed || !renamesStay) {
+			old = append(old, e)
 			continue
 		}
-		binding := m.Current() && (m.Kind == plan.Decision || m.Kind == plan.Answer || m.Kind == plan.Question)
-		if !binding && m.RetractedBy == nil {
-			old = append(old, e)
-		}
+		stays[thread], renamesStay = stays[thread] || m.Ref != "", renamesStay || renamed
 	}
 	return old
+}
+
+func (s *scene) readersNeed(m *plan.Memo) bool {
+	if target := s.plan.Memo(m.Ref); m.RetractedBy != nil || target != nil && target.RetractedBy == m {
+		return true
+	}
+	return m.Current() && (m.Kind == plan.Decision || m.Kind == plan.Answer || m.Kind == plan.Question)
+}
+
+// thread returns the first of the entries that supersede, answer, retract and restore each other, down to m.
+func (s *scene) thread(m *plan.Memo) *plan.Memo {
+	const longest = 1000 // hand-edited entries can form a circle
+	for range longest {
+		earlier := s.plan.Memo(m.Ref)
+		if earlier == nil {
+			break
+		}
+		m = earlier
+	}
+	return m
 }
 
 // Compact moves old entries from PROGRESS.md to an archive beside it, in one commit, leaving the newest keep

@@ -29,8 +29,9 @@ func (e *Engine) Ask(ctx context.Context, text, step string) (*Asked, error) {
 		if err := ed.about(entry, step); err != nil {
 			return err
 		}
+		asked := gist(text)
 		for _, m := range slices.Backward(ed.plan.Memos) {
-			if m.Kind != plan.Question || !m.Current() || gist(m.Text) != gist(text) {
+			if m.Kind != plan.Question || !m.Current() || gist(m.Text) != asked {
 				continue
 			}
 			// An answer about one step says nothing of another.
@@ -61,12 +62,12 @@ func (e *Engine) Answer(ctx context.Context, id, text string) (*Draft, error) {
 		return nil, err
 	}
 	return e.addEntry(ctx, text, func(ed *edit, entry *plan.Entry) error {
+		if m := ed.plan.Memo(id); m != nil && m.Kind != plan.Question {
+			return refuse(Usage, "usage", "`flow entries --kind question` lists the questions", "%s is not a question: its kind is %s", id, m.Kind)
+		}
 		question, err := ed.standing(id, "answered")
 		if err != nil {
 			return err
-		}
-		if question.Kind != plan.Question {
-			return refuse(Usage, "usage", "`flow entries --kind question` lists the questions", "%s is a %s, not a question", id, question.Kind)
 		}
 		entry.Kind, entry.Ref, entry.Step = plan.Answer, id, question.About
 		if step := ed.plan.Step(question.About); step != nil && step.Exhausted() {

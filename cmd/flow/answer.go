@@ -10,7 +10,7 @@ import (
 )
 
 func answerCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	return takesText(&cobra.Command{
 		Use:               "answer ENTRY TEXT",
 		Short:             "Answer a question, and unblock its step (a person only)",
 		Example:           `  flow answer E-4k2m9q7xcd 'No, only published posts'`,
@@ -23,5 +23,5 @@ func answerCommand(a *app) *cobra.Command {
 			}
 			return entryView(p.Answer(ctx, args[0], text))
 		}),
-	}
+	})
 }

@@ -36,5 +36,5 @@ func askCommand(a *app) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&step, "step", "", "the `id` of a step to block until the answer")
 	completeFlag(cmd, "step", a.complete(stepIDs))
-	return cmd
+	return takesText(cmd)
 }

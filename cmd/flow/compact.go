@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -10,7 +11,7 @@ import (
 )
 
 func compactCommand(a *app) *cobra.Command {
-	var keep int
+	var keep uint32
 	cmd := &cobra.Command{
 		Use:   "compact",
 		Short: "Move old entries to an archive beside the plan",
@@ -19,16 +20,19 @@ func compactCommand(a *app) *cobra.Command {
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, _ []string) (*view, error) {
-			c, err := p.Compact(ctx, keep)
+			c, err := p.Compact(ctx, int(min(keep, math.MaxInt32)))
 			return show(c, func(p *terminal.Printer, c *flow.Compaction) {
-				if c.State != flow.DraftCommitted || c.Moved == 0 {
+				switch {
+				case c.Moved == 0:
+					p.Line("nothing to archive: decisions, lessons, questions and the newest %s entries stay", keep)
+				case c.State != flow.DraftCommitted:
 					printDraft(p, c.Draft, false)
-				} else {
+				default:
 					p.Line("archived %s of the entries; the plan is at revision %s", c.Moved, c.Revision)
 				}
 			}), err
 		}),
 	}
-	cmd.Flags().IntVar(&keep, "keep", 100, "leave the newest `N` entries, besides decisions, lessons and questions")
+	cmd.Flags().Uint32Var(&keep, "keep", 100, "leave the newest `N` entries, besides decisions, lessons and questions")
 	return cmd
 }

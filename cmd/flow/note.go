@@ -37,6 +37,15 @@ func noteCommand(a *app) *cobra.Command {
 	completeFlag(cmd, "kind", oneOf("note", "decision", "fact"))
 	completeFlag(cmd, "step", a.complete(stepIDs))
 	completeFlag(cmd, "supersedes", a.complete(entryIDs(flow.EntryFilter{})))
+	return takesText(cmd)
+}
+
+// takesText explains the error that a text gets if it opens with a dash, as a list or front matter does.
+func takesText(cmd *cobra.Command) *cobra.Command {
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return &flow.Error{Kind: flow.Usage, Code: "usage", Message: headline(err.Error()),
+			Hint: "a text that starts with a dash goes last, after --; see `" + cmd.CommandPath() + " --help`"}
+	})
 	return cmd
 }
 

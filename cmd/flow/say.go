@@ -9,7 +9,7 @@ import (
 )
 
 func sayCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	return takesText(&cobra.Command{
 		Use:   "say TEXT",
 		Short: "Record your words verbatim in VOICE.md (a person only)",
 		Long: `Record your words verbatim in VOICE.md, which is committed with the plan. "flow check" fails
@@ -24,5 +24,5 @@ until a requirement or a decision mentions their id, so that nothing you said is
 			}
 			return entryView(p.Say(ctx, text))
 		}),
-	}
+	})
 }

@@ -26,11 +26,12 @@ const (
 	Restoration EntryKind = "restoration"
 )
 
-// An Entry is a heading and a quote, appended to PROGRESS.md and never changed:
+// An Entry is a heading, a quote and an optional closing line, appended to PROGRESS.md and never changed:
 //
 //	### E-4k2m9q7xcd · decision · 2026-03-01T09:30:00Z · agent builder · step search
 //
 //	> Index on save, not on a timer.
+//	<!-- E-4k2m9q7xcd -->
 type Entry struct {
 	ID     string    `json:"id"`
 	Kind   EntryKind `json:"kind"`
@@ -85,8 +86,12 @@ func (e Entry) Markdown() string {
 			head += fieldSeparator + field[0] + " " + escapeField(field[1])
 		}
 	}
-	return head + "\n\n" + Quote(e.Text)
+	return head + "\n\n" + Quote(e.Text) + e.closingLine() + "\n"
 }
+
+// closingLine makes every entry end differently. Git keeps one copy of the lines that both sides
+// of a merge end with, so of two entries that say "Finished.", one would lose its text.
+func (e Entry) closingLine() string { return "<!-- " + e.ID + " -->" }
 
 func escapeField(value string) string {
 	var b strings.Builder
@@ -100,64 +105,6 @@ func escapeField(value string) string {
 		}
 	}
 	return b.String()
-}
-
-// Quote writes text as a Markdown quote that can open no entry or item, and that Unquote reads back exactly.
-func Quote(text string) string {
-	var b strings.Builder
-	for line := range strings.SplitSeq(text, "\n") {
-		b.WriteString(">")
-		if line != "" {
-			b.WriteString(" ")
-		}
-		for i, c := range line {
-			// Editors strip spaces at the end of a line, and git converts carriage returns.
-			trailing := i == len(line)-1 && (c == ' ' || c == '\t')
-			if trailing || unicode.IsControl(c) && c != '\t' || strings.HasPrefix(line[i:], "&#") {
-				b.WriteString("&#" + strconv.Itoa(int(c)) + ";")
-			} else {
-				b.WriteRune(c)
-			}
-		}
-		b.WriteString("\n")
-	}
-	return b.String()
-}
-
-// Unquote reads the quote that text starts with, after any blank lines. It returns
-// the quoted text and how many bytes it read: 0 if there is no quote.
-func Unquote(text string) (quoted string, n int) {
-	var lines []string
-	for rest := text; rest != ""; {
-		var line string
-		line, rest = cutLine(rest)
-		line, isQuote := strings.CutPrefix(strings.TrimRight(line, " \t"), ">")
-		if isQuote {
-			lines, n = append(lines, unescapeCharacters(strings.TrimPrefix(line, " "))), len(text)-len(rest)
-		} else if line != "" || lines != nil {
-			break
-		}
-	}
-	return strings.Join(lines, "\n"), n
-}
-
-func unescapeCharacters(line string) string {
-	before, rest, found := strings.Cut(line, "&#")
-	if !found {
-		return line
-	}
-	var b strings.Builder
-	for ; found; before, rest, found = strings.Cut(rest, "&#") {
-		b.WriteString(before)
-		digits, _, closed := strings.Cut(rest[:min(len(rest), 4)], ";")
-		if c, err := strconv.ParseUint(digits, 10, 8); closed && err == nil {
-			b.WriteRune(rune(c))
-			rest = rest[len(digits)+1:]
-		} else {
-			b.WriteString("&#")
-		}
-	}
-	return b.String() + before
 }
 
 // entries reads the file line by line, not as Markdown, so that a code fence
@@ -182,6 +129,11 @@ func (r *reader) entries() {
 					_, body = cutLine(body)
 				}
 				rest = rest[n:]
+				if next, after := cutLine(rest); strings.TrimSpace(next) == entry.closingLine() {
+					rest, number = after, number+1
+				} else if second, after := cutLine(after); next == "" && strings.TrimSpace(second) == entry.closingLine() {
+					rest, number = after, number+2 // as Markdown formatters leave it
+				}
 				entry.Span = markdown.Span{Start: start, End: len(text) - len(rest)}
 				r.file.Entries = append(r.file.Entries, entry)
 				continue

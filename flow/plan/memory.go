@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -19,7 +20,7 @@ func (m *Memo) Current() bool { return m.SupersededBy == nil && m.RetractedBy ==
 
 // Open reports whether the entry is a question that waits for an answer.
 func (m *Memo) Open() bool {
-	return m.Kind == Question && m.Current() && (m.AnsweredBy == nil || m.AnsweredBy.RetractedBy != nil)
+	return m.Kind == Question && m.Current() && m.Answer() == nil
 }
 
 // Answer returns what now stands as the answer to a question, or nil.
@@ -70,13 +71,14 @@ func (p *Plan) remember() {
 			p.Memos = append(p.Memos, p.memos[e.ID])
 		}
 	}
-	// An archive holds only some of the old entries, so the files' order is not that of time.
-	if len(files) > 1 {
-		slices.SortStableFunc(p.Memos, func(a, b *Memo) int { return strings.Compare(a.Time, b.Time) })
-	}
+	// What stands follows from the order in the files, since clocks differ and times are only to the second.
 	p.followRenames()
 	for _, m := range p.Memos {
 		p.applyRef(m)
+	}
+	// An archive holds only some of the old entries, so the files' order is not that of time.
+	if len(files) > 1 {
+		slices.SortStableFunc(p.Memos, func(a, b *Memo) int { return strings.Compare(a.Time, b.Time) })
 	}
 	p.findCircles()
 }
@@ -105,14 +107,21 @@ func (p *Plan) applyRef(m *Memo) {
 		if m.Agent {
 			break
 		}
-		if earlier := target.AnsweredBy; earlier != nil {
+		if earlier := target.Answer(); earlier != nil {
 			earlier.SupersededBy = m
 		}
 		target.AnsweredBy = m
 	case m.Kind == Retraction:
-		target.RetractedBy = m
+		target.RetractedBy = cmp.Or(target.RetractedBy, m)
 	case m.Kind == Restoration:
+		// Choosing between answers is answering, which no agent does.
+		if m.Agent && (target.Kind == Answer || target.SupersededBy != nil && target.SupersededBy.Kind == Answer) {
+			break
+		}
 		target.RetractedBy, target.SupersededBy = nil, nil
+		if question := p.memos[target.Ref]; target.Kind == Answer && !target.Agent && question != nil {
+			question.AnsweredBy = target
+		}
 	default:
 		target.SupersededBy = m
 	}
