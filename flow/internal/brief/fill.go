@@ -52,12 +52,13 @@ func (w *writer) fill(lists []*list, room cost) (note string) {
 	}
 	note = leftOut(lists)
 	if costOf(note) > room {
-		if note = "\nAll else is left out: raise --budget.\n"; costOf(note) > room {
+		if note = "\nOutputs, lessons, notes and all else are left out: raise --budget.\n"; costOf(note) > room {
 			return "" // the preface says where to look
 		}
 		return note
 	}
 	room = w.share(lists, room-costOf(note))
+	// The note has shrunk by the lists that fitted whole.
 	w.share(lists, room+costOf(note)-costOf(leftOut(lists)))
 	return leftOut(lists)
 }

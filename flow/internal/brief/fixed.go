@@ -21,25 +21,29 @@ func (w *writer) document(name, title string, role plan.Role) part {
 	return titled(name, title+" ("+w.path(f.Path)+")", w.quoteWhole(w.Texts[f.Path], w.path(f.Path)))
 }
 
-// goal is GOAL.md, and whatever WORKFLOW.md says besides listing the steps.
+// goal is GOAL.md. A plan without one has its goal in WORKFLOW.md.
 func (w *writer) goal() part {
-	goal := w.document("goal", "Goal", plan.GoalFile)
+	if w.Plan.Document(plan.GoalFile) != nil {
+		return w.document("goal", "Goal", plan.GoalFile)
+	}
+	text, path := w.workflow()
+	return titled("goal", "Goal ("+path+")", w.quoteWhole(text, path))
+}
+
+// workflow returns what WORKFLOW.md says besides listing the steps.
+func (w *writer) workflow() (text, path string) {
 	f := w.Plan.Document(plan.WorkflowFile)
 	if f == nil {
-		return goal
+		return "", ""
 	}
 	var prose strings.Builder
-	says := goal.text == ""
+	inItem := false
 	for line := range strings.Lines(lineFeeds(w.Texts[f.Path])) {
-		if !listsStep(line) {
+		if inItem = listsStep(line) || inItem && strings.ContainsRune(" \t", rune(line[0])); !inItem {
 			prose.WriteString(line)
-			says = says || strings.TrimSpace(line) != "" && line[0] != '#'
 		}
 	}
-	if !says {
-		return goal
-	}
-	return part{"goal", goal.text + titled("", "The plan ("+w.path(f.Path)+")", w.quoteWhole(prose.String(), w.path(f.Path))).text}
+	return prose.String(), w.path(f.Path)
 }
 
 func listsStep(line string) bool {

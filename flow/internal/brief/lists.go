@@ -18,7 +18,7 @@ func (w *writer) lists() []*list {
 	unclaimed, claimed := w.voice()
 	return []*list{
 		unclaimed, h.questions(), w.outputs(sources), w.openSteps(), h.decisions(), h.lessons(), h.failure(),
-		h.facts(), h.notes(), claimed, w.requirements(), w.finished(), w.prose(),
+		h.facts(), h.notes(), claimed, w.about(), w.requirements(), w.finished(), w.prose(),
 	}
 }
 
@@ -84,6 +84,18 @@ func (w *writer) voice() (unclaimed, claimed *list) {
 	return unclaimed, claimed
 }
 
+// about is the prose of WORKFLOW.md, unless that is only headings, or is the goal already.
+func (w *writer) about() *list {
+	text, path := w.workflow()
+	l := &list{name: "workflow", title: "About the plan (" + path + ")", what: "the plan's description", where: path}
+	if w.Plan.Document(plan.GoalFile) != nil && slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
+		return strings.TrimSpace(line) != "" && line[0] != '#'
+	}) {
+		l.add(func(q *quoter) string { return q.report(text, path, path) })
+	}
+	return l
+}
+
 // openSteps is for the hand-over: what is in hand, what is stuck, what is next, and what comes later.
 func (w *writer) openSteps() *list {
 	l := &list{name: "open-steps", title: "Open steps", what: "open steps", where: "`flow status`", unbroken: true}
@@ -99,7 +111,7 @@ func (w *writer) openSteps() *list {
 	}
 	for _, step := range append(steps, inState(plan.Waiting)...) {
 		l.add(func(*quoter) string {
-			if state := w.States.Of(step); state == plan.Ready || state == plan.Waiting {
+			if w.States.Of(step) == plan.Ready {
 				return w.stepLine(step)
 			}
 			return w.stepLine(step) + "  " + w.reason(step) + "\n"
@@ -117,7 +129,7 @@ func (w *writer) requirements() *list {
 		switch r.State {
 		case "open":
 			l.add(func(*quoter) string {
-				return fmt.Sprintf("- %s: %d of its %d steps done\n", r.ID, r.Done, len(r.Steps))
+				return fmt.Sprintf("- %s: steps done, %d of %d\n", r.ID, r.Done, len(r.Steps))
 			})
 		case "unserved":
 			l.add(func(*quoter) string { return "- " + r.ID + ": no step serves it\n" })

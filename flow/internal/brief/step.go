@@ -9,6 +9,9 @@ import (
 	"github.com/flow/flow/markdown"
 )
 
+// mostInputs keeps a step that gathers thousands of others from passing any budget.
+const mostInputs = 40
+
 func (w *writer) step() part {
 	instructions, boxes := splitBoxes(w.Texts[w.Step.Path])
 	if strings.TrimSpace(instructions) == "" {
@@ -66,7 +69,11 @@ func splitBoxes(text string) (instructions, boxes string) {
 
 func (w *writer) inputs() string {
 	var b strings.Builder
-	for _, need := range w.Step.Needs {
+	for i, need := range w.Step.Needs {
+		if i == mostInputs {
+			fmt.Fprintf(&b, "- and %d more: `flow show %s`\n", len(w.Step.Needs)-i, word(w.Step.ID))
+			break
+		}
 		if step := w.Plan.Step(need.Step); step == nil {
 			b.WriteString("- " + word(need.Step) + " is not a step\n")
 		} else if step.Gate != "" {
@@ -125,7 +132,13 @@ func (w *writer) acceptance(boxes string) string {
 	if len(w.Step.Checks) > 0 {
 		b.WriteString("These commands must pass:\n")
 		for _, check := range w.Step.Checks {
-			b.WriteString(quote(check.String()))
+			b.WriteString(quote(check.Run))
+			if check.Expect != "" {
+				b.WriteString("with a line of output that matches:\n" + quote(check.Expect))
+			}
+			if check.Tests > 0 {
+				fmt.Fprintf(&b, "with a count of passed tests of at least %d\n", check.Tests)
+			}
 		}
 	}
 	var standards []string

@@ -14,9 +14,6 @@ func (c cost) tokens() int { return int((c + 99) / 100) }
 
 func budgetCost(tokens int) cost { return cost(min(tokens, math.MaxInt32)) * 100 }
 
-// Tokens estimates how many tokens a language model reads text as.
-func Tokens(text string) int { return costOf(text).tokens() }
-
 // The pieces that an estimate counts.
 const (
 	spacedWord  = iota // a word after a space, which a tokenizer most likely knows
@@ -38,9 +35,13 @@ const (
 	pieces
 )
 
+// costOf estimates how many tokens a language model reads text as.
 func costOf(text string) (total cost) {
-	// Fitted by least squares to the o200k_base tokenizer.
-	weights := [pieces]cost{100, 110, 10, 15, 30, 100, 100, 40, 30, 100, 90, 75, 75, 30, 90, 180}
+	// Fitted by least squares to the o200k_base tokenizer, on open-source documentation, code and translated messages.
+	weights := [pieces]cost{
+		spacedWord: 90, joinedWord: 114, longLetter: 14, capital: 2, amidDigits: 130, digits: 110, marks: 98, leadingMark: 48,
+		changedMark: 33, indent: 103, lineEnd: 127, han: 74, syllable: 71, letter: 27, wideMark: 76, symbol: 156,
+	}
 	for piece, n := range count(text) {
 		total += weights[piece] * cost(n)
 	}
