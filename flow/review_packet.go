@@ -51,10 +51,17 @@ func (s *scene) reviewPacket(d *draft) (role.Packet, error) {
 	for _, o := range described.Overlaps {
 		fmt.Fprintf(&overlaps, "draft %s by %s also changes %s\n", o.Draft, o.Author, listOf(o.Files))
 	}
+	var whole []string
+	for _, file := range described.Files {
+		if c := d.Files[file]; plan.RoleOf(file) == plan.StepFile && c.Old != nil && c.New != nil {
+			whole = append(whole, "==> "+file+" <==\n"+markdown.Decode(c.New))
+		}
+	}
 	packet.Add("The draft", fmt.Sprintf("id: %s\ndigest: %s\nclass: %s\nauthor: %s\nmessage: %s", d.ID, d.Digest, d.Class, described.Author, d.Message))
 	packet.Add("What the draft changes in the graph", effects.String())
 	packet.Add("Other open drafts that overlap", overlaps.String())
 	packet.Add("The draft's diff", diff)
+	packet.Add("The changed steps in full, as they would be", thoseThatFit(whole))
 	return packet, nil
 }
 
@@ -118,9 +125,9 @@ func (s *scene) addBackground(packet *role.Packet) error {
 		}
 	}
 	packet.Add("What the plan must not do", strings.Join(s.mustNots(), "\n"))
-	packet.Add("The user's own words, newest first", firstThatFit(words))
-	packet.Add("The steps", firstThatFit(steps))
-	packet.Add("Decisions, facts and questions, newest first", firstThatFit(entries))
+	packet.Add("The user's own words, newest first", thoseThatFit(words))
+	packet.Add("The steps", thoseThatFit(steps))
+	packet.Add("Decisions, facts and questions, newest first", thoseThatFit(entries))
 	return nil
 }
 
@@ -155,14 +162,18 @@ func stepLine(step *plan.Step) string {
 	return strings.Join(parts, "; ")
 }
 
-func firstThatFit(lines []string) string {
+func thoseThatFit(lines []string) string {
 	var b strings.Builder
-	for i, line := range lines {
+	left := 0
+	for _, line := range lines {
 		if b.Len()+len(line) > maxBackground {
-			fmt.Fprintf(&b, "(%d more are left out)\n", len(lines)-i)
-			break
+			left++
+		} else {
+			b.WriteString(line + "\n")
 		}
-		b.WriteString(line + "\n")
+	}
+	if left > 0 {
+		fmt.Fprintf(&b, "(%d more are left out)\n", left)
 	}
 	return b.String()
 }

@@ -96,8 +96,12 @@ func (w *walk) draft(id string) error {
 		}
 		w.printReview(w.out, r)
 		d, err := w.verdict(r.Draft)
-		if d != nil && err == nil {
+		switch {
+		case d == nil || err != nil:
+		case d.State == flow.DraftCommitted:
 			printDraft(w.out, d, false)
+		default:
+			w.out.Line("%s %s; its author can amend it", terminal.State(flow.DraftRejected), id)
 		}
 		if refusal, ok := errors.AsType[*flow.Error](err); !ok || refusal.Code != "amended" {
 			return w.carryOn(err)

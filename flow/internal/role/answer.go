@@ -54,9 +54,9 @@ func (p Packet) read(text string) (Answer, error) {
 // lastObject splits off the JSON that starts a line and runs to the end of the text, or to a closing code fence.
 func lastObject(text string) (before, object string) {
 	text, fenced := strings.CutSuffix(text, "```")
-	at := 0
+	data, at := []byte(text), 0
 	for line := range strings.Lines(text) {
-		if strings.HasPrefix(strings.TrimLeft(line, " \t"), "{") && json.Valid([]byte(text[at:])) {
+		if strings.HasPrefix(strings.TrimLeft(line, " \t"), "{") && json.Valid(data[at:]) {
 			if before = strings.TrimSpace(text[:at]); fenced {
 				before = strings.TrimSuffix(strings.TrimSuffix(before, "```json"), "```")
 			}
@@ -99,8 +99,8 @@ func (p Packet) choice(value any) string {
 // holds reports whether the data has this object in it, however it is spaced, quoted or broken over the lines of a diff.
 func (p Packet) holds(object string) bool {
 	planted := bare(object)
-	return slices.ContainsFunc(p.sections, func(s section) bool { return strings.Contains(bare(s.data), planted) }) ||
-		slices.ContainsFunc(p.Choices, func(choice string) bool { return strings.Contains(bare(choice), planted) })
+	return slices.ContainsFunc(p.sections, func(s section) bool { return strings.Contains(bare(quote(s.data)), planted) }) ||
+		slices.ContainsFunc(p.Choices, func(choice string) bool { return strings.Contains(bare(quote(choice)), planted) })
 }
 
 // bare keeps the braces, so that prose such as "verdict: approve" does not void an honest answer.

@@ -7,7 +7,7 @@ import (
 	"runtime"
 )
 
-// A preset starts a coding agent with no tools, no earlier session and the packet as its prompt.
+// A preset starts a coding agent with as few tools as it allows, no earlier session, and the packet as its prompt.
 type preset struct {
 	line  string
 	env   []string
@@ -16,16 +16,42 @@ type preset struct {
 	read func(stdout []byte) (string, error)
 }
 
+// geminiPolicy leaves one harmless tool, or Gemini CLI would send the model an empty list of functions.
+const geminiPolicy = `[[rule]]
+toolName = "*"
+decision = "deny"
+priority = 998
+
+[[rule]]
+toolName = "list_directory"
+decision = "allow"
+priority = 999
+`
+
 func presetFor(agent string) preset {
 	switch agent {
 	case "claude":
-		return preset{line: `claude -p --output-format json --tools "" --strict-mcp-config --disable-slash-commands --no-session-persistence`, read: readClaude}
+		return preset{
+			line: `claude -p --output-format json --tools "" --strict-mcp-config --disable-slash-commands --no-session-persistence`,
+			// Even with no tools, "@path" in a draft would attach that file. Safe mode leaves out the user's hooks and memory.
+			env:  []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_SAFE_MODE=1"},
+			read: readClaude,
+		}
 	case "codex":
-		return preset{line: `codex exec --json --sandbox read-only --skip-git-repo-check --ephemeral`, read: readCodex}
+		// Unlike --disable, -c passes over a feature that this version does not have.
+		return preset{
+			line: `codex exec --json --sandbox read-only --skip-git-repo-check --ephemeral -c web_search=disabled -c features.shell_tool=false` +
+				` -c features.view_image=false -c features.multi_agent=false -c features.goals=false -c features.apps=false -c features.plugins=false`,
+			read: readCodex,
+		}
 	case "gemini":
-		return preset{line: `gemini -p "Answer as the text above asks." -o json --skip-trust`, read: readGemini}
+		return preset{
+			line:  `gemini -p "Answer as the text above asks." -o json --skip-trust --approval-mode default --extensions none --allowed-mcp-server-names none --policy policy.toml`,
+			files: map[string]string{"policy.toml": geminiPolicy},
+			read:  readGemini,
+		}
 	case "opencode":
-		return preset{line: `opencode run --format json`, env: []string{`OPENCODE_PERMISSION={"*":"deny"}`}, read: readOpenCode}
+		return preset{line: `opencode run --format json --title review`, env: []string{`OPENCODE_PERMISSION={"*":"deny"}`}, read: readOpenCode}
 	}
 	return preset{read: func(stdout []byte) (string, error) { return string(stdout), nil }}
 }
