@@ -1,0 +1,104 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/gofrs/flock"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/flow/flow/flow"
+)
+
+// caller is fixed by the first request, because newer protocols let a client name itself anew in each.
+func (s *server) caller(client *sdk.Implementation) flow.Actor {
+	s.naming.Do(func() {
+		s.actor = flow.Actor{Name: cmp.Or(s.Agent, agentName(client, flow.DetectActor(s.Getenv))), Agent: true}
+	})
+	return s.actor
+}
+
+// agentName gives a client the name that it has on the command line.
+// With two names, it could approve there what it had proposed here.
+func agentName(client *sdk.Implementation, detected flow.Actor) string {
+	var name string
+	if client != nil {
+		name = strings.Join(strings.FieldsFunc(client.Name, func(c rune) bool { return unicode.IsSpace(c) || unicode.IsControl(c) }), "-")
+	}
+	for _, known := range []string{"claude-code", "codex", "gemini", "opencode", "cursor"} {
+		if lower := strings.ToLower(name); lower == known || strings.HasPrefix(lower, known+"-") {
+			return known
+		}
+	}
+	if detected.Agent {
+		return detected.Name
+	}
+	return cmp.Or(cutText(name, 100), "agent")
+}
+
+// claims are those made over this connection. Two windows of one client have one name,
+// so to the engine a second claim on a step would look like its holder renewing the first.
+type claims struct {
+	mu   sync.Mutex
+	made map[[2]string]bool // by the plan's folder and the step
+}
+
+func (c *claims) take(ctx context.Context, p *flow.Engine, caller flow.Actor, id string) (*flow.Claim, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if id != "" {
+		// The first look also makes .flow/, where the lock lives.
+		if err := c.mustBeFree(ctx, p, caller, id); err != nil {
+			return nil, err
+		}
+	}
+	// Where there can be no lock, the engine says what is wrong with the folder.
+	lock := flock.New(filepath.Join(p.Dir(), ".flow", "mcp.lock"), flock.SetPermissions(0o666))
+	if locked, _ := lock.TryLockContext(ctx, 5*time.Millisecond); locked {
+		defer lock.Close()
+	}
+	if id != "" {
+		if err := c.mustBeFree(ctx, p, caller, id); err != nil {
+			return nil, err
+		}
+	}
+	claim, err := p.Claim(ctx, id)
+	if err == nil && claim.Step != nil {
+		if c.made == nil {
+			c.made = map[[2]string]bool{}
+		}
+		c.made[[2]string{p.Dir(), *claim.Step}] = true
+	}
+	return claim, err
+}
+
+func (c *claims) mustBeFree(ctx context.Context, p *flow.Engine, caller flow.Actor, id string) error {
+	shown, _ := p.Show(ctx, id, "") // what is wrong with the id is for Claim to say
+	if shown == nil || shown.Step == nil || !strings.EqualFold(shown.Step.Holder, caller.Name) || c.made[[2]string{p.Dir(), shown.ID}] {
+		return nil
+	}
+	return &flow.Error{Kind: flow.Conflict, Code: "claimed", Message: shown.ID + " is held by " + caller.Name + ", but not over this connection",
+		Hint: "take another with `flow claim`; if you claimed it yourself, in this checkout, it is still yours: go on with it"}
+}
+
+func (c *claims) release(ctx context.Context, p *flow.Engine, id string) (bool, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	released, err := p.Release(ctx, id)
+	if released {
+		delete(c.made, [2]string{p.Dir(), id})
+	}
+	return released, err
+}
+
+// forget drops a finished step, which another connection may claim if it is reopened.
+func (c *claims) forget(p *flow.Engine, id string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.made, [2]string{p.Dir(), id})
+}

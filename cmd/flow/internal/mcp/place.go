@@ -1,0 +1,84 @@
+package mcp
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/flow/flow/flow"
+)
+
+// locate resolves a folder that a tool was given, which need not exist, and finds the checkout that holds it.
+// Worktrees are listed anew each time, since agents add them while the server runs.
+func (s *server) locate(ctx context.Context, dir string) (folder, checkout string, err error) {
+	start, _ := resolve(s.Dir)
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(start, dir)
+	}
+	folder, _ = resolve(dir)
+	checkouts, err := s.checkouts(ctx)
+	for _, top := range checkouts {
+		// A worktree may lie inside another.
+		if holds(top, folder) && len(top) > len(checkout) {
+			checkout = top
+		}
+	}
+	if err == nil && checkout == "" {
+		err = outside(folder, checkouts[0])
+	}
+	return folder, checkout, err
+}
+
+func (s *server) checkouts(ctx context.Context) ([]string, error) {
+	start, existing := resolve(s.Dir)
+	checkouts, err := flow.Checkouts(ctx, existing)
+	if err == nil && start != existing && checkouts[0] == existing && len(checkouts) == 1 {
+		return []string{start}, nil // the folder is yet to be made, and its parent is not ours
+	}
+	return checkouts, err
+}
+
+// open finds the plan for a call. With no folder, that is the one that the command line would find.
+func (s *server) open(ctx context.Context, dir string, actor flow.Actor) (*flow.Engine, error) {
+	own, ownErr := flow.Open(s.Dir, actor)
+	if dir == "" || own != nil && dir == own.Dir() {
+		return own, ownErr
+	}
+	folder, checkout, err := s.locate(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	p, err := flow.Open(folder, actor)
+	if err != nil {
+		return nil, err
+	}
+	// The search goes upward, and from a worktree that has no plan it could reach the main checkout's.
+	start, _ := resolve(s.Dir)
+	if found, _ := resolve(p.Dir()); !holds(checkout, found) && (own == nil || p.Dir() != own.Dir() || !holds(checkout, start)) {
+		return nil, &flow.Error{Kind: flow.Usage, Code: "no-plan", Message: "there is no plan at " + folder + " or above it in " + checkout,
+			Hint: "a worktree has the plan once that is committed to git and merged; `list {\"what\":\"plans\"}` shows the plans there are"}
+	}
+	return p, nil
+}
+
+func outside(folder, home string) error {
+	return &flow.Error{Kind: flow.NotAllowed, Code: "outside", Message: folder + " is not in " + home + " or one of its worktrees",
+		Hint: "`list {\"what\":\"plans\"}` shows the plans that this server can reach; another project needs its own server"}
+}
+
+// resolve makes a path absolute and follows the links in the part of it that exists, which it also returns.
+func resolve(path string) (whole, existing string) {
+	path, _ = filepath.Abs(path)
+	for missing := ""; ; path, missing = filepath.Dir(path), filepath.Join(filepath.Base(path), missing) {
+		if real, err := filepath.EvalSymlinks(path); err == nil {
+			return filepath.Join(real, missing), real
+		} else if path == filepath.Dir(path) {
+			return filepath.Join(path, missing), path
+		}
+	}
+}
+
+func holds(top, path string) bool {
+	way, err := filepath.Rel(top, path)
+	return err == nil && way != ".." && !strings.HasPrefix(way, ".."+string(filepath.Separator))
+}

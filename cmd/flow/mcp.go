@@ -1,0 +1,40 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flow/flow/cmd/flow/internal/mcp"
+)
+
+func mcpCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve the plan to a coding agent over MCP",
+		Long: `Serve the Model Context Protocol on standard input and output. An agent's program starts this;
+"flow setup" registers it. There need be no plan yet. The caller is always an agent, named by
+--as, $FLOW_AGENT or the client.`,
+		Example: `  flow mcp
+  flow mcp -C ~/blog --as builder`,
+		Args:              takes(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: a.do(func(ctx context.Context, _ []string) (*view, error) {
+			a.json = false // standard output is the protocol's alone
+			name := a.getenv("FLOW_AGENT")
+			if a.asGiven {
+				if name = strings.TrimSpace(a.as); name == "" {
+					return nil, usage("give a name, or leave out --as", "the caller's name is empty")
+				}
+			}
+			// Writing to a client that has gone would kill the server before it had stopped its checks.
+			// Ignoring the signal would not do: the checks would inherit that.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			return nil, mcp.Serve(ctx, a.stdin, a.stdout, mcp.Options{Dir: a.start(), Agent: name, Getenv: a.getenv, Version: version(), Log: os.Stderr})
+		}),
+	}
+}
