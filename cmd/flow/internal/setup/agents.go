@@ -18,12 +18,6 @@ var openCodePlugin string
 // Agents returns the names of the agents that can be set up.
 func Agents() []string { return []string{"claude", "codex", "gemini", "opencode"} }
 
-// A part is flow's share of one file. Nil bytes stand for no file.
-type part interface {
-	add(data []byte) ([]byte, error)
-	remove(data []byte) ([]byte, error)
-}
-
 // A place is where a part goes: the first of these files that exists, or else the first.
 type place struct {
 	files []string

@@ -13,8 +13,11 @@ import (
 	"github.com/flow/flow/revision"
 )
 
-// rulesMessage marks the drafts that are this command's.
-const rulesMessage = "setup: the reviewer role and the review policy"
+// The messages mark the drafts that are this command's.
+const (
+	addMessage  = "setup: add the reviewer role and its policy"
+	undoMessage = "setup: take an agent out of the review policy"
+)
 
 func (j *job) prepareRules() error {
 	name := string(plan.RulesFile)
@@ -44,21 +47,30 @@ func (j *job) prepareRules() error {
 }
 
 // submitRules sends the policy down the engine's write path. pending is its word that a person must approve.
-func (j *job) submitRules(ctx context.Context, actor flow.Actor) (pending, err error) {
+func (j *job) submitRules(ctx context.Context, actor flow.Actor) (pending *flow.Error, err error) {
 	earlier, err := j.plan.Drafts(ctx)
 	if err != nil {
 		return nil, err
 	}
-	earlier = slices.DeleteFunc(earlier, func(d *flow.Draft) bool { return d.Message != rulesMessage })
+	message, outdated := addMessage, []string{addMessage, undoMessage}
+	if j.Undo {
+		message = undoMessage
+		if !j.rules.changed() && len(j.record.Agents) > 0 {
+			return nil, nil
+		} else if !j.rules.changed() {
+			outdated = outdated[:1]
+		}
+	}
+	earlier = slices.DeleteFunc(earlier, func(d *flow.Draft) bool { return !slices.Contains(outdated, d.Message) })
 	if j.rules.changed() {
-		j.result.Policy, err = j.plan.EditRules(ctx, rulesMessage, func(old []byte) ([]byte, error) {
+		j.result.Policy, err = j.plan.EditRules(ctx, message, func(old []byte) ([]byte, error) {
 			if !same(old, j.rules.old) {
 				return nil, stale(j.rules.name)
 			}
 			return j.rules.new, nil
 		})
 		if d := j.result.Policy; d != nil && d.State == flow.DraftPending {
-			pending = err
+			pending, _ = errors.AsType[*flow.Error](err)
 		} else if err != nil {
 			return nil, err
 		}
@@ -76,17 +88,10 @@ func (j *job) submitRules(ctx context.Context, actor flow.Actor) (pending, err e
 	}
 	if pending != nil {
 		id := j.result.Policy.ID
-		pending = &flow.Error{Kind: flow.NotAllowed, Code: errorCode(pending), Hint: "ask a person to run `flow review " + id + " --approve --commit`",
-			Message: "all else is done, but the change to the review policy is draft " + id + ", which needs a person's approval"}
+		pending.Message = "all else is done, but the change to the review policy is draft " + id + ", which needs a person's approval"
+		pending.Hint = "ask a person to run `flow review " + id + " --approve --commit`"
 	}
 	return pending, nil
-}
-
-func errorCode(err error) string {
-	if e, ok := errors.AsType[*flow.Error](err); ok {
-		return e.Code
-	}
-	return "io"
 }
 
 // optIn keeps the user's choice about prompts, which is for this checkout only.
@@ -119,7 +124,7 @@ func (j *job) gitHook(ctx context.Context) error {
 	_, unmarked := os.Stat(filepath.Join(j.plan.Dir(), ".flow", "setup", "git-hook"))
 	switch {
 	case err != nil:
-		return err
+		j.note("git's hook was left alone: %v", err)
 	case j.Undo && (site == nil || !site.Installed || len(j.record.Agents) > 0):
 	case j.Undo && unmarked != nil:
 		j.note("git's hook was not installed by this command here, so it stays; `flow hook uninstall` removes it")

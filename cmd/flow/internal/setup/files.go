@@ -11,6 +11,7 @@ import (
 
 	"github.com/flow/flow/flow"
 	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/revision"
 )
 
 // A file is one real file of the project, by however many links it is reached. Nil bytes stand for no file.
@@ -30,7 +31,7 @@ func (j *job) file(name string) (*file, error) {
 		return nil, err
 	}
 	rel, err := filepath.Rel(j.dir, path)
-	if err != nil || !filepath.IsLocal(rel) {
+	if err != nil || revision.CheckPath(filepath.ToSlash(rel)) != nil {
 		return nil, errLeaves
 	}
 	if i := slices.IndexFunc(j.files, func(f *file) bool { return f.name == filepath.ToSlash(rel) }); i >= 0 {

@@ -116,7 +116,7 @@ func find(container *hujson.Value, key string) int {
 // callsFlow reports whether v is a hook of flow's, or a group that holds one.
 func callsFlow(v *hujson.Value) bool {
 	for inner := range v.All() {
-		if text, ok := inner.Value.(hujson.Literal); ok && strings.Contains(text.String(), "flow setup hook ") {
+		if i := find(inner, "command"); i >= 0 && bytes.Contains(slots(inner)[i].last.Pack(), []byte("flow setup hook ")) {
 			return true
 		}
 	}
@@ -132,8 +132,10 @@ func equal(v *hujson.Value, text string) bool {
 func (d *jsonDocument) put(e jsonEntry) error {
 	at, indent := &d.root, ""
 	for depth, key := range append(slices.Clone(e.path), e.key) {
-		if want := map[bool]hujson.Kind{true: '[', false: '{'}[key == ""]; at.Value.Kind() != want {
-			return fmt.Errorf("%q is not %s", strings.Join(e.path[:depth], "."), map[hujson.Kind]string{'[': "a list", '{': "an object"}[want])
+		if name := strings.Join(e.path[:depth], "."); key == "" && at.Value.Kind() != '[' {
+			return fmt.Errorf("%q is not a list", name)
+		} else if key != "" && at.Value.Kind() != '{' {
+			return fmt.Errorf("%q is not an object", name)
 		}
 		i := find(at, key)
 		if i < 0 {
@@ -174,27 +176,21 @@ func (d *jsonDocument) take(at *hujson.Value, path []string, e jsonEntry) bool {
 	if i < 0 {
 		return false
 	}
-	inner, taken := slots(at)[i].last, true
+	inner := slots(at)[i].last
+	var taken, rest bool // rest: something of the user's is left in inner
 	switch {
 	case len(path) > 0:
 		taken = d.take(inner, path[1:], e)
+		rest = taken && (len(slots(inner)) > 0 || hasComment(*closing(inner)))
 	case key != "":
-		if taken = equal(inner, e.value); taken {
-			cut(at, i)
-		}
-		return taken
+		taken = equal(inner, e.value)
 	case find(inner, "hooks") >= 0: // a group, to which the user may have added hooks of their own
-		if taken = d.take(inner, []string{"hooks"}, e); taken && find(inner, "hooks") >= 0 {
-			return true
-		}
-		fallthrough
+		taken = d.take(inner, []string{"hooks"}, e)
+		rest = find(inner, "hooks") >= 0
 	default:
-		if taken {
-			cut(at, i)
-		}
-		return taken
+		taken = true
 	}
-	if taken && len(slots(inner)) == 0 && !hasComment(*closing(inner)) {
+	if taken && !rest {
 		cut(at, i)
 	}
 	return taken

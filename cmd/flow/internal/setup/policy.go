@@ -2,7 +2,6 @@ package setup
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -173,5 +172,3 @@ func (p policyPart) handOver(data []byte) ([]byte, error) {
 	p.added.Reviewer = p.agent
 	return doc.Replace(doc.Front.Get(role.parent).Get(role.key).Get("agent"), p.agent)
 }
-
-func isKept(err error) bool { return errors.Is(err, errKept) }

@@ -12,9 +12,6 @@ import (
 	"github.com/flow/flow/revision"
 )
 
-// errKept comes with a usable result: the user has their own version of something, and that stays.
-var errKept = errors.New("differs from flow's, and stays as it is")
-
 // digest ignores line ends, which git may change from one clone to another.
 func digest(data []byte) string {
 	return revision.Sum([]byte(strings.ReplaceAll(string(data), "\r\n", "\n"))).String()[:16]

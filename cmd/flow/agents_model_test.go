@@ -1,0 +1,155 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+)
+
+type agentObject = map[string]any
+
+// An agentTurn is one answer of the scripted model: a tool call, or else text.
+type agentTurn struct {
+	namespace, tool string
+	args            any // an object, or the text for a free-form tool
+	text            string
+	// tokens is the size that the model reports for the conversation. A large one makes the agent compact it.
+	tokens int
+	// before runs when the request for this turn arrives.
+	before func()
+}
+
+// An agentModel stands in for the APIs of Anthropic, OpenAI and Google. It is also the agents'
+// proxy, and refuses that work, so nothing that they send leaves this machine.
+type agentModel struct {
+	*httptest.Server
+	mu     sync.Mutex
+	script []agentTurn
+	// aside answers what is not part of the conversation: titles, summaries, and requests past the script's end.
+	aside string
+	// turns are the conversation's requests, and all has the others too.
+	turns, all []string
+	played     chan struct{} // closed at the last turn
+}
+
+func agentStartModel(t *testing.T, aside string, script ...agentTurn) *agentModel {
+	m := &agentModel{script: script, aside: aside, played: make(chan struct{})}
+	m.Server = httptest.NewServer(m)
+	t.Cleanup(m.Close)
+	return m
+}
+
+func (m *agentModel) requests() (turns, all []string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.turns, m.all
+}
+
+func (m *agentModel) next(body string) (agentTurn, string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.all = append(m.all, body)
+	turn := agentTurn{text: m.aside}
+	var request struct {
+		Tools []struct{ FunctionDeclarations []any }
+	}
+	_ = json.Unmarshal([]byte(body), &request) // then it offers no tools
+	offersTools := len(request.Tools) > 1 || len(request.Tools) == 1 && len(request.Tools[0].FunctionDeclarations) > 0
+	summarises := strings.Contains(body, "CONTEXT CHECKPOINT COMPACTION") || strings.Contains(body, "create a detailed summary of the conversation")
+	if offersTools && !summarises {
+		if m.turns = append(m.turns, body); len(m.turns) <= len(m.script) {
+			turn = m.script[len(m.turns)-1]
+		}
+		if len(m.turns) == len(m.script) {
+			close(m.played)
+		}
+	}
+	if turn.before != nil {
+		turn.before()
+	}
+	turn.tokens = max(turn.tokens, 100)
+	return turn, fmt.Sprint(len(m.all))
+}
+
+func (m *agentModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	send := func(kind string, event agentObject) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		if kind != "" {
+			event["type"] = kind
+			fmt.Fprintf(w, "event: %s\n", kind)
+		}
+		fmt.Fprintf(w, "data: %s\n\n", agentJSON(event))
+	}
+	switch path := r.URL.Path; {
+	case r.Method != http.MethodPost || r.URL.IsAbs():
+		http.Error(w, "only the scripted model is here", http.StatusForbidden)
+	case strings.HasSuffix(path, "/messages"):
+		turn, id := m.next(string(body))
+		agentAnthropic(send, turn, id)
+	case strings.HasSuffix(path, "/responses"):
+		turn, id := m.next(string(body))
+		agentOpenAI(send, turn, id)
+	case strings.HasSuffix(path, ":streamGenerateContent"):
+		turn, _ := m.next(string(body))
+		send("", agentGoogle(turn))
+	case strings.HasSuffix(path, ":generateContent"):
+		turn, _ := m.next(string(body))
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, agentJSON(agentGoogle(turn)))
+	default:
+		http.NotFound(w, r)
+	}
+}
+
+func agentJSON(v any) string {
+	data, _ := json.Marshal(v)
+	return string(data)
+}
+
+func agentAnthropic(send func(string, agentObject), turn agentTurn, id string) {
+	block, delta, stop := agentObject{"type": "text", "text": ""}, agentObject{"type": "text_delta", "text": turn.text}, "end_turn"
+	if turn.tool != "" {
+		block = agentObject{"type": "tool_use", "id": "toolu_" + id, "name": turn.tool, "input": agentObject{}}
+		delta, stop = agentObject{"type": "input_json_delta", "partial_json": agentJSON(turn.args)}, "tool_use"
+	}
+	usage := agentObject{"input_tokens": turn.tokens, "output_tokens": 1}
+	send("message_start", agentObject{"message": agentObject{"id": "msg_" + id, "type": "message", "role": "assistant", "model": "scripted", "content": []any{}, "usage": usage}})
+	send("content_block_start", agentObject{"index": 0, "content_block": block})
+	send("content_block_delta", agentObject{"index": 0, "delta": delta})
+	send("content_block_stop", agentObject{"index": 0})
+	send("message_delta", agentObject{"delta": agentObject{"stop_reason": stop}, "usage": usage})
+	send("message_stop", agentObject{})
+}
+
+func agentOpenAI(send func(string, agentObject), turn agentTurn, id string) {
+	item := agentObject{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []any{agentObject{"type": "output_text", "text": turn.text}}}
+	if text, freeForm := turn.args.(string); freeForm {
+		item = agentObject{"type": "custom_tool_call", "call_id": "call_" + id, "name": turn.tool, "input": text}
+	} else if turn.tool != "" {
+		item = agentObject{"type": "function_call", "call_id": "call_" + id, "name": turn.tool, "arguments": agentJSON(turn.args)}
+	}
+	if turn.namespace != "" {
+		item["namespace"] = turn.namespace
+	}
+	send("response.created", agentObject{"response": agentObject{"id": "resp_" + id}})
+	send("response.output_item.done", agentObject{"item": item})
+	send("response.completed", agentObject{"response": agentObject{"id": "resp_" + id,
+		"usage": agentObject{"input_tokens": turn.tokens, "output_tokens": 1, "total_tokens": turn.tokens + 1}}})
+}
+
+func agentGoogle(turn agentTurn) agentObject {
+	part := agentObject{"text": turn.text}
+	if turn.tool != "" {
+		part = agentObject{"functionCall": agentObject{"name": turn.tool, "args": turn.args}}
+	}
+	return agentObject{
+		"candidates":    []any{agentObject{"content": agentObject{"role": "model", "parts": []any{part}}, "finishReason": "STOP"}},
+		"usageMetadata": agentObject{"promptTokenCount": turn.tokens, "candidatesTokenCount": 1, "totalTokenCount": turn.tokens + 1},
+	}
+}

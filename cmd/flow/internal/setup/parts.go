@@ -1,0 +1,132 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/cmd/flow/internal/hooks"
+	"github.com/flow/flow/flow"
+)
+
+// A part is flow's share of one file. Nil bytes stand for no file.
+type part interface {
+	add(data []byte) ([]byte, error)
+	remove(data []byte) ([]byte, error)
+}
+
+// errKept comes with a usable result: the user has their own version of something, and that stays.
+var errKept = errors.New("differs from flow's, and stays as it is")
+
+func isKept(err error) bool { return errors.Is(err, errKept) }
+
+func (j *job) choose(p place) string {
+	return p.files[max(slices.IndexFunc(p.files, j.exists), 0)]
+}
+
+func (j *job) addParts(ctx context.Context) error {
+	agent, err := flow.Open(j.plan.Dir(), flow.Actor{Name: hooks.Caller(j.Agent), Agent: true})
+	if err != nil {
+		return err
+	}
+	for _, p := range j.places(j.Agent, slices.Contains(j.record.Prompts, j.Agent)) {
+		name := j.choose(p)
+		f, err := j.file(name)
+		_, optional := p.part.(instructions)
+		switch {
+		case optional && errors.Is(err, errLeaves):
+			j.note("%s %v, so it has no block about flow", name, err)
+		case err != nil:
+			return unusable(name, err)
+		case agent.CheckWrite(ctx, j.path(f)) != nil:
+			j.note("%s leads to the plan's own %s, so it stays as it is", name, f.name)
+		default:
+			if err := j.add(f, p.part); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// removeParts leaves what the agents that are still set up share with this one.
+func (j *job) removeParts() error {
+	shared := map[*file]bool{}
+	for _, other := range j.record.Agents {
+		for _, p := range j.places(other, true) {
+			if f, err := j.file(j.choose(p)); err == nil {
+				shared[f] = true
+			}
+		}
+	}
+	for _, p := range j.places(j.Agent, true) {
+		for _, name := range p.files {
+			f, err := j.file(name)
+			if err != nil && !errors.Is(err, errLeaves) {
+				return unusable(name, err)
+			}
+			if err == nil && !shared[f] {
+				if err := j.remove(f, p.part); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// recall tells a part what was written before.
+func (j *job) recall(f *file, p part) part {
+	if whole, ok := p.(wholeFile); ok {
+		whole.written, j.own[f] = j.record.Written[f.name], true
+		return whole
+	}
+	return p
+}
+
+// original returns a file as it would be without flow's part.
+func (j *job) original(f *file, p part) ([]byte, error) {
+	left, err := p.remove(f.new)
+	if same(left, f.new) {
+		return left, err
+	}
+	return j.record.Mends[f.name].apply(left), err
+}
+
+func (j *job) add(f *file, p part) error {
+	p = j.recall(f, p)
+	original, _ := j.original(f, p) // add finds the same faults
+	data, err := p.add(f.new)
+	if isKept(err) {
+		j.note("%s: %v", f.name, err)
+	} else if err != nil {
+		return unusable(f.name, err)
+	}
+	if _, whole := p.(wholeFile); whole && err == nil {
+		j.record.Written[f.name] = digest(data)
+	} else if !same(data, f.new) {
+		left, _ := p.remove(data)
+		if j.record.Mends[f.name] = newMend(left, original); j.record.Mends[f.name] == nil {
+			delete(j.record.Mends, f.name)
+		}
+	}
+	if _, isJSON := p.(jsonPart); isJSON && (j.Agent == "claude" || j.Agent == "codex") && strings.TrimPrefix(string(data), bom) != string(standard(data)) {
+		j.note("%s has comments or trailing commas, so %s will ignore all of it until they are taken out", f.name, j.Agent)
+	}
+	f.new = data
+	return nil
+}
+
+func (j *job) remove(f *file, p part) error {
+	data, err := j.original(f, j.recall(f, p))
+	if isKept(err) {
+		j.note("%s: %v", f.name, err)
+	} else if err != nil {
+		return unusable(f.name, err)
+	}
+	f.new = data
+	delete(j.record.Written, f.name)
+	delete(j.record.Mends, f.name)
+	return nil
+}
