@@ -19,6 +19,8 @@ func hintFor(refusal *flow.Error) string {
 		return "start one with `init`, or give its folder as dir; `list {\"what\":\"plans\"}` shows the plans there are"
 	case refusal.Code == "bad-value" && strings.HasPrefix(refusal.Hint, "give JSON"):
 		return `give output a string that holds JSON, such as true or {"ok": true}; text needs quotes of its own`
+	case refusal.Code == "usage" && strings.Contains(refusal.Hint, "standard input"):
+		return "give it as text"
 	}
 	return asCalls(refusal.Hint)
 }
@@ -53,7 +55,7 @@ var hintPatterns = sync.OnceValue(func() patterns {
 		word:   regexp.MustCompile(`'[^']*'|\S+`),
 		parameters: strings.NewReplacer("--reject -m WHY", "give a message", "--reply ROLE -m TEXT", "give a message",
 			"--option A --option B", `options ["A", "B"]`, "--role", "roles", "--put PATH=FILE", "put", "--delete PATH", "delete", "--patch FILE", "patch", "--", "", "-m", "message"),
-		term: regexp.MustCompile("`[^`]+`|: flow [^`]+$|" + `--reject -m WHY|--reply ROLE -m TEXT|--option A --option B|--(put|delete|patch) [A-Z=]+|(^|\s)(--[a-z]+|-m)\b`),
+		term: regexp.MustCompile("`[^`]+`|: flow [^`]+$|" + `--reject -m WHY|--reply ROLE -m TEXT|--option A --option B|--(put|delete|patch) [A-Z=]+|\B(--[a-z]+|-m)\b`),
 	}
 })
 

@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -51,14 +52,13 @@ type claims struct {
 func (c *claims) take(ctx context.Context, p *flow.Engine, caller flow.Actor, id string) (*flow.Claim, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if id != "" {
-		// The first look also makes .flow/, where the lock lives.
-		if err := c.mustBeFree(ctx, p, caller, id); err != nil {
-			return nil, err
-		}
+	// The lock makes looking and claiming one act among servers. Where there can
+	// be no lock, Claim says what is wrong with the folder.
+	store := filepath.Join(p.Dir(), ".flow")
+	if _, err := os.Stat(store); err != nil {
+		_, _ = p.Log(ctx, 1) // the first look at a plan makes its store
 	}
-	// Where there can be no lock, the engine says what is wrong with the folder.
-	lock := flock.New(filepath.Join(p.Dir(), ".flow", "mcp.lock"), flock.SetPermissions(0o666))
+	lock := flock.New(filepath.Join(store, "mcp.lock"), flock.SetPermissions(0o666))
 	if locked, _ := lock.TryLockContext(ctx, 5*time.Millisecond); locked {
 		defer lock.Close()
 	}

@@ -26,6 +26,11 @@ func (s *server) locate(ctx context.Context, dir string) (folder, checkout strin
 	if err == nil && checkout == "" {
 		err = outside(folder, checkouts[0])
 	}
+	for name := range strings.SplitSeq(strings.TrimPrefix(folder, checkout), string(filepath.Separator)) {
+		if err == nil && (strings.EqualFold(name, ".git") || strings.EqualFold(name, ".flow")) {
+			err = usage("give a folder of the project", "%s is inside %s", folder, name)
+		}
+	}
 	return folder, checkout, err
 }
 
