@@ -74,7 +74,7 @@ func (e *Engine) CheckWrite(ctx context.Context, path string) error {
 		return refuse(NotAllowed, "direct-write", "use flow's commands; `flow doctor` checks the store", "%s is in flow's own store", file)
 	}
 	role := plan.RoleOf(file)
-	if info, err := os.Lstat(path); role == "" && (err != nil || !info.IsDir()) {
+	if info, _ := os.Lstat(path); role == "" && (info == nil || !info.IsDir()) {
 		return nil
 	}
 	if role != "" && (len(parts) == 1 || len(parts) == 3 && strings.EqualFold(parts[0], "steps") && parts[1][0] != '.') {

@@ -37,7 +37,7 @@ func (s shell) git(args []word) {
 func skipsHooks(args []word) (skips bool) {
 	for i, arg := range args {
 		// These take a value only in the same word, so -uno holds no -n.
-		if at := strings.IndexAny(arg.text, "uSmFCct"); at > 0 && arg.text[0] == '-' && arg.text[1] != '-' && strings.Contains("uS", arg.text[at:at+1]) {
+		if at := strings.IndexAny(arg.text, "uSmFCct"); at > 0 && arg.text[0] == '-' && arg.text[1] != '-' && (arg.text[at] == 'u' || arg.text[at] == 'S') {
 			args[i].text = arg.text[:at+1]
 		}
 	}

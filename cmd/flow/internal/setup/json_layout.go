@@ -100,13 +100,14 @@ func (l layout) insert(container *hujson.Value, indent, key, value string) error
 // cut removes a member or an element, and keeps the comments before it.
 func cut(container *hujson.Value, i int) {
 	all, following := slots(container), closing(container)
-	if i+1 < len(all) {
+	switch {
+	case i+1 < len(all):
 		following = &all[i+1].first.BeforeExtra
-	} else if i > 0 && all[i].last.AfterExtra == nil {
+	case i > 0 && all[i].last.AfterExtra == nil:
 		// The one before must not gain a trailing comma.
 		all[i].first.BeforeExtra = slices.Concat(all[i-1].last.AfterExtra, all[i].first.BeforeExtra)
 		all[i-1].last.AfterExtra = nil
-	} else if i > 0 && all[i-1].last.AfterExtra == nil {
+	case i > 0 && all[i-1].last.AfterExtra == nil:
 		all[i-1].last.AfterExtra = hujson.Extra{}
 	}
 	before := all[i].first.BeforeExtra

@@ -111,11 +111,22 @@ func (j *job) add(f *file, p part) error {
 			delete(j.record.Mends, f.name)
 		}
 	}
-	if _, isJSON := p.(jsonPart); isJSON && (j.Agent == "claude" || j.Agent == "codex") && strings.TrimPrefix(string(data), bom) != string(standard(data)) {
-		j.note("%s has comments or trailing commas, so %s will ignore all of it until they are taken out", f.name, j.Agent)
+	if _, isJSON := p.(jsonPart); isJSON {
+		j.warnIfIgnored(f.name, data)
 	}
 	f.new = data
 	return nil
+}
+
+// warnIfIgnored speaks for the agents that pass over a settings file without a word.
+func (j *job) warnIfIgnored(name string, data []byte) {
+	text, marked := strings.CutPrefix(string(data), bom)
+	switch {
+	case (j.Agent == "claude" || j.Agent == "codex") && text != string(standard(data)):
+		j.note("%s has comments or trailing commas, so %s will ignore all of it until they are taken out", name, j.Agent)
+	case j.Agent == "codex" && marked:
+		j.note("%s starts with a byte order mark, so codex will ignore all of it until it is saved without one", name)
+	}
 }
 
 func (j *job) remove(f *file, p part) error {
