@@ -201,13 +201,13 @@ func findStep(p *plan.Plan, id string) (*plan.Step, error) {
 	return nil, refuse(Usage, "no-step", p.SuggestStep(id, "`flow status` lists the steps"), "%q is not a step", id)
 }
 
-// quoteSource returns the diagnostics in order, each with the line that it is about.
+// quoteSource returns the diagnostics in order, the first thousand with the line that each is about.
 func quoteSource(diagnostics []plan.Diagnostic, read func(path string) ([]byte, error)) []plan.Diagnostic {
-	const longest = 2000
+	const longest, most = 2000, 1000
 	quoted := append([]plan.Diagnostic{}, diagnostics...)
 	plan.Sort(quoted)
 	var doc *markdown.Document
-	for i := range quoted {
+	for i := range min(len(quoted), most) {
 		d := &quoted[i]
 		if i == 0 || d.File != quoted[i-1].File {
 			doc = nil

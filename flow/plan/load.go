@@ -117,6 +117,12 @@ func (l *loader) documents() {
 		}
 	}
 	l.plan.documents = slices.DeleteFunc(l.files(paths), func(f *File) bool { return f == nil })
+	l.plan.roles = map[Role]*File{}
+	for _, f := range l.plan.documents {
+		if role := RoleOf(f.Path); l.plan.roles[role] == nil || f.Path == string(role) {
+			l.plan.roles[role] = f
+		}
+	}
 }
 
 func (l *loader) steps() {
@@ -161,7 +167,7 @@ func (l *loader) steps() {
 func (l *loader) conventional() []string {
 	var paths []string
 	for _, top := range l.list("").names {
-		if !strings.EqualFold(top.Name, stepsFolder) || !l.enters(top, top.Name) || l.list(top.Name).marked {
+		if !strings.EqualFold(top.Name, stepsFolder) || !l.enters(top, top.Name) {
 			continue
 		}
 		names := l.list(top.Name).names
@@ -194,7 +200,7 @@ func (l *loader) resolve(target string) (file, problem string) {
 		if part == "" || part == ".." || strings.EqualFold(part, ".git") || strings.EqualFold(part, ".flow") {
 			return "", "is outside the plan"
 		}
-		if folder != "" && l.list(folder).marked {
+		if folder != "" && !strings.EqualFold(folder, stepsFolder) && l.list(folder).marked {
 			return "", "belongs to the plan in " + folder
 		}
 		n, ok := l.list(folder).find(part)

@@ -19,6 +19,7 @@ type Plan struct {
 	Diagnostics []Diagnostic
 
 	documents []*File
+	roles     map[Role]*File
 	items     map[string]*Item
 	memos     map[string]*Memo
 	problems  report
@@ -36,15 +37,7 @@ type Plan struct {
 }
 
 // Document returns the file that has this role, or nil.
-func (p *Plan) Document(role Role) *File {
-	var found *File
-	for _, f := range p.documents {
-		if RoleOf(f.Path) == role && (found == nil || f.Path == string(role)) {
-			found = f
-		}
-	}
-	return found
-}
+func (p *Plan) Document(role Role) *File { return p.roles[role] }
 
 // File returns the plan file at this path, or nil.
 func (p *Plan) File(path string) *File {
@@ -143,7 +136,7 @@ func (p *Plan) build(links []resolvedLink, stepFiles []*File) {
 }
 
 func (p *Plan) indexItems() {
-	p.items = map[string]*Item{}
+	p.items = make(map[string]*Item, len(p.Items(GoalFile))+len(p.Items(VoiceFile)))
 	for _, f := range p.documents {
 		role := RoleOf(f.Path)
 		if used := p.Document(role); used != f && role != ArchiveFile {

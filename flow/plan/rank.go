@@ -80,13 +80,15 @@ func (st *States) freshRequirements() []string {
 // waitingFor counts the unfinished steps behind each source, following 64 sources in one pass.
 func (st *States) waitingFor(sources []int) []int {
 	counts, masks := make([]int, len(st.state)), make([]uint64, len(st.state))
-	place := make([]int, len(st.state))
+	place, settled, gate := make([]int, len(st.state)), make([]bool, len(st.state)), make([]bool, len(st.state))
 	for n, i := range st.plan.order {
-		place[i] = n
+		place[i], settled[i], gate[i] = n, st.state[i].Settled(), st.plan.Steps[i].Gate != ""
 	}
 	sources = slices.DeleteFunc(slices.Clone(sources), func(i int) bool { return len(st.plan.users[i]) == 0 })
 	for batch := range slices.Chunk(sources, 64) {
 		first := len(st.plan.order)
+		// Bit b of digits[k] is binary digit k of source b's count, so that one addition serves all 64.
+		var digits [bits.UintSize]uint64
 		for bit, i := range batch {
 			for _, user := range st.plan.users[i] {
 				masks[user] |= 1 << bit
@@ -95,14 +97,19 @@ func (st *States) waitingFor(sources []int) []int {
 		}
 		for _, i := range st.plan.order[first:] {
 			mask := masks[i]
-			if masks[i] = 0; mask == 0 || st.state[i].Settled() {
+			if masks[i] = 0; mask == 0 || settled[i] {
 				continue
 			}
 			for _, user := range st.plan.users[i] {
 				masks[user] |= mask
 			}
-			for ; mask != 0 && st.plan.Steps[i].Gate == ""; mask &= mask - 1 {
-				counts[batch[bits.TrailingZeros64(mask)]]++
+			for k := 0; mask != 0 && !gate[i]; k++ {
+				digits[k], mask = digits[k]^mask, digits[k]&mask
+			}
+		}
+		for k, digit := range digits {
+			for ; digit != 0; digit &= digit - 1 {
+				counts[batch[bits.TrailingZeros64(digit)]] += 1 << k
 			}
 		}
 	}

@@ -18,7 +18,7 @@ func (b *bench) limits() error {
 		}
 		forget := func(int) error { return os.RemoveAll(filepath.Join(dir, ".flow")) }
 		if err := b.bounded(hard.Name, side{dir: dir, command: always(b.flow, "check"), before: forget, exit: hard.Exit, saw: says(hard.Says)}); err != nil {
-			return err
+			return fmt.Errorf("%s: %w", hard.Name, err)
 		}
 	}
 	progress, entries := sample.Progress(10e6)

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/flow/flow/flow/plan"
@@ -13,7 +14,9 @@ func (p *Printer) Diagnostic(d plan.Diagnostic, file string) {
 	if d.Severity == plan.Warning {
 		style = Yellow
 	}
-	p.Line("%s %s %s %s", Bold.Of(fmt.Sprintf("%s:%d:%d:", file, d.Line, d.Column)), style.Of(d.Severity+":"), d.Message, Dim.Of("["+d.Code+"]"))
+	// There may be hundreds of thousands, so the lines that each one has do without fmt.
+	place := file + ":" + strconv.Itoa(d.Line) + ":" + strconv.Itoa(d.Column) + ":"
+	p.words(Styled{Bold, place}, Styled{style, string(d.Severity) + ":"}, Styled{Plain, d.Message}, Styled{Dim, "[" + d.Code + "]"})
 	if strings.TrimSpace(d.Source) != "" {
 		line, indent, marked := excerpt(d)
 		gutter := fmt.Sprintf("%5d", d.Line)
@@ -23,8 +26,19 @@ func (p *Printer) Diagnostic(d plan.Diagnostic, file string) {
 		}
 	}
 	if d.Hint != "" {
-		p.Line("    %s", d.Hint)
+		p.write("    ")
+		p.words(Styled{Plain, d.Hint})
 	}
+}
+
+func (p *Printer) words(words ...Styled) {
+	for i, word := range words {
+		if i > 0 {
+			p.write(" ")
+		}
+		p.write(p.render(word))
+	}
+	p.write("\n")
 }
 
 // excerpt cuts a long line down to the part around the problem, and measures where that is on the screen.

@@ -38,7 +38,12 @@ type Styled struct {
 }
 
 // Of returns a value's text in this style.
-func (s Style) Of(value any) Styled { return Styled{s, fmt.Sprint(value)} }
+func (s Style) Of(value any) Styled {
+	if text, ok := value.(string); ok {
+		return Styled{s, text}
+	}
+	return Styled{s, fmt.Sprint(value)}
+}
 
 // A Printer buffers text until Flush.
 type Printer struct {
@@ -72,7 +77,8 @@ func (p *Printer) Line(format string, args ...any) {
 	for i, arg := range args {
 		rendered[i] = p.render(styled(arg))
 	}
-	p.write(fmt.Sprintf(format+"\n", rendered...))
+	fmt.Fprintf(p.w, format, rendered...)
+	p.write("\n")
 }
 
 func styled(value any) Styled {
@@ -153,7 +159,11 @@ func Unsafe(c rune) bool {
 
 // escape spells out unsafe characters and invalid bytes. In a block, tabs and line ends stay.
 func escape(text string, block bool) string {
-	if !strings.ContainsFunc(text, func(c rune) bool { return Unsafe(c) || c == utf8.RuneError }) {
+	plain := 0
+	for plain < len(text) && ' ' <= text[plain] && text[plain] <= '~' {
+		plain++
+	}
+	if !strings.ContainsFunc(text[plain:], func(c rune) bool { return Unsafe(c) || c == utf8.RuneError }) {
 		return text
 	}
 	var b strings.Builder

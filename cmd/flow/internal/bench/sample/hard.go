@@ -80,7 +80,7 @@ func HardPlans() []Hard {
 	return []Hard{
 		{"a file of 16 MiB", step(func() string { return filled(prose, plan.MaxFileSize) }), 0, "ok: 1 step"},
 		{"a file of 16 MiB and a byte", step(func() string { return filled(prose, plan.MaxFileSize+1) }), 1, "larger than 16 MiB"},
-		{"16 MiB of empty lines", step(func() string { return filled("\n", plan.MaxFileSize) }), 1, "[too-large]"},
+		{"16 MiB of empty lines", step(func() string { return filled("\n", plan.MaxFileSize) }), 0, "ok: 1 step"},
 		{"front matter of 256 KiB", front(func() string { return filled("x: "+strings.Repeat("y", 256<<10), 256<<10-1) }), 0, "ok: 1 step"},
 		{"front matter of 256 KiB and a byte", front(func() string { return filled("x: "+strings.Repeat("y", 256<<10), 256<<10) }), 1, "larger than 256 KiB"},
 		{"20,000 keys", front(func() string { return numbered(20_000, "k%d: 1\n") }), 0, "ok: 1 step"},
