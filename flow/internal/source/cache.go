@@ -41,12 +41,13 @@ type cache struct {
 	records func() map[string]*record
 	size    int64    // of the cache that was read
 	next    *os.File // the cache being written
+	worth   int64
 	margin  time.Duration
 	settled int64
 }
 
 func openCache(dir string, makeDir func() error) *cache {
-	c := &cache{dir: dir, makeDir: makeDir, margin: longestWrite}
+	c := &cache{dir: dir, makeDir: makeDir, worth: worthWork, margin: longestWrite}
 	c.records = sync.OnceValue(c.load)
 	go c.records()
 	return c
@@ -99,7 +100,7 @@ func (c *cache) load() map[string]*record {
 // expect is told how much is about to be read. If that is worth keeping, it starts the next cache, and
 // returns the time before which a file must have last changed to be kept in it; otherwise 0.
 func (c *cache) expect(work int64) int64 {
-	if c.next != nil || work < max(worthWork, c.size/writeRatio) || !hasChangeTime || c.makeDir == nil || c.makeDir() != nil {
+	if c.next != nil || work < max(c.worth, c.size/writeRatio) || !hasChangeTime || c.makeDir == nil || c.makeDir() != nil {
 		return c.settled
 	}
 	var err error

@@ -149,13 +149,7 @@ func (d *Disk) find(root folder, file string) (string, stat, error) {
 		if listErr != nil {
 			return "", st, listErr
 		}
-		spelled := ""
-		for _, n := range names {
-			if strings.EqualFold(n.Name, name) && (spelled == "" || n.Name < spelled) {
-				spelled = n.Name
-			}
-		}
-		if spelled != "" {
+		if spelled := spelling(names, name); spelled != "" {
 			file = parent + spelled
 			st, err = root.lstat(file)
 		}
@@ -164,6 +158,16 @@ func (d *Disk) find(root folder, file string) (string, stat, error) {
 		return "", st, nil
 	}
 	return file, st, err
+}
+
+// spelling returns the first of the names that is name in some letter case, or "".
+func spelling(names []plan.Name, name string) (first string) {
+	for _, n := range names {
+		if strings.EqualFold(n.Name, name) && (first == "" || n.Name < first) {
+			first = n.Name
+		}
+	}
+	return first
 }
 
 func (r *record) decoded(path string) bool { return r.file != nil || r.decode(path) }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"encoding/hex"
 	"path"
 	"slices"
@@ -106,10 +107,11 @@ func (t *Tree) Files(paths []string) ([]*plan.File, error) {
 		// Paths mostly come in order.
 		i, found := next, next < len(t.paths) && t.paths[next] == file
 		if !found {
-			i, found = t.find(file)
+			file = t.spell(file)
+			i, found = slices.BinarySearch(t.paths, file)
 		}
 		if next = i + 1; !found {
-			if names, _ := t.List(file); len(names) > 0 {
+			if t.isFolder(file) {
 				files[n] = plan.Irregular(file, aFolder)
 			}
 		} else if files[n] = t.known(i); files[n] == nil {
@@ -129,18 +131,19 @@ func (t *Tree) Files(paths []string) ([]*plan.File, error) {
 	})
 }
 
-func (t *Tree) find(file string) (int, bool) {
-	if i, found := slices.BinarySearch(t.paths, file); found {
-		return i, true
-	}
+func (t *Tree) isFolder(name string) bool {
+	i, _ := slices.BinarySearch(t.paths, name+"/")
+	return i < len(t.paths) && strings.HasPrefix(t.paths[i], name+"/")
+}
+
+// spell returns the path of what stands in for a file.
+func (t *Tree) spell(file string) string {
 	parent, name := path.Split(file)
-	i, _ := slices.BinarySearch(t.paths, parent)
-	for ; parent != "" && i < len(t.paths) && strings.HasPrefix(t.paths[i], parent); i++ {
-		if strings.EqualFold(t.paths[i][len(parent):], name) {
-			return i, true
-		}
+	if _, found := slices.BinarySearch(t.paths, file); found || parent == "" {
+		return file
 	}
-	return 0, false
+	names, _ := t.List(strings.TrimSuffix(parent, "/"))
+	return parent + cmp.Or(spelling(names, name), name)
 }
 
 // Read returns the bytes of the file at exactly this path, or nil if there is none.
