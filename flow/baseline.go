@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/flow/flow/flow/internal/git"
@@ -26,6 +25,8 @@ type ledger struct {
 	Files map[string]*override `json:"files,omitempty"`
 	// Protected are the confirmed digests of protected files; "" for one confirmed as deleted.
 	Protected map[string]string `json:"protected,omitempty"`
+	// ProtectedAt is the commit that HEAD was at when they were confirmed.
+	ProtectedAt string `json:"protected_at,omitempty"`
 }
 
 // An override says that a file's confirmed version is the recorded one, not HEAD's.
@@ -35,6 +36,8 @@ type override struct {
 	// Held is set once the recorded version is a hand edit. Data, nil for no file, is then the confirmed one.
 	Held bool   `json:"held,omitempty"`
 	Data []byte `json:"data"`
+	// Reset is set once git has been reset or stashed since. HEAD's version is then as good as the confirmed one.
+	Reset bool `json:"reset,omitempty"`
 }
 
 // A baseline is the plan as people have confirmed it: git's HEAD, or outside git the first revision
@@ -55,7 +58,14 @@ func (s *scene) loadBaseline() (*baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.version = sync.OnceValues(func() (*version, error) { return b.load(nil) })
+	b.version = sync.OnceValues(func() (*version, error) {
+		return b.load(func(path string, o *override) ([]byte, bool) {
+			if !o.Reset {
+				return nil, false
+			}
+			return b.asInHead(path)
+		})
+	})
 	b.loosened = sync.OnceValues(func() ([]plan.Effect, error) {
 		if b.repo == nil && len(b.Files) == 0 && s.tx.Head() == s.revision {
 			return nil, nil
@@ -64,7 +74,12 @@ func (s *scene) loadBaseline() (*baseline, error) {
 		if confirmed == nil {
 			return nil, err
 		}
-		return loosenings(confirmed.plan, s.plan, plan.Origin{TrustProofs: true}), nil
+		// An agent that throws its uncommitted work away, with `git restore`, throws away its own entries too.
+		_, restored := b.asInHead(pathOf(confirmed.plan, plan.ProgressFile))
+		return slices.DeleteFunc(loosenings(confirmed.plan, s.plan, plan.Origin{TrustProofs: true}), func(e plan.Effect) bool {
+			lost := confirmed.plan.Memo(e.Entry)
+			return restored && lost != nil && (lost.Agent || lost.Kind == plan.Result)
+		}), nil
 	})
 	return b, nil
 }
@@ -92,58 +107,6 @@ func (s *scene) readLedger() (*baseline, error) {
 		b.ledger = ledger{Files: map[string]*override{}}
 	}
 	return b, nil
-}
-
-func hasPlan(entries []git.Entry, prefix string) bool {
-	return slices.ContainsFunc(entries, func(e git.Entry) bool {
-		name, inside := strings.CutPrefix(e.Path, prefix)
-		return inside && !strings.Contains(name, "/") && plan.RoleOf(name).Marks()
-	})
-}
-
-func blobAt(entries []git.Entry, path string) string {
-	if i, found := slices.BinarySearchFunc(entries, path, func(e git.Entry, path string) int { return strings.Compare(e.Path, path) }); found {
-		return entries[i].OID
-	}
-	return ""
-}
-
-// retire drops the overrides of files that git has since committed. Commits that HEAD has only
-// visited count too, or going back to the first branch would bring an override back to life.
-func (b *baseline) retire() error {
-	if b.Pinned {
-		b.ledger = ledger{Files: map[string]*override{}}
-	}
-	committed := func(path, blob string) {
-		if o := b.Files[path]; o == nil || !slices.Contains(o.Blobs, blob) || blob == o.Blobs[len(o.Blobs)-1] {
-			delete(b.Files, path)
-		}
-	}
-	var paths, inRepo []string
-	for path := range b.Files {
-		if committed(path, blobAt(b.head, b.repo.Prefix+path)); b.Files[path] != nil {
-			paths, inRepo = append(paths, path), append(inRepo, b.repo.Prefix+path)
-		}
-	}
-	if paths != nil {
-		const most = 20
-		visited := slices.DeleteFunc(b.repo.Visited(b.Mark), func(commit string) bool { return commit == b.repo.Head })
-		for _, commit := range visited[:min(len(visited), most)] {
-			blobs, err := b.repo.Lookup(b.scene.ctx, commit, inRepo)
-			if err != nil {
-				continue // pruned since
-			}
-			for i, blob := range blobs {
-				committed(paths[i], blob)
-			}
-		}
-	}
-	b.Mark = b.repo.Mark()
-	return b.scene.ctx.Err()
-}
-
-func (s *scene) gitTree(repo *git.Repo, entries []git.Entry) *source.Tree {
-	return source.Git(entries, repo.Prefix, s.disk, func(oids []string) ([][]byte, error) { return repo.Blobs(s.ctx, oids) })
 }
 
 // recorded returns the newest recorded revision, or nil if the history has none that can be read.

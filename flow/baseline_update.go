@@ -3,11 +3,9 @@ package flow
 import (
 	"bytes"
 	"cmp"
-	"encoding/hex"
 	"encoding/json"
 	"slices"
 
-	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
 )
@@ -105,12 +103,8 @@ func (b *baseline) confirm(path string, data []byte, recorded bool) {
 	if b.repo == nil {
 		return
 	}
-	blob := ""
-	if data != nil {
-		id := git.BlobID(data)
-		blob = hex.EncodeToString(id[:])
-	}
-	if o.Blobs = append(o.Blobs, blob); len(o.Blobs) > remembered {
+	o.Reset = false
+	if o.Blobs = append(o.Blobs, blobOf(data)); len(o.Blobs) > remembered {
 		o.Blobs = slices.Delete(o.Blobs, 1, 2)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/flow/flow/flow/internal/git"
@@ -92,10 +93,20 @@ func (s *scene) diagnose(opts CheckOptions) ([]plan.Diagnostic, error) {
 	}
 	rescued, err := s.rescued()
 	all := slices.Concat(s.plan.Diagnostics, watched, s.unconfirmedDiagnostics(s.plan, unconfirmed, plan.Warning), loosened, rescued)
+	if s.shadows() {
+		all = append(all, warning("shadowed-plan", s.markerPath(), plan.Pos{}, "keep one of the two, or name the other with -C "+agentFolder, shadowing))
+	}
 	if _, gitErr := s.index(); gitErr != nil && s.ctx.Err() == nil {
 		all = append(all, warning("git-failed", s.markerPath(), plan.Pos{}, "mend the repository; until then, hand edits are not compared with it", gitErr.Error()))
 	}
 	return all, errors.Join(err, s.ctx.Err())
+}
+
+const shadowing = "this plan hides the one in " + agentFolder + "/"
+
+func (e *Engine) shadows() bool {
+	hidden, _ := isPlan(filepath.Join(e.dir, agentFolder))
+	return hidden
 }
 
 func (s *scene) rescued() ([]plan.Diagnostic, error) {
@@ -114,8 +125,10 @@ func (e *Engine) unconfirmedDiagnostics(p *plan.Plan, effects []plan.Effect, sev
 	}
 	var diagnostics []plan.Diagnostic
 	for _, effect := range effects {
-		// The error that makes a step unreadable says it all.
-		if step := p.Step(effect.Step); step == nil || !step.Unreadable {
+		// Where the plan has an error for the same thing, that says it all.
+		step := p.Step(effect.Step)
+		unproven := step != nil && step.Checked() && step.Status == plan.MarkedDone && step.Proof == nil && effect.Pos == step.StatusAt
+		if step == nil || !step.Unreadable && (e.actor.Agent || !unproven) {
 			d := warning("unconfirmed", effect.File, effect.Pos, hint, "unconfirmed hand edit: "+effect.Text)
 			d.Severity = severity
 			diagnostics = append(diagnostics, d)
@@ -147,7 +160,10 @@ func (p *project) loosenedSince(ref string, staged bool) ([]plan.Diagnostic, err
 		}
 	}
 	before, err := s.planInCommit(repo, commit)
-	if err != nil || !before.Exists() {
+	if err == nil && !before.Exists() {
+		before, err = s.planMovedFrom(repo, commit)
+	}
+	if before == nil {
 		return nil, err
 	}
 	changed, err := p.changedInGit(repo, commit, staged, protectGlobs(before.Policy(), p.plan.Policy()))
@@ -164,6 +180,22 @@ func (s *scene) planInCommit(repo *git.Repo, commit string) (*plan.Plan, error) 
 		return nil, err
 	}
 	return plan.Load(s.gitTree(repo, entries))
+}
+
+// planMovedFrom returns a plan that a commit has in a folder where there is none now, or nil.
+// Otherwise, moving a plan would hide all that was loosened on the way.
+func (s *scene) planMovedFrom(repo *git.Repo, commit string) (*plan.Plan, error) {
+	entries, err := repo.Tree(s.ctx, commit, "")
+	for _, e := range entries {
+		if folder, name := path.Split(e.Path); plan.RoleOf(name).Marks() {
+			if still, _ := isPlan(filepath.Join(repo.Top, folder)); !still {
+				there := *repo
+				there.Prefix = folder
+				return plan.Load(s.gitTree(&there, entries))
+			}
+		}
+	}
+	return nil, err
 }
 
 func needRepo(repo *git.Repo, err error) (*git.Repo, error) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"runtime"
 	"strings"
 	"time"
 
@@ -54,20 +55,25 @@ type checkKey struct {
 	timeout time.Duration
 }
 
-func (e *Engine) checker(output ...io.Writer) *checker {
-	c := &checker{dir: e.workDir(), ran: map[checkKey]CheckResult{}}
-	var writers []io.Writer
-	for _, w := range output {
-		if w != nil {
-			writers = append(writers, w)
-		}
+// checker sends output to log, and to stream if that is not nil.
+func (e *Engine) checker(stream, log io.Writer) *checker {
+	c := &checker{dir: e.workDir(), output: log, ran: map[checkKey]CheckResult{}}
+	if stream != nil {
+		c.output = io.MultiWriter(onlooker{stream}, log)
 	}
-	c.output = io.MultiWriter(writers...)
 	// A command that calls flow must not pass for a person when an agent started it.
 	if e.actor.Agent {
 		c.env = []string{"FLOW_AGENT=" + e.actor.Name}
 	}
 	return c
+}
+
+// An onlooker may stop reading, as `head` does, without failing the check.
+type onlooker struct{ w io.Writer }
+
+func (o onlooker) Write(p []byte) (int, error) {
+	_, _ = o.w.Write(p)
+	return len(p), nil
 }
 
 var errFlood = errors.New("too much output")
@@ -88,6 +94,10 @@ func (c *capped) Write(p []byte) (int, error) {
 func (c *checker) run(ctx context.Context, of string, check plan.Check, timeout time.Duration, keepStdout int) (CheckResult, error) {
 	timeout = cmp.Or(timeout, defaultTimeout)
 	command := shell.Command{Line: check.Run, Dir: c.dir, Env: c.env, Timeout: timeout, Output: &capped{c.output, maxOutput}, KeepStdout: keepStdout}
+	// A script must not pass because its last line did.
+	if strings.Contains(check.Run, "\n") && runtime.GOOS != "windows" {
+		command.Line = "set -e; " + check.Run
+	}
 	// Validation has compiled both patterns.
 	if check.Expect != "" {
 		command.Expect = regexp.MustCompile(check.Expect)

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/flow/flow/flow/internal/lease"
@@ -56,7 +56,10 @@ func (s *scene) taken(table lease.Table) map[string]string {
 		case l.Proof == "":
 			taken[id] = fmt.Sprintf("%s claimed it, until %s", l.Holder, l.Expires.UTC().Format(time.RFC3339))
 		case l.Checkout != s.dir && (step.Proof == nil || step.Proof.At != l.Proof || step.Proof.Asked != l.Asked):
-			taken[id] = fmt.Sprintf("%s finished it in %s, which is not merged here yet", l.Holder, l.Checkout)
+			taken[id] = fmt.Sprintf("%s finished it in %s, and that proof is not merged here yet", l.Holder, l.Checkout)
+			if abandoned(l) {
+				taken[id] += "; that worktree is gone, so merge its branch or run `flow release " + id + "`"
+			}
 		}
 	}
 	return taken
@@ -66,6 +69,12 @@ func (s *scene) states(given plan.Given) (*plan.States, lease.Table, error) {
 	table, err := lease.Read(s.claimsPath(), time.Now())
 	given.Claims = s.taken(table)
 	return s.plan.States(given), table, err
+}
+
+// abandoned reports whether a lease's worktree is gone.
+func abandoned(l lease.Lease) bool {
+	_, err := os.Stat(l.Checkout)
+	return isMissing(err)
 }
 
 // Claim takes a step for the caller, or with id "" the one that Next ranks first. A claim is a lease that
@@ -80,7 +89,7 @@ func (e *Engine) Claim(ctx context.Context, id string) (*Claim, error) {
 				if pick.Step, err = s.available(states, table, id); err != nil {
 					return err
 				}
-			} else if picks := states.Rank(); len(picks) > 0 {
+			} else if picks := s.picks(states); len(picks) > 0 {
 				pick = picks[0]
 			} else {
 				claim = &Claim{Revision: s.revision}
@@ -120,27 +129,6 @@ func (s *scene) available(states *plan.States, table lease.Table, id string) (*p
 	return nil, refuse(NotAllowed, "not-ready", "`flow why "+step.ID+"` traces the cause, and `flow next` shows what can be done now", "%s", states.Reason(step))
 }
 
-// idle says why there is nothing to hand out.
-func (s *scene) idle(states *plan.States) (reason, detail string) {
-	first := func(wanted plan.State) *plan.Step {
-		if i := slices.IndexFunc(s.plan.Steps, func(step *plan.Step) bool { return states.Of(step) == wanted }); i >= 0 {
-			return s.plan.Steps[i]
-		}
-		return nil
-	}
-	if step := first(plan.Doing); step != nil {
-		return "wait", states.Reason(step)
-	}
-	if step := cmp.Or(first(plan.Blocked), first(plan.Waiting)); step != nil {
-		return "needs-person", states.Reason(step)
-	}
-	// Steps may be missing from a broken plan, so it is never called finished.
-	if err := s.planErrors(); err != nil {
-		return "needs-person", err.Error()
-	}
-	return "finished", "every step is done, skipped or dropped"
-}
-
 // Release gives up the caller's claim on a step. A person can release anyone's. It reports whether there was one.
 func (e *Engine) Release(ctx context.Context, id string) (released bool, err error) {
 	err = e.look(ctx, func(s *scene) error {
@@ -153,7 +141,7 @@ func (e *Engine) Release(ctx context.Context, id string) (released bool, err err
 				id = step.ID
 			}
 			l, held := table[id]
-			if held && e.actor.Agent && (l.Checkout != e.dir || !e.actor.is(Actor{Name: l.Holder, Agent: l.Agent})) {
+			if held && e.actor.Agent && !abandoned(l) && (l.Checkout != e.dir || !e.actor.is(Actor{Name: l.Holder, Agent: l.Agent})) {
 				return refuse(NotAllowed, "not-holder", "take another step with `flow claim`, or ask a person to release this one", "%s is held by %s in %s", id, l.Holder, l.Checkout)
 			}
 			delete(table, id)

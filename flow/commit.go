@@ -47,6 +47,9 @@ func (s *scene) submit(d *draft) error {
 		return err
 	}
 	refusal := s.mustBeApproved(d)
+	if refusal == nil {
+		refusal = s.mustStillFinish(d, after)
+	}
 	if refusal == nil && d.byAgent() {
 		refusal = s.mustBeConfirmed(d.Finished...)
 	}

@@ -146,7 +146,7 @@ func (s *scene) mustFeedGates(j *job) error {
 
 // work runs the step's commands. It returns the result of a run that failed with no gate to read it.
 func (e *Engine) work(ctx context.Context, j *job, attempt *Attempt, stream io.Writer) (blocked *CheckResult, err error) {
-	c := e.checker(stream)
+	c := e.checker(stream, io.Discard)
 	if j.step.Checked() || slices.ContainsFunc(j.standards, func(s plan.Item) bool { return len(s.Checks) > 0 }) {
 		log, err := e.openLog(j.step.ID)
 		if err != nil {

@@ -8,17 +8,52 @@ import (
 
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
+	"github.com/flow/flow/revision"
 )
 
 // unchanged returns the job's step as it is now, if the checks that ran are still the ones that count.
 func (s *scene) unchanged(j *job) (*plan.Step, error) {
 	step := s.plan.Step(j.step.ID)
-	sameStandard := func(a, b plan.Item) bool { return slices.Equal(a.Checks, b.Checks) }
 	if step == nil || s.plan.Asked(step) != j.asked || step.Round != j.step.Round || !slices.Equal(step.Watch, j.step.Watch) ||
-		!slices.EqualFunc(s.plan.Items(plan.StandardsFile), j.standards, sameStandard) {
+		digestChecks(s.plan.Items(plan.StandardsFile)) != digestChecks(j.standards) {
 		return nil, refuse(Conflict, "stale", "read it again with `flow show "+j.step.ID+"`, then run the command again", "stale: %s, or a rule for it, changed while its checks ran", j.step.ID)
 	}
 	return step, nil
+}
+
+func digestChecks(standards []plan.Item) string {
+	var commands []byte
+	for _, standard := range standards {
+		for _, command := range standard.Checks {
+			commands = append(append(commands, command...), 0)
+		}
+	}
+	return revision.Sum(commands).String()[:16]
+}
+
+// mustStillFinish refuses a finish that waited for review while its step stopped being one that can be finished.
+func (s *scene) mustStillFinish(d *draft, after *plan.Plan) error {
+	if !d.stored || len(d.Finished) == 0 {
+		return nil
+	}
+	states := s.plan.States(plan.Given{})
+	for _, id := range d.Finished {
+		step, why := s.plan.Step(id), ""
+		switch {
+		case step == nil || after.Step(id) == nil:
+			why = id + " is gone"
+		case !states.Of(step).Offered() && states.Of(step) != plan.Done:
+			why = states.Reason(step)
+		case s.openBoxes(step) != nil:
+			why = id + " has an open box"
+		case d.Standards != digestChecks(s.plan.Items(plan.StandardsFile)):
+			why = "the standards' checks have changed"
+		default:
+			continue
+		}
+		return refuse(Conflict, "stale", "discard it, and run `flow done "+id+"` again", "draft %s is stale: since it was made, %s", d.ID, why)
+	}
+	return nil
 }
 
 // finish records what the checks showed. ending is the error to return once that is committed.
@@ -52,6 +87,9 @@ func (ed *edit) finish(j *job, blocked *CheckResult) (ending, err error) {
 		}
 	}
 	ed.draft.Notes = ed.plan.StringFalse(plan.Given{Finished: map[string]json.RawMessage{step.ID: j.output}})
+	if len(step.Watch) > 0 && j.proof.Watched == digestFiles(nil, nil) {
+		ed.draft.Notes = append(ed.draft.Notes, "watch matches no file, so the proof vouches for none: "+listOf(step.Watch))
+	}
 	ed.logResult(step.ID, "Finished.")
 	return nil, ed.prove(step, j)
 }
@@ -64,7 +102,12 @@ func (ed *edit) prove(step *plan.Step, j *job) error {
 	}
 	proof := j.proof
 	proof.Asked, proof.By, proof.At = j.asked, ed.actor.Name, now().Format(time.RFC3339)
-	err := ed.seal(step.Path, proof)
+	data, err := ed.read(step.Path)
+	if err != nil {
+		return err
+	}
+	proof.Output = plan.Parse(step.Path, data).Step.OutputDigest()
+	err = ed.seal(step.Path, proof)
 	ed.draft.Finished = append(ed.draft.Finished, step.ID)
 	return err
 }

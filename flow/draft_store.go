@@ -35,6 +35,8 @@ type draft struct {
 	Blind bool `json:"blind,omitempty"`
 	// Finished are the steps whose checks flow ran for this draft.
 	Finished []string `json:"finished,omitempty"`
+	// Standards digests the standards' checks that ran with them.
+	Standards string `json:"standards,omitempty"`
 	// Patch is a patch that did not apply, kept so that it is not lost, and Refused says why.
 	Patch    []byte            `json:"patch,omitempty"`
 	Refused  []plan.Diagnostic `json:"refused,omitempty"`

@@ -30,6 +30,9 @@ func (e *Engine) shortcut(ctx context.Context, message string, build func(*edit)
 		if err := ed.appendEntries(); err != nil {
 			return nil, err
 		}
+		if len(ed.draft.Finished) > 0 {
+			ed.draft.Standards = digestChecks(s.plan.Items(plan.StandardsFile))
+		}
 		if d := ed.draft; len(d.Files) == 0 {
 			d.ID, d.Revision, d.Class = "", s.revision, plan.ProgressClass
 			return d, nil
@@ -113,7 +116,8 @@ func (ed *edit) set(file, key string, v *markdown.Value) error {
 func (ed *edit) seal(file string, proof plan.Proof) error {
 	v := &markdown.Value{Kind: markdown.Map}
 	for _, field := range []markdown.Field{
-		{Key: "asked", Value: text(proof.Asked)}, {Key: "watched", Value: text(proof.Watched)}, {Key: "tests", Value: number(proof.Tests)},
+		{Key: "asked", Value: text(proof.Asked)}, {Key: "watched", Value: text(proof.Watched)}, {Key: "output", Value: text(proof.Output)},
+		{Key: "tests", Value: number(proof.Tests)},
 		{Key: "by", Value: text(proof.By)}, {Key: "at", Value: text(proof.At)},
 	} {
 		if field.Value.Text != "" && (field.Key != "tests" || proof.Tests > 0) {

@@ -152,11 +152,15 @@ func (p *project) watched(step *plan.Step) (string, error) {
 		return "", nil
 	}
 	files, sums, err := p.match(step.Watch)
+	return digestFiles(files, sums), err
+}
+
+func digestFiles(files []string, sums map[string]string) string {
 	var list []byte
 	for _, file := range files {
 		list = append(list, file+"\x00"+sums[file]+"\n"...)
 	}
-	return revision.Sum(list).String()[:16], err
+	return revision.Sum(list).String()[:16]
 }
 
 // watchChanges warns of finished steps whose watched files are not what their proof saw.

@@ -46,6 +46,11 @@ func Init(ctx context.Context, dir, template string, actor Actor) (*Created, err
 	if err != nil {
 		return nil, typed(err)
 	}
+	if abs, err := filepath.Abs(dir); err == nil && strings.EqualFold(filepath.Base(abs), "steps") {
+		if inPlan, _ := isPlan(filepath.Dir(abs)); inPlan {
+			return nil, refuse(Usage, "plan-exists", "give another folder", "%s holds the steps of the plan above it", dir)
+		}
+	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, typed(err)
 	}

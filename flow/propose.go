@@ -66,6 +66,11 @@ func (s *scene) startProposal(p Proposal) (d *draft, base *version, err error) {
 		if err := d.mustBeOpen(); err != nil {
 			return nil, nil, err
 		}
+		if !d.by(s.actor) {
+			if err := s.join(d); err != nil {
+				return nil, nil, err
+			}
+		}
 		d.Message, d.Patch, d.Refused = cmp.Or(p.Message, d.Message), nil, nil
 		maps.DeleteFunc(d.Files, func(file string, _ *change) bool { return pathProblem(file) != "" })
 	}
@@ -88,6 +93,16 @@ func (s *scene) startProposal(p Proposal) (d *draft, base *version, err error) {
 		delete(d.Files, spelledIn(base.plan, file))
 	}
 	return d, base, d.moveTo(base)
+}
+
+// join makes the caller one of a draft's authors, and keeps what the others wrote.
+func (s *scene) join(d *draft) error {
+	earlier := *d
+	earlier.ID, earlier.Discarded = s.newDraft("").ID, true
+	state := s.closing(&earlier)
+	d.Authors = append(d.Authors, s.actor)
+	d.Notes = append(d.Notes, s.actor.Name+" amended this; `flow diff "+earlier.ID+"` shows it as it was")
+	return s.tx.Put(state)
 }
 
 func (p Proposal) paths() []string {
@@ -119,7 +134,6 @@ func spelledIn(p *plan.Plan, file string) string {
 }
 
 func (ed *edit) apply(p Proposal) error {
-	before := ed.draft.digest()
 	whole := map[string][]byte{}
 	for file, data := range p.Put {
 		whole[spelledIn(ed.base.plan, file)] = append([]byte{}, data...)
@@ -146,9 +160,6 @@ func (ed *edit) apply(p Proposal) error {
 		if err := ed.patch(p.Patch); err != nil {
 			return err
 		}
-	}
-	if ed.draft.digest() != before && !ed.draft.by(ed.actor) {
-		ed.draft.Authors = append(ed.draft.Authors, ed.actor)
 	}
 	return nil
 }

@@ -85,9 +85,9 @@ func plansIn(index git.Index) map[string]bool {
 		role := plan.RoleOf(name)
 		if marked[folder] && role != "" || role.Marks() {
 			plans[folder] = true
-			continue
+		} else {
+			others = true
 		}
-		others = true
 		// A symbolic link in place of steps/ or of a step's folder is the plan's business too.
 		parent, _ := path.Split(strings.TrimSuffix(folder, "/"))
 		if strings.EqualFold(name, "steps") && marked[folder] {
@@ -95,7 +95,8 @@ func plansIn(index git.Index) map[string]bool {
 		} else if strings.EqualFold(path.Base(folder), "steps") && marked[parent] {
 			plans[parent] = true
 		}
-		for folder != "" && plan.RoleOf(file) == plan.StepFile {
+		// A step belongs to the nearest plan above it, and a new plan can take steps away from that.
+		for folder != "" && (plan.RoleOf(file) == plan.StepFile || role.Marks() && blobAt(index.Head, file) == "") {
 			if folder, _ = path.Split(strings.TrimSuffix(folder, "/")); marked[folder] {
 				plans[folder] = true
 				break
@@ -153,7 +154,9 @@ func (s *scene) unconfirmedInIndex(project *project, staged *version, index git.
 	if err != nil {
 		return nil, err
 	}
-	if b.repo == nil {
+	if repo, _ := s.repo(); b.repo == nil && hasPlan(index.Head, repo.Prefix+agentFolder+"/") && s.shadows() {
+		return []plan.Effect{{Class: plan.ProtectedClass, Text: shadowing, File: s.markerPath(), Loosens: true}}, nil
+	} else if b.repo == nil {
 		return s.unconfirmed()
 	}
 	// The index may hold an earlier confirmed version of a file than the newest.

@@ -85,7 +85,7 @@ func (e *Engine) Next(ctx context.Context) (*Status, error) {
 		if status, states, err = s.status(plan.Given{}, false); err != nil {
 			return err
 		}
-		for _, pick := range states.Rank() {
+		for _, pick := range s.picks(states) {
 			step := describeStep(pick.Step, states, nil)
 			step.Reason = pick.Reason
 			status.Steps = append(status.Steps, step)
@@ -123,7 +123,7 @@ func (e *Engine) Eval(ctx context.Context, outputs map[string]json.RawMessage) (
 		if status, _, err = s.status(given, true); err != nil {
 			return err
 		}
-		status.Notes = slices.Concat(status.Notes, notes, s.plan.StringFalse(given))
+		status.Notes = orEmpty(slices.Concat(notes, s.plan.StringFalse(given)))
 		return s.planErrors()
 	})
 	return status, err
@@ -135,9 +135,7 @@ func (s *scene) status(given plan.Given, withSteps bool) (*Status, *plan.States,
 		return nil, nil, err
 	}
 	status := &Status{Revision: s.revision, Title: s.plan.Title(), Steps: []Step{}, Requirements: states.Requirements(), Notes: []string{}}
-	if !slices.ContainsFunc(s.plan.Steps, func(step *plan.Step) bool { return states.Of(step).Offered() }) {
-		status.Idle, _ = s.idle(states)
-	}
+	status.Idle, _ = s.idle(states)
 	if withSteps {
 		status.Steps = make([]Step, len(s.plan.Steps))
 		for i, step := range s.plan.Steps {
@@ -152,6 +150,9 @@ func (s *scene) attention() (notes []string) {
 	const largeLog = 500
 	if ids, _ := s.tx.List(openFolder); len(ids) > 0 {
 		notes = append(notes, plural(len(ids), "open draft")+": flow drafts")
+	}
+	if unconfirmed, _ := s.unconfirmed(); len(unconfirmed) > 0 {
+		notes = append(notes, plural(len(unconfirmed), "unconfirmed hand edit")+": flow check")
 	}
 	questions := 0
 	for _, m := range s.plan.Memos {

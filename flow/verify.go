@@ -55,7 +55,7 @@ func (e *Engine) Verify(ctx context.Context, opts VerifyOptions) (*Verification,
 	}); err != nil {
 		return nil, err
 	}
-	c := e.checker(opts.Stream)
+	c := e.checker(opts.Stream, io.Discard)
 	if opts.Update {
 		log, err := e.openLog("verify")
 		if err != nil {
@@ -176,7 +176,7 @@ func (s *scene) renewable(step *plan.Step, j *job, state plan.State) bool {
 	case len(step.Checks) == 0:
 		return false
 	case state == plan.Done:
-		return step.Proof.Watched != j.proof.Watched || step.Proof.Tests != j.proof.Tests
+		return step.Proof.Output != step.OutputDigest() || step.Proof.Watched != j.proof.Watched || step.Proof.Tests != j.proof.Tests
 	}
 	// An outdated run step has to run again, and that is for `flow done`.
 	return state == plan.Outdated && step.Run == "" && s.openBoxes(step) == nil

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -86,6 +88,12 @@ func (a *app) withPlan(fn func(ctx context.Context, p *flow.Engine, args []strin
 		}
 		return fn(ctx, engine, args)
 	})
+}
+
+// stream shows what commands print. A reader that goes away must not kill flow and leave them running.
+func (a *app) stream() io.Writer {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return a.log.Stream()
 }
 
 func usage(hint, format string, args ...any) error {

@@ -23,7 +23,7 @@ checks, and writes a proof if they pass. What they print goes to standard error 
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeFirst(stepIDs),
 		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, args []string) (*view, error) {
-			opts := flow.DoneOptions{Stream: a.log.Stream()}
+			opts := flow.DoneOptions{Stream: a.stream()}
 			if output != "" {
 				text, err := a.textArg(output)
 				if err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
@@ -22,8 +23,9 @@ func printDraft(p *terminal.Printer, d *flow.Draft, sayNext bool) {
 	default:
 		p.Line("draft %s is %s (%s): %s", terminal.Bold.Of(d.ID), terminal.State(d.State), terminal.State(d.Class), headline(d.Message))
 	}
-	if d.State != flow.DraftDiscarded && d.State != flow.DraftInvalid && d.State != flow.DraftStale {
-		printEffects(p, d.Effects, 12)
+	// Effects are news only until someone has reviewed them, and the entry that flow adds by itself is none.
+	if len(d.Verdicts) == 0 && d.State != flow.DraftDiscarded && d.State != flow.DraftInvalid && d.State != flow.DraftStale {
+		printEffects(p, slices.DeleteFunc(slices.Clone(d.Effects), func(e plan.Effect) bool { return e.Entry != "" && !e.Loosens }), 12)
 	}
 	printOverlaps(p, d)
 	printNotes(p, d.Notes)

@@ -40,6 +40,7 @@ func initCommand(a *app) *cobra.Command {
 					p.Line("  kept    %s", file)
 				}
 				p.Line("Write the goal in GOAL.md, then add steps with: flow add ID --check COMMAND")
+				p.Line("Commit the plan to git: from then on, only a person can loosen it.")
 			}), nil
 		}),
 	}

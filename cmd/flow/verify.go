@@ -21,14 +21,14 @@ Without --update it writes nothing.`,
 		Args:              takes(0, -1),
 		ValidArgsFunction: a.complete(stepIDs),
 		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, args []string) (*view, error) {
-			v, err := p.Verify(ctx, flow.VerifyOptions{Steps: args, Update: update, Stream: a.log.Stream()})
+			v, err := p.Verify(ctx, flow.VerifyOptions{Steps: args, Update: update, Stream: a.stream()})
 			return show(v, func(p *terminal.Printer, v *flow.Verification) {
 				printChecks(p, v.Checks)
 				for _, step := range v.Steps {
 					if step.Update != "" {
 						p.Line("%s %s", terminal.State(step.Update), step.ID)
 					} else if step.Result == "unchecked" {
-						p.Line("%s %s has no check", terminal.State(step.Result), step.ID)
+						p.Line("%s %s has no check to run again", terminal.State(step.Result), step.ID)
 					}
 				}
 				if v.OK {

@@ -31,16 +31,20 @@ type Effect struct {
 	Loosens bool `json:"loosens"`
 	// Finishes is set when `flow done` finished the step.
 	Finishes bool `json:"finishes,omitempty"`
+	// Entry is the id of an entry that is added or removed.
+	Entry string `json:"entry,omitempty"`
 	// Was is the former id of a step that is renamed or moved.
 	Was string `json:"was,omitempty"`
 	// Touches are the steps that a loosening bears on, besides Step. Everywhere is for all of them.
 	Touches    []string `json:"-"`
 	Everywhere bool     `json:"-"`
+	// heirs are the new steps, any of which may be a removed one under another id.
+	heirs []string
 }
 
 // BearsOn reports whether the effect loosens what a step is held to.
 func (e Effect) BearsOn(step string) bool {
-	return e.Loosens && (e.Everywhere || e.Step == step || slices.Contains(e.Touches, step))
+	return e.Loosens && (e.Everywhere || e.Step == step || slices.Contains(e.Touches, step) || slices.Contains(e.heirs, step))
 }
 
 // ClassOf returns the strictest class among the effects.

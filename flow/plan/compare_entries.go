@@ -27,11 +27,12 @@ const ProgressHeading = "# Progress\n"
 func (c *comparison) entries() {
 	for _, was := range c.old.Memos {
 		if now := c.new.memos[was.ID]; now == nil {
-			c.add(ProtectedClass, was.File, Pos{}, "%s %s is removed: %s", was.Kind, was.ID, clip(was.Text)).Step = was.About
+			e := c.add(ProtectedClass, was.File, Pos{}, "%s %s is removed: %s", was.Kind, was.ID, clip(was.Text))
+			e.Step, e.Entry = was.About, was.ID
 		} else if now.Entry != was.Entry && !sameEntry(was.Entry, now.Entry) {
 			c.add(ProtectedClass, now.File, now.pos(), "%s %s is changed from: %s", was.Kind, was.ID, clip(was.Text)).Step = was.About
-		} else if was.Open() && now.Open() && was.About != now.About && c.old.Step(was.About) != nil && c.new.Step(was.About) != nil {
-			c.add(ProtectedClass, now.File, now.pos(), "question %s no longer blocks %s", was.ID, was.About).Step = was.About
+		} else if was.About != now.About && c.old.Step(was.About) != nil && c.new.Step(was.About) != nil {
+			c.add(ProtectedClass, now.File, now.pos(), "%s %s no longer concerns %s", was.Kind, was.ID, was.About).Step = was.About
 		} else if was.Current() != now.Current() && !c.overruledByNewEntry(now) {
 			c.add(ProtectedClass, now.File, now.pos(), "entries are reordered, which changes whether %s stands", was.ID).Step = was.About
 		}
@@ -42,14 +43,16 @@ func (c *comparison) entries() {
 		}
 		class, text := ProgressClass, fmt.Sprintf("%s %s is added", m.Kind, m.ID)
 		switch target := c.new.memos[m.Ref]; {
-		case !m.Agent && !c.origin.TrustPerson:
+		// A person's results reach the files without a draft when commits are squashed or picked.
+		case !m.Agent && !c.origin.TrustPerson && (!c.origin.TrustProofs || m.Kind != Result || m.Ref != ""):
 			class, text = ProtectedClass, fmt.Sprintf("%s %s is added in the name of a person, %s", m.Kind, m.ID, m.Author)
 		case m.Agent && m.Kind == Answer:
 			class, text = ProtectedClass, fmt.Sprintf("%s is an answer by an agent", m.ID)
 		case m.Agent && target != nil && c.overrulesPerson(m, target):
 			class, text = ProtectedClass, fmt.Sprintf("%s %s %s, against a person's word", m.ID, m.Kind.verb(), target.ID)
 		}
-		c.add(class, m.File, m.pos(), "%s: %s", text, clip(m.Text)).Step = m.About
+		e := c.add(class, m.File, m.pos(), "%s: %s", text, clip(m.Text))
+		e.Step, e.Entry = m.About, m.ID
 	}
 }
 

@@ -7,22 +7,58 @@ import (
 
 // progress compares status, proof, output and round.
 func (c *comparison) progress(was, s *Step) {
-	newProof := s.Proof != nil && (was.Proof == nil || *was.Proof != *s.Proof)
-	vouched := slices.Contains(c.origin.Finished, s.ID) || (c.origin.TrustProofs || was.Unreadable) && newProof
-	// A proof that was honest when it was written may since have become outdated.
-	earned := vouched && s.Status == MarkedDone && (c.new.Proven(s) || c.origin.TrustProofs && c.sameOwnProof(was, s))
-	reopened := was.Status == MarkedDone && (s.Status == Todo || s.Status == MarkedBlocked)
-	looped := s.Loop != nil && s.Round == was.Round+1 && (c.origin.TrustProofs || vouched)
-	switch {
-	case earned || looped:
+	earned, looped := c.earned(was, s), c.looped(was, s)
+	if earned || looped {
 		class := PlanClass
 		if s.Checked() {
 			class = ProgressClass
 		}
 		c.note(class, s, s.StatusAt, "is finished").Finishes = true
-		if earned {
-			c.results.Finished[was.ID] = s.Output
-		}
+	}
+	if earned {
+		c.results.Finished[was.ID] = s.Output
+	} else {
+		c.status(was, s)
+		c.output(was, s)
+	}
+	if !looped {
+		c.rounds(was, s)
+	}
+	if tests := was.Proof.tests(); s.Proof.tests() < tests && slices.ContainsFunc(s.Checks, Check.Counts) {
+		c.note(ProtectedClass, s, s.StatusAt, "forgets that %s passed", plural(tests, "test"))
+	}
+}
+
+// earned reports whether flow finished the step in this change, with the output that it has now.
+func (c *comparison) earned(was, s *Step) bool {
+	switch {
+	case s.Status != MarkedDone || !s.sealed() || s.Proof.Output != s.OutputDigest():
+		return false
+	case slices.Contains(c.origin.Finished, s.ID):
+		return c.new.Proven(s)
+	case was.Proof != nil && *was.Proof == *s.Proof || !c.origin.TrustProofs && !was.Unreadable:
+		return false
+	}
+	// A proof that was honest may since have become outdated, but it is never another step's.
+	own := s.Proof.Asked[:min(len(s.Proof.Asked), ownPart)]
+	return own == c.new.Asked(s)[:ownPart] || own == c.old.Asked(was)[:ownPart]
+}
+
+// ownPart is how much of Asked depends on the step's file alone.
+const ownPart = len("01234567-01234567")
+
+func (c *comparison) looped(was, s *Step) bool {
+	return was.Loop != nil && s.Loop != nil && s.Loop.Max <= was.Loop.Max && s.Round == was.Round+1 &&
+		(c.origin.TrustProofs || slices.Contains(c.origin.Finished, s.ID))
+}
+
+func reopened(was, s *Step) bool {
+	return was.Status == MarkedDone && (s.Status == Todo || s.Status == MarkedBlocked)
+}
+
+func (c *comparison) status(was, s *Step) {
+	c.results.reopened[was.ID] = reopened(was, s)
+	switch {
 	case s.Status == MarkedDone && s.Gate == "" && (was.Status != MarkedDone || was.Gate != ""):
 		c.note(ProtectedClass, s, s.StatusAt, "is marked done without `flow done`")
 	case s.Status == MarkedDone && was.sealed() && !s.sealed():
@@ -39,32 +75,27 @@ func (c *comparison) progress(was, s *Step) {
 	default:
 		c.note(ProgressClass, s, s.StatusAt, "is reopened")
 	}
-	if reopened {
-		c.results.reopened[was.ID] = true
-	}
-	if tests := was.Proof.tests(); s.Proof.tests() < tests && slices.ContainsFunc(s.Checks, Check.Counts) {
-		c.note(ProtectedClass, s, s.StatusAt, "forgets that %s passed", plural(tests, "test"))
-	}
-	if !earned && !looped && !bytes.Equal(was.Output, s.Output) && (s.Output != nil || !reopened) {
-		class := PlanClass
-		if s.Status == MarkedDone && s.Checked() {
-			class = ProtectedClass
-		}
-		c.note(class, s, s.StatusAt, "has its output changed")
-	}
-	if !looped && was.Round != s.Round {
-		c.note(PlanClass, s, Pos{}, "has its round changed from %d to %d", was.Round, s.Round)
+}
+
+func (c *comparison) output(was, s *Step) {
+	switch {
+	case bytes.Equal(was.Output, s.Output) || s.Output == nil && reopened(was, s):
+	case s.Status == MarkedDone && s.Checked():
+		// Steps behind the gates that read it are let through on a result that no check gave.
+		c.note(ProtectedClass, s, s.StatusAt, "has its output changed").Everywhere = true
+	default:
+		c.note(PlanClass, s, s.StatusAt, "has its output changed")
 	}
 }
 
-// sameOwnProof reports whether the step's proof is for its own text, as it is or as it was,
-// and not copied from another step.
-func (c *comparison) sameOwnProof(was, s *Step) bool {
-	if !s.sealed() || len(s.Proof.Asked) < 17 {
-		return false
+func (c *comparison) rounds(was, s *Step) {
+	switch {
+	case was.Exhausted() && s.Loop == nil,
+		was.Round > 0 && was.Loop != nil && s.Loop != nil && (s.Round < was.Round || s.Loop.Max > was.Loop.Max):
+		c.note(ProtectedClass, s, Pos{}, "is let off the bound of a loop that is under way")
+	case was.Round != s.Round:
+		c.note(PlanClass, s, Pos{}, "has its round changed from %d to %d", was.Round, s.Round)
 	}
-	own := s.Proof.Asked[:17]
-	return own == c.new.Asked(s)[:17] || own == c.old.Asked(was)[:17]
 }
 
 func (p *Proof) tests() int {

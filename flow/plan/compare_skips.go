@@ -20,10 +20,20 @@ func (c *comparison) skips() {
 		switch state, prior := after.state[i], before.Of(was); {
 		case state == Skipped && prior != Skipped && prior != Dropped:
 			c.note(class, s, s.At, "is now skipped")
-		case exposed[i] && !state.Settled() && was.guarded():
+		case exposed[i] && state != Skipped && state != Dropped && was.guarded():
 			c.note(class, s, s.At, "can now be skipped by a gate in a way that it could not before")
+		case c.excusesFailure(was, s):
+			c.note(ProtectedClass, s, s.CheckAt, "can now be done though its command fails, because a gate reads the result")
 		}
 	}
+}
+
+// excusesFailure reports whether a failing run now counts as a result for a step on which something rests.
+func (c *comparison) excusesFailure(was, s *Step) bool {
+	if was.Run == "" || c.old.ReadsFailure(was) || !c.new.ReadsFailure(s) {
+		return false
+	}
+	return len(s.Serves) > 0 || slices.ContainsFunc(c.new.Users(s), func(user *Step) bool { return user.Gate == "" })
 }
 
 // newlyConditional marks the steps that a new or changed condition can skip. Without this, a step
@@ -32,34 +42,25 @@ func (c *comparison) newlyConditional() []bool {
 	p := c.new
 	conditional, changed := make([]bool, len(p.Steps)), make([]bool, len(p.Steps))
 	for _, i := range p.order {
-		s, was := p.Steps[i], c.was(p.Steps[i])
-		if s.Gate != "" {
-			conditional[i], changed[i] = true, was == nil || was.Gate != s.Gate || len(was.Needs) != len(s.Needs)
-			for k, j := range p.needs[i] {
-				changed[i] = changed[i] || !c.hadNeed(was, s.Needs[k]) || j >= 0 && (changed[j] || c.newlyDropped(p.Steps[j]))
-			}
-			continue
-		}
-		if s.Status == MarkedDropped {
-			continue
-		}
-		certain := false
-		for k, j := range p.needs[i] {
-			if j < 0 || !conditional[j] {
-				certain = true
-				continue
-			}
-			conditional[i] = true
-			changed[i] = changed[i] || changed[j] || !c.hadNeed(was, s.Needs[k])
-		}
+		s := p.Steps[i]
+		behindGate := func(j int) bool { return j >= 0 && conditional[j] }
 		switch {
-		case s.Kind == Merge && certain:
-			conditional[i], changed[i] = false, false
-		case conditional[i] && was != nil && was.Status == MarkedDropped:
-			changed[i] = true
-		case conditional[i] && was != nil && was.Kind == Merge:
-			// A merge that loses a way through is skipped sooner.
-			changed[i] = changed[i] || s.Kind != Merge || slices.ContainsFunc(was.Needs, func(n Need) bool { return !slices.ContainsFunc(s.Needs, c.follow(n).same) })
+		case s.Gate != "":
+		case s.Status == MarkedDropped || !slices.ContainsFunc(p.needs[i], behindGate):
+			continue
+		case s.Kind == Merge && slices.ContainsFunc(p.needs[i], func(j int) bool { return !behindGate(j) }):
+			continue // one way always comes through
+		}
+		was := c.was(s)
+		gained, lost := c.needChanges(was, s)
+		conditional[i] = true
+		changed[i] = was == nil || was.Gate != s.Gate || was.Status == MarkedDropped && s.Status != MarkedDropped ||
+			s.Gate != "" && len(was.Needs) != len(s.Needs) ||
+			was.Kind == Merge && (s.Kind != Merge || len(lost) > 0) // it is skipped sooner
+		for k, j := range p.needs[i] {
+			if j >= 0 && (s.Gate != "" || conditional[j]) {
+				changed[i] = changed[i] || changed[j] || gained[s.Needs[k].edge()] || s.Gate != "" && c.newlyDropped(p.Steps[j])
+			}
 		}
 	}
 	return changed

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -30,12 +31,8 @@ func (c *comparison) steps() {
 			c.note(PlanClass, was, Pos{}, "is removed")
 			continue
 		}
-		// It may live on under another id, with less asked of it.
 		e := c.note(ProtectedClass, was, Pos{}, "is removed, with %s", was.guards())
-		e.Touches = slices.Clone(added)
-		for _, user := range c.old.Users(was) {
-			e.Touches = append(e.Touches, user.ID)
-		}
+		e.Touches, e.heirs = each(c.old.Users(was), func(user *Step) string { return user.ID }), added
 	}
 }
 
@@ -70,16 +67,31 @@ func (c *comparison) was(s *Step) *Step {
 	return c.former[s.ID]
 }
 
-// hadNeed reports whether the old step had this edge, allowing for renames.
-func (c *comparison) hadNeed(was *Step, need Need) bool {
-	return was != nil && slices.ContainsFunc(was.Needs, func(n Need) bool { return c.follow(n).same(need) })
+// needChanges returns the edges that a step has gained and lost, allowing for renames. was may be nil.
+func (c *comparison) needChanges(was, s *Step) (gained, lost map[Need]bool) {
+	gained, lost = map[Need]bool{}, map[Need]bool{}
+	for _, need := range s.Needs {
+		gained[need.edge()] = true
+	}
+	if was == nil {
+		return gained, lost
+	}
+	for _, need := range was.Needs {
+		lost[c.follow(need)] = true
+	}
+	for edge := range lost {
+		if gained[edge] {
+			delete(gained, edge)
+			delete(lost, edge)
+		}
+	}
+	return gained, lost
 }
 
+// follow returns an old edge as the new plan would write it.
 func (c *comparison) follow(need Need) Need {
-	if id := c.renamed[need.Step]; id != "" {
-		need.Step = id
-	}
-	return need
+	need.Step = cmp.Or(c.renamed[need.Step], need.Step)
+	return need.edge()
 }
 
 func (c *comparison) note(class Class, s *Step, at Pos, format string, args ...any) *Effect {
@@ -120,13 +132,14 @@ func (c *comparison) step(was, s *Step) {
 }
 
 func (c *comparison) edges(was, s *Step) {
+	gained, lost := c.needChanges(was, s)
 	for _, need := range s.Needs {
-		if !c.hadNeed(was, need) {
+		if gained[need.edge()] {
 			c.note(PlanClass, s, need.At, "now needs %s", need).File = c.new.fileOf(s, need)
 		}
 	}
 	for _, need := range was.Needs {
-		if !slices.ContainsFunc(s.Needs, c.follow(need).same) {
+		if lost[c.follow(need)] {
 			c.note(PlanClass, s, Pos{}, "no longer needs %s", need)
 		}
 	}
@@ -135,9 +148,6 @@ func (c *comparison) edges(was, s *Step) {
 		c.note(ProtectedClass, s, s.GateAt, "becomes a gate, which is never held to %s", was.guards())
 	case was.Gate != s.Gate:
 		c.note(PlanClass, s, s.GateAt, "has its gate changed from %q to %q", was.Gate, s.Gate)
-	}
-	if was.Exhausted() && !s.Exhausted() {
-		c.note(ProtectedClass, s, Pos{}, "gets more rounds after its loop ran out")
 	}
 }
 

@@ -25,8 +25,9 @@ var (
 			`(?:[\s\p{Zs}]*[:：|、][*_]*|[.)]?[*_]*(?:[\s\p{Zs}]+(?:[-–—]\s)?|$)|([(（\p{Han}]))`)
 	})
 	checkStart = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?i)\\bcheck[*_]*\\s*[:：][*_]*[\\s\\p{Zs}]*(`+)")
+		return regexp.MustCompile("(?i)\\bchecks?[*_]*\\s*[:：][*_]*[\\s\\p{Zs}]*(`+)")
 	})
+	checkWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\bchecks?[*_]*\s*[:：]`) })
 	inertText = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("(?ms)<!--.*?-->|^[ \t]*(?:```[^`\n]*|~~~[^\n]*)\n.*?^[ \t]*(?:```|~~~)")
 	})
@@ -63,7 +64,10 @@ func (r *reader) items(letter byte) {
 		}
 		item := Item{ID: found.Text[m[2]:m[3]], Text: text, At: at, Sum: sumText(text), MustNot: m[4] >= 0}
 		if letter == 'S' {
-			item.Checks = commandsIn(text)
+			live := inertText().ReplaceAllString(text, "")
+			if item.Checks = commandsIn(live); item.Checks == nil && checkWord().MatchString(live) {
+				r.problems.add(Warning, "bad-check", r.file.Path, at, "put the command in backticks on that line: check: `make lint`", "%s speaks of a check, but has no command that flow would run", item.ID)
+			}
 		}
 		if item.MustNot {
 			item.Sum = sumText("must not: " + text)
@@ -75,10 +79,10 @@ func (r *reader) items(letter byte) {
 	r.file.Prose = sumText(strings.Join(strings.Fields(without(r.doc.Text, spans)), " "))
 }
 
-// commandsIn finds each check: `command` in a standard, outside comments and code blocks.
+// commandsIn finds each check: `command` in a standard.
 func commandsIn(text string) []string {
 	var commands []string
-	for text = inertText().ReplaceAllString(text, ""); ; {
+	for {
 		m := checkStart().FindStringSubmatchIndex(text)
 		if m == nil {
 			return commands

@@ -14,6 +14,7 @@ import (
 type Proof struct {
 	Asked   string `json:"asked,omitempty"`   // see Plan.Asked
 	Watched string `json:"watched,omitempty"` // digest of the watched files
+	Output  string `json:"output,omitempty"`  // see Step.OutputDigest
 	Tests   int    `json:"tests,omitempty"`   // how many tests the counting checks saw pass
 	By      string `json:"by,omitempty"`
 	At      string `json:"at,omitempty"` // RFC 3339
@@ -29,7 +30,7 @@ func (r *reader) proof(v *markdown.Value) *Proof {
 	}
 	return &Proof{
 		Asked: r.text("asked", v.Get("asked")), Watched: r.text("watched", v.Get("watched")),
-		Tests: r.number("tests", v.Get("tests")), By: r.text("by", v.Get("by")), At: r.text("at", v.Get("at")),
+		Output: r.text("output", v.Get("output")), Tests: r.number("tests", v.Get("tests")), By: r.text("by", v.Get("by")), At: r.text("at", v.Get("at")),
 	}
 }
 
@@ -64,6 +65,15 @@ func (p *Plan) Asked(s *Step) string {
 		asked = hex.AppendEncode(asked, sum[:4])
 	}
 	return string(asked)
+}
+
+// OutputDigest ties a proof to the output that the step finished with. It is "" for no output.
+func (s *Step) OutputDigest() string {
+	if s.Output == nil {
+		return ""
+	}
+	sum := sha256.Sum256(s.Output)
+	return hex.EncodeToString(sum[:4])
 }
 
 // Proven reports whether the step has a proof of what it asks for now.

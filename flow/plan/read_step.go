@@ -15,6 +15,10 @@ func (r *reader) step() {
 	r.file.Step = s
 	r.stepBody(s)
 	if r.doc.Front == nil {
+		if key, found := r.misplacedFrontMatter(); found && !s.Unreadable {
+			r.fail("bad-front-matter", key, "front matter starts on the file's first line, with ---", "this looks like front matter, but flow would read it as prose")
+			s.Unreadable = true
+		}
 		s.Keys = sumText("")
 		return
 	}

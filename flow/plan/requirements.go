@@ -7,7 +7,7 @@ type Requirement struct {
 	State   string   `json:"state"`
 	Text    string   `json:"text"`
 	MustNot bool     `json:"must_not"`
-	Steps   []string `json:"steps"` // that serve it and are not dropped
+	Steps   []string `json:"steps"` // that serve it, other than gates and dropped steps
 	Done    int      `json:"done"`
 	Open    int      `json:"open"`
 }
@@ -24,7 +24,7 @@ func (st *States) Requirements() []Requirement {
 	for i, s := range st.plan.Steps {
 		for _, ref := range s.Serves {
 			r := byID[ref.ID]
-			if r == nil || st.state[i] == Dropped || len(r.Steps) > 0 && r.Steps[len(r.Steps)-1] == s.ID {
+			if r == nil || s.Gate != "" || st.state[i] == Dropped || len(r.Steps) > 0 && r.Steps[len(r.Steps)-1] == s.ID {
 				continue
 			}
 			r.Steps = append(r.Steps, s.ID)

@@ -140,9 +140,10 @@ func (s *Step) serves(id string) bool {
 	return slices.ContainsFunc(s.Serves, func(r Ref) bool { return r.ID == id })
 }
 
-func (n Need) same(other Need) bool {
-	return n.Step == other.Step && n.Field == other.Field && n.predicate() == other.predicate()
-}
+// edge is the need without where and how it is written.
+func (n Need) edge() Need { return Need{Step: n.Step, Field: n.Field, Is: n.predicate()} }
+
+func (n Need) same(other Need) bool { return n.edge() == other.edge() }
 
 func (n Need) predicate() gates.Predicate {
 	if n.Is == "" {

@@ -21,7 +21,7 @@ func (p *Plan) validate() {
 		for _, ref := range s.Serves {
 			if p.items[ref.ID] == nil || ref.ID[0] != 'R' {
 				p.problems.add(Error, "unknown-requirement", s.Path, ref.At, p.requirementHint(ref.ID), "%q is not a requirement in GOAL.md", clip(ref.ID))
-			} else if s.Status != MarkedDropped {
+			} else if s.Status != MarkedDropped && s.Gate == "" {
 				served[ref.ID] = true
 			}
 		}

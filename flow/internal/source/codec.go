@@ -100,7 +100,7 @@ func wireStep(w *wire, s *plan.Step) {
 	}
 	number(w, &s.Round)
 	optional(w, &s.Proof, func(w *wire, p *plan.Proof) {
-		texts(w, &p.Asked, &p.Watched, &p.By, &p.At)
+		texts(w, &p.Asked, &p.Watched, &p.Output, &p.By, &p.At)
 		number(w, &p.Tests)
 	})
 	digest(w, s.Body[:])

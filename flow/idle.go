@@ -1,0 +1,71 @@
+package flow
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/flow/flow/flow/plan"
+)
+
+// inReview gives, for each step whose finish waits for a reviewer, the draft that holds it.
+func (s *scene) inReview() map[string]string {
+	drafts := map[string]string{}
+	open, _ := s.openDrafts() // without them, a step is merely offered again
+	for _, d := range open {
+		if len(d.Finished) == 0 || len(d.Diagnostics) > 0 {
+			continue
+		}
+		if r, _ := s.weigh(d); r.state != DraftRejected {
+			for _, id := range d.Finished {
+				drafts[id] = d.ID
+			}
+		}
+	}
+	return drafts
+}
+
+// picks ranks the steps to hand out. Work that only waits for its review is not handed out again.
+func (s *scene) picks(states *plan.States) []plan.Pick {
+	inReview := s.inReview()
+	return slices.DeleteFunc(states.Rank(), func(pick plan.Pick) bool { return inReview[pick.Step.ID] != "" })
+}
+
+// idle says why there is nothing to hand out. It returns "" if there is something.
+func (s *scene) idle(states *plan.States) (reason, detail string) {
+	first := map[plan.State]*plan.Step{}
+	inReview, reviewed := s.inReview(), ""
+	for _, step := range slices.Backward(s.plan.Steps) {
+		state := states.Of(step)
+		if first[state] = step; !state.Offered() {
+			continue
+		} else if inReview[step.ID] == "" {
+			return "", ""
+		}
+		reviewed = "the finish of " + step.ID + " waits for review as draft " + inReview[step.ID]
+	}
+	if step := first[plan.Doing]; step != nil {
+		return "wait", states.Reason(step)
+	} else if reviewed != "" {
+		return "wait", reviewed
+	} else if step := cmp.Or(first[plan.Blocked], first[plan.Waiting]); step != nil {
+		return "needs-person", states.Reason(step)
+	}
+	// Steps may be missing from a plan that is broken or was loosened, so that is never called finished.
+	if err := s.planErrors(); err != nil {
+		return "needs-person", err.Error()
+	}
+	if s.actor.Agent {
+		if unconfirmed, _ := s.unconfirmed(); len(unconfirmed) > 0 {
+			return "needs-person", "a hand edit is unconfirmed: " + unconfirmed[0].Text
+		}
+	}
+	detail = "every step is done, skipped or dropped"
+	if len(s.plan.Steps) == 0 {
+		detail = "the plan has no steps"
+	}
+	requirements := states.Requirements()
+	if i := slices.IndexFunc(requirements, func(r plan.Requirement) bool { return r.State == "open" || r.State == "unserved" }); i >= 0 {
+		detail += ", but " + requirements[i].ID + " is " + requirements[i].State
+	}
+	return "finished", detail
+}
