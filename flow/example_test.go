@@ -24,6 +24,12 @@ func exampleMust[T any](value T, err error) T {
 	return value
 }
 
+func exampleWrite(dir, name, text string) {
+	if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
+		log.Fatal(err)
+	}
+}
+
 func examplePlan() (dir string) {
 	dir = exampleMust(os.MkdirTemp("", "plan"))
 	exampleMust(flow.Init(context.Background(), dir, "minimal", person))
@@ -60,9 +66,7 @@ func ExampleEngine_Commit() {
 	plan := exampleMust(flow.Open(dir, person))
 
 	draft := exampleMust(plan.Propose(ctx, flow.Proposal{Message: "add docs", Put: map[string][]byte{"steps/docs/STEP.md": []byte("# Docs\n")}}))
-	if err := os.WriteFile(filepath.Join(dir, "WORKFLOW.md"), []byte("# Edited by hand\n"), 0o666); err != nil {
-		log.Fatal(err)
-	}
+	exampleWrite(dir, "WORKFLOW.md", "# Edited by hand\n")
 	_, err := plan.Commit(ctx, draft.ID, flow.CommitOptions{})
 	if refusal, ok := errors.AsType[*flow.Error](err); ok {
 		fmt.Println(refusal.Code, refusal.Kind == flow.Conflict)
@@ -77,9 +81,7 @@ func ExampleEngine_Commit() {
 func ExampleEngine_Check() {
 	dir := examplePlan()
 	defer os.RemoveAll(dir)
-	if err := os.WriteFile(filepath.Join(dir, "WORKFLOW.md"), []byte("1. [Deploy](steps/deploy/STEP.md)\n"), 0o666); err != nil {
-		log.Fatal(err)
-	}
+	exampleWrite(dir, "WORKFLOW.md", "1. [Deploy](steps/deploy/STEP.md)\n")
 	report, err := exampleMust(flow.Open(dir, person)).Check(context.Background(), flow.CheckOptions{})
 	for _, d := range report.Diagnostics {
 		fmt.Printf("%s:%d:%d: %s [%s]\n", d.File, d.Line, d.Column, d.Message, d.Code)
@@ -101,9 +103,7 @@ func ExampleEngine_Done() {
 	attempt, _ := worker.Done(ctx, step, flow.DoneOptions{})
 	fmt.Println(attempt.Checks[0].Problem)
 
-	if err := os.WriteFile(filepath.Join(dir, "hello.txt"), nil, 0o666); err != nil {
-		log.Fatal(err)
-	}
+	exampleWrite(dir, "hello.txt", "")
 	fmt.Println(exampleMust(worker.Done(ctx, step, flow.DoneOptions{})).State)
 	fmt.Println(exampleMust(worker.Claim(ctx, "")).Reason)
 	// Output:

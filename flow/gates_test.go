@@ -3,6 +3,7 @@ package flow_test
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"sync"
@@ -89,7 +90,12 @@ func TestExactlyOneClaimWins(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	if len(won) != 2 || <-won == <-won {
-		t.Error("the two steps did not go to exactly one agent each")
+	close(won)
+	claims := map[string]int{}
+	for step := range won {
+		claims[step]++
+	}
+	if !maps.Equal(claims, map[string]int{"a": 1, "b": 1}) {
+		t.Errorf("the steps were handed out like this: %v", claims)
 	}
 }

@@ -3,7 +3,6 @@ package flow
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path"
@@ -71,86 +70,6 @@ func (s *scene) mustBeFree(id string, except *plan.Step) error {
 		}
 	}
 	return nil
-}
-
-// A Setting gives a key of a step's front matter a value. Value is read as YAML if it starts with
-// a bracket, a brace or a quote, or is a number, true, false or null; otherwise it is text, which for
-// needs and serves is split at commas. An empty Value removes the key.
-type Setting struct{ Key, Value string }
-
-// Set changes keys of a step, known to flow or not, and no other byte of its file.
-func (e *Engine) Set(ctx context.Context, id string, settings ...Setting) (*Draft, error) {
-	message := "set " + id
-	for _, setting := range settings {
-		message += " " + setting.Key + "=" + setting.Value
-	}
-	return e.shortcut(ctx, message, func(ed *edit) error {
-		step, err := ed.step(id)
-		if err != nil {
-			return err
-		}
-		for _, setting := range settings {
-			v, err := setting.parse()
-			if err != nil {
-				return err
-			}
-			if err := ed.set(step.Path, setting.Key, v); err != nil {
-				return err
-			}
-		}
-		return ed.followStatus(step)
-	})
-}
-
-func (s Setting) parse() (*markdown.Value, error) {
-	value := strings.TrimSpace(s.Value)
-	switch {
-	case strings.TrimSpace(s.Key) == "":
-		return nil, refuse(Usage, "usage", "write KEY=VALUE, such as status=blocked", "a key cannot be empty")
-	case s.Key == "proof" && value != "":
-		return nil, refuse(NotAllowed, "proof-written", "`flow done` runs the checks and writes it", "only flow writes a proof")
-	case value == "":
-		return nil, nil
-	}
-	v, err := markdown.ParseValue(value)
-	structured := strings.ContainsAny(value[:1], `[{"'`)
-	// A shell's own [ and { are followed by a space, and a command may start with a quoted program.
-	if s.Key == "run" || s.Key == "check" && (err != nil || !structured || strings.HasPrefix(value, "[ ") && !strings.ContainsAny(value[2:3], `"'{`) || strings.HasPrefix(value, "{ ") && v.Get("run") == nil) {
-		return text(value), nil
-	}
-	switch {
-	case structured && err != nil:
-		return nil, refuse(Usage, "bad-value", `write YAML or JSON, such as [a, b]; to mean it as text, put it in "double quotes"`, "the value of %s cannot be read: %v", s.Key, err)
-	case structured:
-		return v, nil
-	case s.Key == "needs" || s.Key == "serves":
-		ids := strings.FieldsFunc(value, func(c rune) bool { return c == ',' || c == '，' })
-		for i := range ids {
-			ids[i] = strings.TrimSpace(ids[i])
-		}
-		return texts(ids), nil
-	case err == nil && json.Valid([]byte(value)):
-		return v, nil
-	}
-	return text(s.Value), nil
-}
-
-// followStatus voids the proof of a step that the draft takes out of done, and logs blocking and reopening.
-func (ed *edit) followStatus(was *plan.Step) error {
-	c := ed.draft.Files[was.Path]
-	if c == nil {
-		return nil
-	}
-	step := plan.Parse(was.Path, c.New).Step
-	switch {
-	case step.Status == was.Status || step.Status == plan.MarkedDone:
-		return nil
-	case step.Status == plan.MarkedBlocked:
-		ed.logResult(step.ID, "Blocked.")
-	case step.Status == plan.Todo:
-		ed.logResult(step.ID, "Reopened.")
-	}
-	return ed.void(step)
 }
 
 // Tick ticks a step's acceptance boxes, which count from 1.

@@ -26,14 +26,15 @@ const ProgressHeading = "# Progress\n"
 
 func (c *comparison) entries() {
 	for _, was := range c.old.Memos {
-		if now := c.new.memos[was.ID]; now == nil {
+		switch now := c.new.memos[was.ID]; {
+		case now == nil:
 			e := c.add(ProtectedClass, was.File, Pos{}, "%s %s is removed: %s", was.Kind, was.ID, clip(was.Text))
 			e.Step, e.Entry = was.About, was.ID
-		} else if now.Entry != was.Entry && !sameEntry(was.Entry, now.Entry) {
+		case now.Entry != was.Entry && !sameEntry(was.Entry, now.Entry):
 			c.add(ProtectedClass, now.File, now.pos(), "%s %s is changed from: %s", was.Kind, was.ID, clip(was.Text)).Step = was.About
-		} else if was.About != now.About && c.old.Step(was.About) != nil && c.new.Step(was.About) != nil {
+		case was.About != now.About && c.old.Step(was.About) != nil && c.new.Step(was.About) != nil:
 			c.add(ProtectedClass, now.File, now.pos(), "%s %s no longer concerns %s", was.Kind, was.ID, was.About).Step = was.About
-		} else if was.Current() != now.Current() && !c.overruledByNewEntry(now) {
+		case was.Current() != now.Current() && !c.overruledByNewEntry(now):
 			c.add(ProtectedClass, now.File, now.pos(), "entries are reordered, which changes whether %s stands", was.ID).Step = was.About
 		}
 	}
