@@ -60,8 +60,8 @@ func (r *rig) killCommit(draft string, due func() bool, after time.Duration) (ac
 	cmd := r.command("flow", "commit", draft, "--json")
 	cmd.Stdout = &output
 	r.check(cmd.Start())
-	ended := make(chan error, 1)
-	go func() { ended <- cmd.Wait() }()
+	ended := make(chan bool, 1)
+	go func() { ended <- cmd.Wait() == nil }()
 	for len(ended) == 0 && !due() {
 		time.Sleep(50 * time.Microsecond)
 	}

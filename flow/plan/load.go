@@ -129,6 +129,7 @@ func (l *loader) steps() {
 	paths := l.conventional()
 	var links []resolvedLink
 	if workflow := l.plan.Document(WorkflowFile); workflow != nil && len(workflow.Links) > 0 {
+		links = make([]resolvedLink, 0, len(workflow.Links))
 		index := make(map[string]int, len(paths))
 		for i, file := range paths {
 			index[file] = i
@@ -154,6 +155,7 @@ func (l *loader) steps() {
 		return
 	}
 	l.stepFiles = l.files(paths)
+	l.links = links[:0]
 	for _, link := range links {
 		if l.stepFiles[link.file] == nil {
 			l.brokenLink(link.Link, "does not exist")

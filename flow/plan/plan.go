@@ -158,7 +158,7 @@ func (p *Plan) indexItems() {
 func (p *Plan) orderSteps(links []resolvedLink, files []*File) {
 	p.Steps = make([]*Step, 0, len(files))
 	p.index = make(map[string]int, len(files))
-	folded := make(map[string]*Step, len(files))
+	folded := map[string]*Step{} // the steps that p.index does not have under their id in lower case
 	added := make([]bool, len(files))
 	add := func(file int, s *Step) {
 		if added[file] {
@@ -166,11 +166,17 @@ func (p *Plan) orderSteps(links []resolvedLink, files []*File) {
 		}
 		added[file] = true
 		fold := strings.ToLower(s.ID)
-		if first := folded[fold]; first != nil {
+		first := folded[fold]
+		if i, taken := p.index[fold]; taken {
+			first = p.Steps[i]
+		}
+		if first != nil {
 			p.problems.add(Error, "duplicate-id", s.Path, s.At, "rename one of the folders; ids must differ by more than letter case", "the id %q is taken by %s", s.ID, first.Path)
 			return
 		}
-		folded[fold], p.index[s.ID], p.Steps = s, len(p.Steps), append(p.Steps, s)
+		if p.index[s.ID], p.Steps = len(p.Steps), append(p.Steps, s); fold != s.ID {
+			folded[fold] = s
+		}
 	}
 
 	sequenced := make([]*Step, len(files))

@@ -81,9 +81,9 @@ func flag(w *wire, b *bool) {
 	case w.reading:
 		*b = w.decoder.int64() == 1
 	case *b:
-		w.encoder.int(1)
+		w.int(1)
 	default:
-		w.encoder.int(0)
+		w.int(0)
 	}
 }
 
@@ -97,7 +97,7 @@ func digest(w *wire, b []byte) {
 
 func slice[T any](w *wire, items *[]T, each func(*wire, *T)) {
 	if !w.reading {
-		w.encoder.int(len(*items))
+		w.int(len(*items))
 	} else if n := w.count(); n > 0 {
 		*items = make([]T, n)
 	}

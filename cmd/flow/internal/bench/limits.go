@@ -16,8 +16,8 @@ func (b *bench) limits() error {
 		if err := replace(dir, hard.Plan()); err != nil {
 			return err
 		}
-		forget := func(int) error { return os.RemoveAll(filepath.Join(dir, ".flow")) }
-		if err := b.bounded(hard.Name, side{dir: dir, command: always(b.flow, "check"), before: forget, exit: hard.Exit, saw: says(hard.Says)}); err != nil {
+		uncached := func(int) error { return forget(dir) }
+		if err := b.bounded(hard.Name, side{dir: dir, command: always(b.flow, "check"), before: uncached, exit: hard.Exit, saw: says(hard.Says)}); err != nil {
 			return fmt.Errorf("%s: %w", hard.Name, err)
 		}
 	}

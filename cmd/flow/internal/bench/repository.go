@@ -66,11 +66,13 @@ func (b *bench) checking(dir string, steps int, flags ...string) side {
 		}}
 }
 
+func forget(dir string) error { return os.RemoveAll(filepath.Join(dir, ".flow")) }
+
 // uncached is checking with no .flow/, so the time includes writing the cache.
 func (b *bench) uncached(dir string, steps int) side {
 	s := b.checking(dir, steps)
 	s.before = func(round int) error {
-		if err := os.RemoveAll(filepath.Join(dir, ".flow")); err != nil {
+		if err := forget(dir); err != nil {
 			return err
 		}
 		return edit(dir, steps)(round)

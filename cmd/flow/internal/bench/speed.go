@@ -98,6 +98,9 @@ func (b *bench) history() error {
 		return err
 	}
 	fresh, err := b.ordinary(steps)
+	if err == nil {
+		err = forget(fresh)
+	}
 	if err != nil {
 		return err
 	}
