@@ -59,12 +59,24 @@ func (s scratch) inGit(t *rapid.T, disk *Disk) *Tree {
 	})
 }
 
+// prune removes empty folders, which git cannot hold.
+func (s scratch) prune(folder string) {
+	entries, _ := os.ReadDir(s.at(folder))
+	for _, entry := range entries {
+		if inner := path.Join(folder, entry.Name()); entry.IsDir() {
+			s.prune(inner)
+			_ = os.Remove(s.at(inner))
+		}
+	}
+}
+
 func TestGitAgreesWithTheDisk(t *testing.T) {
 	s := newScratch(t)
 	rapid.Check(t, func(t *rapid.T) {
 		s.start(t)
 		actions, earlier := s.edits(), s.uncached()
 		actions[""] = func(t *rapid.T) {
+			s.prune("")
 			disk := s.cached()
 			defer disk.Close()
 			want := loaded(t, disk)
@@ -77,15 +89,17 @@ func TestGitAgreesWithTheDisk(t *testing.T) {
 	})
 }
 
-// A draft and the history hold only regular files.
+// A draft and the history hold only regular files. Folders are of one letter case here: a draft's
+// view keeps a folder that it empties, so a link does not fall back on another spelling of it.
 func TestDraftsAndTheHistoryAgreeWithTheDisk(t *testing.T) {
 	s, store, ctx := newScratch(t), revision.Open(t.TempDir()), t.Context()
+	paths := anyPath().Filter(func(file string) bool { return path.Dir(file) == strings.ToLower(path.Dir(file)) })
 	rapid.Check(t, func(t *rapid.T) {
 		s.start(t)
 		for range 4 {
 			before := s.inGit(t, s.uncached())
 			old, changed := loaded(t, before), map[string]*plan.File{}
-			for _, file := range rapid.SliceOfN(anyPath(), 1, 3).Draw(t, "paths") {
+			for _, file := range rapid.SliceOfN(paths, 1, 3).Draw(t, "paths") {
 				// A draft spells a step's file anew by deleting it, and not by putting a second beside it.
 				s.walk(t, func(other string, _ bool) {
 					if path.Dir(other) == path.Dir(file) && strings.EqualFold(other, file) {
