@@ -59,10 +59,13 @@ func (s *scene) idle(states *plan.States) (reason, detail string) {
 			return "needs-person", "a hand edit is unconfirmed: " + unconfirmed[0].Text
 		}
 	}
-	detail = "every step is done, skipped or dropped"
 	if len(s.plan.Steps) == 0 {
-		detail = "the plan has no steps"
+		if ids, _ := s.tx.List(openFolder); len(ids) > 0 {
+			return "wait", "the plan has no steps yet, and draft " + ids[0] + " is open"
+		}
+		return "needs-person", "the plan has no steps: agree on them with the user, and propose them"
 	}
+	detail = "every step is done, skipped or dropped"
 	requirements := states.Requirements()
 	if i := slices.IndexFunc(requirements, func(r plan.Requirement) bool { return r.State == "open" || r.State == "unserved" }); i >= 0 {
 		detail += ", but " + requirements[i].ID + " is " + requirements[i].State

@@ -2,8 +2,6 @@ package flow
 
 import (
 	"context"
-	"embed"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,12 +13,6 @@ import (
 	"github.com/flow/flow/revision"
 )
 
-//go:embed templates
-var templates embed.FS
-
-// templateSuffix keeps the built-in templates from being plans themselves.
-const templateSuffix = ".txt"
-
 // Created is a plan that Init started.
 type Created struct {
 	Dir      string   `json:"dir"`
@@ -28,15 +20,6 @@ type Created struct {
 	Files    []string `json:"files"`
 	// Kept are files that were there already, and were left as they are.
 	Kept []string `json:"kept"`
-}
-
-// Templates returns the names of the built-in templates.
-func Templates() (names []string) {
-	entries, _ := templates.ReadDir("templates")
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
-	return names
 }
 
 // Init starts a plan in dir, from a built-in template ("minimal" if empty) or the plan in a folder.
@@ -113,37 +96,4 @@ func (s *scene) create(files map[string][]byte) (*Created, error) {
 	result := manifestOf(after)
 	created.Revision = result.ID()
 	return created, s.tx.Commit(changes, result, s.read, revision.Entry{Author: s.actor.Name, Agent: s.actor.Agent, Message: "init"}, revision.State{baselineRecord: nil})
-}
-
-func templateFiles(name string) (map[string][]byte, error) {
-	if name == "" {
-		name = "minimal"
-	}
-	files := map[string][]byte{}
-	if slices.Contains(Templates(), name) {
-		root := "templates/" + name
-		return files, fs.WalkDir(templates, root, func(file string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() {
-				files[strings.TrimSuffix(file[len(root)+1:], templateSuffix)], err = templates.ReadFile(file)
-			}
-			return err
-		})
-	}
-	if marked, _ := isPlan(name); !marked {
-		return nil, refuse(Usage, "no-template", "use "+strings.Join(Templates(), ", ")+", or the folder of a plan", "there is no template %q", name)
-	}
-	disk := source.NewDisk(name, filepath.Join(name, ".flow", "cache"), nil)
-	p, err := plan.Load(disk)
-	if err != nil {
-		return nil, err
-	}
-	if plan.Errors(p.Diagnostics) > 0 {
-		return nil, refuse(Invalid, "invalid-plan", "`flow check -C "+name+"` shows them", "the template in %s has errors", name)
-	}
-	for _, f := range p.Files {
-		if files[f.Path], err = disk.Read(f.Path); err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
 }

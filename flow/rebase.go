@@ -3,6 +3,7 @@ package flow
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -51,11 +52,12 @@ func (s *scene) rebase(d *draft) error {
 }
 
 // substance is what an approval was given for: the lines that the draft adds and removes, its class, and what it loosens.
+// The ids and times that flow puts in entries and proofs are not part of it.
 func (d *draft) substance() string {
 	var b strings.Builder
 	b.WriteString(string(d.Class) + "\n")
 	for _, e := range d.Effects {
-		if e.Loosens {
+		if e.Loosens && e.Entry == "" {
 			b.WriteString(e.Text + "\n")
 		}
 	}
@@ -63,12 +65,19 @@ func (d *draft) substance() string {
 		c := d.Files[path]
 		b.WriteString(path + "\n")
 		if c.appends(path) {
-			b.WriteString(strings.Join(strings.Fields(c.appended()), " "))
+			added := plan.Parse(path, []byte(c.appended()))
+			b.Write(added.Prose[:])
+			for _, e := range added.Entries {
+				fmt.Fprintf(&b, "%q\n", []string{string(e.Kind), e.Step, e.Ref, e.Source, e.Text})
+			}
 			continue
 		}
 		_, hunks, _ := bytes.Cut([]byte(revision.Unified(path, readable(c.Old), readable(c.New))), []byte("\n@@"))
 		var lines []string
 		for line := range strings.Lines(string(hunks)) {
+			if c.Sealed && strings.HasPrefix(line, "+proof") {
+				continue
+			}
 			if (line[0] == '+' || line[0] == '-') && strings.Trim(line[1:], "-\r\n") != "" {
 				lines = append(lines, strings.TrimRight(line, "\r\n"))
 			}

@@ -76,6 +76,11 @@ func (s *scene) giveVerdict(d *draft, approve bool, opts ReviewOptions) error {
 	case approve && len(d.Diagnostics) > 0 && d.Base == s.revision:
 		return d.invalidError()
 	}
+	if approve && s.actor.Agent {
+		if _, err := s.recallRejections(d); err != nil {
+			return err
+		}
+	}
 	d.Verdicts = append(d.Verdicts, Verdict{Reviewer: s.actor.Name, Agent: s.actor.Agent, Approve: approve, Message: opts.Message, Time: now(), Digest: d.Digest})
 	return s.save(d)
 }

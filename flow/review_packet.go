@@ -65,17 +65,6 @@ func (s *scene) reviewPacket(d *draft) (role.Packet, error) {
 	return packet, nil
 }
 
-// withObjection reminds a role of its own last rejection, so that a token amendment does not start from a clean slate.
-func (d *draft) withObjection(packet role.Packet, name string) role.Packet {
-	for _, v := range slices.Backward(d.Verdicts) {
-		if v.Started && v.Absent == nil && !v.Approve && strings.EqualFold(v.Reviewer, name) {
-			packet.Add("Why you rejected this draft before", v.Message)
-			break
-		}
-	}
-	return packet
-}
-
 // addBackground adds what a role with no tools and no memory must know of the plan.
 func (s *scene) addBackground(packet *role.Packet) error {
 	b, err := s.baseline()

@@ -43,8 +43,8 @@ func (s *scene) panel(names []string) ([]plan.RoleConfig, error) {
 		return nil, refuse(Invalid, "invalid-plan", "have a person mend it", "no role is started, because the policy in %s cannot be read", rules).with(s.errorsIn(rules))
 	case len(policy.Roles) == 0:
 		return nil, refuse(Usage, "no-role", "a person adds one with `flow setup AGENT`, or writes roles: {reviewer: {agent: claude}} in the front matter of "+rules, "the plan has no roles to start")
-	case len(names) > 0 && len(policy.Reviewers) > 0 && s.actor.Agent:
-		return nil, refuse(NotAllowed, "needs-person", "leave out --role, and the whole panel is asked", "the policy names a panel, and an agent cannot choose who sits on it")
+	case len(names) > 0 && defaultPanel(policy) != nil && !slices.Equal(names, defaultPanel(policy)) && s.actor.Agent:
+		return nil, refuse(NotAllowed, "needs-person", "leave out --role, and the whole panel is asked", "the policy has a panel, and an agent cannot choose who sits on it")
 	case len(names) == 0:
 		if names = defaultPanel(policy); names == nil {
 			return nil, refuse(Usage, "no-role", "name one with --role, or write review: {by: [ROLE]} in "+rules, "the plan has several roles, and none is named as the reviewer")

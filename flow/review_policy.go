@@ -143,6 +143,9 @@ func (d *draft) wayToApproval(policy plan.Policy) string {
 	unheard := slices.ContainsFunc(defaultPanel(policy), func(name string) bool {
 		return !policy.Role(name).Advisory && d.verdictOf(name, true) == nil && !d.by(Actor{Name: name, Agent: true})
 	})
+	if absent := d.absences(); unheard && len(absent) > 0 {
+		return "`flow review " + d.ID + " --run --commit` tries the missing roles again; if they cannot be started, ask a person to review it"
+	}
 	if unheard && d.Class != plan.ProtectedClass && !policy.Unreadable && !policy.PersonOnly {
 		return "nothing is written until it is approved; `flow review " + d.ID + " --run --commit` starts the reviewers that have not answered"
 	}

@@ -3,7 +3,6 @@ package flow
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -110,7 +109,8 @@ func (s *scene) convene(d *draft, opts RunOptions) (sit sitting, err error) {
 		return sit, err
 	}
 	sit.digest, sit.substance = d.Digest, d.substance()
-	if err := s.recallRejections(d, sit.substance); err != nil {
+	refused, err := s.recallRejections(d)
+	if err != nil {
 		return sit, err
 	}
 	if again := !s.actor.Agent && len(opts.Roles) > 0; !again {
@@ -118,43 +118,13 @@ func (s *scene) convene(d *draft, opts RunOptions) (sit sitting, err error) {
 	}
 	packet, err := s.reviewPacket(d)
 	for _, role := range panel {
-		h := &hearing{role: role, packet: d.withObjection(packet, role.Name)}
+		h := &hearing{role: role, packet: withObjections(packet, role.Name, append(refused, d))}
 		if d.by(Actor{Name: role.Name, Agent: true}) {
 			h.absent = &Absence{Role: role.Name, Why: "wrote this draft, and cannot review it"}
 		}
 		sit.hearings = append(sit.hearings, h)
 	}
 	return sit, err
-}
-
-// recallRejections gives a draft the roles' rejections of the same change in other drafts,
-// or proposing it anew would be a way to ask again.
-func (s *scene) recallRejections(d *draft, substance string) error {
-	had := len(d.Verdicts)
-	for _, folder := range []string{openFolder, closedFolder} {
-		ids, err := s.tx.List(folder)
-		if err != nil {
-			return err
-		}
-		for _, id := range ids {
-			other, err := s.readDraft(folder, id)
-			if errors.Is(err, errDamagedDraft) || id == d.ID {
-				continue
-			} else if err != nil {
-				return err
-			}
-			for _, v := range other.standing() {
-				if v.Started && !v.Approve && other.Revision == "" && d.verdictOf(v.Reviewer, true) == nil && other.substance() == substance {
-					v.Digest, v.Reply = d.Digest, nil
-					d.Verdicts, d.Notes = append(d.Verdicts, v), append(d.Notes, v.Reviewer+" rejected this same change as draft "+id)
-				}
-			}
-		}
-	}
-	if len(d.Verdicts) == had {
-		return nil
-	}
-	return s.save(d)
 }
 
 // recordSitting binds each answer to the digest that the role saw.

@@ -142,6 +142,9 @@ func (c *comparison) protectedDocument(path string, before, after *File) {
 		c.add(ProtectedClass, path, Pos{}, "%s changes only in line ends, spacing or encoding", path).Loosens = false
 		return
 	}
+	if role == RulesFile {
+		c.policy(path)
+	}
 	start := len(c.effects)
 	item := func(item *Item, at Pos, verb string) {
 		e := c.add(ProtectedClass, path, at, "%s is %s: %s", item.ID, verb, clip(item.Text))

@@ -64,10 +64,12 @@ func (c *comparison) overruledByNewEntry(target *Memo) bool {
 }
 
 func (c *comparison) overrulesPerson(m, target *Memo) bool {
-	if m.Kind != Restoration {
-		return !target.Agent || target.AnsweredBy != nil
+	restores := m.Kind == Restoration
+	if !restores && (!target.Agent || target.AnsweredBy != nil) {
+		return true
 	}
+	// A person has put the entry away and this brings it back, or the other way round.
 	return slices.ContainsFunc(c.new.Memos, func(other *Memo) bool {
-		return other.Ref == target.ID && !other.Agent && other.Kind != Answer && other.Kind != Restoration
+		return other.Ref == target.ID && !other.Agent && other.Kind != Answer && (other.Kind == Restoration) != restores
 	})
 }

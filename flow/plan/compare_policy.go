@@ -1,0 +1,30 @@
+package plan
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+// policy names what changes in the rules' front matter, which a reviewer of the prose could overlook.
+func (c *comparison) policy(path string) {
+	before, after := c.old.Policy().settings(), c.new.Policy().settings()
+	for i, was := range before {
+		if now := after[i]; now != was {
+			c.add(ProtectedClass, path, Pos{}, "%s changes from %s to %s", was[0], cmp.Or(clip(was[1]), "nothing"), cmp.Or(clip(now[1]), "nothing")).Everywhere = true
+		}
+	}
+}
+
+func (p Policy) settings() [][2]string {
+	by := strings.Join(p.Reviewers, ", ")
+	if p.PersonOnly && by == "" {
+		by = "person"
+	}
+	role := func(r RoleConfig) string { return r.Name + " (" + cmp.Or(r.Agent, r.Run) + ")" }
+	return [][2]string{
+		{"review.by", by}, {"review.need", cmp.Or(p.Need, "one")},
+		{"review.done", strconv.FormatBool(p.ReviewDone)}, {"review.started", strconv.FormatBool(p.StartedOnly)},
+		{"roles", strings.Join(each(p.Roles, role), ", ")}, {"protect", strings.Join(p.Protect, ", ")},
+	}
+}
