@@ -1,0 +1,148 @@
+// Package importer reads plans in other tools' formats into a neutral graph, writes that graph
+// as plan files, and exports a plan as JSON. It writes nothing to disk and runs nothing.
+package importer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/gates"
+	"github.com/flow/flow/markdown"
+)
+
+// A Graph is a plan as its source gives it. Until Files resolves it, its ids may be
+// illegal or repeated, and its edges may dangle or form cycles.
+type Graph struct {
+	Format string
+	Steps  []*Step
+	Notes  []Note
+	// Sources are the files that were read.
+	Sources []string
+
+	title string // inline Markdown
+	after string // the prose that follows the last step
+	// documents are whole plan files, by name.
+	documents map[string]string
+}
+
+// A Step is a task, a node or a step of an export.
+type Step struct {
+	ID     string
+	Status plan.Status
+	Needs  []Need
+
+	at      Place
+	title   string // inline Markdown
+	body    string // the file below its front matter
+	before  string // the prose between the previous step and this one
+	aliases []string
+	kind    plan.Kind
+	gate    gates.Gate
+	loop    *plan.Loop
+	each    *Need
+	keys    []markdown.Field // the rest of the front matter
+	path    string           // in the plan that was exported
+}
+
+// A Need is an edge from the step that is needed.
+type Need struct {
+	Step  string          `json:"step"`
+	Field string          `json:"field,omitempty"`
+	Is    gates.Predicate `json:"is,omitempty"`
+
+	at      Place
+	guessed bool
+	from    *Step // nil until resolved, and for a step of the plan that is imported into
+}
+
+// A Place is a line of a source file, or the whole file if Line is 0.
+type Place struct {
+	File string
+	Line int
+}
+
+// A Note tells of something that was guessed, changed or left out.
+type Note struct {
+	Place
+	Code, Message string
+}
+
+// The codes of notes.
+const (
+	guessed           = "guessed"
+	notCarried        = "not-carried"
+	renamed           = "renamed"
+	statusChanged     = "status"
+	unknownDependency = "unknown-dependency"
+	cycleBroken       = "cycle"
+	loopMade          = "loop"
+	commandInert      = "command"
+)
+
+// An Error is a source that cannot be imported.
+type Error struct {
+	Place
+	Message, Hint string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+func fail(at Place, hint, format string, args ...any) error {
+	return &Error{Place: at, Message: fmt.Sprintf(format, args...), Hint: hint}
+}
+
+func (g *Graph) note(code string, at Place, format string, args ...any) {
+	g.Notes = append(g.Notes, Note{Place: at, Code: code, Message: fmt.Sprintf(format, args...)})
+}
+
+func (s *Step) key(name string) *markdown.Value {
+	return (&markdown.Value{Kind: markdown.Map, Fields: s.keys}).Get(name)
+}
+
+// keep holds on to fields that flow has no meaning for, under one key so that none can pass for its own.
+func (s *Step) keep(fields []markdown.Field) {
+	if len(fields) > 0 {
+		s.keys = append(s.keys, markdown.Field{Key: "imported", Value: &markdown.Value{Kind: markdown.Map, Fields: fields}})
+	}
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// clip shortens text to fit in a message.
+func clip(text string) string {
+	const most = 60
+	if runes := []rune(strings.Join(strings.Fields(text), " ")); len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// Clone returns a graph that can be resolved without changing g.
+func (g *Graph) Clone() *Graph {
+	clone, copies := *g, map[*Step]*Step{}
+	clone.Steps, clone.Notes = nil, slices.Clone(g.Notes)
+	for _, s := range g.Steps {
+		copies[s] = new(*s)
+		clone.Steps = append(clone.Steps, copies[s])
+	}
+	for _, s := range clone.Steps {
+		s.Needs, s.keys = slices.Clone(s.Needs), slices.Clone(s.keys)
+		for i, need := range s.Needs {
+			s.Needs[i].from = copies[need.from]
+		}
+		if s.loop != nil {
+			s.loop = new(*s.loop)
+		}
+		if s.each != nil {
+			s.each = new(*s.each)
+		}
+	}
+	return &clone
+}

@@ -1,0 +1,94 @@
+package importer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+var (
+	relation    = pattern(`(?i)\b(blocks?|before|unblocks|enables)\b|(→|-+>|=>|⟶)|\b(?:depends? (?:up)?on|requires?|needs?|after|blocked by)\b|依赖于?`)
+	orderHead   = pattern(`(?i)dependenc|execution order|critical path|依赖|执行顺序`)
+	clauseBreak = pattern(`[;；。]|\. `)
+	noOrder     = pattern(`(?i)\b(?:not|never|no longer)\b|n't|不依赖`)
+)
+
+// orderSections reads sentences such as "T3 blocks T5" in the sections about dependencies.
+func (p *page) orderSections() {
+	isTask, holdsTask := map[*block]bool{}, map[*block]bool{}
+	for _, k := range p.tasks {
+		isTask[k.block] = true
+		for b := k.block; b != nil; b = b.parent {
+			holdsTask[b] = true
+		}
+	}
+	for _, section := range p.pick(func(b *block) bool {
+		return b.isHeading() && orderHead().MatchString(b.head) && !holdsTask[b] && b.inside(func(h *block) bool { return isTask[h] }) == nil
+	}) {
+		edges := 0
+		text := hidden().ReplaceAllStringFunc(p.doc.Text[section.start:section.end], func(text string) string { return strings.Repeat("\n", strings.Count(text, "\n")) })
+		for i, line := range strings.Split(text, "\n") {
+			for _, clause := range clauseBreak().Split(line[len(listMarker().FindString(line)):], -1) {
+				edges += p.relate(clause, Place{p.name, section.line + i})
+			}
+		}
+		p.note(notCarried, Place{p.name, section.line}, "%q gave %s; diagrams, and sentences that do not name tasks by id, stay as prose in WORKFLOW.md", clip(section.head), count(edges, "edge"))
+	}
+}
+
+func (p *page) relate(clause string, at Place) (edges int) {
+	words := relation().FindAllStringSubmatchIndex(clause, -1)
+	if len(words) == 0 || noOrder().MatchString(clause) {
+		return 0
+	}
+	left := p.mentioned(clause[:words[0][0]])
+	for i, m := range words {
+		end := len(clause)
+		if i+1 < len(words) {
+			end = words[i+1][0]
+		}
+		// In "T1 before T2, T3 before T4", T3 belongs to the second half.
+		text, next := clause[m[1]:end], ""
+		if comma := strings.LastIndex(text, ","); end < len(clause) && m[4] < 0 && comma >= 0 {
+			text, next = text[:comma], text[comma:]
+		}
+		text, _, _ = strings.Cut(text, "parallel")
+		right := p.mentioned(text)
+		first, then := right, left
+		if m[2] >= 0 || m[4] >= 0 {
+			first, then = left, right
+		}
+		for _, s := range then {
+			for _, from := range first {
+				if from != s {
+					s.Needs, edges = append(s.Needs, Need{Step: from.ID, from: from, at: at}), edges+1
+				}
+			}
+		}
+		if left = right; next != "" {
+			left = p.mentioned(next)
+		}
+	}
+	return edges
+}
+
+// sequence makes each task that states nothing wait for the earlier ones that nothing waits for yet.
+// A run of [P] tasks in one section all wait for the same ones.
+func (p *page) sequence() {
+	var loose, awaited []*Step
+	for i, k := range p.tasks {
+		if i == 0 || !k.parallel || !p.tasks[i-1].parallel || k.block.inside((*block).isHeading) != p.tasks[i-1].block.inside((*block).isHeading) {
+			awaited = slices.Clone(loose)
+		}
+		if !k.stated {
+			for _, s := range awaited {
+				k.step.Needs = append(k.step.Needs, Need{Step: s.ID, from: s, at: k.step.at, guessed: true})
+			}
+		}
+		needed := map[*Step]bool{}
+		for _, need := range k.step.Needs {
+			needed[cmp.Or(need.from, p.index.find(need.Step))] = true
+		}
+		loose = append(slices.DeleteFunc(loose, func(s *Step) bool { return needed[s] }), k.step)
+	}
+}
