@@ -11,8 +11,8 @@ import (
 )
 
 func main() {
-	if os.Getenv("GOGC") == "" {
-		delayCollection()
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		collectLate()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// After the first signal, a second one ends the program at once.
@@ -20,9 +20,10 @@ func main() {
 	os.Exit(newApp(os.Stdin, os.Stdout, os.Stderr, os.Getenv).run(ctx, os.Args[1:]))
 }
 
-// delayCollection puts the first garbage collection off until the heap is 64 MB. Most commands
-// live for milliseconds and keep what they allocate, so collecting sooner only costs time.
-func delayCollection() {
-	usual := debug.SetGCPercent(1600) // of the runtime's least heap, 4 MB
-	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+// collectLate collects garbage first at 64 MB, then seldom until memory nears what the largest plan may
+// take. Most commands live for milliseconds and keep what they allocate, so collecting sooner only costs time.
+func collectLate() {
+	debug.SetGCPercent(1600) // of the runtime's least heap, 4 MB
+	debug.SetMemoryLimit(420e6)
+	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, 400)
 }

@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 	"unsafe"
@@ -153,23 +155,21 @@ func (c *cache) save() {
 }
 
 func (c *cache) write(file io.Writer) error {
-	keep := func(path string, r *record) bool { return r.seen && r.encoded != "" && r.file.Path == path }
-	count := 0
+	var kept []*record
 	for path, r := range c.records() {
-		if keep(path, r) {
-			count++
+		if r.seen && r.encoded != "" && r.file.Path == path {
+			kept = append(kept, r)
 		}
 	}
+	// Steps are visited in this order, and their strings will lie where the cache has them.
+	slices.SortFunc(kept, func(a, b *record) int { return strings.Compare(a.file.Path, b.file.Path) })
 	sum := crc32.NewIEEE()
 	w := bufio.NewWriterSize(io.MultiWriter(file, sum), 256<<10)
 	e := &encoder{}
 	e.string(header())
-	e.int(count)
-	for path, r := range c.records() {
-		if !keep(path, r) {
-			continue
-		}
-		e.string(path)
+	e.int(len(kept))
+	for _, r := range kept {
+		e.string(r.file.Path)
 		for _, n := range []int64{r.stat.size, r.stat.inode, r.stat.modified, r.stat.changed} {
 			e.int64(n)
 		}

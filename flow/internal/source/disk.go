@@ -186,7 +186,9 @@ func (r *record) read(root folder, file string, settled int64) error {
 	}
 	r.file, r.blob = plan.Parse(file, data), git.BlobID(data)
 	if r.stat.changed > 0 && r.stat.changed < settled {
+		// The decoded file shares its strings with the encoding, and lets go of the whole text.
 		r.encoded = encode(r.file)
+		r.decode(file)
 	}
 	return nil
 }
