@@ -40,7 +40,7 @@ func (j *importJob) build(dir string, disk plan.Source, into *plan.Plan, stepsFo
 	}
 	if workflow := into.Document(plan.WorkflowFile); workflow != nil {
 		if j.reads(filepath.Join(dir, workflow.Path)) {
-			return refuse(Usage, "into-source", "give --into another folder, and work from the plan that is written there", "importing into %s would change %s, which is part of the source", dir, workflow.Path)
+			return refuse(Usage, "into-source", "give --into another folder, as in `flow import "+j.from+" --into plan`, and work from the plan that is written there", "importing into %s would change %s, which is part of the source", dir, workflow.Path)
 		}
 		old, err := read(workflow.Path)
 		if err != nil {

@@ -83,8 +83,9 @@ func (c *canvas) node(node *markdown.Value, edges []*markdown.Value) {
 			s.gate = gateByEdges(s.ID, edges)
 		}
 	case "mapAgent":
-		s.each = cmp.Or(s.each, &Need{})
+		s.kind, s.each = plan.Task, cmp.Or(s.each, &Need{})
 	case "agent":
+		s.kind, s.each = plan.Task, nil
 	default:
 		c.note(guessed, s.at, "%s has the kind %q, which flow does not know, so it is a task", s.ID, clip(kind))
 	}

@@ -47,7 +47,7 @@ func (c *canvas) branch(need *Need, to *Step, edge *markdown.Value) {
 	case "false", "no", "否":
 		taken = !taken
 	default:
-		c.tree.fail(edge, `give it "sourceHandle": "true" or "false"`, "the edge from the gate %s to %s does not say which branch it is", need.Step, to.ID)
+		c.fail(edge, `give it "sourceHandle": "true" or "false"`, "the edge from the gate %s to %s does not say which branch it is", need.Step, to.ID)
 	}
 	if need.Is = ""; !taken {
 		need.Is = gates.Falsy

@@ -20,17 +20,17 @@ func (c *canvas) loops(feedback []*markdown.Value) {
 			back.need.Step, back.to.ID, defaultRounds, s.ID)
 		c.noteEndless(s)
 	}
-	t, needs := c.tree, map[*Step][]*Step{}
+	t, needs := c.tree, newEdges()
 	for _, s := range c.Steps {
 		for _, need := range s.Needs {
-			needs[s] = append(needs[s], need.from)
+			needs.add(s, need.from)
 		}
 	}
 	for _, edge := range feedback {
 		source, target := t.required(edge, "edge", "source"), t.required(edge, "edge", "target")
 		from, to, at := c.steps[source], c.steps[target], t.at(edge)
 		rounds := t.rounds(edge.Get("feedback"), "maxIterations")
-		if from == nil || to == nil || !reaches(from, to, needs) {
+		if from == nil || to == nil || !needs.lead(from, to) {
 			c.note(unknownDependency, at, "the feedback edge from %s to %s does not go back to an earlier node, so it is left out", clip(source), clip(target))
 			continue
 		}

@@ -27,6 +27,12 @@ func (p *page) dependencies(shape string) {
 			p.listed(k, *k.needsCell, k.step.at, titles)
 		}
 		p.stated(k, titles)
+		// That one of its boxes waits for another says nothing about the step.
+		ownBox := func(n Need) bool { return n.Step != k.step.ID && p.index.exact[n.Step] == k.step }
+		if slices.ContainsFunc(k.step.Needs, ownBox) {
+			k.step.Needs = slices.DeleteFunc(k.step.Needs, ownBox)
+			k.stated = len(k.step.Needs) > 0
+		}
 	}
 	stated, parallel := 0, false
 	p.orderSections()
@@ -44,8 +50,8 @@ func (p *page) dependencies(shape string) {
 	case 3*stated < len(p.tasks) || shape == numbers || p.Format == "spec-kit":
 		p.sequence()
 		p.note(guessed, at, "a task that states no dependency waits for the one before it")
-	case stated < len(p.tasks):
-		p.note(guessed, at, "many tasks state their dependencies, so the %d that do not are taken to have none", len(p.tasks)-stated)
+	case slices.ContainsFunc(p.tasks[1:], func(k *task) bool { return !k.stated && len(k.step.Needs) == 0 }):
+		p.note(guessed, at, "many tasks state their dependencies, so those that do not (%d) are taken to have none", len(p.tasks)-stated)
 	}
 }
 

@@ -103,7 +103,11 @@ func (s *Step) key(name string) *markdown.Value {
 
 // keep holds on to fields that flow has no meaning for, under one key so that none can pass for its own.
 func (s *Step) keep(fields []markdown.Field) {
-	if len(fields) > 0 {
+	if kept := s.key("imported"); kept != nil && kept.Kind == markdown.Map {
+		kept.Fields = append(slices.DeleteFunc(kept.Fields, func(old markdown.Field) bool {
+			return slices.ContainsFunc(fields, func(f markdown.Field) bool { return f.Key == old.Key })
+		}), fields...)
+	} else if len(fields) > 0 {
 		s.keys = append(s.keys, markdown.Field{Key: "imported", Value: &markdown.Value{Kind: markdown.Map, Fields: fields}})
 	}
 }

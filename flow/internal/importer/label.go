@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -31,6 +32,7 @@ var (
 
 func readLabel(head string) label {
 	var l label
+	head = strings.TrimPrefix(head, "* ") // "[ ]*" marks an optional task
 	if m := statusFirst().FindStringSubmatch(head); m != nil {
 		l.status, head = m[1]+m[2], head[len(m[0]):]
 	}
@@ -69,7 +71,7 @@ func readLabel(head string) label {
 // namesTask reports whether a heading with this label is a task, rather than a group of them.
 func (l label) namesTask() bool {
 	if l.word != "" {
-		return strings.Contains("|"+taskWords+"|", "|"+l.word+"|")
+		return slices.Contains(strings.Split(taskWords, "|"), l.word)
 	}
 	return l.id != "" && unicode.IsLetter(rune(l.id[0]))
 }

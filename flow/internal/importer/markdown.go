@@ -56,6 +56,12 @@ func (r *reader) markdown(name, text string) error {
 	if err != nil {
 		return err
 	}
+	if listed := asLists(doc); listed != text {
+		r.note(guessed, Place{File: name}, `lines that start with a box or with "1、" are read as list items`)
+		if doc, err = parse(name, listed); err != nil {
+			return err
+		}
+	}
 	p := &page{reader: r, name: name, doc: doc, blocks: outline(doc)}
 	p.legends, p.tables = legends(doc, p.blocks), tables(doc, p.blocks, r.src.Tasks == rows)
 	r.title = inline(strings.TrimSuffix(path.Base(name), path.Ext(name)))
@@ -75,6 +81,7 @@ func (r *reader) markdown(name, text string) error {
 		p.finish(k)
 	}
 	p.keepProse(shape)
+	p.noteLinks()
 	switch r.Format = "markdown"; {
 	case shape == boxes && specKitID().MatchString(p.tasks[0].id):
 		r.Format = "spec-kit"
@@ -167,6 +174,9 @@ func (p *page) finish(k *task) {
 			p.note(guessed, s.at, "%s is taken as %s, since it is under %q", s.ID, status, clip(section.head))
 		}
 	}
+	if s.Status == plan.MarkedDropped && strings.HasPrefix(b.head, "~~") {
+		p.note(guessed, s.at, "%s is struck through, so it is dropped", s.ID)
+	}
 	if s.Status == plan.MarkedDone && open {
 		p.note(statusChanged, s.at, "%s is done, although one of its boxes is open", s.ID)
 	}
@@ -186,38 +196,5 @@ func (p *page) finish(k *task) {
 	}
 	if checks.Text != "" || len(checks.Items) > 0 {
 		s.keys = append(s.keys, markdown.Field{Key: "check", Value: checks})
-	}
-}
-
-// keepProse keeps all that is not a task, in its place between the tasks.
-func (p *page) keepProse(shape string) {
-	prose := func(from, to int) string {
-		if h := p.heading; h != nil && from <= h.start && h.rest <= to {
-			return p.doc.Text[from:h.start] + p.doc.Text[h.rest:to]
-		}
-		return p.doc.Text[from:max(from, to)]
-	}
-	from := p.doc.Body
-	for _, k := range p.tasks {
-		to := k.block.start
-		if t := p.tables[k.block]; t != nil {
-			to = t.header.start
-		}
-		k.step.before, from = prose(from, to), k.block.end
-	}
-	p.after = prose(from, len(p.doc.Text))
-	left, next := 0, 0
-	var first Place
-	for _, box := range p.doc.Boxes() {
-		for next < len(p.tasks) && p.tasks[next].block.end <= box.Span.Start {
-			next++
-		}
-		if next == len(p.tasks) || box.Span.Start < p.tasks[next].block.start {
-			line, _ := p.doc.Position(box.Span.Start)
-			first, left = cmp.Or(first, Place{p.name, line}), left+1
-		}
-	}
-	if left > 0 && shape == boxes {
-		p.note(notCarried, first, "boxes that are empty, or in a legend, a check list or a quotation, are not tasks; WORKFLOW.md keeps them as prose (%d)", left)
 	}
 }

@@ -1,8 +1,6 @@
 package importer
 
 import (
-	"slices"
-
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -44,7 +42,7 @@ func (g *Graph) connect(s *Step, x *index, into *plan.Plan) {
 				g.note(unknownDependency, need.at, "%s depends on %s, which is not in the source, so that edge is left out", s.ID, clip(need.Step))
 				continue
 			}
-			if x.exact[need.Step] == nil && fold(need.from.ID) != fold(need.Step) {
+			if fold(need.from.ID) != fold(need.Step) {
 				g.note(guessed, need.at, "%s depends on %s, which is taken to mean %s", s.ID, clip(need.Step), need.from.ID)
 			}
 			need.Step = need.from.ID
@@ -76,95 +74,4 @@ func (g *Graph) rename(prefix string) {
 		s.ID = names.free(legalID(prefix + was))
 		g.note(renamed, s.at, "%q becomes %s: %s", clip(was), s.ID, why)
 	}
-}
-
-// breakCycles drops the edges that close a cycle: guesses first, then those that point at a later step.
-func (g *Graph) breakCycles() {
-	tangled := g.tangled()
-	if len(tangled) == 0 {
-		return
-	}
-	place := map[*Step]int{}
-	for i, s := range g.Steps {
-		place[s] = i
-	}
-	rank := func(s *Step, need Need) int {
-		switch {
-		case need.guessed:
-			return 2
-		case place[need.from] >= place[s]:
-			return 1
-		}
-		return 0
-	}
-	accepted := map[*Step][]*Step{}
-	for round := range 3 {
-		for _, s := range g.Steps {
-			s.Needs = slices.DeleteFunc(s.Needs, func(need Need) bool {
-				if !tangled[s] || !tangled[need.from] || rank(s, need) != round {
-					return false
-				}
-				switch {
-				case need.from == s:
-					g.note(cycleBroken, need.at, "%s depends on itself, so that edge is left out", s.ID)
-				case round == 0 || !reaches(need.from, s, accepted):
-					accepted[s] = append(accepted[s], need.from)
-					return false
-				case need.guessed:
-					g.note(guessed, s.at, "%s does not wait for %s, which depends on it", s.ID, need.from.ID)
-				default:
-					g.note(cycleBroken, need.at, "%s depends on %s, which itself waits for %[1]s, so that edge is left out", s.ID, need.from.ID)
-				}
-				return true
-			})
-		}
-	}
-}
-
-// tangled returns the steps that are in or behind a cycle.
-func (g *Graph) tangled() map[*Step]bool {
-	tangled := map[*Step]bool{}
-	for _, s := range g.Steps {
-		tangled[s] = true
-	}
-	for _, s := range g.sorted() {
-		delete(tangled, s)
-	}
-	return tangled
-}
-
-// sorted lists each step after its needs, and leaves out those in or behind a cycle.
-func (g *Graph) sorted() (order []*Step) {
-	open, users := map[*Step]int{}, map[*Step][]*Step{}
-	for _, s := range g.Steps {
-		for _, need := range s.Needs {
-			if need.from != nil {
-				open[s]++
-				users[need.from] = append(users[need.from], s)
-			}
-		}
-		if open[s] == 0 {
-			order = append(order, s)
-		}
-	}
-	for next := 0; next < len(order); next++ {
-		for _, user := range users[order[next]] {
-			if open[user]--; open[user] == 0 {
-				order = append(order, user)
-			}
-		}
-	}
-	return order
-}
-
-func reaches(from, to *Step, edges map[*Step][]*Step) bool {
-	seen := map[*Step]bool{from: true}
-	for queue := []*Step{from}; len(queue) > 0 && !seen[to]; queue = queue[1:] {
-		for _, next := range edges[queue[0]] {
-			if !seen[next] {
-				seen[next], queue = true, append(queue, next)
-			}
-		}
-	}
-	return seen[to]
 }

@@ -58,18 +58,22 @@ func (p *page) candidates(shape string) []*block {
 	found := p.pick(func(b *block) bool {
 		return b.kind == kind && b.inside((*block).isItem) == nil && b.inside(func(h *block) bool { return h != p.heading && proseHead().MatchString(bare(h.head)) }) == nil
 	})
-	if listed := slices.DeleteFunc(slices.Clone(found), func(b *block) bool { return !p.underTasks(b) }); len(listed) > 0 {
-		return listed
+	if slices.ContainsFunc(found, func(b *block) bool { return b.inside(p.headsTasks) != nil }) {
+		return slices.DeleteFunc(found, func(b *block) bool { return !p.underTasks(b) })
 	}
 	return found
 }
 
 var checklistHead = pattern(`(?i)checklist|definition of done|success criteria|acceptance criteria|task completeness|验收标准|检查清单`)
 
+func (p *page) headsTasks(b *block) bool {
+	return b != p.heading && b.isHeading() && tasksHead().MatchString(bare(b.head))
+}
+
 func (p *page) underTasks(b *block) bool {
 	return b.inside(func(h *block) bool {
 		_, isStatus, _ := readStatus(h.head) // a column of a board
-		return h != p.heading && (tasksHead().MatchString(bare(h.head)) || isStatus && h.isHeading() && h.head != "")
+		return p.headsTasks(h) || isStatus && h != p.heading && h.isHeading() && h.head != ""
 	}) != nil
 }
 
@@ -144,7 +148,7 @@ func (p *page) chooseShape() (shape string, tasks []*block) {
 		shape = headings
 	case has(numbers):
 		shape = numbers
-	case has(bullets) && (p.underTasks(found[bullets][0]) || len(found[headings]) < 2 && p.heading != nil && tasksHead().MatchString(bare(p.heading.head))):
+	case has(bullets) && (every(bullets, p.underTasks) || len(found[headings]) < 2 && p.heading != nil && tasksHead().MatchString(bare(p.heading.head))):
 		shape = bullets
 	case len(found[headings]) > 1 || namedHeadings:
 		shape = headings
@@ -171,6 +175,11 @@ func (p *page) noteShape(shape string, found map[string][]*block) {
 		}
 	}
 	at := Place{p.name, found[shape][0].line}
+	if kind := found[shape][0].kind; shape == numbers || shape == bullets {
+		if left := len(p.pick(func(b *block) bool { return b.kind == kind && b.inside((*block).isItem) == nil })) - len(found[shape]); left > 0 {
+			p.note(notCarried, at, "items in sections that do not seem to list tasks stay as prose in WORKFLOW.md (%d)", left)
+		}
+	}
 	if len(rivals) > 0 {
 		p.note(guessed, at, "the tasks are taken to be the %s; other %s stay as prose in WORKFLOW.md, unless --tasks picks them", shape, strings.Join(rivals, " and "))
 	} else if shape == headings || shape == bullets {

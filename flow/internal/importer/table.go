@@ -103,7 +103,9 @@ func (t *table) row(b *block) *task {
 		if k.id != "" && k.id != id {
 			k.title = cell(t.title)
 		}
-		k.id = id
+		if k.id = id; t.title == t.id {
+			k.title = id
+		}
 	}
 	k.parallel = k.parallel || slices.Contains([]string{"yes", "y", "p", "[p]", "x", "✅", "✓", "是"}, bare(cell(t.side)))
 	if cell(t.status) != "" {
