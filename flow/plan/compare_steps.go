@@ -111,10 +111,6 @@ func (s *Step) guards() string {
 }
 
 func (c *comparison) step(was, s *Step) {
-	if s.Unreadable && was.guarded() {
-		c.note(ProtectedClass, s, Pos{}, "can no longer be read, which loses %s", was.guards())
-		return
-	}
 	start := len(c.effects)
 	if was.Path != s.Path {
 		c.note(PlanClass, s, s.At, "is renamed from %s", path.Dir(was.Path)).Was = was.ID
