@@ -135,7 +135,7 @@ func (j *importJob) start(ctx context.Context, e *Engine) (*Imported, error) {
 			if err := j.buildIn(s); err != nil {
 				return err
 			}
-			created, err := s.create(j.files)
+			created, err := s.create("import", j.files)
 			if err == nil {
 				j.result.Revision = created.Revision
 			}

@@ -61,7 +61,7 @@ func Init(ctx context.Context, dir, template string, actor Actor) (*Created, err
 			return err
 		}
 		return e.enter(ctx, tx, func(s *scene) (err error) {
-			created, err = s.create(files)
+			created, err = s.create("init", files)
 			return err
 		}, nil)
 	})
@@ -69,7 +69,7 @@ func Init(ctx context.Context, dir, template string, actor Actor) (*Created, err
 }
 
 // create commits the first files directly: there is no plan yet to review them against.
-func (s *scene) create(files map[string][]byte) (*Created, error) {
+func (s *scene) create(message string, files map[string][]byte) (*Created, error) {
 	created := &Created{Dir: s.dir, Files: []string{}, Kept: []string{}}
 	overlay := source.Overlay{Base: s.disk, Changed: map[string]*plan.File{}}
 	var changes []revision.Change
@@ -95,5 +95,5 @@ func (s *scene) create(files map[string][]byte) (*Created, error) {
 	}
 	result := manifestOf(after)
 	created.Revision = result.ID()
-	return created, s.tx.Commit(changes, result, s.read, revision.Entry{Author: s.actor.Name, Agent: s.actor.Agent, Message: "init"}, revision.State{baselineRecord: nil})
+	return created, s.tx.Commit(changes, result, s.read, revision.Entry{Author: s.actor.Name, Agent: s.actor.Agent, Message: message}, revision.State{baselineRecord: nil})
 }

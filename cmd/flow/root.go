@@ -64,12 +64,12 @@ not allowed; 5 I/O.`,
 		commands []command
 	}{
 		{"Look at the plan:", []command{statusCommand, checkCommand, showCommand, whyCommand, graphCommand, evalCommand, watchCommand}},
-		{"Do the work:", []command{nextCommand, claimCommand, releaseCommand, tickCommand, doneCommand, verifyCommand}},
+		{"Do the work:", []command{nextCommand, claimCommand, contextCommand, releaseCommand, tickCommand, doneCommand, verifyCommand}},
 		{"Change the plan:", []command{addCommand, setCommand, renameCommand, removeCommand, proposeCommand}},
 		{"Review and commit drafts:", []command{draftsCommand, diffCommand, reviewCommand, commitCommand, rebaseCommand, discardCommand}},
-		{"Remember:", []command{noteCommand, entriesCommand, retractCommand, restoreCommand, askCommand, answerCommand, sayCommand, compactCommand}},
+		{"Remember:", []command{noteCommand, entriesCommand, retractCommand, restoreCommand, askCommand, answerCommand, voteCommand, sayCommand, compactCommand}},
 		{"History:", []command{logCommand, revertCommand, confirmCommand}},
-		{"Set up:", []command{initCommand, hookCommand, doctorCommand}},
+		{"Set up:", []command{initCommand, importCommand, exportCommand, setupCommand, hookCommand, mcpCommand, doctorCommand}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, build := range group.commands {
