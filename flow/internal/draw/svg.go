@@ -14,7 +14,7 @@ import (
 
 const (
 	boxHeight = 50
-	rowGap    = 56
+	rowGap    = 76
 	columnGap = 28
 	margin    = 24
 	// maxBends bounds the work for edges that pass many rows; the rest are drawn straight through.
@@ -32,26 +32,31 @@ func (p *place) top() int { return margin + p.row*(boxHeight+rowGap) }
 // SVG returns a picture of the graph, from top to bottom.
 func SVG(p *plan.Plan, states *plan.States) string {
 	nodes, edges := graphOf(p, states)
-	places, routes, rows := arrange(nodes, edges)
-	right := spread(rows)
-	var b strings.Builder
-	lane := right
+	captions := captionsOf(p, edges)
+	places, routes, rows := arrange(nodes, edges, captions)
+	lane := spread(rows)
+	var b, labels strings.Builder
+	label := func(x, y int, text string) {
+		fmt.Fprintf(&labels, `<text x="%d" y="%d" font-size="11" stroke="#fff" stroke-width="4" paint-order="stroke">%s</text>`+"\n", x, y, html.EscapeString(text))
+	}
 	for i, e := range edges {
 		from, to := places[e.from], places[e.to]
-		var d, dash string
-		var x, y int
+		d, dash := descend(routes[i]), ""
 		if to.row <= from.row {
 			lane += columnGap
-			x, y, dash = lane, (from.top()+to.top()+boxHeight)/2, ` stroke-dasharray="5 4"`
-			d = fmt.Sprintf("M%d %dv%dH%dV%dH%dv%d", from.x+from.width/4, from.top()+boxHeight, 12, lane, to.top()-16, to.x+to.width/4, 14)
-		} else {
-			d, x, y = descend(routes[i])
+			d, dash = fmt.Sprintf("M%d %dv12H%dV%dH%dv14", from.x+from.width/4, from.top()+boxHeight, lane, to.top()-16, to.x+to.width/4), ` stroke-dasharray="5 4"`
+		}
+		if e.loop {
+			label(lane, (from.top()+to.top()+boxHeight)/2, e.label)
 		}
 		fmt.Fprintf(&b, `<path d="%s" fill="none" stroke="#6e7781"%s marker-end="url(#arrow)"/>`+"\n", d, dash)
-		if e.label != "" {
-			fmt.Fprintf(&b, `<text x="%d" y="%d" font-size="11" stroke="#fff" stroke-width="4" paint-order="stroke">%s</text>`+"\n", x, y, html.EscapeString(e.label))
+	}
+	for i, at := range places {
+		for n, text := range slices.Backward(captions[i]) {
+			label(at.x, at.top()-13*(len(captions[i])-n), text)
 		}
 	}
+	b.WriteString(labels.String())
 	for i, n := range nodes {
 		at, paint := places[i], paintOf(n.state)
 		left, top := at.x-at.width/2, at.top()
@@ -71,19 +76,38 @@ func SVG(p *plan.Plan, states *plan.States) string {
 `, w, h, ink, b.String())
 }
 
-// descend returns the path along a route, and where its label goes.
-func descend(route []*place) (d string, x, y int) {
-	d = fmt.Sprintf("M%d %d", route[0].x, route[0].top()+boxHeight)
-	for i, to := range route[1:] {
-		from := route[i]
-		x, y = (from.x+to.x)/2, to.top()-rowGap/2
-		d += fmt.Sprintf("V%dC%d %d %d %d %d %d", from.top()+boxHeight, from.x, y, to.x, y, to.x, to.top()-1)
+// captionsOf gathers the edges' labels above the node that they enter, where they cannot run into each other.
+func captionsOf(p *plan.Plan, edges []edge) map[int][]string {
+	const most = 3
+	captions := map[int][]string{}
+	for _, e := range edges {
+		fromOne := !slices.ContainsFunc(p.Steps[e.to].Needs, func(n plan.Need) bool { return n.Step != p.Steps[e.from].ID })
+		switch have := captions[e.to]; {
+		case e.loop || e.label == "":
+		case len(have) == most:
+			have[most-1] = "…"
+		case fromOne:
+			captions[e.to] = append(have, e.label)
+		default:
+			captions[e.to] = append(have, label(p.Steps[e.from].ID+": "+e.label))
+		}
 	}
-	return d, x, y + 4
+	return captions
+}
+
+// descend returns the path along a route.
+func descend(route []*place) string {
+	var d strings.Builder
+	fmt.Fprintf(&d, "M%d %d", route[0].x, route[0].top()+boxHeight)
+	for i, to := range route[1:] {
+		from, bend := route[i], to.top()-rowGap/2
+		fmt.Fprintf(&d, "V%dC%d %d %d %d %d %d", from.top()+boxHeight, from.x, bend, to.x, bend-rowGap/4, to.x, to.top()-1)
+	}
+	return d.String()
 }
 
 // arrange puts each node one row below the lowest that it needs, and routes edges between the nodes.
-func arrange(nodes []node, edges []edge) (places []*place, routes [][]*place, rows [][]*place) {
+func arrange(nodes []node, edges []edge, captions map[int][]string) (places []*place, routes [][]*place, rows [][]*place) {
 	open, below := make([]int, len(nodes)), make([][]int, len(nodes))
 	for _, e := range edges {
 		if !e.loop {
@@ -94,6 +118,9 @@ func arrange(nodes []node, edges []edge) (places []*place, routes [][]*place, ro
 	var queue []int
 	for i, n := range nodes {
 		places = append(places, &place{width: max(textWidth(n.lines[0], 8), textWidth(n.lines[1], 7)) + 40})
+		for _, text := range captions[i] {
+			places[i].width = max(places[i].width, textWidth(text, 6))
+		}
 		if open[i] == 0 {
 			queue = append(queue, i)
 		}
