@@ -26,6 +26,8 @@ type Claim struct {
 	Title   string    `json:"title,omitempty"`
 	Path    string    `json:"path,omitempty"`
 	Expires time.Time `json:"expires,omitzero"`
+	// Resumed is set when the caller held the step already.
+	Resumed bool `json:"resumed,omitempty"`
 	// Reason is why this step was chosen. With no step it is "finished", "wait" or "needs-person", and Detail says more.
 	Reason   string `json:"reason"`
 	Detail   string `json:"detail,omitempty"`
@@ -97,8 +99,9 @@ func (e *Engine) Claim(ctx context.Context, id string) (*Claim, error) {
 				return nil
 			}
 			l := lease.Lease{Step: pick.Step.ID, Holder: e.actor.Name, Agent: e.actor.Agent, Checkout: e.dir, Expires: now().Add(s.leaseTime())}
+			resumed := e.holds(table[l.Step])
 			table[l.Step] = l
-			claim = &Claim{Step: &l.Step, Title: pick.Step.Title, Path: pick.Step.Path, Expires: l.Expires, Reason: pick.Reason, Revision: s.revision}
+			claim = &Claim{Step: &l.Step, Title: pick.Step.Title, Path: pick.Step.Path, Expires: l.Expires, Resumed: resumed, Reason: pick.Reason, Revision: s.revision}
 			return nil
 		})
 	})

@@ -2,8 +2,13 @@ package flow
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
 
 	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/internal/paths"
+	"github.com/flow/flow/revision"
 )
 
 // A Hook is the state of a repository's pre-commit hook.
@@ -22,8 +27,11 @@ func InstallHook(ctx context.Context, dir, program string) (*Hook, error) {
 	return withHook(ctx, dir, func(repo *git.Repo) (git.Hook, error) { return repo.InstallHook(ctx, program) })
 }
 
-// UninstallHook undoes InstallHook, and puts back the hook that was there.
-func UninstallHook(ctx context.Context, dir string) (*Hook, error) {
+// UninstallHook undoes InstallHook, and puts back the hook that was there. Only a person can.
+func UninstallHook(ctx context.Context, dir string, actor Actor) (*Hook, error) {
+	if err := actor.CheckGuardChange(); err != nil {
+		return nil, err
+	}
 	return withHook(ctx, dir, func(repo *git.Repo) (git.Hook, error) { return repo.UninstallHook(ctx) })
 }
 
@@ -37,4 +45,57 @@ func withHook(ctx context.Context, dir string, fn func(*git.Repo) (git.Hook, err
 		return nil, &Error{Kind: IO, Code: "hook", Message: err.Error(), Hint: "you can also call `flow check --staged` from a hook of your own", cause: err}
 	}
 	return &Hook{Path: hook.Path, Installed: hook.Installed, Changed: hook.Changed, Kept: hook.Kept}, nil
+}
+
+// hookBySetup names the store's record that the hook came with an agent's set-up, and so goes with it.
+const hookBySetup = "hook-by-setup"
+
+// A HookSite is where a repository's pre-commit hook is, or would be.
+type HookSite struct {
+	Hook
+	// Outside is set when core.hooksPath leads out of the repository, and InTree when it leads to files that can be committed.
+	Outside, InTree bool
+	// BySetup is set when [Engine.SetUpHook] installed it in this checkout.
+	BySetup bool
+}
+
+// HookSite returns nil outside git. It changes nothing.
+func (e *Engine) HookSite(ctx context.Context) (site *HookSite, err error) {
+	err = e.peek(ctx, func(s *scene) error {
+		repo, err := s.repo()
+		if repo == nil {
+			return err
+		}
+		_, unmarked := s.tx.Get(hookBySetup)
+		if unmarked != nil && !errors.Is(unmarked, fs.ErrNotExist) {
+			return unmarked
+		}
+		hook, err := repo.Hook(ctx)
+		folder := resolved(filepath.Dir(hook.Path))
+		private, inTree := paths.Within(resolved(repo.CommonDir), folder), paths.Within(resolved(repo.Top), folder)
+		site = &HookSite{
+			Hook:    Hook{Path: hook.Path, Installed: hook.Installed, Kept: hook.Kept},
+			Outside: !private && !inTree, InTree: inTree && !private, BySetup: unmarked == nil,
+		}
+		return err
+	})
+	return site, err
+}
+
+// SetUpHook is [InstallHook], or with install false [UninstallHook], as part of an agent's set-up.
+func (e *Engine) SetUpHook(ctx context.Context, install bool, program string) (*Hook, error) {
+	mark := func(value []byte) error {
+		return typed(e.store.Update(ctx, func(tx *revision.Tx) error { return tx.Put(revision.State{hookBySetup: value}) }))
+	}
+	if install {
+		if err := mark([]byte("yes\n")); err != nil {
+			return nil, err
+		}
+		return InstallHook(ctx, e.workDir(), program)
+	}
+	hook, err := UninstallHook(ctx, e.workDir(), e.actor)
+	if err != nil {
+		return nil, err
+	}
+	return hook, mark(nil)
 }

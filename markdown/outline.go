@@ -13,7 +13,8 @@ import (
 type blockKind uint8
 
 const (
-	otherBlock blockKind = iota // code, a comment or a rule
+	otherBlock blockKind = iota // code or a rule
+	htmlBlock                   // a comment, or an element whose content is not Markdown
 	paragraphBlock
 	headingBlock
 	underlineBlock // never kept: it turns the paragraph above into a heading
@@ -60,7 +61,7 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 		{parser.NewATXHeadingParser(), headingBlock},
 		{parser.NewFencedCodeBlockParser(), otherBlock},
 		{parser.NewBlockquoteParser(), quoteBlock},
-		{verbatimParser{}, otherBlock},
+		{verbatimParser{}, htmlBlock},
 		{parser.NewParagraphParser(), paragraphBlock},
 	} {
 		parsers = append(parsers, util.Prioritized(&r, priority))

@@ -83,7 +83,7 @@ func (r *recorder) Continue(node ast.Node, reader text.Reader, pc parser.Context
 	rec.visits++
 	rec.charge(line, 0)
 	state := r.BlockParser.Continue(node, reader, pc)
-	if r.kind != paragraphBlock && r.kind != otherBlock {
+	if r.kind != paragraphBlock && r.kind != otherBlock && r.kind != htmlBlock {
 		return state
 	}
 	node.Lines().SetSliced(0, 0)

@@ -15,7 +15,8 @@ func hookCommand(a *app) *cobra.Command {
 		Use:   "hook install|uninstall",
 		Short: "Run \"flow check --staged\" before each git commit",
 		Long: `Install git's pre-commit hook, or remove it again. A hook that is already there keeps
-running, and is put back by uninstall. core.hooksPath and worktrees are honoured.`,
+running, and is put back by uninstall, which only a person can run. core.hooksPath and
+worktrees are honoured.`,
 		Example: `  flow hook install
   flow hook uninstall`,
 		Args:              takes(1, 1),
@@ -28,7 +29,7 @@ running, and is put back by uninstall. core.hooksPath and worktrees are honoured
 				program, _ := os.Executable() // without it, the hook looks only on the PATH
 				hook, err = flow.InstallHook(ctx, a.start(), program)
 			case "uninstall":
-				hook, err = flow.UninstallHook(ctx, a.start())
+				hook, err = flow.UninstallHook(ctx, a.start(), a.actor())
 			default:
 				err = usage("use install or uninstall", "hook has no action %q", args[0])
 			}

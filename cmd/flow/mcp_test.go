@@ -159,6 +159,33 @@ func TestMCPCallerCannotChangeItsName(t *testing.T) {
 	}
 }
 
+func TestMCPRefusesABudgetOfNothing(t *testing.T) {
+	c := mcpNewProject(t, mcpPlan("")).connect("builder")
+	c.refused("usage", "context", `{"budget": 0}`).has("error.message", "more than 0")
+	c.refused("usage", "context", `{"budget": -1}`).has("error.message", "more than 0")
+	c.call("context", `{"budget": null}`).is("budget", 8000)
+}
+
+func TestMCPTheSkillAndTheBlockGiveTheSameAdvice(t *testing.T) {
+	p := mcpNewProject(t, mcpPlan(""))
+	p.flow("setup", "codex")
+	server, guide, interview := p.connect("codex").InitializeResult().Instructions, p.read(".agents/skills/flow/SKILL.md"), p.read(".agents/skills/flow-interview/SKILL.md")
+	_, front, _ := strings.Cut(p.read("IMPLEMENTATION.md"), "---\n")
+	policy, _, _ := strings.Cut(strings.ReplaceAll(front, "codex", "claude"), "---\n")
+	for advice, texts := range map[string][]string{
+		"A pending draft of class plan goes to the configured reviewer":     {server, guide, p.read("AGENTS.md")},
+		"One that loosens the plan, or has no reviewer, waits for a person": {server, guide, p.read("AGENTS.md")},
+		"no plan, or a plan with no steps":                                  {server, guide, interview},
+		"---\n" + policy:                                                    {interview},
+	} {
+		for _, text := range texts {
+			if !strings.Contains(text, advice) {
+				t.Errorf("%q is not in:\n%s", advice, text)
+			}
+		}
+	}
+}
+
 func TestMCPGivesAStepToOneConnectionOfAClient(t *testing.T) {
 	p := mcpNewProject(t, mcpPlan("check: git --version"))
 	clients := []mcpClient{p.connect("codex"), p.connect("codex"), p.connect("codex")}
@@ -179,7 +206,7 @@ func TestMCPGivesAStepToOneConnectionOfAClient(t *testing.T) {
 				winner = clients[i]
 			}
 		}
-		winner.call("claim", `{"step": "a"}`)
+		winner.call("claim", `{"step": "a"}`).is("resumed", true)
 		winner.call("claim", `{"step": "a", "release": true}`).is("released", true)
 	}
 	// An agent whose server was restarted must be able to finish what it holds.

@@ -25,7 +25,7 @@ func setupCommand(a *app) *cobra.Command {
 install git's hook; and add a reviewer role, with the policy that only it or a person approves.
 
 It writes only in the project, and keeps what the files already hold. Commit the result.
-Running it again changes nothing, and --undo takes it all out, in any clone.`,
+Running it again changes nothing, and a person's --undo takes it all out, in any clone.`,
 		Example: `  flow setup claude --dry-run
   flow setup claude
   flow setup codex --record-prompts
@@ -54,7 +54,7 @@ Running it again changes nothing, and --undo takes it all out, in any clone.`,
 		return show(result, printSetup), err
 	})
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would change, and write nothing")
-	cmd.Flags().BoolVar(&opts.Undo, "undo", false, "take out what was added for this agent")
+	cmd.Flags().BoolVar(&opts.Undo, "undo", false, "take out what was added for this agent (only a person can)")
 	cmd.Flags().BoolVar(&record, "record-prompts", false, "put each prompt that you send in this checkout, word for word, into VOICE.md, which is committed")
 	cmd.AddCommand(setupHookCommand(a))
 	return cmd

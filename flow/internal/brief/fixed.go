@@ -18,7 +18,7 @@ func (w *writer) document(name, title string, role plan.Role) part {
 	if f == nil {
 		return part{}
 	}
-	return titled(name, title+" ("+w.path(f.Path)+")", w.quoteWhole(w.Texts[f.Path], w.path(f.Path)))
+	return titled(name, title+" ("+w.path(f.Path)+")", w.quoteWhole(withoutComments(w.Texts[f.Path]), w.path(f.Path)))
 }
 
 // goal is GOAL.md. A plan without one has its goal in WORKFLOW.md.
@@ -38,7 +38,7 @@ func (w *writer) workflow() (text, path string) {
 	}
 	var prose strings.Builder
 	inItem := false
-	for line := range strings.Lines(lineFeeds(w.Texts[f.Path])) {
+	for line := range strings.Lines(withoutComments(w.Texts[f.Path])) {
 		if inItem = listsStep(line) || inItem && strings.ContainsRune(" \t", rune(line[0])); !inItem {
 			prose.WriteString(line)
 		}

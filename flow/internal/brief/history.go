@@ -161,9 +161,24 @@ func (q *quoter) entry(m *plan.Memo) string {
 	if question != nil {
 		text += ". Asked:\n" + q.said(question) + "Answered"
 	}
-	text += ":\n" + q.said(m)
+	text += ":\n" + q.said(m) + q.claimedWords(m)
 	if m.RetractedBy != nil {
 		text += "Wrong because:\n" + q.said(m.RetractedBy)
+	}
+	return text
+}
+
+// claimedWords quotes the user under a decision that claims their words, which would otherwise take them out of sight.
+func (q *quoter) claimedWords(m *plan.Memo) (text string) {
+	if !binding(m) {
+		return ""
+	}
+	quoted := map[string]bool{}
+	for _, id := range plan.Claims(m.Text) {
+		if v := q.Plan.Item(id); v != nil && !quoted[id] {
+			quoted[id] = true
+			text += "The user said, in " + v.ID + ":\n" + q.report(v.Text, v.ID, q.path(q.Plan.Document(plan.VoiceFile).Path))
+		}
 	}
 	return text
 }

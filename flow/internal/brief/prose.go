@@ -43,7 +43,7 @@ func (w *writer) prose() *list {
 // passages appends the paragraphs, top-level list items and table rows of text.
 // A log is often one long list, which has to be cut between its items.
 func passages(all []string, text string) []string {
-	for _, block := range blocks(lineFeeds(text)) {
+	for _, block := range blocks(withoutComments(text)) {
 		start, at, fenced := 0, 0, false
 		for line := range strings.Lines(block) {
 			if strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") {

@@ -5,11 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/internal/paths"
 )
 
 // toolInput holds the arguments that matter, under the names that the agents' tools give them.
@@ -41,20 +41,25 @@ func intentOf(e *event) *intent {
 // objection says why a tool call must not run, or returns "".
 func objection(ctx context.Context, plans []*flow.Engine, e *event) string {
 	in := intentOf(e)
+	ours := func(repo string) bool {
+		return repo == "" || slices.ContainsFunc(plans, func(p *flow.Engine) bool { return p.InRepository(ctx, repo) })
+	}
 	switch {
-	case in.skipsCheck:
+	case slices.ContainsFunc(in.movesHooks, ours):
+		return "changing core.hooksPath would switch off git's pre-commit hook, which checks the plan. If it has to change, ask the user."
+	case slices.ContainsFunc(in.skipsCheck, ours):
 		return "this commit would skip git's pre-commit hook, which checks the plan. Commit with the hook; if it fails, mend what `flow check --staged` reports, or ask the user."
 	case in.callsHook:
 		return "`flow setup hook` is only for the agent's own hooks to call. For the brief, run `flow context`."
 	}
-	paths := slices.Concat(in.drops, in.writes)
+	files := slices.Concat(in.drops, in.writes)
 	for _, path := range in.writes {
-		if real, err := filepath.EvalSymlinks(path); err == nil && real != path {
-			paths = append(paths, real)
+		if real, err := paths.Resolve(path); err == nil && real != path {
+			files = append(files, real)
 		}
 	}
 	for _, p := range plans {
-		for _, path := range paths {
+		for _, path := range files {
 			if refusal, ok := errors.AsType[*flow.Error](p.CheckWrite(ctx, path)); ok && refusal.Kind == flow.NotAllowed {
 				return refusal.Message + ". " + refusal.Hint
 			}

@@ -3,6 +3,7 @@ package hooks
 import (
 	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -56,7 +57,13 @@ func TestShellCommandsThatAreTurnedAway(t *testing.T) {
 		"pre-commit hook": {
 			"git commit --no-verify", "git commit -n -m x", "git commit -anm x", "git commit -m 'a b' --no-veri", "git add -A && git -C . --no-pager commit -qn",
 			"git commit -m \"$(cat <<'EOF'\nIt's (nearly) \"done\"\nEOF\n)\" --no-verify", "git -c core.hooksPath=/dev/null commit -m x", "git commit -mfix -n",
+			"git --config-env=core.hooksPath=X commit", "cd \"$top\" && git commit -n",
 		},
+		"core.hooksPath": {
+			"git config core.hooksPath /dev/null", "git config --local core.hookspath ''", "git config set core.hooksPath x", "git config --unset core.hooksPath",
+			"git config unset core.hooksPath", "git config --remove-section core", "git -C / config --global core.hooksPath x", "git config -f .git/config core.hooksPath x",
+		},
+		"only a person can put words there. Ask the user to run `flow say": {"echo x >> VOICE.md"},
 		"own store": {"rm -rf .flow", "echo codex > .flow/state/prompts-from"},
 		"own hooks": {"echo '{}' | flow setup hook claude", "flow -C . setup hook codex"},
 	} {
@@ -80,10 +87,51 @@ func TestShellCommandsThatPass(t *testing.T) {
 		"git commit -m 'never use --no-verify'", "git commit -m --no-verify", "git commit -m -n", "git commit -mn", "git commit -uno", "git commit --message -n", "git commit -- -n",
 		"git commit -m \"$(cat <<'EOF'\nDon't run git commit -n > GOAL.md\nEOF\n)\"", "git commit -F - <<EOF\ngit commit --no-verify\nEOF", "git commit -n --verify",
 		"git commit --amend --no-edit", "git commit -m x && git log -n 1", "git commit -m x | head -n 1", "echo git commit -n", "git rm --cached GOAL.md", "git checkout -- GOAL.md", "git add GOAL.md",
+		"git config core.hooksPath", "git config --get core.hooksPath x", "git config get core.hooksPath", "git config user.name core.hooksPath", "git config",
 		"echo 'unclosed", "echo $(", ">", "", strings.Repeat("$(", 100_000),
 	} {
 		if got := refusal(t, dir, "Bash", map[string]any{"command": command}); got != "" {
 			t.Errorf("%.80q was refused: %s", command, got)
+		}
+	}
+}
+
+func TestGitsHooksAreGuardedOnlyInThePlansRepository(t *testing.T) {
+	dir, other, tree := project(t), filepath.ToSlash(t.TempDir()), filepath.ToSlash(t.TempDir())
+	for _, args := range [][]string{
+		{"init"}, {"init", "build"}, {"init", other},
+		{"-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--allow-empty", "-m", "x"}, {"worktree", "add", "--detach", tree},
+	} {
+		git := exec.Command("git", append([]string{"-C", dir}, args...)...)
+		git.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+		if out, err := git.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+	for command, refused := range map[string]bool{
+		"git -C '" + other + "' commit --no-verify":    false,
+		"cd '" + other + "/later' && git commit -n":    false,
+		"git --git-dir='" + other + "/.git' commit -n": false,
+		"cd build && git config core.hooksPath x":      false,
+		"cd steps/a && git commit -n":                  true,
+		"git -C '" + tree + "' commit -n":              true,
+		"git -C build --git-dir ../.git commit -n":     true,
+		"git -C build commit -n; git commit -n":        true,
+	} {
+		if got := refusal(t, dir, "Bash", map[string]any{"command": command}); (got != "") != refused {
+			t.Errorf("%s gave %q", command, got)
+		}
+	}
+}
+
+func TestNoFileMayHideAPlanInTheAgentFolder(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.Rename(project(t), filepath.Join(dir, ".agent")); err != nil {
+		t.Fatal(err)
+	}
+	for file, refused := range map[string]bool{"GOAL.md": true, "workflow.md": true, "PROGRESS.md": false, "docs/GOAL.md": false} {
+		if got := refusal(t, dir, "Write", map[string]any{"file_path": file}); strings.Contains(got, "would hide the plan") != refused || !refused && got != "" {
+			t.Errorf("%s gave %q", file, got)
 		}
 	}
 }
@@ -139,7 +187,7 @@ func FuzzQuotedTextIsNeverACommand(f *testing.F) {
 		parseShell(text) // it must end, too
 		s := shell{intent: &intent{}, dir: t.Name()}
 		s.run(parseShell("git commit -m '" + strings.ReplaceAll(text, "'", `'\''`) + "'"))
-		if s.skipsCheck || len(s.writes)+len(s.drops) > 0 {
+		if len(s.skipsCheck)+len(s.writes)+len(s.drops) > 0 {
 			t.Errorf("it was read as %+v", s.intent)
 		}
 	})

@@ -2,43 +2,15 @@ package hooks
 
 import (
 	"bytes"
-	"errors"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"strconv"
-	"time"
-
-	"github.com/flow/flow/revision"
 )
-
-// memory returns the file in the plan's store that remembers one thing about this session, or "" if there can be none.
-func (c *call) memory(about string) string {
-	const keep = 30 * 24 * time.Hour
-	dir, err := revision.Open(c.plan.Dir()).Dir("sessions")
-	if err != nil {
-		return ""
-	}
-	file := filepath.Join(dir, revision.Sum([]byte(c.agent + "\x00" + c.Session + "\x00" + about)).String()[:24])
-	if !exists(file) {
-		entries, _ := os.ReadDir(dir) // what is not pruned now will be next time
-		for _, entry := range entries {
-			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keep {
-				_ = os.Remove(filepath.Join(dir, entry.Name()))
-			}
-		}
-	}
-	return file
-}
 
 // first reports whether this has not happened before in the session, as far as can be remembered.
 func (c *call) first(what string) bool {
-	f, err := os.OpenFile(c.memory(what), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o666)
-	if err == nil {
-		_ = f.Close() // it is empty
-	}
-	return !errors.Is(err, fs.ErrExist)
+	before, _ := c.plan.Remember(c.Session, what, "yes")
+	return before == ""
 }
 
 // compacted reports whether Gemini CLI has summarised the conversation since the last call. It has no event
@@ -52,12 +24,12 @@ func (c *call) compacted() bool {
 		return false
 	}
 	defer transcript.Close()
-	memory := c.memory("read " + c.Transcript)
-	noted, _ := os.ReadFile(memory) // nothing, the first time
-	offset, _ := strconv.ParseInt(string(noted), 10, 64)
-	added, _ := io.ReadAll(io.NewSectionReader(transcript, offset, 1<<62))
-	if os.WriteFile(memory, strconv.AppendInt(nil, offset+int64(len(added)), 10), 0o666) != nil {
+	end, _ := transcript.Seek(0, io.SeekEnd)
+	before, err := c.plan.Remember(c.Session, "read "+c.Transcript, strconv.FormatInt(end, 10))
+	if err != nil {
 		return false
 	}
+	start, _ := strconv.ParseInt(before, 10, 64) // 0, the first time
+	added, _ := io.ReadAll(io.NewSectionReader(transcript, start, max(end-start, 0)))
 	return bytes.Contains(added, []byte("<state_snapshot>"))
 }

@@ -13,8 +13,10 @@ import (
 type intent struct {
 	writes []string // files whose bytes change, through any symbolic link
 	drops  []string // files, links and folders that go away
-	// skipsCheck is a commit without git's hooks, and callsHook is the agent posing as its own hook.
-	skipsCheck, callsHook bool
+	// These say where git is to commit without its hooks, and to look for them elsewhere from now on.
+	// "" stands for what may be any repository.
+	skipsCheck, movesHooks []string
+	callsHook              bool // the agent poses as its own hook
 }
 
 // A shell follows a script's working folder, which is "" once only the real shell could know it.

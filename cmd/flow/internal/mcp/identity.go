@@ -3,14 +3,10 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
-	"time"
 	"unicode"
 
-	"github.com/gofrs/flock"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/flow/flow/flow"
@@ -43,7 +39,7 @@ func agentName(client *sdk.Implementation, detected flow.Actor) string {
 }
 
 // claims are those made over this connection. Two windows of one client have one name,
-// so to the engine a second claim on a step would look like its holder renewing the first.
+// so to the engine a second claim on a step is its holder resuming the first.
 type claims struct {
 	mu   sync.Mutex
 	made map[[2]string]bool // by the plan's folder and the step
@@ -52,38 +48,20 @@ type claims struct {
 func (c *claims) take(ctx context.Context, p *flow.Engine, caller flow.Actor, id string) (*flow.Claim, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	// The lock makes looking and claiming one act among servers. Where there can
-	// be no lock, Claim says what is wrong with the folder.
-	store := filepath.Join(p.Dir(), ".flow")
-	if _, err := os.Stat(store); err != nil {
-		_, _ = p.Log(ctx, 1) // the first look at a plan makes its store
-	}
-	lock := flock.New(filepath.Join(store, "mcp.lock"), flock.SetPermissions(0o666))
-	if locked, _ := lock.TryLockContext(ctx, 5*time.Millisecond); locked {
-		defer lock.Close()
-	}
-	if id != "" {
-		if err := c.mustBeFree(ctx, p, caller, id); err != nil {
-			return nil, err
-		}
-	}
 	claim, err := p.Claim(ctx, id)
-	if err == nil && claim.Step != nil {
-		if c.made == nil {
-			c.made = map[[2]string]bool{}
-		}
-		c.made[[2]string{p.Dir(), *claim.Step}] = true
+	if err != nil || claim.Step == nil {
+		return claim, err
 	}
-	return claim, err
-}
-
-func (c *claims) mustBeFree(ctx context.Context, p *flow.Engine, caller flow.Actor, id string) error {
-	shown, _ := p.Show(ctx, id, "") // what is wrong with the id is for Claim to say
-	if shown == nil || shown.Step == nil || !strings.EqualFold(shown.Step.Holder, caller.Name) || c.made[[2]string{p.Dir(), shown.ID}] {
-		return nil
+	key := [2]string{p.Dir(), *claim.Step}
+	if claim.Resumed && !c.made[key] {
+		return nil, &flow.Error{Kind: flow.Conflict, Code: "claimed", Message: *claim.Step + " is held by " + caller.Name + ", but not over this connection",
+			Hint: "take another with `flow claim`; if you claimed it yourself, in this checkout, it is still yours: go on with it"}
 	}
-	return &flow.Error{Kind: flow.Conflict, Code: "claimed", Message: shown.ID + " is held by " + caller.Name + ", but not over this connection",
-		Hint: "take another with `flow claim`; if you claimed it yourself, in this checkout, it is still yours: go on with it"}
+	if c.made == nil {
+		c.made = map[[2]string]bool{}
+	}
+	c.made[key] = true
+	return claim, nil
 }
 
 func (c *claims) release(ctx context.Context, p *flow.Engine, id string) (bool, error) {

@@ -2,24 +2,26 @@ package mcp
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/internal/paths"
 )
 
 // locate resolves a folder that a tool was given, which need not exist, and finds the checkout that holds it.
 // Worktrees are listed anew each time, since agents add them while the server runs.
 func (s *server) locate(ctx context.Context, dir string) (folder, checkout string, err error) {
-	start, _ := resolve(s.Dir)
+	start, _ := paths.Resolve(s.Dir)
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(start, dir)
 	}
-	folder, _ = resolve(dir)
+	folder, _ = paths.Resolve(dir)
 	checkouts, err := s.checkouts(ctx)
 	for _, top := range checkouts {
 		// A worktree may lie inside another.
-		if holds(top, folder) && len(top) > len(checkout) {
+		if paths.Within(top, folder) && len(top) > len(checkout) {
 			checkout = top
 		}
 	}
@@ -35,7 +37,8 @@ func (s *server) locate(ctx context.Context, dir string) (folder, checkout strin
 }
 
 func (s *server) checkouts(ctx context.Context) ([]string, error) {
-	start, existing := resolve(s.Dir)
+	start, _ := paths.Resolve(s.Dir)
+	existing := nearestExisting(start)
 	checkouts, err := flow.Checkouts(ctx, existing)
 	if err == nil && start != existing && checkouts[0] == existing && len(checkouts) == 1 {
 		return []string{start}, nil // the folder is yet to be made, and its parent is not ours
@@ -58,8 +61,8 @@ func (s *server) open(ctx context.Context, dir string, actor flow.Actor) (*flow.
 		return nil, err
 	}
 	// The search goes upward, and from a worktree that has no plan it could reach the main checkout's.
-	start, _ := resolve(s.Dir)
-	if found, _ := resolve(p.Dir()); !holds(checkout, found) && (own == nil || p.Dir() != own.Dir() || !holds(checkout, start)) {
+	start, _ := paths.Resolve(s.Dir)
+	if found, _ := paths.Resolve(p.Dir()); !paths.Within(checkout, found) && (own == nil || p.Dir() != own.Dir() || !paths.Within(checkout, start)) {
 		return nil, &flow.Error{Kind: flow.Usage, Code: "no-plan", Message: "there is no plan at " + folder + " or above it in " + checkout,
 			Hint: "a worktree has the plan once that is committed to git and merged; `list {\"what\":\"plans\"}` shows the plans there are"}
 	}
@@ -71,19 +74,10 @@ func outside(folder, home string) error {
 		Hint: "`list {\"what\":\"plans\"}` shows the plans that this server can reach; another project needs its own server"}
 }
 
-// resolve makes a path absolute and follows the links in the part of it that exists, which it also returns.
-func resolve(path string) (whole, existing string) {
-	path, _ = filepath.Abs(path)
-	for missing := ""; ; path, missing = filepath.Dir(path), filepath.Join(filepath.Base(path), missing) {
-		if real, err := filepath.EvalSymlinks(path); err == nil {
-			return filepath.Join(real, missing), real
-		} else if path == filepath.Dir(path) {
-			return filepath.Join(path, missing), path
-		}
+// nearestExisting returns a path, or else the closest folder above it that exists.
+func nearestExisting(path string) string {
+	if _, err := os.Stat(path); err != nil && filepath.Dir(path) != path {
+		return nearestExisting(filepath.Dir(path))
 	}
-}
-
-func holds(top, path string) bool {
-	way, err := filepath.Rel(top, path)
-	return err == nil && way != ".." && !strings.HasPrefix(way, ".."+string(filepath.Separator))
+	return path
 }

@@ -12,13 +12,20 @@ type contextArgs struct {
 	where
 	paging
 	Step   string `json:"step,omitempty"`
-	Budget int    `json:"budget,omitempty" about:"Tokens"`
+	Budget *int   `json:"budget,omitempty" about:"Tokens"`
 }
 
 func contextTool() tool {
 	t := define("context", reads, "The brief on a step or the whole plan: goal, rules, decisions. Read before work and after compaction.",
 		withPlan(func(ctx context.Context, c *call, args contextArgs) (any, error) {
-			return c.plan.Context(ctx, flow.ContextOptions{Step: args.Step, Budget: args.Budget})
+			opts := flow.ContextOptions{Step: args.Step}
+			if args.Budget != nil {
+				// To the engine, 0 stands for a budget that was left out.
+				if opts.Budget = *args.Budget; opts.Budget == 0 {
+					return nil, usage("give a number of tokens, such as 8000, or leave it out", "the budget must be more than 0, not 0")
+				}
+			}
+			return c.plan.Context(ctx, opts)
 		}))
 	t.limit = maxBrief
 	return t

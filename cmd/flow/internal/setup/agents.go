@@ -102,8 +102,8 @@ func hookEntry(event, matcher, command string, timeout int) jsonEntry {
 	return jsonEntry{path: []string{"hooks", event}, value: fmt.Sprintf(`{%s"hooks":[{"type":"command","command":%q,"timeout":%d}]}`, matcher, command, timeout)}
 }
 
-// hiddenFromClaude returns "AGENTS.md" if Claude Code reads that only for want of the CLAUDE.md that flow makes.
-func (j *job) hiddenFromClaude() string {
+// hiddenFromClaude reports whether Claude Code reads AGENTS.md only for want of the CLAUDE.md that flow makes.
+func (j *job) hiddenFromClaude() bool {
 	hasOwnText := func(name string) bool {
 		f, err := j.file(name)
 		if err != nil {
@@ -112,10 +112,7 @@ func (j *job) hiddenFromClaude() string {
 		rest, _ := instructions{}.remove(f.old)
 		return len(rest) > 0
 	}
-	if hasOwnText("AGENTS.md") && !hasOwnText("CLAUDE.md") && !j.exists(".claude/CLAUDE.md") {
-		return "AGENTS.md"
-	}
-	return ""
+	return hasOwnText("AGENTS.md") && !hasOwnText("CLAUDE.md") && !j.exists(".claude/CLAUDE.md")
 }
 
 // geminiContextFiles honours the project's context.fileName, which is a name or a list of them.

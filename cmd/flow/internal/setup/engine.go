@@ -6,11 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/flow/flow/cmd/flow/internal/hooks"
 	"github.com/flow/flow/flow"
 	"github.com/flow/flow/flow/plan"
-	"github.com/flow/flow/revision"
 )
 
 // The messages mark the drafts that are this command's.
@@ -34,7 +34,11 @@ func (j *job) prepareRules() error {
 	j.rules = &file{filepath.ToSlash(name), data, data}
 	switch part := (policyPart{j.Agent, &j.record.Policy}); {
 	case !j.Undo:
-		return j.add(j.rules, part)
+		err := j.add(j.rules, part)
+		if others := otherReviewers(j.rules.new, j.Agent); others != nil {
+			j.note("the roles that review drafts all use %s, which must be installed too; to have %s review, change their `agent` in %s", strings.Join(others, " or "), j.Agent, j.rules.name)
+		}
+		return err
 	case len(j.record.Agents) == 0:
 		return j.remove(j.rules, part)
 	case j.record.Policy.Reviewer == j.Agent:
@@ -121,12 +125,11 @@ func (j *job) optIn(ctx context.Context) error {
 // gitHook installs git's hook, which no clone inherits. Undoing removes it only if this command put it there.
 func (j *job) gitHook(ctx context.Context) error {
 	site, err := j.plan.HookSite(ctx)
-	_, unmarked := os.Stat(filepath.Join(j.plan.Dir(), ".flow", "setup", "git-hook"))
 	switch {
 	case err != nil:
 		j.note("git's hook was left alone: %v", err)
 	case j.Undo && (site == nil || !site.Installed || len(j.record.Agents) > 0):
-	case j.Undo && unmarked != nil:
+	case j.Undo && !site.BySetup:
 		j.note("git's hook was not installed by this command here, so it stays; `flow hook uninstall` removes it")
 	case site == nil:
 		j.note("this is not a git repository, so there is no git hook; after `git init`, run this again")
@@ -137,29 +140,12 @@ func (j *job) gitHook(ctx context.Context) error {
 	case j.DryRun:
 		j.result.Hook = &flow.Hook{Path: site.Path, Installed: !j.Undo, Changed: true}
 	default:
-		return j.switchHook(ctx, site)
-	}
-	return nil
-}
-
-func (j *job) switchHook(ctx context.Context, site *flow.HookSite) error {
-	dir, err := revision.Open(j.plan.Dir()).Dir("setup")
-	if err != nil {
-		return ioFailure(".flow", err, "mend that and run this again")
-	}
-	marker, program := filepath.Join(dir, "git-hook"), j.Program
-	if site.InTree {
-		program = "" // the script may be committed, so it must name no path of this machine
-	}
-	if j.Undo {
-		if j.result.Hook, err = flow.UninstallHook(ctx, j.dir); err == nil {
-			_ = os.Remove(marker) // with no hook, it says nothing
+		program := j.Program
+		if site.InTree {
+			program = "" // the script may be committed, so it must name no path of this machine
 		}
+		j.result.Hook, err = j.plan.SetUpHook(ctx, !j.Undo, program)
 		return err
 	}
-	if err := os.WriteFile(marker, nil, 0o666); err != nil {
-		return ioFailure(marker, err, "mend that and run this again")
-	}
-	j.result.Hook, err = flow.InstallHook(ctx, j.dir, program)
-	return err
+	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/flow/flow/flow"
 	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/internal/paths"
 	"github.com/flow/flow/revision"
 )
 
@@ -26,7 +27,7 @@ var errLeaves = errors.New("leads out of the project, and flow writes only insid
 
 // file reads a file once, so that every edit of it builds on the one before.
 func (j *job) file(name string) (*file, error) {
-	path, err := resolve(filepath.Join(j.dir, filepath.FromSlash(name)), 0)
+	path, err := paths.Resolve(filepath.Join(j.dir, filepath.FromSlash(name)))
 	if err != nil {
 		return nil, err
 	}
@@ -51,28 +52,6 @@ func (j *job) exists(name string) bool {
 }
 
 func (j *job) path(f *file) string { return filepath.Join(j.dir, filepath.FromSlash(f.name)) }
-
-// resolve follows symbolic links, also to what does not exist yet.
-func resolve(path string, hops int) (string, error) {
-	if real, err := filepath.EvalSymlinks(path); err == nil || filepath.Dir(path) == path {
-		return real, err
-	}
-	if hops > 40 {
-		return "", errors.New("its symbolic links go round in a circle")
-	}
-	dir, err := resolve(filepath.Dir(path), hops)
-	if err != nil {
-		return "", err
-	}
-	path = filepath.Join(dir, filepath.Base(path))
-	if target, err := os.Readlink(path); err == nil {
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(dir, target)
-		}
-		return resolve(target, hops+1)
-	}
-	return path, nil
-}
 
 func read(path string) ([]byte, error) {
 	switch info, err := os.Stat(path); {

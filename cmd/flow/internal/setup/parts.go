@@ -25,11 +25,27 @@ func (j *job) choose(p place) string {
 	return p.files[max(slices.IndexFunc(p.files, j.exists), 0)]
 }
 
-func (j *job) addParts(ctx context.Context) error {
+// othersFiles returns the files that the other agents' set-ups may have written.
+func (j *job) othersFiles() map[*file]bool {
+	files := map[*file]bool{}
+	for _, other := range with(slices.Clone(j.record.Agents), j.Agent, false) {
+		for _, p := range j.places(other, true) {
+			for _, name := range p.files {
+				if f, err := j.file(name); err == nil {
+					files[f] = true
+				}
+			}
+		}
+	}
+	return files
+}
+
+func (j *job) addParts(ctx context.Context, firstRun bool) error {
 	agent, err := flow.Open(j.plan.Dir(), flow.Actor{Name: hooks.Caller(j.Agent), Agent: true})
 	if err != nil {
 		return err
 	}
+	touched := j.othersFiles()
 	for _, p := range j.places(j.Agent, slices.Contains(j.record.Prompts, j.Agent)) {
 		name := j.choose(p)
 		f, err := j.file(name)
@@ -42,6 +58,8 @@ func (j *job) addParts(ctx context.Context) error {
 		case agent.CheckWrite(ctx, j.path(f)) != nil:
 			j.note("%s leads to the plan's own %s, so it stays as it is", name, f.name)
 		default:
+			j.noteFound(f, p.part, firstRun && !touched[f])
+			touched[f] = true
 			if err := j.add(f, p.part); err != nil {
 				return err
 			}
@@ -52,11 +70,11 @@ func (j *job) addParts(ctx context.Context) error {
 
 // removeParts leaves what the agents that are still set up share with this one.
 func (j *job) removeParts() error {
-	shared := map[*file]bool{}
+	done := map[*file]bool{}
 	for _, other := range j.record.Agents {
 		for _, p := range j.places(other, true) {
 			if f, err := j.file(j.choose(p)); err == nil {
-				shared[f] = true
+				done[f] = true
 			}
 		}
 	}
@@ -66,7 +84,8 @@ func (j *job) removeParts() error {
 			if err != nil && !errors.Is(err, errLeaves) {
 				return unusable(name, err)
 			}
-			if err == nil && !shared[f] {
+			if err == nil && !done[f] {
+				done[f] = true // two of its names may be links to one file
 				if err := j.remove(f, p.part); err != nil {
 					return err
 				}
@@ -87,8 +106,8 @@ func (j *job) recall(f *file, p part) part {
 
 // original returns a file as it would be without flow's part.
 func (j *job) original(f *file, p part) ([]byte, error) {
-	left, err := p.remove(f.new)
-	if same(left, f.new) {
+	left, err := j.withoutOurs(f, p, f.new)
+	if same(left, f.new) && j.record.Found[f.name] == nil {
 		return left, err
 	}
 	return j.record.Mends[f.name].apply(left), err
@@ -106,7 +125,7 @@ func (j *job) add(f *file, p part) error {
 	if _, whole := p.(wholeFile); whole && err == nil {
 		j.record.Written[f.name] = digest(data)
 	} else if !same(data, f.new) {
-		left, _ := p.remove(data)
+		left, _ := j.withoutOurs(f, p, data)
 		if j.record.Mends[f.name] = newMend(left, original); j.record.Mends[f.name] == nil {
 			delete(j.record.Mends, f.name)
 		}
@@ -138,6 +157,7 @@ func (j *job) remove(f *file, p part) error {
 	}
 	f.new = data
 	delete(j.record.Written, f.name)
+	delete(j.record.Found, f.name)
 	delete(j.record.Mends, f.name)
 	return nil
 }

@@ -120,22 +120,49 @@ func (p policyPart) add(data []byte) (_ []byte, err error) {
 		line, _ := markdown.Parse(data).Position(problems[0].Span.Start)
 		return nil, fmt.Errorf("line %d: %s", line, problems[0].Message)
 	}
+	by := reviewBy()
+	// One more name in the list would let it approve in the others' stead, or shift their majority.
+	if by.in(data) != nil && !slices.Contains(panel(data), "reviewer") {
+		return data, fmt.Errorf("its own review.by %w; no reviewer role is added, since it would never be asked", errKept)
+	}
 	if role := reviewerRole(p.agent); role.in(data) == nil {
 		if data, err = role.add(data); err != nil {
 			return nil, err
 		}
 		p.added.Reviewer = p.agent
 	}
-	by := reviewBy()
 	if by.in(data) == nil {
 		p.added.By = true
 		return by.add(data)
 	}
-	// One more name in the list would let it approve in the others' stead, or shift their majority.
-	if !strings.Contains(string(by.in(data).JSON()), `"reviewer"`) {
-		return data, fmt.Errorf("its own review.by %w; add reviewer to that list if its approval is to count", errKept)
-	}
 	return data, nil
+}
+
+// panel returns the names in review.by, which is one or a list of them.
+func panel(data []byte) (names []string) {
+	by := reviewBy().in(data)
+	if by == nil {
+		return nil
+	} else if by.Kind != markdown.List {
+		return []string{by.Text}
+	}
+	for _, item := range by.Items {
+		names = append(names, item.Text)
+	}
+	return names
+}
+
+// otherReviewers returns the agents that the panel's roles use, if each uses one and none uses this one.
+func otherReviewers(data []byte, agent string) (others []string) {
+	roles := markdown.Parse(data).Front.Get("roles")
+	for _, name := range panel(data) {
+		uses := roles.Get(name).Get("agent")
+		if uses == nil || uses.Text == agent {
+			return nil
+		}
+		others = with(others, uses.Text, true)
+	}
+	return others
 }
 
 func (p policyPart) remove(data []byte) (rest []byte, err error) {
@@ -149,7 +176,7 @@ func (p policyPart) remove(data []byte) (rest []byte, err error) {
 		}
 	}
 	if p.added.Reviewer != "" && role.holds(rest) {
-		if strings.Contains(string(by.in(rest).JSON()), `"reviewer"`) {
+		if slices.Contains(panel(rest), "reviewer") {
 			return rest, fmt.Errorf("its review.by, which needs the reviewer role, %w", errKept)
 		}
 		if rest, err = role.remove(rest); err != nil {

@@ -24,6 +24,8 @@ type record struct {
 	// Written has the digests of the files that are flow's alone.
 	Written map[string]string `json:"written,omitempty"`
 	Mends   map[string]*mend  `json:"restore,omitempty"`
+	// Found has, for each file, what it held of flow's part before the set-up.
+	Found map[string][]string `json:"found,omitempty"`
 }
 
 type addedPolicy struct {
@@ -44,6 +46,9 @@ func parseRecord(data []byte) (*record, error) {
 	}
 	if r.Written == nil {
 		r.Written = map[string]string{}
+	}
+	if r.Found == nil {
+		r.Found = map[string][]string{}
 	}
 	if r.Mends == nil {
 		r.Mends = map[string]*mend{}

@@ -8,7 +8,9 @@ import (
 	"os"
 	"slices"
 
+	"github.com/flow/flow/cmd/flow/internal/hooks"
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/internal/paths"
 	"github.com/flow/flow/revision"
 )
 
@@ -66,7 +68,7 @@ func Run(ctx context.Context, p *flow.Engine, actor flow.Actor, opts Options) (*
 	if err := j.admit(actor); err != nil {
 		return nil, err
 	}
-	files, err := j.prepare(ctx)
+	files, err := j.prepare(ctx, actor)
 	if err != nil {
 		return nil, err
 	}
@@ -97,12 +99,14 @@ func Run(ctx context.Context, p *flow.Engine, actor flow.Actor, opts Options) (*
 }
 
 func (j *job) admit(actor flow.Actor) error {
-	if j.RecordPrompts != nil && actor.Agent {
-		return &flow.Error{Kind: flow.NotAllowed, Code: "needs-person", Message: "only a person can choose whether their prompts are recorded, and the caller is the agent " + actor.Name,
-			Hint: "run this without --record-prompts, or ask them to run it"}
+	// The engine would refuse these too, but only after the files were written.
+	if j.Undo || j.RecordPrompts != nil {
+		if err := actor.CheckGuardChange(); err != nil {
+			return err
+		}
 	}
 	if home, err := os.UserHomeDir(); err == nil {
-		if home, err = resolve(home, 0); err == nil && home == j.dir {
+		if home, err = paths.Resolve(home); err == nil && home == j.dir {
 			return &flow.Error{Kind: flow.Usage, Code: "usage", Message: "the plan that was found is in your home folder, where these files would apply to every project",
 				Hint: "start a plan in the project's own folder with `flow init`"}
 		}
@@ -117,7 +121,7 @@ func (j *job) note(format string, args ...any) {
 }
 
 // prepare works out the files to write, in an order that lets a second run finish an interrupted one.
-func (j *job) prepare(ctx context.Context) ([]*file, error) {
+func (j *job) prepare(ctx context.Context, actor flow.Actor) ([]*file, error) {
 	ledger, err := j.file(recordFile)
 	if err == nil {
 		j.record, err = parseRecord(ledger.old)
@@ -126,14 +130,25 @@ func (j *job) prepare(ctx context.Context) ([]*file, error) {
 		return nil, unusable(recordFile, err)
 	}
 	r := j.record
+	known := slices.Contains(r.Agents, j.Agent)
 	r.Agents = with(r.Agents, j.Agent, !j.Undo)
 	if j.Undo || j.RecordPrompts != nil {
 		r.Prompts = with(r.Prompts, j.Agent, !j.Undo && *j.RecordPrompts)
+	} else if actor.Agent {
+		// An agent can edit the record, and must not stop the recording that way.
+		if recorded, err := j.plan.PromptsAllowed(ctx, hooks.Caller(j.Agent)); err != nil {
+			return nil, err
+		} else if recorded {
+			r.Prompts = with(r.Prompts, j.Agent, true)
+		}
 	}
-	if j.Undo {
+	switch {
+	case !j.Undo:
+		err = j.addParts(ctx, !known)
+	case known:
 		err = j.removeParts()
-	} else {
-		err = j.addParts(ctx)
+	default:
+		j.note("%s does not list %s as set up, so its files stay as they are", recordFile, j.Agent)
 	}
 	if err == nil {
 		err = j.prepareRules()

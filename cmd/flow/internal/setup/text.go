@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -51,7 +52,9 @@ This project's plan is kept by ` + "`flow`" + `. Use its MCP tools or its comman
 - Start from the brief (` + "`flow context`" + `), and read it again after your context is compacted.
 - Take a step with ` + "`flow claim`" + `, and finish it with ` + "`flow done ID`" + `, which runs its checks.
 - Never write WORKFLOW.md, GOAL.md, STANDARDS.md, IMPLEMENTATION.md, PROGRESS.md, VOICE.md or a STEP.md directly.
-  Propose the change (` + "`flow propose`" + `), get it reviewed (` + "`flow review DRAFT --run`" + `), then ` + "`flow commit DRAFT`" + `.
+  Propose the change (` + "`flow propose`" + `).
+- A pending draft of class plan goes to the configured reviewer: ` + "`flow review DRAFT --run --commit`" + `.
+  One that loosens the plan, or has no reviewer, waits for a person: tell the user, and go on with other work.
 - Record decisions and facts with ` + "`flow note`" + `, and leave questions for a person with ` + "`flow ask`" + `.
 - Never skip git's hooks with ` + "`--no-verify`" + `.
 `
@@ -59,17 +62,20 @@ This project's plan is kept by ` + "`flow`" + `. Use its MCP tools or its comman
 
 // instructions is the marked block in an agent's instruction file.
 type instructions struct {
-	// imports is a file that Claude Code is to read too.
-	imports string
+	// imports has Claude Code read AGENTS.md too.
+	imports bool
 }
 
+const agentsImport = "@AGENTS.md"
+
 func (in instructions) add(data []byte) ([]byte, error) {
-	block := blockText + blockEnd + "\n"
-	if in.imports != "" {
-		block = blockText + "\n@" + in.imports + "\n" + blockEnd + "\n"
-	}
 	doc := markdown.Parse(data)
 	span, err := findBlock(doc)
+	block := blockText + blockEnd + "\n"
+	// Why the import was needed cannot be told once the user has added text of their own, so it stays.
+	if in.imports || err == nil && slices.Contains(strings.Fields(doc.Text[span.Start:span.End]), agentsImport) {
+		block = blockText + "\n" + agentsImport + "\n" + blockEnd + "\n"
+	}
 	switch {
 	case err != nil:
 		return nil, err
