@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/paths"
 	"github.com/flow/flow/flow/plan"
-	"github.com/flow/flow/internal/paths"
 )
 
 // CheckGuardChange refuses, with the code "needs-person", an agent's wish to take away a hook that

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/flow/flow/flow/internal/git"
-	"github.com/flow/flow/internal/paths"
+	"github.com/flow/flow/flow/paths"
 	"github.com/flow/flow/revision"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow"
-	"github.com/flow/flow/internal/paths"
+	"github.com/flow/flow/flow/paths"
 )
 
 // toolInput holds the arguments that matter, under the names that the agents' tools give them.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow"
-	"github.com/flow/flow/internal/paths"
+	"github.com/flow/flow/flow/paths"
 )
 
 // locate resolves a folder that a tool was given, which need not exist, and finds the checkout that holds it.

@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/paths"
 	"github.com/flow/flow/flow/plan"
-	"github.com/flow/flow/internal/paths"
 	"github.com/flow/flow/revision"
 )
 

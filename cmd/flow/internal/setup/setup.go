@@ -10,7 +10,7 @@ import (
 
 	"github.com/flow/flow/cmd/flow/internal/hooks"
 	"github.com/flow/flow/flow"
-	"github.com/flow/flow/internal/paths"
+	"github.com/flow/flow/flow/paths"
 	"github.com/flow/flow/revision"
 )
 
