@@ -55,11 +55,11 @@ func (p *Plan) connect() {
 	}
 }
 
-// reach returns from and what can be reached from it, nearest first, up to about limit steps.
-func reach(from int, edges [][]int, limit int) []int {
+// reach returns from and what can be reached from it, nearest first.
+func reach(from int, edges [][]int) []int {
 	found, seen := []int{from}, make([]uint64, len(edges)/64+1)
 	seen[from/64] = 1 << (from % 64)
-	for next := 0; next < len(found) && len(found) < limit; next++ {
+	for next := 0; next < len(found); next++ {
 		for _, j := range edges[found[next]] {
 			if j >= 0 && seen[j/64]>>(j%64)&1 == 0 {
 				found, seen[j/64] = append(found, j), seen[j/64]|1<<(j%64)

@@ -36,6 +36,7 @@ var (
 
 func (r *reader) items(letter byte) {
 	var spans []markdown.Span
+	lineFeeds := strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	for _, found := range r.doc.Items(func(line string) bool {
 		id := strings.TrimLeft(line, "*_`")
 		return id != "" && id[0] == letter && itemHead().MatchString(line)
@@ -53,7 +54,7 @@ func (r *reader) items(letter byte) {
 		if m[6] >= 0 {
 			start = m[6]
 		}
-		text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimSpace(found.Text[start:]))
+		text := lineFeeds.Replace(strings.TrimSpace(found.Text[start:]))
 		if strings.HasPrefix(line, "|") {
 			text = strings.ReplaceAll(strings.Trim(text, "| \t"), `\|`, "|")
 		}

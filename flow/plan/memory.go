@@ -154,7 +154,7 @@ func (p *Plan) Claimants() map[string][]string {
 	claimants := map[string][]string{}
 	claim := func(id, text string) {
 		for _, words := range Claims(text) {
-			if !slices.Contains(claimants[words], id) {
+			if have := claimants[words]; have == nil || have[len(have)-1] != id {
 				claimants[words] = append(claimants[words], id)
 			}
 		}

@@ -91,7 +91,7 @@ func (p *Plan) Step(id string) *Step {
 func (p *Plan) Users(s *Step) []*Step { return p.pick(p.users[p.index[s.ID]]) }
 
 // Following returns s and every step that needs it, however indirectly.
-func (p *Plan) Following(s *Step) []*Step { return p.pick(reach(p.index[s.ID], p.users, len(p.Steps))) }
+func (p *Plan) Following(s *Step) []*Step { return p.pick(reach(p.index[s.ID], p.users)) }
 
 // SuggestStep returns a hint for an id that names no step.
 func (p *Plan) SuggestStep(id, otherwise string) string { return didYouMean(id, p.ids(), otherwise) }

@@ -3,8 +3,8 @@ package plan
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/flow/flow/gates"
 )
@@ -17,7 +17,9 @@ func (p *Plan) validate() {
 	served := map[string]bool{}
 	for i, s := range p.Steps {
 		p.validateEdges(i, s)
-		p.validateLoop(s)
+		if strings.ContainsFunc(s.Path, func(c rune) bool { return c == '\\' || unicode.IsControl(c) }) {
+			p.problems.add(Error, "bad-id", s.Path, Pos{}, "rename the folder", "flow cannot keep a path that holds a backslash or a control character")
+		}
 		for _, ref := range s.Serves {
 			if p.items[ref.ID] == nil || ref.ID[0] != 'R' {
 				p.problems.add(Error, "unknown-requirement", s.Path, ref.At, p.requirementHint(ref.ID), "%q is not a requirement in GOAL.md", clip(ref.ID))
@@ -26,6 +28,7 @@ func (p *Plan) validate() {
 			}
 		}
 	}
+	p.validateLoops()
 	p.markFaulty()
 	p.validateProofs()
 	for _, r := range p.Items(GoalFile) {
@@ -109,28 +112,6 @@ func outputName(need Need) string {
 		return "output"
 	}
 	return fmt.Sprintf("output field %q", need.Field)
-}
-
-func (p *Plan) validateLoop(s *Step) {
-	if s.Loop == nil {
-		return
-	}
-	to, known := p.index[s.Loop.To]
-	if !known {
-		p.unknownStep(s, s.Loop.To, s.Loop.At)
-	} else if !p.comesBefore(to, p.index[s.ID]) {
-		p.problems.add(Error, "bad-loop", s.Path, s.Loop.At, "loop back to a step that this one needs, directly or through others", "%q does not come before this step", s.Loop.To)
-	}
-}
-
-// comesBefore widens its search in stages, since a loop nearly always goes back only a few steps.
-func (p *Plan) comesBefore(ancestor, i int) bool {
-	for limit := 16; ; limit *= 8 {
-		found := reach(i, p.needs, limit)
-		if ok := slices.Contains(found[1:], ancestor); ok || len(found) < limit {
-			return ok
-		}
-	}
 }
 
 func (p *Plan) unknownStep(s *Step, id string, at Pos) {

@@ -20,7 +20,7 @@ const (
 	// Work is counted in bytes to parse. Below worthWork a plan gets no cache, and writing
 	// a byte of the cache costs about 1/writeRatio of parsing one.
 	workPerFile = 1 << 10
-	worthWork   = 64 << 10
+	worthWork   = 128 << 10
 	writeRatio  = 64
 	// A write stamps the file before it copies its bytes, so it may still be going on this much later.
 	longestWrite = 50 * time.Millisecond
