@@ -31,25 +31,25 @@ func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
 		"broken.md":          "---\nneeds: [\"" + inYAML + "\"]\n---\n" + raw + "\n",
 		sample.Path("a"):     "---\ncheck: \"cat noise # " + inYAML + "\"\nserves: [R1]\n---\n# A " + raw + "\n\n- [ ] " + raw + "\n",
 		sample.Path("fails"): "---\ncheck: cat noise; false\n---\n# Fails " + raw + "\n",
-		sample.Path("b"):     "---\nneeds: [\"odd" + inYAML + "\"]\n---\n",
-		// A folder's name is an id, and part of a path.
-		sample.Path("odd" + raw): "# Odd\n",
+		sample.Path("b"):     "---\nneeds: [\"odd\\u202e\"]\n---\n",
+		// A folder's name is an id, and part of a path. With the other characters it is an error, as it is after BREAK.
+		sample.Path("odd\u202e"): "# Odd\n",
 	}
 	// Each line is a command, after its exit code or * for any. ? is the control characters, and capitals are what was last made.
-	script := `0 status | 0 next | 0 check | 0 show a | 0 show b | 0 show R1 | 0 show GOAL.md | 0 show odd? | 2 show ? | 0 why b | 0 graph | 0 graph --format dot
-		| 0 graph --format svg | 0 eval --values {"a":1} | 0 context | 0 context a | 0 claim odd? --as me | 0 status | 0 release odd? --as me | 1 done a | 0 tick a 1
+	script := `0 status | 0 next | 0 check | 0 show a | 0 show b | 0 show R1 | 0 show GOAL.md | 0 show ODD | 2 show ? | 0 why b | 0 graph | 0 graph --format dot
+		| 0 graph --format svg | 0 eval --values {"a":1} | 0 context | 0 context a | 0 claim ODD --as me | 0 status | 0 release ODD --as me | 1 done a | 0 tick a 1
 		| 0 done a | 1 done fails | 0 verify | 0 add c --title ? | 0 set c ticket=x? | 0 rename c d | 2 rename d ? | 0 remove d
 		| 0 propose -m ? --put steps/e/STEP.md=new.md --as me | 0 drafts | 0 diff DRAFT | 0 review DRAFT | * review DRAFT --run --role judge | 0 review DRAFT --reject -m ? | 4 commit DRAFT
 		| 0 note ? | 0 rebase DRAFT | 0 review DRAFT --approve | 0 commit DRAFT | 1 propose -m ? --put steps/f/STEP.md=broken.md --put ?=new.md | 0 discard DRAFT
 		| 0 note ? --kind decision | 0 retract ENTRY -m ? | 0 restore ENTRY | 0 ask ? --step b | 0 why b | * vote ENTRY --role judge | 0 answer ENTRY ? | 0 entries | 0 compact | 0 context b
 		| 0 say ? | 0 log | 0 revert FIRST | 0 confirm | 0 doctor | 0 hook install | * export | * import ? --into imported | 2 setup ? | 2 init ? --template ? | 2 ? | 2 status --? | 2 status -C ?
-		| BREAK | 1 check | 1 check --format github | 1 check --staged | 1 status | 1 doctor | 0 watch`
+		| BREAK | 1 check | 1 check --format github | 1 check --staged | 1 status | 1 next | 1 graph | 0 show bad? | 0 why bad? | 1 claim bad? | 0 context | 1 doctor | 0 watch`
 	for _, flags := range [][]string{nil, {"--json"}} {
 		t.Run(strings.Join(append([]string{"flow"}, flags...), " "), func(t *testing.T) {
 			t.Parallel()
 			r, ran, spelled := newRig(t, files), map[string]bool{}, 0
 			r.commitToGit()
-			made := map[string]string{"FIRST": r.flow("status").Revision}
+			made := map[string]string{"FIRST": r.flow("status").Revision, "ODD": "odd\u202e"}
 			for line := range strings.SplitSeq(script, "|") {
 				args := strings.Fields(line)
 				if args[0] == "BREAK" {
