@@ -54,14 +54,15 @@ func (e *Engine) Check(ctx context.Context, opts CheckOptions) (*Report, error) 
 }
 
 func (r *Report) conclude(opts CheckOptions) error {
+	const hint = "mend each as its own hint says"
 	errs := plan.Errors(r.Diagnostics)
 	switch r.OK = errs == 0 && (!opts.Strict || len(r.Diagnostics) == 0); {
 	case r.OK:
 		return nil
 	case errs > 0:
-		return refuse(Invalid, "invalid-plan", "", "the plan has %s", plural(errs, "error"))
+		return refuse(Invalid, "invalid-plan", hint, "the plan has %s", plural(errs, "error"))
 	}
-	return refuse(Invalid, "invalid-plan", "", "the plan has %s, and --strict allows none", plural(len(r.Diagnostics), "warning"))
+	return refuse(Invalid, "invalid-plan", hint, "the plan has %s, and --strict allows none", plural(len(r.Diagnostics), "warning"))
 }
 
 func warning(code, file string, at plan.Pos, hint, message string) plan.Diagnostic {

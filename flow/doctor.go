@@ -56,7 +56,7 @@ func (e *Engine) Doctor(ctx context.Context) ([]Finding, error) {
 		return nil, err
 	}
 	if i := slices.IndexFunc(found, func(f Finding) bool { return f.Status == "error" }); i >= 0 {
-		return found, refuse(Invalid, "unhealthy", "", "the %s needs attention", found[i].Part)
+		return found, refuse(Invalid, "unhealthy", found[i].Hint, "the %s needs attention", found[i].Part)
 	}
 	return found, nil
 }

@@ -103,7 +103,7 @@ func (d *draft) moveTo(base *version) error {
 			line = 1
 		}
 		if line > 0 {
-			conflicts = append(conflicts, failure("conflict", path, plan.Pos{Line: line, Column: 1}, "", "the draft and the plan both changed this"))
+			conflicts = append(conflicts, failure("conflict", path, plan.Pos{Line: line, Column: 1}, "this is the line as the plan has it now", "the draft and the plan both changed this"))
 		} else if !same(merged, theirs) || pathProblem(path) != "" {
 			files[path] = &change{Old: theirs, New: merged, Sealed: c.Sealed, ModeFrom: c.ModeFrom}
 		}

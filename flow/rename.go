@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"bytes"
 	"context"
 	"path"
 	"slices"
@@ -12,8 +13,8 @@ import (
 	"github.com/flow/flow/markdown"
 )
 
-// Rename gives a step a new id, and updates the needs, loops and links in WORKFLOW.md that refer
-// to it. Its proof and its entries follow it.
+// Rename gives a step a new id, and updates the needs, loops and links that refer to it
+// in WORKFLOW.md and in other steps. Its proof and its entries follow it.
 func (e *Engine) Rename(ctx context.Context, oldID, newID string) (*Draft, error) {
 	newID = norm.NFC.String(newID)
 	return e.shortcut(ctx, "rename "+oldID+" to "+newID, func(ed *edit) error {
@@ -30,20 +31,28 @@ func (e *Engine) Rename(ctx context.Context, oldID, newID string) (*Draft, error
 		if err := ed.move(step, newID); err != nil {
 			return err
 		}
+		follow := func(doc *markdown.Document, link markdown.Link) []byte { return retarget(doc, link, step.ID, newID) }
 		for _, other := range ed.plan.Steps {
-			if other != step && refersTo(other, step.ID) {
+			if other == step || other.Unreadable {
+				continue
+			}
+			if refersTo(other, step.ID) {
 				if err := ed.rewriteRefs(other.Path, step.ID, newID); err != nil {
 					return err
 				}
+			}
+			if err := ed.relink(other.Path, step, follow); err != nil {
+				return err
+			}
+			if err := ed.reseal(other, other.Path); err != nil {
+				return err
 			}
 		}
 		if slices.ContainsFunc(ed.plan.Memos, func(m *plan.Memo) bool { return m.About == step.ID }) {
 			ed.log(plan.Entry{Kind: plan.Result, Step: newID, Was: step.ID, Text: "Renamed."})
 		}
 		ed.noteLeftovers(step)
-		return ed.relink(pathOf(ed.plan, plan.WorkflowFile), step, func(doc *markdown.Document, link markdown.Link) []byte {
-			return retarget(doc, link, step.ID, newID)
-		})
+		return ed.relink(pathOf(ed.plan, plan.WorkflowFile), step, follow)
 	})
 }
 
@@ -57,15 +66,21 @@ func (ed *edit) move(step *plan.Step, newID string) error {
 		return err
 	}
 	ed.draft.Files[moved].ModeFrom = step.Path
-	if ed.plan.Proven(step) {
-		renamed, proof := *step, *step.Proof
-		renamed.ID = newID
-		proof.Asked = ed.plan.Asked(&renamed)
-		if err := ed.seal(moved, proof); err != nil {
-			return err
-		}
+	if err := ed.reseal(step, moved); err != nil {
+		return err
 	}
 	return ed.put(step.Path, nil)
+}
+
+// reseal keeps a proof good when a rename is all that has changed in its step, which is now at file.
+func (ed *edit) reseal(was *plan.Step, file string) error {
+	c := ed.draft.Files[file]
+	if c == nil || !ed.plan.Proven(was) {
+		return nil
+	}
+	proof := *was.Proof
+	proof.Asked = ed.plan.Asked(plan.Parse(file, c.New).Step)
+	return ed.seal(file, proof)
 }
 
 func refersTo(step *plan.Step, id string) bool {
@@ -100,11 +115,16 @@ func (ed *edit) rewriteRefs(file, oldID, newID string) error {
 
 // relink edits each link to a step in a document.
 func (ed *edit) relink(file string, step *plan.Step, fn func(*markdown.Document, markdown.Link) []byte) error {
-	if !ed.has(file) {
-		return nil
-	}
 	leadsToStep := func(link markdown.Link) bool {
-		return strings.EqualFold(norm.NFC.String(plan.LinkTarget(link.Dest)), norm.NFC.String(step.Path))
+		dest := link.Dest
+		if folder := path.Dir(file); folder != "." && !strings.Contains(dest, ":") {
+			dest = folder + "/" + dest
+		}
+		return strings.EqualFold(norm.NFC.String(plan.LinkTarget(dest)), norm.NFC.String(step.Path))
+	}
+	data, err := ed.read(file)
+	if err != nil || !bytes.ContainsRune(data, '[') || !slices.ContainsFunc(markdown.Parse(data).Links(), leadsToStep) {
+		return err
 	}
 	return ed.splice(file, func(doc *markdown.Document) ([]byte, error) {
 		data := doc.Splice(markdown.Span{}, "")
