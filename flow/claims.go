@@ -55,8 +55,13 @@ func (s *scene) taken(table lease.Table) map[string]string {
 	for id, l := range table {
 		switch step := s.plan.Step(id); {
 		case step == nil:
-		case l.Proof == "":
+		case l.Proof == "" && l.Checkout == s.dir:
 			taken[id] = fmt.Sprintf("%s claimed it, until %s", l.Holder, l.Expires.UTC().Format(time.RFC3339))
+		case l.Proof == "":
+			// Nobody is at work in a folder that was moved or removed.
+			if !abandoned(l) {
+				taken[id] = fmt.Sprintf("%s claimed it in %s, until %s", l.Holder, l.Checkout, l.Expires.UTC().Format(time.RFC3339))
+			}
 		case l.Checkout != s.dir && (step.Proof == nil || step.Proof.At != l.Proof || step.Proof.Asked != l.Asked):
 			taken[id] = fmt.Sprintf("%s finished it in %s, and that proof is not merged here yet", l.Holder, l.Checkout)
 			if abandoned(l) {

@@ -3,7 +3,9 @@ package flow
 import (
 	"context"
 	"encoding/json"
+	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/flow/flow/flow/internal/lease"
@@ -68,6 +70,9 @@ func (s *scene) examineStore(found *findings) {
 	}
 	if data, err := s.tx.Get(baselineRecord); err == nil && json.Unmarshal(data, &ledger{}) != nil {
 		found.add("store", "error", "the record of what was confirmed is damaged", "look over the plan, and run `flow confirm`")
+	}
+	if ignore, err := os.ReadFile(s.storePath(".gitignore")); err == nil && strings.TrimSpace(string(ignore)) != "*" {
+		found.add("store", "warning", ".flow/.gitignore was changed, so git may commit the store", "delete that file, and the next commit writes it again")
 	}
 	rescued, err := s.rescued()
 	if err != nil {

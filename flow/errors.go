@@ -57,8 +57,10 @@ func typed(err error) error {
 	}
 	e := &Error{Kind: IO, Code: "io", Message: err.Error(), Hint: "mend that and try again; `flow doctor` checks the store", cause: err}
 	if stale, ok := errors.AsType[*revision.StaleError](err); ok {
-		e.Kind, e.Code, e.Hint = Conflict, "stale", "nothing was written, and that save stands; try again"
-		e.Message = "stale: someone saved " + listOf(stale.Paths) + " just now"
+		e.Kind, e.Code, e.Hint = Conflict, "stale", "look at that file before you try again; `flow check` shows the version that was set aside"
+		if len(stale.Overlaid) == 0 {
+			e.Message, e.Hint = "stale: someone saved "+listOf(stale.Paths)+" just now", "nothing was written, and no save is lost; try again"
+		}
 	}
 	switch {
 	case errors.Is(err, revision.ErrUnknown):
@@ -70,7 +72,7 @@ func typed(err error) error {
 	case errors.Is(err, revision.ErrDamaged):
 		e.Code, e.Hint = "damaged-history", "the plan's files are not affected; `flow doctor` says what is lost"
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
-		e.Code, e.Message, e.Hint = "interrupted", "stopped before it was finished", "run the command again"
+		e.Code, e.Message, e.Hint = "interrupted", "stopped before it was finished: "+e.Message, "run the command again"
 	case errors.Is(err, fs.ErrPermission):
 		e.Hint = "give yourself access to it, and try again"
 	}

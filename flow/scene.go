@@ -112,7 +112,7 @@ func (e *Engine) write(ctx context.Context, fn func(*scene) error) error {
 				s.renewClaims()
 				return fn(s)
 			}, []prepare{withIndex})
-			if _, raced := errors.AsType[*revision.StaleError](err); !raced {
+			if stale, raced := errors.AsType[*revision.StaleError](err); !raced || len(stale.Overlaid) > 0 {
 				break
 			}
 		}

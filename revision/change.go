@@ -63,7 +63,7 @@ func (tx *Tx) planSwaps(in *intent, changes []Change, result Manifest) error {
 		}
 	}
 	if stale != nil {
-		return &StaleError{stale}
+		return &StaleError{Paths: stale}
 	}
 	slices.Sort(in.folders)
 	in.folders = slices.Compact(in.folders)

@@ -131,11 +131,17 @@ func (tx *Tx) abandon(in *intent, cause error) error {
 	if err := tx.loadHead(); err != nil || tx.head.intent == in.id {
 		return tx.halt(errors.Join(cause, err))
 	}
-	if err := tx.undo(in); err != nil {
+	overlaid, err := tx.undo(in)
+	if err != nil {
 		// Not a *StaleError any more, which promises that nothing has changed.
 		return tx.halt(fmt.Errorf("%s; undoing it: %w", cause.Error(), err))
 	}
 	tx.tidy(false)
+	if stale, ok := errors.AsType[*StaleError](cause); ok {
+		stale.Overlaid = overlaid
+	} else if overlaid != nil {
+		return fmt.Errorf("%w; %s", cause, (&StaleError{Overlaid: overlaid}).Error())
+	}
 	return cause
 }
 

@@ -164,3 +164,42 @@ func TestCrashWhileAStaleCommitIsUndone(t *testing.T) {
 		})
 	}
 }
+
+// The first save makes the commit stale, and the second lands on the commit's version before that is undone.
+func TestASecondSaveDoesNotLeaveTheCommitInSilence(t *testing.T) {
+	const name = "steps/a/STEP.md"
+	for system, lacks := range fileSystems() {
+		for how, second := range map[string]string{"appended": "# New A\nmore\n", "rewritten": "another text\n"} {
+			t.Run(system+"/"+how, func(t *testing.T) {
+				sc := mainScenario(t, lacks)
+				d, saves := sc.disk.Clone(), 0
+				d.Before = func(op simdisk.Op) error {
+					if op.Kind == "rename" && op.Name == intentFile {
+						d.Editor().SaveByRename(name, editorText)
+						saves++
+					} else if saves == 1 && op.Kind == "sync" && op.Name == "steps/b" {
+						d.Editor().Open(name)(second)
+						saves++
+					}
+					return nil
+				}
+				stale, ok := errors.AsType[*StaleError](sc.act(simStore(d)))
+				d.Before = nil
+				if !ok || saves != 2 {
+					t.Fatalf("stale: %v, after %d saves", ok, saves)
+				}
+				w, rescued, err := observe(d)
+				noError(t, err)
+				inPlan, setAside, overlaid := editorText, second, 0
+				if how == "rewritten" {
+					inPlan, setAside, overlaid = second, editorText, 1
+				}
+				want := sc.old
+				want.files = want.files.with(name, inPlan)
+				if !w.equal(want) || rescued[setAside] != name || len(stale.Overlaid) != overlaid {
+					t.Errorf("the plan is %q, rescued %q, overlaid %q", w.files, rescued, stale.Overlaid)
+				}
+			})
+		}
+	}
+}

@@ -20,10 +20,18 @@ var (
 	ErrNewerFormat = errors.New("newer store format")
 )
 
-// StaleError reports files that someone saved meanwhile. Nothing was changed.
-type StaleError struct{ Paths []string }
+// StaleError reports files that someone saved meanwhile. Nothing was changed, unless Overlaid says so.
+type StaleError struct {
+	Paths []string
+	// Overlaid are files that were saved again while they held the commit's version. Those
+	// saves stay, so they may hold part of the commit, and making it again could apply that twice.
+	Overlaid []string
+}
 
 func (e *StaleError) Error() string {
+	if len(e.Overlaid) > 0 {
+		return "the commit was undone, but " + strings.Join(e.Overlaid, ", ") + " was saved while it held the commit's version, and may still hold part of that"
+	}
 	const most = 5
 	list := strings.Join(e.Paths[:min(len(e.Paths), most)], ", ")
 	if len(e.Paths) > most {

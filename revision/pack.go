@@ -45,6 +45,9 @@ func (p *pack) damaged(cause error) error {
 	if absent(cause) {
 		return fmt.Errorf("%w: %s is missing: restore it, or go on without the revisions that it held", ErrDamaged, name)
 	}
+	if info, err := p.disk.Lstat(packName(p.number)); err == nil && info.Size() == 0 {
+		return fmt.Errorf("%w: %s is empty, and marks revisions that were lost: restore the pack, or delete this mark to stop the report", ErrDamaged, name)
+	}
 	return fmt.Errorf("%w: %s: %w: the plan is unharmed; restore that file, or delete it to give up the revisions in it",
 		ErrDamaged, name, cause)
 }

@@ -122,7 +122,7 @@ func (a *appendix) addFiles(m Manifest, read func(string) ([]byte, error)) (chan
 		removeFirst()
 	}
 	if stale != nil {
-		return nil, &StaleError{stale}
+		return nil, &StaleError{Paths: stale}
 	}
 	base := a.parent
 	if !a.extends {

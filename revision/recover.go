@@ -1,6 +1,8 @@
 package revision
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,7 +23,7 @@ func (tx *Tx) recoverCommit() error {
 			ErrInterrupted, tx.osPath(intentFile), err)
 	}
 	if in.id != tx.head.intent {
-		err = tx.undo(in)
+		_, err = tx.undo(in) // what it leaves in place is reported as rescued
 	} else if err = tx.disk.SyncDir(storeDir); err == nil { // its writer may have died before this sync
 		err = tx.finish(in)
 	}
@@ -55,7 +57,8 @@ func (tx *Tx) removeEmpty(dirs []string) {
 
 // undo takes back the swaps. It judges by what it finds, so it can be cut off
 // and repeated at any point, and it deletes no file that was ever in the plan.
-func (tx *Tx) undo(in *intent) error {
+// It returns the files that it had to leave, because they were saved over the commit's version.
+func (tx *Tx) undo(in *intent) (overlaid []string, _ error) {
 	touched := []string{intentFile, rescuedDir + "/"}
 	for i, s := range slices.Backward(in.swaps) {
 		touched = append(touched, s.path)
@@ -63,18 +66,20 @@ func (tx *Tx) undo(in *intent) error {
 		if err == nil {
 			err = tx.swapBack(s, in.slots(i))
 		}
-		if err != nil && !errors.Is(err, errNotFolder) {
-			return err
+		if errors.Is(err, errOverlaid) {
+			overlaid = append(overlaid, s.path)
+		} else if err != nil && !errors.Is(err, errNotFolder) {
+			return nil, err
 		}
 		if err := tx.rescueLeftovers(s, in.slots(i)); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if err := tx.syncFolders(touched); err != nil {
-		return err
+		return nil, err
 	}
 	tx.removeEmpty(in.folders)
-	return tx.disk.Remove(intentFile)
+	return overlaid, tx.disk.Remove(intentFile)
 }
 
 // lookAll looks at several files.
@@ -110,10 +115,44 @@ func (tx *Tx) swapBack(s fileSwap, at slots) error {
 	switch {
 	case landed && target.is(s.new):
 		return tx.takeOut(s, at, displaced)
+	case landed && target.exists:
+		return tx.takeOutExtended(s, at, displaced)
 	case displaced == "" || target.exists || landed: // landed and gone: someone has deleted it since
 		return nil
 	}
 	return tx.putBack(displaced, s.path)
+}
+
+var errOverlaid = errors.New("saved over the commit's version")
+
+// takeOutExtended takes out a commit's file that someone has appended to, since that surely still
+// holds the commit; it is then rescued. Any other save stays, and so does every save after a crash,
+// when the commit's bytes are no longer at hand.
+func (tx *Tx) takeOutExtended(s fileSwap, at slots, displaced string) error {
+	if len(s.data) == 0 {
+		return errOverlaid
+	}
+	if displaced != "" {
+		if before, err := disk.ReadFile(tx.disk, displaced); err != nil || bytes.HasPrefix(before, s.data) {
+			return cmp.Or(err, errOverlaid) // the commit only cut the file short, so its start tells nothing
+		}
+	}
+	const tries = 8 // each fails only if another append slips in
+	for try := range tries {
+		data, err := disk.ReadFile(tx.disk, s.path)
+		if err != nil || !bytes.HasPrefix(data, s.data) {
+			if err == nil && try == 0 {
+				return errOverlaid
+			}
+			return unlessAbsent(err)
+		}
+		extended := s
+		extended.new = new(Sum(data))
+		if err := tx.takeOut(extended, at, displaced); err != nil {
+			return err
+		}
+	}
+	return errOverlaid
 }
 
 // takeOut removes the commit's file from the plan and puts back the displaced

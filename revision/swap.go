@@ -18,7 +18,7 @@ func (tx *Tx) swapAll(in *intent) error {
 		var err error
 		displaced[i], err = tx.swapIn(s, in.slots(i))
 		if absent(err) || errors.Is(err, fs.ErrExist) {
-			return &StaleError{[]string{s.path}}
+			return &StaleError{Paths: []string{s.path}}
 		}
 		if err != nil {
 			return err
@@ -43,7 +43,7 @@ func (tx *Tx) swapAll(in *intent) error {
 		}
 	}
 	if stale != nil {
-		return &StaleError{stale}
+		return &StaleError{Paths: stale}
 	}
 	return nil
 }
