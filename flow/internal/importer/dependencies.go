@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -12,6 +13,12 @@ var (
 		`[*_]*[ \p{Zs}]*([:：])?[*_]*`)
 	nothing  = pattern(`(?i)^(?:(?:none|nothing|no|n/a|nil)\b|无|没有|[-–—]*$|\[\]$)`)
 	negation = pattern(`(?i)(?:\bnot?|n't|\bnever|no longer|不|无)[ *_]*$`)
+	// An amount is a whole number or a range that no word such as "task" announces.
+	amount      = pattern(`(?i)(?:^|[,，、;；/&+]|\band\s)[\s*_]*(\d+(?:\s*(?:[-–~]|to)\s*\d+)?)$`)
+	anyAside    = pattern(`[(（][^()（）]*[)）]`)
+	startsWord  = pattern(`^[\s\p{Zs}*_]*[\p{L}%]`)
+	endsWithOr  = pattern(`(?i)(?:\bor|或者?)[\s*#]*$`)
+	sentenceEnd = pattern(`\. |。`)
 )
 
 // dependencies reads the edges that the page states, and takes the rest from its order.
@@ -24,7 +31,7 @@ func (p *page) dependencies(shape string) {
 	}
 	for _, k := range p.tasks {
 		if k.needsCell != nil {
-			p.listed(k, *k.needsCell, k.step.at, titles)
+			p.listedInCell(k, titles)
 		}
 		p.stated(k, titles)
 		// That one of its boxes waits for another says nothing about the step.
@@ -59,7 +66,20 @@ func (p *page) dependencies(shape string) {
 func (p *page) stated(k *task, titles map[string]*Step) {
 	lines := strings.Split(hidden().ReplaceAllString(k.title+"\n"+k.text, ""), "\n")
 	at := k.step.at
+	nested, depth := "", 0
 	for i, line := range lines {
+		indent := len(line) - len(strings.TrimLeft(line, " \t"))
+		if indent <= depth && strings.TrimSpace(line) != "" {
+			nested = ""
+		}
+		if marker := listMarker().FindString(line); i > 0 && strings.HasSuffix(marker, " ") {
+			if l := readLabel(line[len(marker):]); l.id != "" {
+				nested, depth = l.id, indent
+			} else if bareBox().MatchString(line[len(marker):]) {
+				nested, depth = strconv.Quote(clip(l.title)), indent
+			}
+		}
+		had := len(k.step.Needs)
 		for _, m := range dependsOn().FindAllStringSubmatchIndex(line, -1) {
 			lead, value := line[:m[0]], line[m[1]:]
 			weak, reverse, colon := m[4] >= 0 || m[8] >= 0 && m[10] < 0, m[6] >= 0, m[10] >= 0
@@ -74,7 +94,8 @@ func (p *page) stated(k *task, titles map[string]*Step) {
 				p.listed(k, value, at, titles)
 				continue
 			}
-			needs, rest := p.cited(value)
+			needs, rest := p.citedIDs(value)
+			var read []Need
 			// In a sentence, "after 3 retries" and "requires 2.1 GB" cite nothing.
 			ends := strings.TrimSpace(rest) == "" || strings.IndexAny(strings.TrimSpace(rest), ")）].。,;") == 0
 			for _, need := range needs {
@@ -84,14 +105,69 @@ func (p *page) stated(k *task, titles map[string]*Step) {
 				case from == nil && (weak || reverse || numeric && !ends), numeric && (weak || reverse) && !colon && (!opens || !ends), from == k.step && (weak || !ends):
 				case reverse:
 					from.Needs = append(from.Needs, Need{Step: k.step.ID, from: k.step, at: at})
+					if read = append(read, need); nested != "" && from != k.step {
+						p.note(guessed, at, "%s waits for all of %s, since its nested item %s blocks it", from.ID, k.step.ID, nested)
+					}
 				default:
+					read = append(read, need)
 					k.step.Needs, k.stated = append(k.step.Needs, need), true
 				}
 			}
 			if len(needs) == 0 && m[2] >= 0 && (colon || opens) {
 				p.listed(k, value, at, titles)
+			} else if len(read) > 0 || m[2] >= 0 {
+				p.noteUnread(k, sentenceEnd().Split(value, 2)[0], read)
 			}
 		}
+		for _, need := range k.step.Needs[had:] {
+			if nested != "" && cmp.Or(need.from, p.index.find(need.Step)) != k.step {
+				p.note(guessed, at, "%s waits for %s, since its nested item %s does", k.step.ID, need.Step, nested)
+			}
+		}
+	}
+}
+
+// citedIDs is cited without a last number that counts something, as in "2 weeks of data".
+func (p *page) citedIDs(text string) (needs []Need, rest string) {
+	needs, rest = p.cited(text)
+	if m := amount().FindStringSubmatchIndex(text[:len(text)-len(rest)]); m != nil && startsWord().MatchString(rest) {
+		needs, _ = p.cited(text[:m[2]])
+		return needs, text[m[2]:]
+	}
+	return needs, rest
+}
+
+// noteUnread reports the tasks that a statement of dependencies names besides those that were read.
+func (p *page) noteUnread(k *task, text string, read []Need) {
+	if m := dependsOn().FindStringIndex(text); m != nil && p.tables[k.block] == nil {
+		text = text[:m[0]] // the next statement is read on its own
+	}
+	seen := map[*Step]bool{nil: true, k.step: true}
+	for _, need := range read {
+		seen[cmp.Or(need.from, p.index.find(need.Step))] = true
+	}
+	for _, at := range citeAny().FindAllStringIndex(text, -1) {
+		word, lead := text[at[0]:at[1]], text[max(0, at[0]-16):at[0]]
+		// Plain words and numbers are too common to count, unless they stand where an id would.
+		common := !strings.ContainsFunc(word, unicode.IsDigit) || strings.Trim(word, "0123456789-") == ""
+		if common && strings.TrimSpace(lead) != "" && !endsWithOr().MatchString(lead) && !strings.HasSuffix(bare(lead), "task") && !strings.HasSuffix(bare(lead), "step") {
+			continue
+		}
+		for _, need := range p.named(word) {
+			if s := cmp.Or(need.from, p.index.find(need.Step)); !seen[s] {
+				seen[s] = true
+				p.note(notCarried, k.step.at, "the dependencies of %s also mention %s, which is not read as an edge", k.step.ID, s.ID)
+			}
+		}
+	}
+}
+
+// listedInCell reads a row's dependencies, and keeps the cell as text if it says more than that.
+func (p *page) listedInCell(k *task, titles map[string]*Step) {
+	s, t := k.step, p.tables[k.block]
+	if left := p.listed(k, *k.needsCell, s.at, titles); len(left) > 0 {
+		s.body = blocks(s.body, "- **"+strings.Trim(t.names[t.needs], "*")+"**: "+*k.needsCell)
+		p.note(notCarried, s.at, "%q in the dependencies of %s is not read, so the cell is kept as text", clip(strings.Join(left, ", ")), s.ID)
 	}
 }
 
@@ -114,10 +190,18 @@ func listUnder(lines []string) string {
 }
 
 // listed reads text that is meant to hold dependencies and nothing else, and reports what is not one.
-func (p *page) listed(k *task, text string, at Place, titles map[string]*Step) {
-	if nothing().MatchString(bare(text)) {
+// It returns the pieces that gave no edge.
+func (p *page) listed(k *task, text string, at Place, titles map[string]*Step) (left []string) {
+	leave := func(piece string) {
+		if strings.ContainsFunc(piece, func(c rune) bool { return unicode.In(c, unicode.Letter, unicode.Digit, unicode.So) || c == '?' }) {
+			left = append(left, strings.Trim(piece, ",，、;； "))
+		}
+	}
+	all, had := text, len(k.step.Needs)
+	if none := nothing().FindStringIndex(bare(text)); none != nil {
 		k.stated = true
-		return
+		leave(bare(text)[none[1]:])
+		text = ""
 	}
 	for text != "" {
 		name, after := text, ""
@@ -125,22 +209,25 @@ func (p *page) listed(k *task, text string, at Place, titles map[string]*Step) {
 			name, after = text[:i], strings.TrimLeft(text[i:], ",，、;； ")
 		}
 		name = strings.TrimRight(name, ")） ")
-		needs, rest := p.cited(text)
+		needs, rest := p.citedIDs(text)
+		for _, aside := range anyAside().FindAllString(text[:len(text)-len(rest)], -1) {
+			leave(aside)
+		}
 		if s := cmp.Or(p.index.exact[strings.Trim(name, "*` ")], titles[bare(name)]); s != nil {
 			needs, rest = []Need{{Step: s.ID, from: s}}, after
 		} else if len(needs) == 0 {
 			if rest = after; citeWord().MatchString(strings.Trim(name, "*` ")) && len(strings.Fields(name)) == 1 {
 				// It may be a step of the plan that this is imported into.
 				k.step.Needs = append(k.step.Needs, Need{Step: strings.Trim(name, "*`. "), at: at})
-			} else if strings.ContainsFunc(name, unicode.IsLetter) {
+				leave(citeWord().ReplaceAllString(strings.Trim(name, "*`. "), ""))
+			} else if leave(name); strings.ContainsFunc(name, unicode.IsLetter) {
 				p.note(unknownDependency, at, "%s depends on %q, which names no task, so it is not an edge", k.step.ID, clip(name))
 			}
 		} else if i := strings.IndexAny(rest, ",，、;；)）"); i >= 0 && strings.IndexAny(rest, ")）") != i {
+			leave(rest[:i])
 			rest = strings.TrimLeft(rest[i:], ",，、;； ") // past a remark on the last id
 		} else {
-			for _, s := range p.mentioned(rest) {
-				p.note(notCarried, at, "the dependencies of %s also mention %s, which is not read as an edge", k.step.ID, s.ID)
-			}
+			leave(rest)
 			rest = ""
 		}
 		for _, need := range needs {
@@ -149,4 +236,8 @@ func (p *page) listed(k *task, text string, at Place, titles map[string]*Step) {
 		}
 		text = rest
 	}
+	if len(left) > 0 {
+		p.noteUnread(k, all, k.step.Needs[had:])
+	}
+	return left
 }

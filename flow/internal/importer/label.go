@@ -13,6 +13,10 @@ type label struct {
 	word     string
 	parallel bool
 	status   string
+	// whole is the title with its id, for when that is only its first word. It is empty if the id is sure.
+	whole string
+	// marked is set when punctuation or emphasis sets the id apart.
+	marked bool
 }
 
 const (
@@ -24,7 +28,7 @@ var (
 	labelStart = pattern("^([*_`\\[(]*)(?:((?i:" + taskWords + "|" + groupWords + `))[\s\p{Zs}]*#?)?` +
 		`(#?(?:[A-Za-z]{1,12}[-_]){0,2}[A-Za-z]{0,5}\d+[a-z]?(?:[.-][A-Z]?\d+[a-z]?)*)` +
 		"([*_`\\])]*(?:[:：、]|[.)](?:[*_\\s\\p{Zs}]|$))?[*_]*)([\\s\\p{Zs}]*(?:[-–—:：|][\\s\\p{Zs}]+)?)")
-	notAnID      = pattern(`^(?:\d{4}-\d\d(?:-\d\d)?|(?i:utf-?\d+|sha-?\d+|iso-?\d+|ipv\d|v\d+(?:\.\d+)*|x86|s3|ec2|md5|es\d+|h26\d|\d+[a-z]))$`)
+	notAnID      = pattern(`^(?:\d{4}-\d\d(?:-\d\d)?|(?i:utf-?\d+|sha-?\d+|iso-?\d+|ipv\d|v\d+(?:\.\d+)*|x86|s3|ec2|md5|es\d+|h26\d|\d+[a-z]|\d+\.\d+x))$`)
 	parallelMark = pattern(`(?:^|[\s\p{Zs}]+)[*` + "`" + `]*\[P\][*` + "`" + `]*(\s|\[|$)`)
 	statusFirst  = pattern(`^(?:\[([ xX~-])\][\s\p{Zs}]+|([` + doneSigns + openSigns + blockedSigns + `])\x{FE0F}?[\s\p{Zs}]*)`)
 	statusLast   = pattern(`(?i)[\s\p{Zs}]*(?:(?:[-–—] )?([` + doneSigns + openSigns + blockedSigns + `])\x{FE0F}?(?: *\**(?:done|completed?|已?完成)\**)?|(?:[(（\[]|[-–—] )\**(done|completed?|blocked|in progress|cancell?ed|dropped|deferred|todo|已?完成|进行中)\**[)）\]]?)$`)
@@ -64,6 +68,7 @@ func readLabel(head string) label {
 	if emphasis := strings.Trim(opener, "`[("); emphasis != "" && !strings.Contains(closer, emphasis) {
 		rest = strings.Replace(rest, emphasis, "", 1)
 	}
+	l.whole, l.marked = l.title, marked || opener != "" || id[0] == '#'
 	l.id, l.word, l.title = strings.TrimPrefix(id, "#"), strings.ToLower(word), strings.TrimSpace(struck+rest)
 	return l
 }

@@ -56,6 +56,13 @@ func (r *reader) markdown(name, text string) error {
 	if err != nil {
 		return err
 	}
+	if spaced, line := spaceBoxes(doc); line > 0 {
+		r.note(guessed, Place{name, line}, `lines that start like "-[ ]" or "- []" are read as boxes`)
+		text = spaced
+		if doc, err = parse(name, text); err != nil {
+			return err
+		}
+	}
 	if listed := asLists(doc); listed != text {
 		r.note(guessed, Place{File: name}, `lines that start with a box or with "1、" are read as list items`)
 		if doc, err = parse(name, listed); err != nil {
@@ -76,10 +83,12 @@ func (r *reader) markdown(name, text string) error {
 	for _, b := range found {
 		p.tasks = append(p.tasks, p.task(b))
 	}
+	p.doubtIDs()
 	p.nameTasks()
 	for _, k := range p.tasks {
 		p.finish(k)
 	}
+	p.noteNested()
 	p.keepProse(shape)
 	p.noteLinks()
 	switch r.Format = "markdown"; {
@@ -169,9 +178,12 @@ func (p *page) finish(k *task) {
 		s.Status = plan.MarkedDone
 		p.note(guessed, s.at, "%s is taken as done, since all its boxes are ticked", s.ID)
 	case section != nil && section != p.heading && len(inner) == 0:
-		if status, _, _ := readStatus(cmp.Or(section.label.status, section.head)); status != plan.Todo {
+		text := cmp.Or(section.label.status, section.head)
+		if status, _, _ := readStatus(text); status != plan.Todo {
 			s.Status = status
 			p.note(guessed, s.at, "%s is taken as %s, since it is under %q", s.ID, status, clip(section.head))
+		} else if word, _, _ := statusWord(text); word == plan.MarkedDone {
+			p.note(statusChanged, s.at, "%s is under %q, which is not plainly done, so it is todo", s.ID, clip(section.head))
 		}
 	}
 	if s.Status == plan.MarkedDropped && strings.HasPrefix(b.head, "~~") {

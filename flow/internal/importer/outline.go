@@ -111,7 +111,7 @@ func legends(doc *markdown.Document, all []*block) map[*block]bool {
 			return false
 		}
 		word, _, _ := strings.Cut(strings.NewReplacer(" - ", ":", "：", ":", " / ", ":").Replace(strings.TrimLeft(all[i].head, "-–—: ")), ":")
-		status, known, _ := readStatus(word)
+		status, known, _ := statusWord(word)
 		return known && word != "" && all[i].label.id == "" && (status == plan.MarkedDone) == strings.EqualFold(all[i].mark, "x")
 	}
 	differs := func(i, j int) bool { return namesStatus(j) && all[i].mark != all[j].mark }

@@ -10,7 +10,32 @@ import (
 var (
 	bareBox    = pattern(`(?m)^([ \t]*)(\[[ xX]\] )`)
 	bareNumber = pattern(`(?m)^(\d+)[、．）][ ]*`)
+	tightBox   = pattern(`(?m)^([ \t]*(?:[-*+]|\d+[.)]))(?:\[([ xX~-])\]|[ ]?\[\])[ \t]*([^\s(\[:*]|[ \t][(\[*])`)
 )
+
+// spaceBoxes mends boxes that lack a space, which Markdown would fold into the item above. It gives the first one's line.
+func spaceBoxes(doc *markdown.Document) (text string, line int) {
+	var out strings.Builder
+	from, skip := 0, hidden().FindAllStringIndex(doc.Text, -1)
+	for _, m := range tightBox().FindAllStringSubmatchIndex(doc.Text, -1) {
+		for len(skip) > 0 && skip[0][1] <= m[0] {
+			skip = skip[1:]
+		}
+		if m[0] < doc.Body || len(skip) > 0 && skip[0][0] <= m[0] {
+			continue
+		}
+		if line == 0 {
+			line, _ = doc.Position(m[0])
+		}
+		mark := " "
+		if m[4] >= 0 {
+			mark = doc.Text[m[4]:m[5]]
+		}
+		out.WriteString(doc.Text[from:m[3]] + " [" + mark + "] " + strings.TrimLeft(doc.Text[m[6]:m[7]], " \t"))
+		from = m[1]
+	}
+	return out.String() + doc.Text[from:], line
+}
 
 // asLists makes Markdown of a file whose only list is written in a way that Markdown does not know.
 func asLists(doc *markdown.Document) string {

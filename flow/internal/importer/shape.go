@@ -72,7 +72,7 @@ func (p *page) headsTasks(b *block) bool {
 
 func (p *page) underTasks(b *block) bool {
 	return b.inside(func(h *block) bool {
-		_, isStatus, _ := readStatus(h.head) // a column of a board
+		_, isStatus, _ := statusWord(h.head) // a column of a board
 		return p.headsTasks(h) || isStatus && h != p.heading && h.isHeading() && h.head != ""
 	}) != nil
 }

@@ -10,8 +10,34 @@ import (
 
 const doneSigns, openSigns, blockedSigns = "✅✔✓☑√", "⬜☐🔲⏳🚧🔄🟡", "⛔🚫⏸"
 
+const months = `(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)`
+
+var (
+	// A date needs its year or a month's name, since "3/10" may be a count.
+	besideDone = pattern(`(?i)\b100 ?%|\[x\]|(?:\b(?:on|in) )?(?:\b\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?(?:[T ]\d\d:\d\d(?::\d\d)?Z?)?|\b\d\d?[-/.]\d\d?[-/.]\d{2,4}\b|` +
+		`(?:\d{4}年)?\d\d?月(?:\d\d?日)?|\b(?:\d\d?(?:st|nd|rd|th)? )?` + months + `\b\.?(?: \d\d?(?:st|nd|rd|th)?\b)?(?:,? \d{4})?)`)
+	openBox   = pattern(`\[[\s\p{Zs}_-]*\]`)
+	plainDone = pattern(`^` + doneTrim + `\p{L}*` + doneTrim + `$`)
+)
+
+const doneTrim = "[\\s\\p{Zs}*_`()（）\\[\\],，;；:：.。!！—–\\x{FE0F}" + doneSigns + "-]*"
+
 // readStatus reads a status as people write it. It is exact if flow's word loses nothing.
+// Beside a word for done, anything but emphasis, a tick, a date or 100% may take it back.
 func readStatus(text string) (status plan.Status, known, exact bool) {
+	if status, known, exact = statusWord(text); status != plan.MarkedDone {
+		return status, known, exact
+	}
+	rest := besideDone().ReplaceAllString(text, " ")
+	left, _, _ := statusWord(strings.TrimLeft(rest, " (（,，;；—\uFE0F"+doneSigns))
+	if openBox().MatchString(text) || !plainDone().MatchString(rest) || left != plan.MarkedDone && strings.ContainsFunc(rest, unicode.IsLetter) {
+		return plan.Todo, false, false
+	}
+	return status, known, exact
+}
+
+// statusWord reads the word of a status, whatever stands around it.
+func statusWord(text string) (status plan.Status, known, exact bool) {
 	word := strings.ToLower(text)
 	if i := strings.IndexAny(word, "(（,，;；—"); i > 0 {
 		word = word[:i]

@@ -103,7 +103,7 @@ func (t *table) row(b *block) *task {
 		if k.id != "" && k.id != id {
 			k.title = cell(t.title)
 		}
-		if k.id = id; t.title == t.id {
+		if k.id, k.whole = id, ""; t.title == t.id {
 			k.title = id
 		}
 	}
@@ -135,5 +135,5 @@ func (t *table) row(b *block) *task {
 
 func saysOnlyStatus(text string) bool {
 	_, known, exact := readStatus(text)
-	return known && exact && !strings.ContainsAny(text, "(（,，;；—0123456789")
+	return known && exact && !strings.ContainsAny(text, "(（,，;；—0123456789?？~")
 }

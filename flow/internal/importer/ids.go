@@ -1,0 +1,93 @@
+package importer
+
+import (
+	"strings"
+	"unicode"
+)
+
+// idShape is what ids of one series share: all before the first digit.
+func idShape(id string) string {
+	return fold(id[:max(0, strings.IndexFunc(id, unicode.IsDigit))])
+}
+
+// doubtIDs gives a title its first word back where that only looks like an id, as in "Q3 report".
+func (p *page) doubtIDs() {
+	shapes, series, withID := map[string]int{}, map[string]map[string]bool{}, 0
+	for _, k := range p.tasks {
+		if shape := idShape(k.id); k.id != "" {
+			if series[shape] == nil {
+				series[shape] = map[string]bool{}
+			}
+			shapes[shape], series[shape][k.id], withID = shapes[shape]+1, true, withID+1
+		}
+	}
+	cited := p.citedWords()
+	for _, k := range p.tasks {
+		shape := idShape(k.id)
+		switch {
+		case k.whole == "" || k.word != "" && k.namesTask() || cited[looseID(k.id)]:
+		case 2*shapes[shape] > len(p.tasks) && (len(p.tasks) > 1 || shape == "t" || strings.HasSuffix(shape, "-")):
+		case 2*withID > len(p.tasks) && (k.marked || len(series[shape]) > 1): // a list may hold several series
+		default:
+			p.note(guessed, Place{p.name, k.block.line}, "%q is taken as part of its title, since few tasks have an id like it", k.id)
+			k.id, k.word, k.title = "", "", k.whole
+		}
+	}
+}
+
+// citedWords returns the words that stand where dependencies are stated, as loose ids.
+func (p *page) citedWords() map[string]bool {
+	words := map[string]bool{}
+	add := func(text string, numbers bool) {
+		for _, word := range citeAny().FindAllString(text, -1) {
+			for _, id := range append(strings.Split(word, "-"), word) {
+				if id != "" && (numbers || unicode.IsLetter(rune(id[0]))) {
+					words[looseID(id)] = true
+				}
+			}
+		}
+	}
+	for _, k := range p.tasks {
+		if k.needsCell != nil {
+			add(*k.needsCell, true)
+		}
+		lines := strings.Split(hidden().ReplaceAllString(k.title+"\n"+k.text, ""), "\n")
+		for i, line := range lines {
+			for _, m := range dependsOn().FindAllStringSubmatchIndex(line, -1) {
+				value := line[m[1]:]
+				if strings.TrimSpace(value) == "" {
+					value = listUnder(lines[i:])
+				}
+				add(value, m[4] < 0 || m[10] >= 0) // "needs 3.5 mm" cites nothing
+			}
+		}
+	}
+	for _, section := range p.pick(func(b *block) bool { return b.isHeading() && orderHead().MatchString(b.head) }) {
+		for line := range strings.Lines(p.doc.Text[section.start:section.end]) {
+			if relation().MatchString(line) {
+				add(line, true)
+			}
+		}
+	}
+	return words
+}
+
+// noteNested reports the items that have an id, and yet are only text of the task that holds them.
+func (p *page) noteNested() {
+	tasks, ids, nested := map[*block]bool{}, map[string]bool{}, map[*block][]string{}
+	for _, k := range p.tasks {
+		tasks[k.block], ids[looseID(k.step.ID)] = true, true
+	}
+	for _, b := range p.blocks {
+		// A plain item that starts with a task's id only cites it.
+		if id := b.label.id; id != "" && b.isItem() && (b.box || b.label.title != "" && !ids[looseID(id)]) {
+			holder := b.inside(func(h *block) bool { return tasks[h] })
+			nested[holder] = append(nested[holder], id)
+		}
+	}
+	for _, k := range p.tasks {
+		if found := nested[k.block]; found != nil {
+			p.note(notCarried, k.step.at, "items nested in %s stay in its text, and are not steps: %s", k.step.ID, strings.Join(found, ", "))
+		}
+	}
+}
