@@ -26,5 +26,7 @@ func (p Policy) settings() [][2]string {
 		{"review.by", by}, {"review.need", cmp.Or(p.Need, "one")},
 		{"review.done", strconv.FormatBool(p.ReviewDone)}, {"review.started", strconv.FormatBool(p.StartedOnly)},
 		{"roles", strings.Join(each(p.Roles, role), ", ")}, {"protect", strings.Join(p.Protect, ", ")},
+		{"claims.remote", p.Remote}, {"run.setup", p.Run.Setup}, {"run.notify", p.Run.Notify},
+		{"budget.step", p.Run.StepBudget.describe()}, {"budget.run", p.Run.RunBudget.describe()},
 	}
 }

@@ -27,6 +27,10 @@ type Policy struct {
 	Protect []string
 	// Lease is how long a claim lasts without being renewed; 0 for the default.
 	Lease time.Duration
+	// Remote is the git remote that holds the claims too, so that clones share them; "" for none.
+	Remote string
+	// Run is how `flow run` works.
+	Run RunConfig
 	// Unreadable is set when the front matter has errors. Only a person can approve then.
 	Unreadable bool
 }
@@ -44,6 +48,8 @@ type RoleConfig struct {
 	Timeout time.Duration
 	// Advisory roles are heard, and have no vote.
 	Advisory bool
+	// Window is how many tokens its model can hold; 0 for the default.
+	Window int
 }
 
 // Role returns the role with this name, in any letter case, or nil.
@@ -85,9 +91,15 @@ func (r *reader) policy() {
 			p.Protect = r.globs("protect", field.Value)
 		case "lease":
 			p.Lease = r.duration("lease", field.Value)
+		case "claims":
+			r.claims(p, field)
+		case "run":
+			r.runConfig(&p.Run, field)
+		case "budget":
+			r.budgets(&p.Run, field)
 		case "roles":
 		default:
-			if hint := didYouMean(field.Key, slices.Values([]string{"review", "protect", "roles"}), ""); hint != "" && !strings.EqualFold(field.Key, "project") {
+			if hint := didYouMean(field.Key, slices.Values([]string{"review", "protect", "roles", "budget", "claims"}), ""); hint != "" && !strings.EqualFold(field.Key, "project") {
 				r.problems.add(Warning, "unknown-key", r.file.Path, r.pos(field.KeySpan), hint, "flow does not read %q, so it has no effect", field.Key)
 			}
 		}
@@ -145,9 +157,10 @@ func (r *reader) role(field markdown.Field) RoleConfig {
 	role, v := RoleConfig{Name: field.Key}, field.Value
 	before := Errors(r.problems)
 	if v != nil && v.Kind == markdown.Map {
-		r.onlyKeys("a role", v, "agent", "run", "model", "prompt", "timeout", "advisory")
+		r.onlyKeys("a role", v, "agent", "run", "model", "prompt", "timeout", "advisory", "window")
 		role.Agent, role.Run = strings.ToLower(r.text("agent", v.Get("agent"))), r.text("run", v.Get("run"))
 		role.Model, role.Prompt = r.text("model", v.Get("model")), r.text("prompt", v.Get("prompt"))
+		role.Window = r.amount("window", v.Get("window"))
 		role.Timeout, role.Advisory = r.duration("timeout", v.Get("timeout")), r.boolean("advisory", v.Get("advisory"))
 	} else {
 		role.Run = r.text("a role", v)

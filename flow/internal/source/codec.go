@@ -1,6 +1,10 @@
 package source
 
-import "github.com/flow/flow/flow/plan"
+import (
+	"math"
+
+	"github.com/flow/flow/flow/plan"
+)
 
 func encode(f *plan.File) string {
 	w := &wire{encoder: encoder{buf: make([]byte, 0, 1024)}}
@@ -125,10 +129,26 @@ func wirePolicy(w *wire, p *plan.Policy) {
 		texts(w, &r.Name, &r.Agent, &r.Run, &r.Model, &r.Prompt)
 		number(w, &r.Timeout)
 		flag(w, &r.Advisory)
+		number(w, &r.Window)
 	})
 	slice(w, &p.Protect, text)
 	number(w, &p.Lease)
 	flag(w, &p.Unreadable)
+	texts(w, &p.Remote, &p.Run.Setup, &p.Run.Notify)
+	number(w, &p.Run.Rounds)
+	number(w, &p.Run.Silence)
+	number(w, &p.Run.Backoff)
+	wireBudget(w, &p.Run.StepBudget)
+	wireBudget(w, &p.Run.RunBudget)
+}
+
+func wireBudget(w *wire, b *plan.Budget) {
+	number(w, &b.Time)
+	number(w, &b.Tokens)
+	bits := int64(math.Float64bits(b.USD))
+	if number(w, &bits); w.reading {
+		b.USD = math.Float64frombits(uint64(bits))
+	}
 }
 
 func wireEntry(w *wire, e *plan.Entry) {

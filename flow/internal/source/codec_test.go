@@ -22,6 +22,8 @@ func fill(t *testing.T, v reflect.Value, name string, n *int, round int) {
 		v.SetBool(*n>>round&1 == 1)
 	case reflect.Int, reflect.Int64:
 		v.SetInt(int64(*n) * 1001)
+	case reflect.Float64:
+		v.SetFloat(float64(*n) / 7)
 	case reflect.Uint8:
 		v.SetUint(uint64(*n % 256))
 	case reflect.Pointer:

@@ -1,0 +1,114 @@
+package plan
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/flow/flow/markdown"
+)
+
+// A RunConfig is what the policy says about `flow run`. A zero field takes its default.
+type RunConfig struct {
+	// Rounds is how many times a step goes to its implementer before a person is asked.
+	Rounds int
+	// Setup is a command that makes a fresh worktree ready for work.
+	Setup string
+	// Notify is a command to run when the run has finished, or needs a person.
+	Notify string
+	// Silence is how long a worker may print nothing.
+	Silence time.Duration
+	// Backoff is the first pause after a rate limit or a broken stream.
+	Backoff time.Duration
+	// StepBudget bounds each step, and RunBudget one whole run.
+	StepBudget, RunBudget Budget
+}
+
+// A Budget bounds what is spent. A zero field bounds nothing.
+type Budget struct {
+	Time   time.Duration
+	Tokens int
+	USD    float64
+}
+
+func (b Budget) describe() string {
+	var parts []string
+	if b.Time > 0 {
+		parts = append(parts, b.Time.String())
+	}
+	if b.Tokens > 0 {
+		parts = append(parts, fmt.Sprintf("%d tokens", b.Tokens))
+	}
+	if b.USD > 0 {
+		parts = append(parts, fmt.Sprintf("$%g", b.USD))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// section reports whether a key holds a map. Anything else is only a warning, since people use
+// words as common as "run" and "budget" for notes of their own.
+func (r *reader) section(field markdown.Field, example string) bool {
+	if v := field.Value; v != nil && v.Kind != markdown.Null && v.Kind != markdown.Map {
+		r.problems.add(Warning, "unknown-key", r.file.Path, r.pos(field.KeySpan), "write it as "+example, "%s is not a map, so it has no effect", field.Key)
+	}
+	return field.Value != nil && field.Value.Kind == markdown.Map
+}
+
+func (r *reader) claims(p *Policy, field markdown.Field) {
+	if !r.section(field, "claims: {remote: origin}") {
+		return
+	}
+	r.onlyKeys("claims", field.Value, "remote")
+	v := field.Value.Get("remote")
+	if p.Remote = r.text("remote", v); strings.HasPrefix(p.Remote, "-") || strings.Contains(p.Remote, ":") || strings.ContainsFunc(p.Remote, unicode.IsSpace) {
+		r.fail("bad-value", v.Span, "write a name that `git remote` lists, such as origin", "%q is not the name of a git remote", clip(p.Remote))
+		p.Remote = ""
+	}
+}
+
+func (r *reader) runConfig(c *RunConfig, field markdown.Field) {
+	if v := field.Value; r.section(field, "run: {rounds: 3}") {
+		r.onlyKeys("run", v, "rounds", "setup", "notify", "silence", "backoff")
+		c.Rounds, c.Setup, c.Notify = r.amount("rounds", v.Get("rounds")), r.text("setup", v.Get("setup")), r.text("notify", v.Get("notify"))
+		c.Silence, c.Backoff = r.duration("silence", v.Get("silence")), r.duration("backoff", v.Get("backoff"))
+	}
+}
+
+func (r *reader) budgets(c *RunConfig, field markdown.Field) {
+	if v := field.Value; r.section(field, "budget: {step: {usd: 5}, run: {time: 8h}}") {
+		r.onlyKeys("budget", v, "step", "run")
+		c.StepBudget, c.RunBudget = r.budget("step", v.Get("step")), r.budget("run", v.Get("run"))
+	}
+}
+
+func (r *reader) budget(key string, v *markdown.Value) (b Budget) {
+	if !r.isMap(key, v, key+": {time: 2h, tokens: 500k, usd: 5}") {
+		return b
+	}
+	r.onlyKeys("a budget", v, "time", "tokens", "usd")
+	b.Time, b.Tokens = r.duration("time", v.Get("time")), r.amount("tokens", v.Get("tokens"))
+	if text := r.text("usd", v.Get("usd")); text != "" {
+		if b.USD, _ = strconv.ParseFloat(strings.TrimPrefix(text, "$"), 64); !(b.USD > 0) || math.IsInf(b.USD, 0) {
+			r.fail("bad-value", v.Get("usd").Span, "write US dollars, such as 5 or 0.50", "usd cannot be %q", clip(text))
+			b.USD = 0
+		}
+	}
+	return b
+}
+
+// amount reads a whole number above zero, also as 200k, 1.5M or 1_000.
+func (r *reader) amount(key string, v *markdown.Value) int {
+	text := r.text(key, v)
+	if text == "" {
+		return 0
+	}
+	n, err := strconv.ParseFloat(strings.NewReplacer("_", "", "k", "e3", "m", "e6").Replace(strings.ToLower(text)), 64)
+	if err != nil || n < 1 || n > 1<<50 || n != math.Trunc(n) {
+		r.fail("bad-value", v.Span, "write a whole number above 0, such as 3, 200k or 2M", "%s cannot be %q", key, clip(text))
+		return 0
+	}
+	return int(n)
+}
