@@ -24,6 +24,8 @@ type scene struct {
 	plan     *plan.Plan
 	manifest revision.Manifest
 	revision string
+	// unsaved are the files that a preview lays over the disk.
+	unsaved map[string][]byte
 
 	// repo gives nil outside git, with an error if git is there and does not work.
 	repo func() (*git.Repo, error)
@@ -147,6 +149,9 @@ func manifestOf(p *plan.Plan) revision.Manifest {
 
 // read returns a file's bytes, which for a plan file are those that the scene was made from.
 func (s *scene) read(path string) ([]byte, error) {
+	if data := s.unsaved[path]; data != nil {
+		return data, nil
+	}
 	data, err := s.disk.Read(path)
 	if f := s.plan.File(path); isMissing(err) || err == nil && f != nil && revision.Sum(data) != f.Digest {
 		return nil, &revision.StaleError{Paths: []string{path}}

@@ -1,0 +1,64 @@
+package flow
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/flow/flow/flow/internal/source"
+	"github.com/flow/flow/flow/plan"
+)
+
+// A Preview is the plan as it would be if some files were saved.
+type Preview struct {
+	// Revision is that of the files on disk.
+	Revision string
+	Plan     *plan.Plan
+	States   *plan.States
+	// Diagnostics are those that Check would give.
+	Diagnostics []plan.Diagnostic
+}
+
+// Preview returns the plan as it would be with these files put, by their paths in the plan; nil bytes
+// delete a file. It records nothing and runs no command, and errors in the plan are only diagnostics.
+func (e *Engine) Preview(ctx context.Context, files map[string][]byte) (*Preview, error) {
+	var preview *Preview
+	err := e.peek(ctx, func(s *scene) error {
+		saved := s.revision
+		if err := s.suppose(files); err != nil {
+			return err
+		}
+		diagnostics, err := s.diagnose(CheckOptions{})
+		if err != nil {
+			return err
+		}
+		states, _, err := s.states(plan.Given{})
+		if err == nil {
+			preview = &Preview{Revision: saved, Plan: s.plan, States: states, Diagnostics: quoteSource(diagnostics, s.read)}
+		}
+		return err
+	}, withIndex)
+	return preview, err
+}
+
+// suppose makes the scene one in which these files are saved. Only a scene that writes nothing may.
+func (s *scene) suppose(files map[string][]byte) (err error) {
+	overlay := source.Overlay{Base: s.disk, Changed: map[string]*plan.File{}}
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		if problem := pathProblem(file); problem != "" {
+			return refuse(Usage, "bad-path", pathHint, "%s: %s", file, problem)
+		}
+		if overlay.Changed[file] = nil; files[file] != nil {
+			overlay.Changed[file] = plan.Parse(file, files[file])
+		}
+	}
+	if len(files) == 0 {
+		return nil
+	}
+	if s.plan, err = plan.Load(overlay); err != nil {
+		return err
+	}
+	s.unsaved, s.manifest = files, manifestOf(s.plan)
+	s.revision = s.manifest.ID()
+	return nil
+}
