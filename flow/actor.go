@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/flow/flow/flow/internal/role"
 )
 
 // An Actor is who is calling. It keeps an agent from drifting or cutting corners.
@@ -17,20 +19,8 @@ type Actor struct {
 // DetectActor tells from the environment, read through a function such as os.Getenv, whether a coding
 // agent or a person is calling.
 func DetectActor(getenv func(string) string) Actor {
-	if name := getenv("FLOW_AGENT"); name != "" {
+	if name := cmp.Or(getenv("FLOW_AGENT"), role.Detect(getenv)); name != "" {
 		return Actor{Name: name, Agent: true}
-	}
-	for _, known := range [][2]string{
-		{"CLAUDECODE", "claude-code"},
-		{"CODEX_THREAD_ID", "codex"}, {"CODEX_SANDBOX", "codex"}, {"CODEX_SANDBOX_NETWORK_DISABLED", "codex"},
-		{"GEMINI_CLI", "gemini"},
-		{"OPENCODE", "opencode"},
-		{"CURSOR_AGENT", "cursor"},
-		{"AI_AGENT", "agent"},
-	} {
-		if getenv(known[0]) != "" {
-			return Actor{Name: known[1], Agent: true}
-		}
 	}
 	return Actor{Name: cmp.Or(getenv("USER"), getenv("USERNAME"), getenv("LOGNAME"), "person")}
 }

@@ -17,6 +17,8 @@ type Answer struct {
 	Reason string
 	// Statement is all that the role said, if that was more than the choice and the reason.
 	Statement string
+	// Usage is valid with an error too.
+	Usage Usage
 }
 
 // read finds the JSON object that ends the text. One further up could be something that the role only quotes.
@@ -43,6 +45,9 @@ func (p Packet) read(text string) (Answer, error) {
 	answer.Reason, _ = fields["reason"].(string)
 	if delete(fields, p.Key); answer.Reason != "" {
 		delete(fields, "reason")
+	}
+	if _, reported := usageIn([]byte(object)); reported {
+		delete(fields, "usage")
 	}
 	if before != "" || len(fields) > 0 {
 		answer.Statement = text

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/flow/flow/flow/internal/shell"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -70,7 +71,10 @@ func TestAnAgentThatFailedOrStoppedEarlyGaveNoAnswer(t *testing.T) {
 		{"opencode", openCodeText, ""},
 		{"opencode", openCodeText + `{"type":"step_finish"}` + "\n" + `{"type":"error"}`, ""},
 	} {
-		got, err := presetFor(c.agent).read([]byte(c.stdout))
+		out := &stream{read: presetFor(c.agent).reader()}
+		_, _ = out.Write([]byte(c.stdout))
+		_ = out.Close()
+		got, err := out.text, failureOf(Job{}, shell.Result{}, out.report)
 		if (err == nil) != (c.want != "") || err == nil && strings.TrimSpace(got) != c.want {
 			t.Errorf("%s printed %q, which gave %q and the error %v", c.agent, c.stdout, got, err)
 		}

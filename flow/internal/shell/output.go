@@ -3,9 +3,11 @@ package shell
 import (
 	"bytes"
 	"errors"
+	"io"
 	"os"
 	"strings"
 	"sync"
+	"time"
 )
 
 const tailSize = 2 << 10
@@ -16,9 +18,10 @@ type output struct {
 	pipes   []*os.File
 	readers sync.WaitGroup
 	failed  chan struct{} // closed when err is set
+	quiet   *time.Timer   // nil if the command may be silent
 
 	mu        sync.Mutex
-	err       error // from the command's Output
+	err       error // from one of the command's writers
 	scanner   scanner
 	stdout    []byte
 	stdoutCut bool
@@ -26,7 +29,19 @@ type output struct {
 }
 
 func newOutput(c Command) *output {
-	return &output{command: c, failed: make(chan struct{}), scanner: scanner{expect: newPattern(c.Expect), count: newPattern(c.Count)}}
+	o := &output{command: c, failed: make(chan struct{}), scanner: scanner{expect: newPattern(c.Expect), count: newPattern(c.Count)}}
+	if c.Silence > 0 {
+		o.quiet = time.NewTimer(c.Silence)
+	}
+	return o
+}
+
+// silence delivers once the command has printed nothing for too long.
+func (o *output) silence() <-chan time.Time {
+	if o.quiet == nil {
+		return nil
+	}
+	return o.quiet.C
 }
 
 // pipe returns the writing end of a new stream.
@@ -71,12 +86,14 @@ func (o *output) read(pipe *os.File, isStdout bool) {
 }
 
 func (o *output) record(data []byte, isStdout bool) {
-	if o.command.Output != nil && o.err == nil {
-		if _, o.err = o.command.Output.Write(data); o.err != nil {
-			close(o.failed)
-		}
+	if o.quiet != nil {
+		// Time that a slow writer takes is not the command's silence.
+		o.quiet.Stop()
+		defer o.quiet.Reset(o.command.Silence)
 	}
+	o.pass(o.command.Output, data)
 	if isStdout {
+		o.pass(o.command.Stdout, data)
 		room := max(o.command.KeepStdout-len(o.stdout), 0)
 		o.stdout = append(o.stdout, data[:min(room, len(data))]...)
 		o.stdoutCut = o.stdoutCut || len(data) > room
@@ -84,6 +101,14 @@ func (o *output) record(data []byte, isStdout bool) {
 	o.tail = append(o.tail, data[max(len(data)-tailSize, 0):]...)
 	if extra := len(o.tail) - tailSize; extra > 0 {
 		o.tail = o.tail[:copy(o.tail, o.tail[extra:])]
+	}
+}
+
+func (o *output) pass(to io.Writer, data []byte) {
+	if to != nil && o.err == nil {
+		if _, o.err = to.Write(data); o.err != nil {
+			close(o.failed)
+		}
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -22,9 +24,12 @@ type Command struct {
 	Line    string
 	Dir     string
 	Env     []string      // added to the process's own
+	Unset   []string      // names left out of the process's own
 	Stdin   io.Reader     // nil is empty
 	Timeout time.Duration // 0 is none
+	Silence time.Duration // how long it may print nothing; 0 is for ever
 	Output  io.Writer     // gets both streams as they come, one write at a time
+	Stdout  io.Writer     // gets standard output alone, after Output
 
 	Expect *regexp.Regexp
 	// Count finds the tests that passed: the sum of the numbers that it
@@ -39,6 +44,7 @@ type Command struct {
 type Result struct {
 	Exit      int // 128 + N after signal N; never 0 after a time-out
 	TimedOut  bool
+	Silent    bool // it was Silence that timed out
 	Missing   bool // the shell could not find the program
 	Matched   bool // Expect matched some line
 	Tests     int  // tests seen to pass, or -1 if no count was seen
@@ -52,7 +58,7 @@ type Result struct {
 const timeoutExit = 124
 
 // Run runs a command to its end. A command that fails or times out is a result.
-// The error is for one that cannot start, a failing Output, or the end of ctx.
+// The error is for one that cannot start, a failing writer, or the end of ctx.
 func Run(ctx context.Context, c Command) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{Tests: -1}, err
@@ -76,11 +82,13 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	if c.Timeout > 0 {
 		timeout = time.After(c.Timeout)
 	}
-	timedOut := false
+	timedOut, silent := false, false
 	select {
 	case <-exited:
 	case <-timeout:
 		timedOut = true
+	case <-out.silence():
+		timedOut, silent = true, true
 	case <-out.failed:
 	case <-ctx.Done():
 		err = ctx.Err()
@@ -90,7 +98,7 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	out.finish()
 
 	result := out.result()
-	result.Exit, result.TimedOut, result.Took = exitCode(cmd.ProcessState), timedOut, time.Since(began)
+	result.Exit, result.TimedOut, result.Silent, result.Took = exitCode(cmd.ProcessState), timedOut, silent, time.Since(began)
 	if timedOut && result.Exit == 0 {
 		result.Exit = timeoutExit
 	}
@@ -111,7 +119,11 @@ func start(cmd *exec.Cmd, c Command, out *output) (*group, error) {
 		}
 	}
 	cmd.Dir = c.Dir
-	cmd.Env = append(cmd.Environ(), c.Env...)
+	inherited := slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(c.Unset, name)
+	})
+	cmd.Env = append(inherited, c.Env...)
 
 	stdout, err := out.pipe(true)
 	if err != nil {
