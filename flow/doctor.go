@@ -14,7 +14,7 @@ import (
 
 // A Finding is the health of one part of the set-up.
 type Finding struct {
-	// Part is "store", "drafts", "claims", "git", "hook", "configuration" or "plan".
+	// Part is "store", "drafts", "claims", "git", "hook", "merge", "configuration" or "plan".
 	Part string `json:"part"`
 	// Status is "ok", "warning" or "error".
 	Status  string `json:"status"`
@@ -120,5 +120,12 @@ func (s *scene) examineGit(found *findings) {
 		found.add("hook", "warning", "flow's pre-commit hook is not installed", "run `flow hook install`, unless another hook calls `flow check --staged`")
 	} else {
 		found.add("hook", "ok", hook.Path+" runs `flow check --staged`", "")
+	}
+	if used, err := repo.UsesDriver(s.ctx, repo.Prefix+pathOf(s.plan, plan.ProgressFile)); err != nil {
+		found.add("merge", "error", err.Error(), "")
+	} else if !used {
+		found.add("merge", "warning", "git merges this plan's files by line, without flow's driver", "run `flow hook install`, with --merge-only if another tool keeps the hooks")
+	} else {
+		found.add("merge", "ok", "git merges this plan's files with flow", "")
 	}
 }

@@ -19,12 +19,37 @@ type Hook struct {
 	Changed bool `json:"changed"`
 	// Kept is the hook that was there before, which runs too.
 	Kept string `json:"kept,omitempty"`
+	// Merges lists the plans, by their folders from the top of the repository, whose files git merges with flow.
+	Merges []string `json:"merges,omitempty"`
 }
 
 // InstallHook makes git run `flow check --staged` before each commit in dir's repository. A hook that is there
-// already keeps running. program is the flow to use when there is none on the PATH.
+// already keeps running. program is the flow to use when there is none on the PATH. It also does what
+// [InstallMergeDriver] does.
 func InstallHook(ctx context.Context, dir, program string) (*Hook, error) {
-	return withHook(ctx, dir, func(repo *git.Repo) (git.Hook, error) { return repo.InstallHook(ctx, program) })
+	return installWith(ctx, dir, program, func(repo *git.Repo) (git.Hook, error) { return repo.InstallHook(ctx, program) })
+}
+
+// InstallMergeDriver makes git merge the files of the plans in dir's repository with [MergeForGit], and leaves
+// the pre-commit hook as it is. It writes only to git's own folder, so each clone needs it once.
+func InstallMergeDriver(ctx context.Context, dir, program string) (*Hook, error) {
+	return installWith(ctx, dir, program, func(repo *git.Repo) (git.Hook, error) { return repo.Hook(ctx) })
+}
+
+func installWith(ctx context.Context, dir, program string, installHook func(*git.Repo) (git.Hook, error)) (*Hook, error) {
+	repo, err := findRepo(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	hook, err := installHook(repo)
+	if err != nil {
+		return nil, hookError(err)
+	}
+	folders, changed, err := installDriver(ctx, repo, dir, program)
+	if err != nil {
+		return nil, typed(err)
+	}
+	return &Hook{Path: hook.Path, Installed: hook.Installed, Changed: hook.Changed || changed, Kept: hook.Kept, Merges: folders}, nil
 }
 
 // UninstallHook undoes InstallHook, and puts back the hook that was there. Only a person can.
@@ -32,19 +57,27 @@ func UninstallHook(ctx context.Context, dir string, actor Actor) (*Hook, error) 
 	if err := actor.CheckGuardChange(); err != nil {
 		return nil, err
 	}
-	return withHook(ctx, dir, func(repo *git.Repo) (git.Hook, error) { return repo.UninstallHook(ctx) })
-}
-
-func withHook(ctx context.Context, dir string, fn func(*git.Repo) (git.Hook, error)) (*Hook, error) {
 	repo, err := findRepo(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	hook, err := fn(repo)
-	if err != nil {
-		return nil, &Error{Kind: IO, Code: "hook", Message: err.Error(), Hint: "you can also call `flow check --staged` from a hook of your own", cause: err}
+	hook, hookErr := repo.UninstallHook(ctx)
+	if hookErr != nil && hook.Installed {
+		return nil, hookError(hookErr)
 	}
-	return &Hook{Path: hook.Path, Installed: hook.Installed, Changed: hook.Changed, Kept: hook.Kept}, nil
+	changed, err := repo.UninstallDriver(ctx)
+	if err != nil {
+		return nil, typed(err)
+	}
+	// Another tool's hook is no fault where only the driver was installed.
+	if hookErr != nil && (!changed || !errors.Is(hookErr, git.ErrForeignHook)) {
+		return nil, hookError(hookErr)
+	}
+	return &Hook{Path: hook.Path, Installed: hook.Installed, Changed: hook.Changed || changed, Kept: hook.Kept}, nil
+}
+
+func hookError(err error) error {
+	return &Error{Kind: IO, Code: "hook", Message: err.Error(), Hint: "you can also call `flow check --staged` from a hook of your own", cause: err}
 }
 
 // hookBySetup names the store's record that the hook came with an agent's set-up, and so goes with it.

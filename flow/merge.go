@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/merge"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 	"github.com/flow/flow/revision"
@@ -23,15 +24,17 @@ func carry(path string, c *change, theirs []byte) (merged []byte, conflict int) 
 	if merged, conflict = mergeLines(c.Old, c.New, theirs); conflict == 0 {
 		return merged, 0
 	}
-	if plan.RoleOf(path) == plan.ProgressFile {
-		merged = mergeEntries(path, c, theirs)
-	} else {
-		merged = mergeKeys(c, theirs)
+	if result := merge.Edits(path, c.Old, theirs, c.New); result.Conflicts == nil {
+		return result.Data, 0
 	}
-	if merged == nil {
-		return nil, conflict
-	}
-	return merged, 0
+	return nil, conflict
+}
+
+// mergeFile merges what two branches made of a file, nil standing for no file. path is within the plan.
+// If it is not clean, the result has git's markers.
+func mergeFile(path string, base, ours, theirs []byte) (merged []byte, clean bool) {
+	result := merge.Branches(path, base, ours, theirs)
+	return result.Data, result.Conflicts == nil
 }
 
 func mergeLines(base, ours, theirs []byte) (merged []byte, conflict int) {
@@ -81,62 +84,4 @@ func appendTo(progress []byte, block string) []byte {
 		progress = []byte(plan.ProgressHeading)
 	}
 	return markdown.Parse(progress).Append(block)
-}
-
-// mergeEntries merges a change that both edits PROGRESS.md and appends entries to it, or returns nil.
-func mergeEntries(path string, c *change, theirs []byte) []byte {
-	had := map[string]bool{}
-	for _, e := range plan.Parse(path, c.Old).Entries {
-		had[e.ID] = true
-	}
-	doc := markdown.Parse(c.New)
-	for _, e := range plan.Parse(path, c.New).Entries {
-		if had[e.ID] {
-			continue
-		}
-		end := markdown.Decode(c.Old)
-		end = end[len(strings.TrimRight(end, "\r\n")):]
-		edited := doc.Splice(markdown.Span{Start: len(strings.TrimRight(doc.Text[:e.Span.Start], "\r\n")), End: len(doc.Text)}, end)
-		if merged, conflict := mergeLines(c.Old, edited, theirs); conflict == 0 {
-			return appendTo(merged, lineFeeds(doc.Text[e.Span.Start:]))
-		}
-		break
-	}
-	return nil
-}
-
-// mergeKeys merges a change that only sets keys which theirs left alone, or returns nil. By lines,
-// two new keys conflict, because both go at the end of the front matter.
-func mergeKeys(c *change, theirs []byte) []byte {
-	base, ours := markdown.Parse(c.Old), markdown.Parse(c.New)
-	if ours.Front == nil {
-		return nil
-	}
-	value := func(doc *markdown.Document, key string) string {
-		if v := doc.Front.Get(key); v != nil {
-			return string(v.JSON())
-		}
-		return ""
-	}
-	replayed, merged := c.Old, theirs
-	for _, field := range ours.Front.Fields {
-		was, wanted := value(base, field.Key), value(ours, field.Key)
-		if was == wanted {
-			continue
-		}
-		target := markdown.Parse(merged)
-		if now := value(target, field.Key); now != was && now != wanted {
-			return nil
-		}
-		var err, replayErr error
-		merged, err = target.Set(field.Key, field.Value)
-		if replayed, replayErr = markdown.Parse(replayed).Set(field.Key, field.Value); err != nil || replayErr != nil {
-			return nil
-		}
-	}
-	// Only if the keys are the whole change is nothing of it lost.
-	if !bytes.Equal(replayed, c.New) {
-		return nil
-	}
-	return merged
 }

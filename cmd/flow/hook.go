@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,30 +12,58 @@ import (
 )
 
 func hookCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var mergeOnly bool
+	cmd := &cobra.Command{
 		Use:   "hook install|uninstall",
-		Short: "Run \"flow check --staged\" before each git commit",
-		Long: `Install git's pre-commit hook, or remove it again. A hook that is already there keeps
-running, and is put back by uninstall, which only a person can run. core.hooksPath and
-worktrees are honoured.`,
+		Short: "Run \"flow check --staged\" before each git commit, and merge plans by meaning",
+		Long: `Install git's pre-commit hook and flow's merge driver, or remove them again. A hook that
+is already there keeps running, and is put back by uninstall, which only a person can
+run. core.hooksPath and worktrees are honoured.`,
 		Example: `  flow hook install
+  flow hook install --merge-only
   flow hook uninstall`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: oneOf("install", "uninstall"),
 		RunE: a.do(func(ctx context.Context, args []string) (*view, error) {
 			var hook *flow.Hook
 			var err error
-			switch args[0] {
-			case "install":
-				program, _ := os.Executable() // without it, the hook looks only on the PATH
+			program, _ := os.Executable() // without it, git looks only on the PATH
+			switch action := args[0]; {
+			case mergeOnly && action != "install":
+				err = usage("leave it out", "--merge-only goes with install")
+			case mergeOnly:
+				hook, err = flow.InstallMergeDriver(ctx, a.start(), program)
+				return show(hook, printMerges), err
+			case action == "install":
 				hook, err = flow.InstallHook(ctx, a.start(), program)
-			case "uninstall":
+			case action == "uninstall":
 				hook, err = flow.UninstallHook(ctx, a.start(), a.actor())
 			default:
 				err = usage("use install or uninstall", "hook has no action %q", args[0])
 			}
 			return show(hook, printHook), err
 		}),
+	}
+	cmd.Flags().BoolVar(&mergeOnly, "merge-only", false, "install only the merge driver, where another tool keeps the hooks")
+	cmd.AddCommand(&cobra.Command{
+		Use:     "merge BASE OURS THEIRS PATH",
+		Short:   "Merge one file of a plan, for git",
+		Example: `  flow hook merge -- %O %A %B %P`,
+		Hidden:  true,
+		Args:    takes(4, 4),
+		RunE: a.do(func(_ context.Context, args []string) (*view, error) {
+			if err := flow.MergeForGit(args[0], args[1], args[2], args[3]); err != nil {
+				return nil, err
+			}
+			return &view{map[string]string{"merged": args[3]}, func(*terminal.Printer) {}}, nil
+		}),
+	})
+	return cmd
+}
+
+func printMerges(p *terminal.Printer, h *flow.Hook) {
+	if h.Merges != nil {
+		p.Line("git merges plan files with flow in: %s", strings.Join(h.Merges, ", "))
 	}
 }
 
@@ -54,4 +83,5 @@ func printHook(p *terminal.Printer, h *flow.Hook) {
 	} else if h.Kept != "" && h.Changed {
 		p.Line("The hook that was there before is back.")
 	}
+	printMerges(p, h)
 }

@@ -2,11 +2,15 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 )
+
+// ErrForeignHook means that flow did not write the hook that is there.
+var ErrForeignHook = errors.New("not flow's hook")
 
 // A Hook is the state of flow's pre-commit hook.
 type Hook struct {
@@ -71,7 +75,7 @@ func (r *Repo) UninstallHook(ctx context.Context) (Hook, error) {
 	}
 	switch ours, intact := recognise(current.text); {
 	case !ours:
-		return hookState(current, kept), fmt.Errorf("%s is not flow's hook, so it stays; if it calls flow, take that line out by hand", current.path)
+		return hookState(current, kept), fmt.Errorf("%s is %w, so it stays; if it calls flow, take that line out by hand", current.path, ErrForeignHook)
 	case !intact:
 		return hookState(current, kept), fmt.Errorf("%s has been edited since flow wrote it, so it stays; delete it by hand, and rename %s to %s if there is one",
 			current.path, keptName, filepath.Base(current.path))

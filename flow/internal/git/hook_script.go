@@ -65,8 +65,12 @@ exit 1
 `
 
 func script(program string) string {
-	body := "program='" + strings.ReplaceAll(filepath.ToSlash(program), "'", `'\''`) + "'" + scriptBody
+	body := "program=" + shellQuote(program) + scriptBody
 	return scriptHead + checksum(body) + "\n" + body
+}
+
+func shellQuote(program string) string {
+	return "'" + strings.ReplaceAll(filepath.ToSlash(program), "'", `'\''`) + "'"
 }
 
 // recognise reports whether text is flow's script, and whether it is untouched.
