@@ -58,7 +58,7 @@ func (s *scene) suppose(files map[string][]byte) (err error) {
 	if s.plan, err = plan.Load(overlay); err != nil {
 		return err
 	}
-	s.unsaved, s.manifest = files, manifestOf(s.plan)
+	s.source, s.unsaved, s.manifest = overlay, files, manifestOf(s.plan)
 	s.revision = s.manifest.ID()
 	return nil
 }

@@ -17,43 +17,45 @@ import (
 // in WORKFLOW.md and in other steps. Its proof and its entries follow it.
 func (e *Engine) Rename(ctx context.Context, oldID, newID string) (*Draft, error) {
 	newID = norm.NFC.String(newID)
-	return e.shortcut(ctx, "rename "+oldID+" to "+newID, func(ed *edit) error {
-		step, err := ed.step(oldID)
-		if err != nil {
-			return err
+	return e.shortcut(ctx, "rename "+oldID+" to "+newID, func(ed *edit) error { return ed.rename(oldID, newID) })
+}
+
+func (ed *edit) rename(oldID, newID string) error {
+	step, err := ed.step(oldID)
+	if err != nil {
+		return err
+	}
+	if step.Unreadable {
+		return ed.cannotEdit(step.Path, "it has errors")
+	}
+	if err := ed.mustBeFree(newID, step); err != nil {
+		return err
+	}
+	if err := ed.move(step, newID); err != nil {
+		return err
+	}
+	follow := func(doc *markdown.Document, link markdown.Link) []byte { return retarget(doc, link, step.ID, newID) }
+	for _, other := range ed.plan.Steps {
+		if other == step || other.Unreadable {
+			continue
 		}
-		if step.Unreadable {
-			return ed.cannotEdit(step.Path, "it has errors")
-		}
-		if err := ed.mustBeFree(newID, step); err != nil {
-			return err
-		}
-		if err := ed.move(step, newID); err != nil {
-			return err
-		}
-		follow := func(doc *markdown.Document, link markdown.Link) []byte { return retarget(doc, link, step.ID, newID) }
-		for _, other := range ed.plan.Steps {
-			if other == step || other.Unreadable {
-				continue
-			}
-			if refersTo(other, step.ID) {
-				if err := ed.rewriteRefs(other.Path, step.ID, newID); err != nil {
-					return err
-				}
-			}
-			if err := ed.relink(other.Path, step, follow); err != nil {
-				return err
-			}
-			if err := ed.reseal(other, other.Path); err != nil {
+		if refersTo(other, step.ID) {
+			if err := ed.rewriteRefs(other.Path, step.ID, newID); err != nil {
 				return err
 			}
 		}
-		if slices.ContainsFunc(ed.plan.Memos, func(m *plan.Memo) bool { return m.About == step.ID }) {
-			ed.log(plan.Entry{Kind: plan.Result, Step: newID, Was: step.ID, Text: "Renamed."})
+		if err := ed.relink(other.Path, step, follow); err != nil {
+			return err
 		}
-		ed.noteLeftovers(step)
-		return ed.relink(pathOf(ed.plan, plan.WorkflowFile), step, follow)
-	})
+		if err := ed.reseal(other, other.Path); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(ed.plan.Memos, func(m *plan.Memo) bool { return m.About == step.ID }) {
+		ed.log(plan.Entry{Kind: plan.Result, Step: newID, Was: step.ID, Text: "Renamed."})
+	}
+	ed.noteLeftovers(step)
+	return ed.relink(pathOf(ed.plan, plan.WorkflowFile), step, follow)
 }
 
 func (ed *edit) move(step *plan.Step, newID string) error {

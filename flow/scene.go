@@ -24,7 +24,8 @@ type scene struct {
 	plan     *plan.Plan
 	manifest revision.Manifest
 	revision string
-	// unsaved are the files that a preview lays over the disk.
+	// source is the disk, or in a preview the disk with the unsaved files laid over it.
+	source  plan.Source
 	unsaved map[string][]byte
 
 	// repo gives nil outside git, with an error if git is there and does not work.
@@ -64,7 +65,8 @@ func (e *Engine) enter(ctx context.Context, tx *revision.Tx, fn func(*scene) err
 		return err
 	})
 	defer s.disk.Close()
-	if s.plan, err = plan.Load(s.disk); err != nil {
+	s.source = s.disk
+	if s.plan, err = plan.Load(s.source); err != nil {
 		return err
 	}
 	s.manifest = manifestOf(s.plan)
@@ -177,7 +179,7 @@ func (v *version) read(path string) ([]byte, error) {
 }
 
 func (s *scene) current() *version {
-	return &version{revision: s.revision, plan: s.plan, source: s.disk, bytes: s.read}
+	return &version{revision: s.revision, plan: s.plan, source: s.source, bytes: s.read}
 }
 
 // at returns the plan at a revision, or at a prefix of one; "" is now.

@@ -26,30 +26,32 @@ type NewStep struct {
 // Add creates steps/ID/STEP.md. Like every shortcut, it commits at once if the draft needs no
 // approval; otherwise it returns the pending draft and a NotAllowed error.
 func (e *Engine) Add(ctx context.Context, id string, step NewStep) (*Draft, error) {
-	return e.shortcut(ctx, "add "+id, func(ed *edit) error {
-		if err := ed.mustBeFree(id, nil); err != nil {
-			return err
-		}
-		body := "# " + markdown.Escape(cmp.Or(strings.TrimSpace(step.Title), id)) + "\n"
-		if len(step.Boxes) > 0 {
-			body += "\n"
-		}
-		for _, box := range step.Boxes {
-			body += "- [ ] " + markdown.Escape(box) + "\n"
-		}
-		file := path.Join(ed.stepsFolder(), id, string(plan.StepFile))
-		err := ed.put(file, []byte(body))
-		checks := texts(step.Checks)
-		if len(step.Checks) == 1 {
-			checks = checks.Items[0]
-		}
-		for _, key := range []markdown.Field{{Key: "needs", Value: texts(step.Needs)}, {Key: "serves", Value: texts(step.Serves)}, {Key: "check", Value: checks}} {
-			if err == nil && (len(key.Value.Items) > 0 || key.Value.Text != "") {
-				err = ed.set(file, key.Key, key.Value)
-			}
-		}
+	return e.shortcut(ctx, "add "+id, func(ed *edit) error { return ed.add(ed.stepsFolder(), id, step) })
+}
+
+func (ed *edit) add(folder, id string, step NewStep) error {
+	if err := ed.mustBeFree(id, nil); err != nil {
 		return err
-	})
+	}
+	body := "# " + markdown.Escape(cmp.Or(strings.TrimSpace(step.Title), id)) + "\n"
+	if len(step.Boxes) > 0 {
+		body += "\n"
+	}
+	for _, box := range step.Boxes {
+		body += "- [ ] " + markdown.Escape(box) + "\n"
+	}
+	file := path.Join(folder, id, string(plan.StepFile))
+	err := ed.put(file, []byte(body))
+	checks := texts(step.Checks)
+	if len(step.Checks) == 1 {
+		checks = checks.Items[0]
+	}
+	for _, key := range []markdown.Field{{Key: "needs", Value: texts(step.Needs)}, {Key: "serves", Value: texts(step.Serves)}, {Key: "check", Value: checks}} {
+		if err == nil && (len(key.Value.Items) > 0 || key.Value.Text != "") {
+			err = ed.set(file, key.Key, key.Value)
+		}
+	}
+	return err
 }
 
 func (s *scene) stepsFolder() string {

@@ -30,6 +30,8 @@ type Diagnostic struct {
 	Pos
 	Message string `json:"message"`
 	Hint    string `json:"hint"`
+	// Meant is what was probably meant, in place of the key or value at Pos.
+	Meant string `json:"meant,omitempty"`
 	// Source is the text of the line. It is left to whoever holds the file's bytes.
 	Source string `json:"source,omitempty"`
 }

@@ -62,11 +62,15 @@ func (p Policy) Role(name string) *RoleConfig {
 
 // SuggestRole returns a hint for a name that is no role's.
 func (p Policy) SuggestRole(name, otherwise string) string {
+	return hintAt(p.nearestRole(name), otherwise)
+}
+
+func (p Policy) nearestRole(name string) string {
 	var names []string
 	for _, role := range p.Roles {
 		names = append(names, role.Name)
 	}
-	return didYouMean(name, slices.Values(names), otherwise)
+	return nearest(name, slices.Values(names))
 }
 
 func (r *reader) policy() {
@@ -99,8 +103,9 @@ func (r *reader) policy() {
 			r.budgets(&p.Run, field)
 		case "roles":
 		default:
-			if hint := didYouMean(field.Key, slices.Values([]string{"review", "protect", "roles", "budget", "claims"}), ""); hint != "" && !strings.EqualFold(field.Key, "project") {
-				r.problems.add(Warning, "unknown-key", r.file.Path, r.pos(field.KeySpan), hint, "flow does not read %q, so it has no effect", field.Key)
+			if meant := nearest(field.Key, slices.Values([]string{"review", "protect", "roles", "budget", "claims"})); meant != "" && !strings.EqualFold(field.Key, "project") {
+				r.problems.add(Warning, "unknown-key", r.file.Path, r.pos(field.KeySpan), "", "flow does not read %q, so it has no effect", field.Key)
+				r.problems.suggest(meant)
 			}
 		}
 	}
@@ -126,7 +131,8 @@ func (r *reader) reviewPolicy(p *Policy, v *markdown.Value) {
 		switch role := p.Role(name); {
 		case strings.EqualFold(name, "person"): // a person's approval always counts
 		case role == nil:
-			r.fail("unknown-role", item.Span, p.SuggestRole(name, "define it under roles, or write person"), "%q is not a role", clip(name))
+			r.fail("unknown-role", item.Span, "define it under roles, or write person", "%q is not a role", clip(name))
+			r.problems.suggest(p.nearestRole(name))
 		case !slices.Contains(p.Reviewers, role.Name):
 			p.Reviewers, p.PersonOnly = append(p.Reviewers, role.Name), p.PersonOnly && role.Advisory
 		}
@@ -170,8 +176,8 @@ func (r *reader) role(field markdown.Field) RoleConfig {
 	case role.Agent != "" && role.Run != "":
 		r.fail("bad-value", v.Get("run").Span, "keep agent for flow's preset, or run for your own command", "the role %s has both agent and run", clip(role.Name))
 	case role.Agent != "" && !slices.Contains(agents, role.Agent):
-		r.fail("bad-value", v.Get("agent").Span, didYouMean(role.Agent, slices.Values(agents), "write "+strings.Join(agents, ", ")+", or give its command as run"),
-			"flow has no preset for the agent %q", clip(role.Agent))
+		r.fail("bad-value", v.Get("agent").Span, "write "+strings.Join(agents, ", ")+", or give its command as run", "flow has no preset for the agent %q", clip(role.Agent))
+		r.problems.suggest(nearest(role.Agent, slices.Values(agents)))
 	case role.Agent == "" && role.Run == "" && Errors(r.problems) == before:
 		r.fail("bad-value", field.KeySpan, "write {agent: claude}, or {run: COMMAND}", "the role %s has nothing to start", clip(role.Name))
 	}

@@ -118,6 +118,7 @@ func (r *reader) unknownKey(field markdown.Field) {
 	r.problems.add(severity, "unknown-key", r.file.Path, r.pos(field.KeySpan),
 		fmt.Sprintf("did you mean %q? To keep it as a key of your own, call it %q", meant, "x-"+field.Key),
 		"flow does not read %q, so it has no effect", field.Key)
+	r.problems[len(r.problems)-1].Meant = meant
 }
 
 func (r *reader) status(v *markdown.Value) Status {
@@ -134,8 +135,8 @@ func (r *reader) status(v *markdown.Value) Status {
 	case "dropped", "cancelled", "canceled", "abandoned", "wontfix", "won't do", "取消", "已取消", "放弃", "已放弃": //nolint:misspell // people use both
 		return MarkedDropped
 	}
-	r.fail("bad-status", v.Span, didYouMean(text, slices.Values([]string{"todo", "blocked", "done", "dropped"}), "use todo, blocked, done or dropped"),
-		"%q is not a status", clip(text))
+	r.fail("bad-status", v.Span, "use todo, blocked, done or dropped", "%q is not a status", clip(text))
+	r.problems.suggest(nearest(text, slices.Values([]string{"todo", "blocked", "done", "dropped"})))
 	return Todo
 }
 
@@ -146,6 +147,7 @@ func (r *reader) kind(v *markdown.Value) Kind {
 	case "":
 	default:
 		r.fail("bad-value", v.Span, "use task, input, output or merge; a gate is made with the key gate", "%q is not a kind of step", clip(v.Text))
+		r.problems.suggest(nearest(v.Text, slices.Values([]string{"task", "input", "output", "merge"})))
 	}
 	return Task
 }

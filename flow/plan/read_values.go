@@ -103,8 +103,8 @@ func (r *reader) pattern(key string, v *markdown.Value) string {
 func (r *reader) onlyKeys(name string, v *markdown.Value, known ...string) {
 	for _, field := range v.Fields {
 		if !slices.Contains(known, field.Key) {
-			r.fail("unknown-key", field.KeySpan, didYouMean(field.Key, slices.Values(known), "its keys are "+strings.Join(known, ", ")),
-				"%s has no key %q", name, clip(field.Key))
+			r.fail("unknown-key", field.KeySpan, "its keys are "+strings.Join(known, ", "), "%s has no key %q", name, clip(field.Key))
+			r.problems.suggest(nearest(field.Key, slices.Values(known)))
 		}
 	}
 }

@@ -8,6 +8,24 @@ import (
 
 // didYouMean returns a hint that names the candidate nearest to word, or otherwise if none is near.
 func didYouMean(word string, candidates iter.Seq[string], otherwise string) string {
+	return hintAt(nearest(word, candidates), otherwise)
+}
+
+func hintAt(meant, otherwise string) string {
+	if meant == "" {
+		return otherwise
+	}
+	return fmt.Sprintf("did you mean %q?", meant)
+}
+
+// suggest gives the last diagnostic what was meant, if that is known, in place of its hint.
+func (r report) suggest(meant string) {
+	d := &r[len(r)-1]
+	d.Meant, d.Hint = meant, hintAt(meant, d.Hint)
+}
+
+// nearest returns the candidate that word is a slip for, or "".
+func nearest(word string, candidates iter.Seq[string]) string {
 	typed := []rune(strings.ToLower(word))
 	best, limit := "", min(3, max(1, len(typed)/3))
 	if len(typed) == 1 {
@@ -21,10 +39,7 @@ func didYouMean(word string, candidates iter.Seq[string], otherwise string) stri
 			}
 		}
 	}
-	if best == "" {
-		return otherwise
-	}
-	return fmt.Sprintf("did you mean %q?", best)
+	return best
 }
 
 // distance counts the insertions, deletions, changes and swaps from a to b, up to limit+1.

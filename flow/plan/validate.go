@@ -23,6 +23,9 @@ func (p *Plan) validate() {
 		for _, ref := range s.Serves {
 			if p.items[ref.ID] == nil || ref.ID[0] != 'R' {
 				p.problems.add(Error, "unknown-requirement", s.Path, ref.At, p.requirementHint(ref.ID), "%q is not a requirement in GOAL.md", clip(ref.ID))
+				if upper := strings.ToUpper(ref.ID); p.items[upper] != nil && upper[0] == 'R' {
+					p.problems.suggest(upper)
+				}
 			} else if s.Status != MarkedDropped && s.Gate == "" {
 				served[ref.ID] = true
 			}
@@ -115,20 +118,18 @@ func outputName(need Need) string {
 }
 
 func (p *Plan) unknownStep(s *Step, id string, at Pos) {
-	hint := fmt.Sprintf("create it with `flow add %s`, or remove it from here", clip(id))
+	hint, meant := fmt.Sprintf("create it with `flow add %s`, or remove it from here", clip(id)), ""
 	if strings.ContainsAny(id, ",，、") {
 		hint = "write several ids as a list: [a, b]"
 	} else if p.suggestions++; p.suggestions*len(p.Steps) <= 1_000_000 {
 		// Each suggestion looks at every step, so a huge plan gets only a few.
-		hint = p.SuggestStep(id, hint)
+		meant = nearest(id, p.ids())
 	}
 	p.problems.add(Error, "unknown-step", s.Path, at, hint, "%q is not a step", clip(id))
+	p.problems.suggest(meant)
 }
 
 func (p *Plan) requirementHint(id string) string {
-	if p.items[strings.ToUpper(id)] != nil && strings.ToUpper(id)[0] == 'R' {
-		return fmt.Sprintf("did you mean %q?", strings.ToUpper(id))
-	}
 	if strings.ContainsAny(id, ",，、") {
 		return "write several ids as a list: [R1, R2]"
 	}

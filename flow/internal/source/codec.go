@@ -57,7 +57,7 @@ func wirePos(w *wire, p *plan.Pos) {
 func wireDiagnostic(w *wire, d *plan.Diagnostic) {
 	text(w, &d.Severity)
 	wirePos(w, &d.Pos)
-	texts(w, &d.Code, &d.File, &d.Message, &d.Hint, &d.Source)
+	texts(w, &d.Code, &d.File, &d.Message, &d.Hint, &d.Meant, &d.Source)
 }
 
 func texts(w *wire, all ...*string) {
