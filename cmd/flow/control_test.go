@@ -76,8 +76,8 @@ func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
 				t.Errorf("the text was shown only %d times", spelled)
 			}
 			for _, cmd := range rootCommand(newApp(nil, nil, nil, func(string) string { return "" })).Commands() {
-				// mcp talks to a program.
-				if !ran[cmd.Name()] && cmd.Name() != "mcp" {
+				// mcp and lsp talk to a program.
+				if !ran[cmd.Name()] && cmd.Name() != "mcp" && cmd.Name() != "lsp" {
 					t.Errorf("give `flow %s` some control characters here", cmd.Name())
 				}
 			}

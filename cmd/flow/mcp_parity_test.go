@@ -21,6 +21,7 @@ func mcpNotForAgents() map[string]string {
 		"import":            "a person moves a plan in once, from any path on the machine",
 		"export":            "it is for other programs; an agent reads with status and show",
 		"mcp":               "it is the server",
+		"lsp":               "it serves an editor",
 		"watch":             "it never ends; an agent calls check",
 		"check --format":    "it is for a terminal or CI; results are structured",
 		"context --explain": "a result always has the sections",

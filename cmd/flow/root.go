@@ -69,7 +69,7 @@ not allowed; 5 I/O.`,
 		{"Review and commit drafts:", []command{draftsCommand, diffCommand, reviewCommand, commitCommand, rebaseCommand, discardCommand}},
 		{"Remember:", []command{noteCommand, entriesCommand, retractCommand, restoreCommand, askCommand, answerCommand, voteCommand, sayCommand, compactCommand}},
 		{"History:", []command{logCommand, revertCommand, confirmCommand}},
-		{"Set up:", []command{initCommand, importCommand, exportCommand, setupCommand, hookCommand, mcpCommand, doctorCommand}},
+		{"Set up:", []command{initCommand, importCommand, exportCommand, setupCommand, hookCommand, mcpCommand, lspCommand, doctorCommand}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, build := range group.commands {
