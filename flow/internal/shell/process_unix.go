@@ -26,19 +26,35 @@ func shellCommand(line string) *exec.Cmd {
 }
 
 // A group is a shell and all that it starts.
-type group struct{ id int }
+type group struct {
+	id      int
+	watcher *watcher
+}
 
 func startGroup(cmd *exec.Cmd) (*group, error) {
 	// In a mere background group, a prompt for a password would stop the
 	// command until its time-out. In a session with no terminal it fails at once.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Start(); err != nil {
+	w, err := startWatcher(cmd)
+	if err != nil {
 		return nil, err
 	}
-	return &group{cmd.Process.Pid}, nil
+	if err := cmd.Start(); err != nil {
+		w.dismiss()
+		return nil, err
+	}
+	w.tell(cmd.Process.Pid)
+	return &group{cmd.Process.Pid, w}, nil
 }
 
-func (g *group) stop() {
+// stop ends the group and, with daemons, what has left it.
+func (g *group) stop(daemons bool) {
+	if daemons {
+		g.watcher.sweep()
+		_ = syscall.Kill(-g.id, syscall.SIGKILL) // in case the watcher was gone
+		return
+	}
+	defer g.watcher.dismiss()
 	deadline := time.Now().Add(grace)
 	for signal := syscall.SIGTERM; syscall.Kill(-g.id, signal) == nil; signal = 0 {
 		if time.Now().After(deadline) {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
@@ -33,7 +35,17 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmd.Start(); err != nil {
+	// The system closes the handle when flow dies, however that happens.
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	var pinner runtime.Pinner // the call takes the address as a number, so it must not move
+	pinner.Pin(&limits)
+	defer pinner.Unpin()
+	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
 		_ = windows.CloseHandle(job)
 		return nil, err
 	}
@@ -44,7 +56,8 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 	return &group{job, cmd.Process}, nil
 }
 
-func (g *group) stop() {
+// stop always ends daemons too, since they cannot leave the job.
+func (g *group) stop(bool) {
 	_ = windows.TerminateJobObject(g.job, 1)
 	_ = windows.CloseHandle(g.job)
 	_ = g.shell.Kill()

@@ -1,8 +1,9 @@
 // Package shell runs one command of a plan, and reads its output as it comes.
 //
 // The command runs under sh, or cmd.exe on Windows, in a process group of its
-// own and with no terminal. Nothing in that group outlives [Run]. An interrupt
-// typed at the terminal does not reach it, so callers cancel the context.
+// own and with no terminal. Nothing in that group outlives [Run], or the
+// program that calls it. An interrupt typed at the terminal does not reach it,
+// so callers cancel the context.
 package shell
 
 import (
@@ -38,6 +39,10 @@ type Command struct {
 	Count *regexp.Regexp
 
 	KeepStdout int // the most bytes of standard output to keep
+
+	// What has left the command's group is stopped with a command that is cut short. With NoDaemons it is also
+	// stopped when the command ends by itself; otherwise it stays, since a build tool's daemon serves others too.
+	NoDaemons bool
 }
 
 // A Result is how a command ended.
@@ -82,9 +87,10 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	if c.Timeout > 0 {
 		timeout = time.After(c.Timeout)
 	}
-	timedOut, silent := false, false
+	var ended, timedOut, silent bool
 	select {
 	case <-exited:
+		ended = true
 	case <-timeout:
 		timedOut = true
 	case <-out.silence():
@@ -93,7 +99,7 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
-	processes.stop()
+	processes.stop(c.NoDaemons || !ended)
 	<-exited
 	out.finish()
 
