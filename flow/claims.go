@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/flow/flow/flow/internal/lease"
+	"github.com/flow/flow/flow/internal/remote"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
 )
@@ -49,8 +51,10 @@ func (e *Engine) holds(l lease.Lease) bool {
 	return l.Proof == "" && l.Checkout == e.dir && e.actor.is(Actor{Name: l.Holder, Agent: l.Agent})
 }
 
-// taken says who has each step that is claimed, or finished in another worktree and not merged here.
-func (s *scene) taken(table lease.Table) map[string]string {
+// taken says who has each step that is claimed, or finished in another worktree or clone and not merged here.
+func (s *scene) taken(table lease.Table) map[string]string { return s.takenAmong(table, s.rivals()) }
+
+func (s *scene) takenAmong(table lease.Table, rivals map[string]rival) map[string]string {
 	taken := map[string]string{}
 	for id, l := range table {
 		switch step := s.plan.Step(id); {
@@ -69,13 +73,31 @@ func (s *scene) taken(table lease.Table) map[string]string {
 			}
 		}
 	}
+	for id, r := range rivals {
+		if s.plan.Step(id) != nil {
+			taken[id] = r.why
+		}
+	}
 	return taken
 }
 
+// states also returns the claims, with those of other clones in place of any that they have beaten.
 func (s *scene) states(given plan.Given) (*plan.States, lease.Table, error) {
 	table, err := lease.Read(s.claimsPath(), time.Now())
-	given.Claims = s.taken(table)
-	return s.plan.States(given), table, err
+	if err != nil {
+		return s.plan.States(given), nil, err
+	}
+	states, claims := s.statesWith(given, table)
+	return states, claims, nil
+}
+
+func (s *scene) statesWith(given plan.Given, table lease.Table) (*plan.States, lease.Table) {
+	rivals, claims := s.rivals(), maps.Clone(table)
+	given.Claims = s.takenAmong(table, rivals)
+	for id, r := range rivals {
+		claims[id] = lease.Lease{Step: id, Holder: r.holder}
+	}
+	return s.plan.States(given), claims
 }
 
 // abandoned reports whether a lease's worktree is gone.
@@ -85,35 +107,53 @@ func abandoned(l lease.Lease) bool {
 }
 
 // Claim takes a step for the caller, or with id "" the one that Next ranks first. A claim is a lease that
-// all worktrees of a repository share. The holder's calls renew it; otherwise it expires.
+// all worktrees of a repository share, and all clones if the policy names a remote for claims.
+// The holder's calls renew it; otherwise it expires.
 func (e *Engine) Claim(ctx context.Context, id string) (*Claim, error) {
 	var claim *Claim
-	err := e.look(ctx, func(s *scene) error {
-		return lease.Update(ctx, s.claimsPath(), time.Now(), func(table lease.Table) (err error) {
-			states := s.plan.States(plan.Given{Claims: s.taken(table)})
-			pick := plan.Pick{Reason: "asked for by name"}
-			if id != "" {
-				if pick.Step, err = s.available(states, table, id); err != nil {
-					return err
-				}
-			} else if picks := s.picks(states); len(picks) > 0 {
-				pick = picks[0]
-			} else {
-				claim = &Claim{Revision: s.revision}
-				claim.Reason, claim.Detail = s.idle(states)
-				return nil
-			}
-			l := lease.Lease{Step: pick.Step.ID, Holder: e.actor.Name, Agent: e.actor.Agent, Checkout: e.dir, Expires: now().Add(s.leaseTime())}
-			resumed := e.holds(table[l.Step])
-			table[l.Step] = l
-			claim = &Claim{Step: &l.Step, Title: pick.Step.Title, Path: pick.Step.Path, Expires: l.Expires, Resumed: resumed, Reason: pick.Reason, Revision: s.revision}
+	var t *team
+	err := e.look(ctx, func(s *scene) (err error) {
+		if t = s.team(); t != nil {
 			return nil
-		})
+		} else if name := s.plan.Policy().Remote; name != "" {
+			return refuse(IO, "remote-unreachable", "work in a clone, or have a person take `claims` out of the policy",
+				"the plan's claims are kept on the git remote %s, and git finds no repository here", name)
+		}
+		claim, err = s.claim(id)
+		return err
 	})
+	if err == nil && t != nil {
+		claim, err = e.claimShared(ctx, t, id)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return claim, nil
+}
+
+// claim takes a step in this clone's table.
+func (s *scene) claim(id string) (claim *Claim, err error) {
+	err = lease.Update(s.ctx, s.claimsPath(), time.Now(), func(table lease.Table) (err error) {
+		states, claims := s.statesWith(plan.Given{}, table)
+		pick := plan.Pick{Reason: "asked for by name"}
+		if id != "" {
+			if pick.Step, err = s.available(states, claims, id); err != nil {
+				return err
+			}
+		} else if picks := s.picks(states); len(picks) > 0 {
+			pick = picks[0]
+		} else {
+			claim = &Claim{Revision: s.revision}
+			claim.Reason, claim.Detail = s.idle(states)
+			return nil
+		}
+		l := lease.Lease{Step: pick.Step.ID, Holder: s.actor.Name, Agent: s.actor.Agent, Checkout: s.dir, Expires: now().Add(s.leaseTime())}
+		resumed := s.holds(table[l.Step])
+		table[l.Step] = l
+		claim = &Claim{Step: &l.Step, Title: pick.Step.Title, Path: pick.Step.Path, Expires: l.Expires, Resumed: resumed, Reason: pick.Reason, Revision: s.revision}
+		return nil
+	})
+	return claim, err
 }
 
 // available returns a step if the caller may work on it.
@@ -139,7 +179,9 @@ func (s *scene) available(states *plan.States, table lease.Table, id string) (*p
 
 // Release gives up the caller's claim on a step. A person can release anyone's. It reports whether there was one.
 func (e *Engine) Release(ctx context.Context, id string) (released bool, err error) {
+	var t *team
 	err = e.look(ctx, func(s *scene) error {
+		t = s.team()
 		return lease.Update(ctx, s.claimsPath(), time.Now(), func(table lease.Table) error {
 			if _, held := table[id]; !held {
 				step, err := s.step(id)
@@ -157,5 +199,11 @@ func (e *Engine) Release(ctx context.Context, id string) (released bool, err err
 			return nil
 		})
 	})
-	return released, err
+	if err != nil || t == nil {
+		return released, err
+	}
+	if released {
+		return true, t.visit(ctx, func(s *remote.Session) error { return t.publish(ctx, s) })
+	}
+	return e.releaseShared(ctx, t, id)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/flow/flow/flow/internal/lease"
+	"github.com/flow/flow/flow/internal/remote"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -15,11 +16,17 @@ type renewer struct {
 	engine *Engine
 	path   string
 	length time.Duration
+	team   *team
 }
 
-func (s *scene) renewer() renewer { return renewer{s.Engine, s.claimsPath(), s.leaseTime()} }
+func (s *scene) renewer() renewer { return renewer{s.Engine, s.claimsPath(), s.leaseTime(), s.team()} }
 
-func (s *scene) renewClaims() { s.renewer().renew(s.ctx) }
+// renewClaims returns the team, if there is one, to be told once the plan's lock is free.
+func (s *scene) renewClaims() *team {
+	r := s.renewer()
+	r.renew(s.ctx)
+	return r.team
+}
 
 // renew may fail unseen: that only lets a lease run out, as it does when its holder is silent.
 func (r renewer) renew(ctx context.Context) {
@@ -51,7 +58,9 @@ func (r renewer) keep(ctx context.Context) (stop func()) {
 		for ticks := time.Tick(max(r.length/4, time.Millisecond)); ; {
 			select {
 			case <-ticks:
-				r.renew(ctx)
+				if r.renew(ctx); r.team != nil {
+					_ = r.team.visit(ctx, func(s *remote.Session) error { return r.team.publish(ctx, s) })
+				}
 			case <-ctx.Done():
 				return
 			}
@@ -79,7 +88,7 @@ func (s *scene) settleClaims(d *draft, after *plan.Plan) {
 			switch settled[e.Step] = true; {
 			case finished && repo != nil && after.Proven(step) && !s.plan.Proven(was):
 				table[step.ID] = lease.Lease{Step: step.ID, Holder: d.Authors[0].Name, Agent: d.Authors[0].Agent, Checkout: s.dir,
-					Expires: now().Add(keepFinished), Asked: step.Proof.Asked, Proof: step.Proof.At}
+					Expires: now().Add(keepFinished), Asked: step.Proof.Asked, Proof: step.Proof.At, Entry: s.sharedResult(after, step.ID)}
 			case held && e.Was != "" && e.Was != e.Step:
 				l.Step = e.Step
 				table[e.Step] = l
@@ -90,4 +99,16 @@ func (s *scene) settleClaims(d *draft, after *plan.Plan) {
 		}
 		return nil
 	})
+}
+
+// sharedResult returns the entry by which other clones tell whether they have merged a finish.
+func (s *scene) sharedResult(after *plan.Plan, id string) string {
+	if after.Policy().Remote != "" {
+		for _, m := range slices.Backward(after.Memos) {
+			if m.Kind == plan.Result && m.Step == id && s.plan.Memo(m.ID) == nil {
+				return m.ID
+			}
+		}
+	}
+	return ""
 }

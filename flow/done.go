@@ -47,7 +47,7 @@ func (e *Engine) Done(ctx context.Context, id string, opts DoneOptions) (*Attemp
 		return nil, refuse(Usage, "bad-value", `give JSON, such as '{"ok": true}'; text needs its own quotes: '"text"'`, "the output is not JSON")
 	}
 	var j *job
-	if err := e.look(ctx, func(s *scene) (err error) {
+	if err := e.lookAfter(ctx, beforeFinish(id), func(s *scene) (err error) {
 		j, err = s.startJob(id, opts.Output)
 		return err
 	}); err != nil {

@@ -81,12 +81,14 @@ func (e *Engine) peek(ctx context.Context, fn func(*scene) error, prepares ...pr
 
 // look runs fn on the plan, first recording its revision so that fn can hand that out.
 func (e *Engine) look(ctx context.Context, fn func(*scene) error) error {
+	var t *team
+	defer func() { t.upkeep(ctx) }()
 	unrecorded := false
 	err := e.peek(ctx, func(s *scene) error {
 		if unrecorded = s.tx.Head() != s.revision; unrecorded {
 			return nil
 		}
-		s.renewClaims()
+		t = s.renewClaims()
 		return fn(s)
 	}, func(s *scene) { go func() { _, _ = s.repo() }() })
 	if !unrecorded || err != nil {
@@ -107,13 +109,15 @@ func (e *Engine) look(ctx context.Context, fn func(*scene) error) error {
 // in the meantime, it starts again from the files as they are then.
 func (e *Engine) write(ctx context.Context, fn func(*scene) error) error {
 	const attempts = 5
+	var t *team
+	defer func() { t.upkeep(ctx) }()
 	return typed(e.store.Update(ctx, func(tx *revision.Tx) (err error) {
 		for range attempts {
 			err = e.enter(ctx, tx, func(s *scene) error {
 				if err := s.record(); err != nil {
 					return err
 				}
-				s.renewClaims()
+				t = s.renewClaims()
 				return fn(s)
 			}, []prepare{withIndex})
 			if stale, raced := errors.AsType[*revision.StaleError](err); !raced || len(stale.Overlaid) > 0 {

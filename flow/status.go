@@ -67,11 +67,11 @@ func describeStep(step *plan.Step, states *plan.States, claims lease.Table) Step
 // Status returns every step, in the plan's order. If the plan has errors, it returns both.
 func (e *Engine) Status(ctx context.Context) (*Status, error) {
 	var status *Status
-	err := e.look(ctx, func(s *scene) (err error) {
+	err := e.lookAfter(ctx, (*team).glance, func(s *scene) (err error) {
 		if status, _, err = s.status(plan.Given{}, true); err != nil {
 			return err
 		}
-		status.Notes = append(status.Notes, s.attention()...)
+		status.Notes = append(append(status.Notes, s.attention()...), s.staleClaims()...)
 		return s.planErrors()
 	})
 	return status, err
@@ -80,7 +80,7 @@ func (e *Engine) Status(ctx context.Context) (*Status, error) {
 // Next returns the steps that can be taken up, best first, each with the reason for its rank.
 func (e *Engine) Next(ctx context.Context) (*Status, error) {
 	var status *Status
-	err := e.look(ctx, func(s *scene) (err error) {
+	err := e.lookAfter(ctx, (*team).glance, func(s *scene) (err error) {
 		var states *plan.States
 		if status, states, err = s.status(plan.Given{}, false); err != nil {
 			return err
@@ -96,6 +96,7 @@ func (e *Engine) Next(ctx context.Context) (*Status, error) {
 		} else if warning := states.Tunnel(); warning != "" {
 			status.Notes = append(status.Notes, warning)
 		}
+		status.Notes = append(status.Notes, s.staleClaims()...)
 		return s.planErrors()
 	})
 	return status, err

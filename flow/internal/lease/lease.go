@@ -26,6 +26,7 @@ type Lease struct {
 	Expires  time.Time `json:"expires"`
 	Asked    string    `json:"asked,omitempty"` // kept for the caller
 	Proof    string    `json:"proof,omitempty"` // kept for the caller
+	Entry    string    `json:"entry,omitempty"` // kept for the caller
 }
 
 // A Table holds leases by step.

@@ -1,0 +1,232 @@
+package flow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/internal/lease"
+	"github.com/flow/flow/flow/internal/remote"
+	"github.com/flow/flow/flow/plan"
+)
+
+const (
+	// glanceTime bounds an exchange that a command can do without, and freshFor is how long its answer serves.
+	glanceTime = 5 * time.Second
+	freshFor   = 10 * time.Second
+)
+
+// A team is the clones that share a plan's claims through a git remote. The clone's own table stays the record of
+// what it wants, and the remote is made to agree with that. No method is called under the plan's lock.
+type team struct {
+	*remote.Remote
+	repo   *git.Repo
+	table  string
+	length time.Duration
+	// plan tells which finishes have been merged here.
+	plan *plan.Plan
+}
+
+// team returns nil unless claims are shared.
+func (s *scene) team() *team {
+	name := s.plan.Policy().Remote
+	if name == "" {
+		return nil
+	}
+	repo, _ := s.repo()
+	if repo == nil {
+		return nil
+	}
+	return &team{remote.Open(repo, name), repo, s.claimsPath(), s.leaseTime(), s.plan}
+}
+
+// lookAfter is look, but where claims are shared it first runs ask.
+func (e *Engine) lookAfter(ctx context.Context, ask func(*team, context.Context) error, fn func(*scene) error) error {
+	var t *team
+	if err := e.look(ctx, func(s *scene) error {
+		if t = s.team(); t != nil {
+			return nil
+		}
+		return fn(s)
+	}); err != nil || t == nil {
+		return err
+	}
+	if err := ask(t, ctx); err != nil {
+		return err
+	}
+	return e.look(ctx, fn)
+}
+
+// visit gives a failed exchange its code and hint.
+func (t *team) visit(ctx context.Context, fn func(*remote.Session) error) error {
+	err := t.Visit(ctx, fn)
+	failure, failed := errors.AsType[*remote.Error](err)
+	switch {
+	case !failed:
+		return typed(err)
+	case failure.Refused:
+		return refuse(IO, "remote-refused", "flow needs the right to push to refs/flow/claims/ there, and `flow run` to its branch too", "%v", failure)
+	}
+	return refuse(IO, "remote-unreachable", "the plan's claims are kept there; `git ls-remote "+t.Name+"` has to work without asking for a password", "%v", failure)
+}
+
+func (t *team) look(ctx context.Context, s *remote.Session) error {
+	branch, err := t.repo.BranchOn(ctx, t.Name)
+	if err != nil {
+		return err
+	} else if branch == "" {
+		return s.Look()
+	}
+	return s.Look(branch)
+}
+
+// refresh learns what the other clones hold, and tells them what this one does.
+func (t *team) refresh(ctx context.Context) error {
+	return t.visit(ctx, func(s *remote.Session) error {
+		if err := t.look(ctx, s); err != nil {
+			return err
+		}
+		return t.publish(ctx, s)
+	})
+}
+
+// glance is refresh for a command that only shows the claims, and so never fails for want of them.
+func (t *team) glance(ctx context.Context) error {
+	if view := t.Seen(); time.Since(view.Looked).Abs() > freshFor {
+		t.briefly(ctx, view, t.look)
+	}
+	return nil
+}
+
+// upkeep passes on what a command has done to this clone's leases. If it fails, a later command does.
+func (t *team) upkeep(ctx context.Context) {
+	if t == nil {
+		return
+	}
+	view := t.Seen()
+	if table, err := lease.Read(t.table, time.Now()); err == nil && len(t.due(table, view)) > 0 {
+		t.briefly(ctx, view, t.publish)
+	}
+}
+
+// briefly leaves alone a remote that has just failed, so that not every command waits for it.
+func (t *team) briefly(ctx context.Context, view *remote.View, fn func(context.Context, *remote.Session) error) {
+	if time.Since(view.Failed).Abs() < min(t.length/10, time.Minute) {
+		return
+	}
+	_ = t.Within(glanceTime).Visit(ctx, func(s *remote.Session) error { return fn(ctx, s) })
+}
+
+// binds reports whether a lease keeps this clone from its step.
+func (t *team) binds(h remote.Held) bool {
+	return !h.Mine && h.Expires.After(time.Now()) && (h.Entry == "" || t.plan.Memo(h.Entry) == nil)
+}
+
+// due returns the steps on which the remote and this clone's table disagree.
+func (t *team) due(table lease.Table, view *remote.View) (steps []string) {
+	for id, l := range table {
+		switch h := view.Lease(id); {
+		case l.Proof != "" && l.Entry == "":
+		case l.Proof != "" && !h.Mine && h.Expires.After(time.Now()):
+			// Someone who has merged the finish has taken the step again.
+		case !h.Mine || h.Entry != l.Entry || h.Holder != l.Holder || l.Expires.Sub(h.Expires) > t.length/10:
+			steps = append(steps, id)
+		}
+	}
+	for _, h := range view.Leases {
+		if l, held := table[h.Step]; h.Mine && (!held || l.Proof != "" && l.Entry == "") {
+			steps = append(steps, h.Step)
+		}
+	}
+	return steps
+}
+
+// publish takes, renews and releases leases on the remote as the table has them, and drops from the table those that are lost.
+func (t *team) publish(ctx context.Context, s *remote.Session) error {
+	const rounds = 5
+	host, _ := os.Hostname()
+	for range rounds {
+		table, err := lease.Read(t.table, time.Now())
+		due := t.due(table, s.View)
+		if err != nil || due == nil {
+			return err
+		}
+		for _, id := range due {
+			switch l, held := table[id]; {
+			case !held || l.Proof != "" && l.Entry == "":
+				err = s.Release(id)
+			case l.Proof == "" && t.binds(s.Lease(id)):
+				err = t.drop(ctx, id)
+			default:
+				err = s.Put(remote.Lease{Step: id, Holder: l.Holder, Host: host, Entry: l.Entry}, time.Until(l.Expires))
+			}
+			if err != nil && !errors.Is(err, remote.ErrLost) {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// drop takes a claim out of this clone's table.
+func (t *team) drop(ctx context.Context, id string) error {
+	return lease.Update(ctx, t.table, time.Now(), func(table lease.Table) error {
+		if table[id].Proof == "" {
+			delete(table, id)
+		}
+		return nil
+	})
+}
+
+// A rival is why a step is taken in another clone.
+type rival struct{ holder, why string }
+
+// rivals returns the steps that other clones hold, or have moved on in a way that is not merged here.
+func (t *team) rivals(view *remote.View) map[string]rival {
+	rivals := map[string]rival{}
+	for _, name := range slices.Sorted(maps.Keys(view.Branches)) {
+		for id, r := range view.Branches[name].Results {
+			if t.plan.Memo(r.Entry) == nil {
+				rivals[id] = rival{r.Author + " in " + t.Name + "/" + name, fmt.Sprintf("%s has a result for it in %s/%s, which is not merged here yet", r.Author, t.Name, name)}
+			}
+		}
+	}
+	for _, h := range view.Leases {
+		switch who := h.Holder + " on " + h.Host; {
+		case !t.binds(h):
+		case h.Entry == "":
+			rivals[h.Step] = rival{who, fmt.Sprintf("%s claimed it, until %s", who, h.Expires.UTC().Format(time.RFC3339))}
+		case rivals[h.Step] == rival{}:
+			rivals[h.Step] = rival{who, who + " finished it, and that proof is not merged here yet"}
+		}
+	}
+	return rivals
+}
+
+// rivals is as of the last look at the remote.
+func (s *scene) rivals() map[string]rival {
+	if t := s.team(); t != nil {
+		return t.rivals(t.Seen())
+	}
+	return nil
+}
+
+// staleClaims says so if what is shown of other clones' claims may be out of date.
+func (s *scene) staleClaims() []string {
+	t := s.team()
+	if t == nil {
+		return nil
+	}
+	switch view := t.Seen(); {
+	case view.Looked.IsZero():
+		return []string{"the git remote " + t.Name + " was not reached, so other clones' claims are not shown"}
+	case !view.Failed.IsZero() || time.Since(view.Looked) > freshFor+2*glanceTime:
+		return []string{"the git remote " + t.Name + " was not reached, so other clones' claims are as of " + view.Looked.UTC().Format(time.RFC3339)}
+	}
+	return nil
+}

@@ -1,0 +1,27 @@
+package git
+
+import (
+	"context"
+	"os/exec"
+	"strings"
+)
+
+// Command returns a git command for this work tree, for callers that start it in a way of their own.
+func (r *Repo) Command(ctx context.Context, args ...string) *exec.Cmd { return r.command(ctx, args...) }
+
+// BranchOn returns the branch of a remote that the current branch follows, or else the current
+// branch's own name. It returns "" for a detached HEAD.
+func (r *Repo) BranchOn(ctx context.Context, remote string) (string, error) {
+	ref, err := r.output(ctx, "symbolic-ref", "--quiet", "HEAD")
+	if exitedWith(err, 1) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	ref = strings.TrimSuffix(ref, "\n")
+	out, err := r.output(ctx, "for-each-ref", "--format=%(upstream:remotename) %(upstream:remoteref)", ref)
+	if name, upstream, _ := strings.Cut(strings.TrimSpace(out), " "); name == remote && upstream != "" {
+		ref = upstream
+	}
+	return strings.TrimPrefix(ref, "refs/heads/"), err
+}

@@ -1,0 +1,160 @@
+package remote
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"maps"
+	mathrand "math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+)
+
+var (
+	// ErrLost means that a lease is not what the view said. The view now says what it is.
+	ErrLost = errors.New("another clone has changed the claim")
+	// ErrBehind means that the branch is not where the view said. The view now says where it is.
+	ErrBehind = errors.New("the branch has moved")
+)
+
+// Put writes a lease in place of the one in the view, or of none. Whether that is fair is for the caller to say.
+func (s *Session) Put(l Lease, length time.Duration) error {
+	const remembered = 100
+	l.Written, l.Seconds = s.remote.now().UTC(), length.Seconds()
+	commit, err := s.commit(l)
+	if err != nil {
+		return err
+	}
+	s.Sent = append(s.Sent[max(len(s.Sent)-remembered, 0):], commit)
+	if err := s.Save(); err != nil {
+		return err
+	}
+	return s.push(update{leases: map[string]Held{key(l.Step): {Lease: l, Commit: commit, Expires: l.Written.Add(length), Mine: true}}})
+}
+
+// Release removes the lease that the view has on a step.
+func (s *Session) Release(step string) error {
+	if s.Lease(step).Commit == "" {
+		return nil
+	}
+	return s.push(update{leases: map[string]Held{key(step): {}}})
+}
+
+// Push moves a branch forward to a commit and releases this clone's leases on these steps, all or nothing.
+// So a clone that has lost a lease cannot push its step. The view must have been brought up to date with the branch.
+func (s *Session) Push(commit, branch string, steps ...string) error {
+	u := update{leases: map[string]Held{}, branch: branch, commit: commit}
+	for _, step := range steps {
+		if u.leases[key(step)] = (Held{}); !s.Lease(step).Mine {
+			return ErrLost
+		}
+	}
+	return s.push(u)
+}
+
+// An update is what one push is to bring about.
+type update struct {
+	leases         map[string]Held
+	branch, commit string
+}
+
+// push tells what happened by looking, since git's words differ from host to host, and
+// a push whose answer was lost has worked.
+func (s *Session) push(u update) error {
+	const attempts = 4
+	for tries := 1; ; tries++ {
+		before, tip := maps.Clone(s.Leases), s.Branches[u.branch].Tip
+		pushErr := s.send(u)
+		if pushErr == nil {
+			for name, held := range u.leases {
+				if s.Leases[name] = held; held.Commit == "" {
+					delete(s.Leases, name)
+				}
+			}
+			return s.note(nil)
+		}
+		failure, failed := errors.AsType[*Error](pushErr)
+		if !failed {
+			return pushErr
+		}
+		branches := slices.DeleteFunc(append(slices.Collect(maps.Keys(s.Branches)), u.branch), func(name string) bool { return name == "" || name == Head })
+		if err := s.Look(branches...); err != nil {
+			return err
+		}
+		if s.arrived(u) {
+			return nil
+		}
+		for name := range u.leases {
+			// One of this clone's own, from a push that was cut off, is as good as the one expected.
+			if is := s.Leases[name]; is.Commit != before[name].Commit && !is.Mine {
+				return ErrLost
+			}
+		}
+		if u.branch != "" && s.Branches[u.branch].Tip != tip {
+			return ErrBehind
+		}
+		// A ref that another push has locked is free a moment later.
+		if tries == attempts || isTimeout(pushErr) {
+			failure.Refused = true
+			return s.note(failure)
+		}
+		time.Sleep(mathrand.N(time.Duration(tries) * 100 * time.Millisecond))
+	}
+}
+
+func (s *Session) arrived(u update) bool {
+	if u.branch != "" {
+		tip := s.Branches[u.branch].Tip
+		if tip == "" {
+			return false
+		}
+		base, _ := s.remote.repo.MergeBase(s.ctx, u.commit, tip)
+		return base == u.commit
+	}
+	for name, held := range u.leases {
+		if s.Leases[name].Commit != held.Commit {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Session) send(u update) error {
+	r := s.remote
+	// The user's pre-push hook is about code, and a lease has none.
+	options, specs, patience := []string{"--no-verify", "--recurse-submodules=no"}, []string{}, r.patience
+	if u.branch != "" {
+		options, specs, patience = nil, []string{u.commit + ":refs/heads/" + u.branch}, r.transfer
+	}
+	for name, held := range u.leases {
+		options = append(options, "--force-with-lease="+r.refs+name+":"+s.Leases[name].Commit)
+		specs = append(specs, held.Commit+":"+r.refs+name)
+	}
+	if len(specs) > 1 {
+		options = append(options, "--atomic")
+	}
+	_, err := s.exchange(patience, nil, slices.Concat([]string{"push", "--quiet", "--no-follow-tags"}, options, []string{"--", r.Name}, specs)...)
+	return err
+}
+
+// commit stores a lease. Each differs from every other, so that a commit's id says who wrote it.
+func (s *Session) commit(l Lease) (string, error) {
+	body, err := json.Marshal(l)
+	if err != nil {
+		return "", err
+	}
+	if s.tree == "" {
+		if s.tree, err = s.local([]string{}, "mktree"); err != nil {
+			return "", err
+		}
+	}
+	message := []string{"flow: claim " + plain(l.Step), "", string(body), rand.Text()}
+	args := []string{"commit-tree", "--no-gpg-sign", strings.TrimSpace(s.tree)}
+	commit, err := s.local(message, args...)
+	if err != nil {
+		// Hosts may insist on a user's own address, so this is only for a git that has none.
+		commit, err = s.local(message, append([]string{"-c", "user.name=flow", "-c", "user.email=flow@flow.invalid"}, args...)...)
+	}
+	return strings.TrimSpace(commit), err
+}
