@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -46,6 +48,8 @@ type checker struct {
 	dir    string
 	env    []string
 	output io.Writer
+	// given is what the next command gets as files.
+	given handout
 	// ran lets an identical command run only once.
 	ran map[checkKey]CheckResult
 }
@@ -53,6 +57,7 @@ type checker struct {
 type checkKey struct {
 	plan.Check
 	timeout time.Duration
+	inputs  string
 }
 
 // checker sends output to log, and to stream if that is not nil.
@@ -94,6 +99,15 @@ func (c *capped) Write(p []byte) (int, error) {
 func (c *checker) run(ctx context.Context, of string, check plan.Check, timeout time.Duration, keepStdout int) (CheckResult, error) {
 	timeout = cmp.Or(timeout, defaultTimeout)
 	command := shell.Command{Line: check.Run, Dir: c.dir, Env: c.env, Timeout: timeout, Output: &capped{c.output, maxOutput}, KeepStdout: keepStdout}
+	if len(c.given) > 0 {
+		dir, env, err := c.given.write()
+		defer os.RemoveAll(dir)
+		// A sandbox with no temporary folder can still run a command that has nothing to read.
+		if err != nil && (len(c.given) > 1 || c.inputs() != "") {
+			return CheckResult{}, err
+		}
+		command.Env = slices.Concat(c.env, env)
+	}
 	// A script must not pass because its last line did.
 	if strings.Contains(check.Run, "\n") && runtime.GOOS != "windows" {
 		command.Line = "set -e; " + check.Run
@@ -138,10 +152,20 @@ func (c *checker) run(ctx context.Context, of string, check plan.Check, timeout 
 	return r, nil
 }
 
+// giving returns the checker for commands that get these files.
+func (c *checker) giving(h handout) *checker {
+	other := *c
+	other.given = h
+	return &other
+}
+
+// inputs is "" when there are none.
+func (c *checker) inputs() string { return strings.TrimPrefix(string(c.given[inputsVariable]), "{}") }
+
 // all runs checks in order, and stops at the first that fails.
 func (c *checker) all(ctx context.Context, of string, checks []plan.Check, timeout time.Duration) (results []CheckResult, err error) {
 	for _, check := range checks {
-		key := checkKey{check, cmp.Or(timeout, defaultTimeout)}
+		key := checkKey{check, cmp.Or(timeout, defaultTimeout), c.inputs()}
 		r, ran := c.ran[key]
 		if !ran {
 			if r, err = c.run(ctx, of, check, timeout, 0); err != nil {
@@ -158,8 +182,9 @@ func (c *checker) all(ctx context.Context, of string, checks []plan.Check, timeo
 }
 
 // step runs a step's own checks, and holds their count of tests against its proof.
-func (c *checker) step(ctx context.Context, step *plan.Step) (results []CheckResult, tests int, err error) {
-	results, err = c.all(ctx, step.ID, step.Checks, step.Timeout)
+func (c *checker) step(ctx context.Context, j *job) (results []CheckResult, tests int, err error) {
+	step := j.step
+	results, err = c.giving(handout{inputsVariable: j.inputs}).all(ctx, step.ID, step.Checks, step.Timeout)
 	counted := -1
 	for i, r := range results {
 		if tests += r.Tests; step.Checks[i].Counts() {
@@ -172,6 +197,15 @@ func (c *checker) step(ctx context.Context, step *plan.Step) (results []CheckRes
 			plural(tests, "test"), step.Proof.Tests, step.ID)
 	}
 	return results, tests, err
+}
+
+// prove runs a step's checks and, if they pass, the standards'. It notes the count of tests for the proof.
+func (c *checker) prove(ctx context.Context, j *job) (results []CheckResult, err error) {
+	if results, j.proof.Tests, err = c.step(ctx, j); err != nil || firstFailure(results) != nil {
+		return results, err
+	}
+	more, err := c.standards(ctx, j.standards)
+	return append(results, more...), err
 }
 
 func (c *checker) standards(ctx context.Context, standards []plan.Item) (results []CheckResult, err error) {

@@ -46,18 +46,24 @@ func (s *scene) submit(d *draft) error {
 	if err != nil {
 		return err
 	}
+	refusal := s.objection(d, after)
+	if refusal == nil {
+		return s.commit(d, after)
+	}
+	if err := s.save(d); err != nil {
+		return err
+	}
+	return refusal
+}
+
+// objection says why a draft that has been judged cannot be committed, or returns nil.
+func (s *scene) objection(d *draft, after *plan.Plan) error {
 	refusal := s.mustBeApproved(d)
 	if refusal == nil {
 		refusal = s.mustStillFinish(d, after)
 	}
 	if refusal == nil && d.byAgent() {
 		refusal = s.mustBeConfirmed(d.Finished...)
-	}
-	if refusal == nil {
-		return s.commit(d, after)
-	}
-	if err := s.save(d); err != nil {
-		return err
 	}
 	return refusal
 }

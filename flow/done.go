@@ -33,11 +33,15 @@ type job struct {
 	step      *plan.Step
 	asked     string
 	standards []plan.Item
+	inputs    json.RawMessage
+	elements  []json.RawMessage // of an `each` step
 	output    json.RawMessage
 	proof     plan.Proof
 	renewer   renewer
 	// readsFailure is set when a gate takes a failing run as a result.
 	readsFailure bool
+	// credit says in the step's entry who did the work, if that was not the caller.
+	credit string
 }
 
 // Done finishes a step that is ready, outdated or claimed by the caller, and has every box ticked. It runs the
@@ -100,17 +104,30 @@ func (s *scene) startJob(id string, output json.RawMessage) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &job{step: step, asked: s.plan.Asked(step), output: output, renewer: s.renewer(), readsFailure: s.plan.ReadsFailure(step)}
-	if j.standards, err = s.standardsToRun(); err != nil {
+	j, err := s.newJob(step, s.plan.States(plan.Given{}))
+	// Someone who does an `each` step by hand reads the array for themselves.
+	if err != nil && (j == nil || step.Run != "") {
 		return nil, err
 	}
-	if step.Run == "" {
+	if j.output = output; step.Run == "" {
 		return j, s.mustFeedGates(j)
 	}
 	if output != nil {
 		return nil, refuse(Usage, "usage", "leave out --output", "%s is a run step, and its output comes from its command", step.ID)
 	}
 	return j, nil
+}
+
+// newJob returns the job also when only its elements are missing.
+func (s *scene) newJob(step *plan.Step, states *plan.States) (j *job, err error) {
+	j = &job{step: step, asked: s.plan.Asked(step), inputs: inputsOf(s.plan, states, step), renewer: s.renewer(), readsFailure: s.plan.ReadsFailure(step)}
+	if j.standards, err = s.standardsToRun(); err != nil {
+		return nil, err
+	}
+	if step.Each != nil {
+		j.elements, err = elementsOf(s.plan, states, step)
+	}
+	return j, err
 }
 
 func (s *scene) openBoxes(step *plan.Step) (open []plan.Diagnostic) {
@@ -161,16 +178,13 @@ func (e *Engine) work(ctx context.Context, j *job, attempt *Attempt, stream io.W
 			"%s is not done: %s", j.step.ID, firstFailure(attempt.Checks).failure())
 	}
 	if j.step.Run != "" {
-		r, err := c.run(ctx, j.step.ID, plan.Check{Run: j.step.Run}, j.step.Timeout, maxRunData)
-		if err != nil {
+		if attempt.Checks, err = c.perform(ctx, j); err != nil {
 			return nil, err
 		}
-		j.output = runOutput(r)
-		r.OK = r.OK || j.readsFailure && !r.broke
-		if attempt.Checks = append(attempt.Checks, r); r.broke {
+		if r := firstFailure(attempt.Checks); r != nil && r.broke {
 			return nil, failed()
-		} else if !r.OK {
-			return &r, nil
+		} else if r != nil {
+			return r, nil
 		}
 	}
 	// The files are digested first, so that the proof cannot cover a change that the checks did not see.
@@ -182,15 +196,47 @@ func (e *Engine) work(ctx context.Context, j *job, attempt *Attempt, stream io.W
 			return nil, err
 		}
 	}
-	results, tests, err := c.step(ctx, j.step)
-	if attempt.Checks = append(attempt.Checks, results...); err == nil && firstFailure(results) == nil {
-		results, err = c.standards(ctx, j.standards)
-		attempt.Checks = append(attempt.Checks, results...)
-	}
-	if j.proof.Tests = tests; err == nil && firstFailure(attempt.Checks) != nil {
+	results, err := c.prove(ctx, j)
+	if attempt.Checks = append(attempt.Checks, results...); err == nil && firstFailure(results) != nil {
 		err = failed()
 	}
 	return nil, err
+}
+
+// perform runs a run step's command, once or for each element, and gives the job its output.
+func (c *checker) perform(ctx context.Context, j *job) ([]CheckResult, error) {
+	results, outputs := []CheckResult{}, []json.RawMessage{}
+	for _, given := range j.handouts() {
+		r, err := c.giving(given).run(ctx, j.step.ID, plan.Check{Run: j.step.Run}, j.step.Timeout, maxRunData)
+		if err != nil {
+			return results, err
+		}
+		r.OK = r.OK || j.readsFailure && !r.broke
+		if results, outputs = append(results, r), append(outputs, runOutput(r)); !r.OK {
+			break
+		}
+	}
+	j.output = j.gather(outputs)
+	return results, nil
+}
+
+// handouts returns the files for each time that the step's command or worker is started.
+func (j *job) handouts() (all []handout) {
+	if j.step.Each == nil {
+		return []handout{{inputsVariable: j.inputs}}
+	}
+	for _, element := range j.elements {
+		all = append(all, handout{inputsVariable: j.inputs, itemVariable: element})
+	}
+	return all
+}
+
+// gather makes the step's output of what each of those gave.
+func (j *job) gather(outputs []json.RawMessage) json.RawMessage {
+	if j.step.Each == nil {
+		return outputs[0]
+	}
+	return toJSON(orEmpty(outputs))
 }
 
 func runOutput(r CheckResult) json.RawMessage {

@@ -90,7 +90,7 @@ func (ed *edit) finish(j *job, blocked *CheckResult) (ending, err error) {
 	if len(step.Watch) > 0 && j.proof.Watched == digestFiles(nil, nil) {
 		ed.draft.Notes = append(ed.draft.Notes, "watch matches no file, so the proof vouches for none: "+listOf(step.Watch))
 	}
-	ed.logResult(step.ID, "Finished.")
+	ed.logResult(step.ID, "Finished."+j.credit)
 	return nil, ed.prove(step, j)
 }
 

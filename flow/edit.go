@@ -23,22 +23,28 @@ type edit struct {
 // shortcut builds a draft from the newest revision, under the lock, and commits it if it needs no approval.
 func (e *Engine) shortcut(ctx context.Context, message string, build func(*edit) error) (*Draft, error) {
 	return e.writeDraft(ctx, func(s *scene) (*draft, error) {
-		ed := &edit{scene: s, draft: s.newDraft(message), base: s.current()}
-		if err := build(ed); err != nil {
+		d, err := s.compose(message, build)
+		if err != nil {
 			return nil, err
 		}
-		if err := ed.appendEntries(); err != nil {
-			return nil, err
-		}
-		if len(ed.draft.Finished) > 0 {
-			ed.draft.Standards = digestChecks(s.plan.Items(plan.StandardsFile))
-		}
-		if d := ed.draft; len(d.Files) == 0 {
+		if len(d.Files) == 0 {
 			d.ID, d.Revision, d.Class = "", s.revision, plan.ProgressClass
 			return d, nil
 		}
-		return ed.draft, s.submit(ed.draft)
+		return d, s.submit(d)
 	})
+}
+
+// compose builds a draft from the current revision.
+func (s *scene) compose(message string, build func(*edit) error) (*draft, error) {
+	ed := &edit{scene: s, draft: s.newDraft(message), base: s.current()}
+	if err := build(ed); err != nil {
+		return nil, err
+	}
+	if len(ed.draft.Finished) > 0 {
+		ed.draft.Standards = digestChecks(s.plan.Items(plan.StandardsFile))
+	}
+	return ed.draft, ed.appendEntries()
 }
 
 // read returns a file as the draft has it so far, or nil if there is none.

@@ -26,9 +26,13 @@ func (e *Engine) openLog(name string) (*checkLog, error) {
 	if err != nil {
 		return nil, err
 	}
-	pruneLogs(dir)
-	f, err := os.OpenFile(filepath.Join(dir, fmt.Sprintf("%s-%s-%s.log", now().Format("20060102T150405.000"), randomID(4), name)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	pruneLogs(dir, keepLogs)
+	f, err := createLog(dir, name)
 	return &checkLog{f}, err
+}
+
+func createLog(dir, name string) (*os.File, error) {
+	return os.OpenFile(filepath.Join(dir, fmt.Sprintf("%s-%s-%s.log", now().Format("20060102T150405.000"), randomID(4), name)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
 // path is relative to the plan's folder.
@@ -44,7 +48,7 @@ func (l *checkLog) end(failed *CheckResult) error {
 	return err
 }
 
-func pruneLogs(dir string) {
+func pruneLogs(dir string, keep int) {
 	logs, _ := os.ReadDir(dir)
 	slices.Reverse(logs)
 	var total int64
@@ -52,7 +56,7 @@ func pruneLogs(dir string) {
 		if info, err := log.Info(); err == nil {
 			total += info.Size()
 		}
-		if i >= keepLogs-1 || total > keepLogBytes {
+		if i >= keep-1 || total > keepLogBytes {
 			_ = os.Remove(filepath.Join(dir, log.Name()))
 		}
 	}

@@ -42,6 +42,11 @@ type Verified struct {
 // Verify runs the checks of finished steps and of the standards again, an identical command once.
 // A run step's own command is not repeated. Without Update it writes nothing.
 func (e *Engine) Verify(ctx context.Context, opts VerifyOptions) (*Verification, error) {
+	return e.verify(ctx, opts, nil)
+}
+
+// verify leaves a failed step finished if excused, which may be nil, says so.
+func (e *Engine) verify(ctx context.Context, opts VerifyOptions, excused func(*job) bool) (*Verification, error) {
 	v := &Verification{Steps: []Verified{}, Checks: []CheckResult{}}
 	var jobs []*job
 	var standards []plan.Item
@@ -67,7 +72,7 @@ func (e *Engine) Verify(ctx context.Context, opts VerifyOptions) (*Verification,
 	}
 	failures := map[string]*CheckResult{}
 	for _, j := range jobs {
-		results, tests, err := c.step(ctx, j.step)
+		results, tests, err := c.step(ctx, j)
 		if err != nil {
 			return nil, typed(err)
 		}
@@ -94,6 +99,11 @@ func (e *Engine) Verify(ctx context.Context, opts VerifyOptions) (*Verification,
 	}
 	v.OK = failed == nil && broken == nil
 	if opts.Update {
+		for i, j := range jobs {
+			if failures[j.step.ID] != nil && excused != nil && excused(j) {
+				jobs[i] = nil
+			}
+		}
 		err = e.updateProofs(ctx, v, jobs, failures, firstFailure(results) == nil)
 	}
 	return v, cmp.Or(failed, err, broken)
@@ -121,7 +131,7 @@ func (s *scene) finishedJobs(ids []string, standards []plan.Item) ([]*job, error
 		}
 	}
 	var jobs []*job
-	project := s.projectOnDisk()
+	project, states := s.projectOnDisk(), s.plan.States(plan.Given{})
 	for _, step := range s.plan.Steps {
 		if step.Status != plan.MarkedDone || step.Gate != "" || len(ids) > 0 && !wanted[step] {
 			continue
@@ -130,7 +140,7 @@ func (s *scene) finishedJobs(ids []string, standards []plan.Item) ([]*job, error
 		if err != nil {
 			return nil, err
 		}
-		jobs = append(jobs, &job{step: step, asked: s.plan.Asked(step), standards: standards, proof: plan.Proof{Watched: watched}})
+		jobs = append(jobs, &job{step: step, asked: s.plan.Asked(step), standards: standards, inputs: inputsOf(s.plan, states, step), proof: plan.Proof{Watched: watched}})
 	}
 	return jobs, nil
 }
@@ -139,7 +149,9 @@ func (e *Engine) updateProofs(ctx context.Context, v *Verification, jobs []*job,
 	update, err := e.shortcut(ctx, "verify", func(ed *edit) error {
 		states := ed.plan.States(plan.Given{})
 		for i, j := range jobs {
-			v.Steps[i].Update = ""
+			if v.Steps[i].Update = ""; j == nil {
+				continue
+			}
 			step, _ := ed.unchanged(j)
 			var err error
 			switch failed := failures[j.step.ID]; {

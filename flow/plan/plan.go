@@ -210,3 +210,21 @@ func (p *Plan) orderSteps(links []resolvedLink, files []*File) {
 		}
 	}
 }
+
+// Sources returns the steps whose results s works from: those that it needs, behind a gate
+// those that the gate reads, and the one whose output it goes through.
+func (p *Plan) Sources(s *Step) (sources []*Step) {
+	seen, queue := map[*Step]bool{s: true, nil: true}, slices.Clone(s.Needs)
+	if s.Each != nil {
+		queue = append(queue, *s.Each)
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if step := p.Step(queue[0].Step); !seen[step] {
+			seen[step], sources = true, append(sources, step)
+			if step.Gate != "" {
+				queue = append(queue, step.Needs...)
+			}
+		}
+	}
+	return sources
+}

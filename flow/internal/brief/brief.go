@@ -25,6 +25,8 @@ type Input struct {
 	// Folder goes before a path of the plan, to make it one that the reader can open.
 	Folder string
 	Budget int
+	// Dispatched is set for a worker of `flow run`, which does not finish its step itself.
+	Dispatched bool
 }
 
 // A Failure is a run of checks that failed. Output may lack its middle, if it is long.

@@ -86,7 +86,9 @@ func (w *writer) decisions(name, title, step string) part {
 func (w *writer) standing() part {
 	var b strings.Builder
 	if w.Step != nil {
-		b.WriteString("The step " + w.reason(w.Step) + ".\n")
+		if !w.Dispatched {
+			b.WriteString("The step " + w.reason(w.Step) + ".\n")
+		}
 		if loop := w.Step.Loop; loop != nil {
 			fmt.Fprintf(&b, "Its loop has run %d of %d rounds.\n", w.Step.Round, loop.Max)
 		}

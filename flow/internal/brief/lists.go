@@ -13,30 +13,16 @@ import (
 
 // lists returns what goes in while there is room, the most wanted first.
 func (w *writer) lists() []*list {
-	sources := w.sources()
+	var sources []*plan.Step
+	if w.Step != nil {
+		sources = w.Plan.Sources(w.Step)
+	}
 	h := w.history(sources)
 	unclaimed, claimed := w.voice()
 	return []*list{
 		unclaimed, h.questions(), w.outputs(sources), w.openSteps(), h.decisions(), h.lessons(), h.failure(),
 		h.facts(), h.notes(), claimed, w.about(), w.requirements(), w.finished(), w.prose(),
 	}
-}
-
-// sources are the steps that the step needs, and behind a gate those that the gate reads.
-func (w *writer) sources() (steps []*plan.Step) {
-	if w.Step == nil {
-		return nil
-	}
-	seen := map[*plan.Step]bool{w.Step: true, nil: true}
-	for queue := slices.Clone(w.Step.Needs); len(queue) > 0; queue = queue[1:] {
-		if step := w.Plan.Step(queue[0].Step); !seen[step] {
-			seen[step], steps = true, append(steps, step)
-			if step.Gate != "" {
-				queue = append(queue, step.Needs...)
-			}
-		}
-	}
-	return steps
 }
 
 func (l *list) add(write func(*quoter) string) { l.items = append(l.items, item{len(l.items), write}) }

@@ -177,6 +177,10 @@ func (w *writer) expected() string {
 	switch {
 	case step.Run != "":
 		b.WriteString("`" + done + "` runs this, and records {ok, exit, data}:\n" + quote(step.Run))
+	case w.Dispatched && b.Len() > 0:
+		b.WriteString("Write that as JSON to the file that $FLOW_OUTPUT names.\n")
+	case w.Dispatched:
+		b.WriteString("None is needed. JSON in the file that $FLOW_OUTPUT names is handed to later steps.\n")
 	case b.Len() > 0:
 		b.WriteString("Finish with `" + done + " --output JSON`.\n")
 	default:

@@ -83,6 +83,10 @@ func (r *Repo) diffIndex(ctx context.Context, commit string, paths []string, opt
 	if err != nil {
 		return nil, err
 	}
+	return parseRaw(out)
+}
+
+func parseRaw(out string) ([]difference, error) {
 	diffs := make([]difference, 0, strings.Count(out, "\x00")/2)
 	for out != "" {
 		var d difference
@@ -94,7 +98,7 @@ func (r *Repo) diffIndex(ctx context.Context, commit string, paths []string, opt
 			*field, info, _ = strings.Cut(info, " ")
 		}
 		if info == "" {
-			return nil, fmt.Errorf("git diff-index printed something unexpected about %q", d.path)
+			return nil, fmt.Errorf("git's diff printed something unexpected about %q", d.path)
 		}
 		d.status = info[0]
 		diffs = append(diffs, d)

@@ -1,8 +1,8 @@
 // Package git asks the git program about the repository that holds a plan, and
 // installs the pre-commit hook.
 //
-// It uses plumbing commands only, so the user's configuration does not change
-// what it reads, and it never writes to the index. Inside a hook it sees the
+// It reads with plumbing commands only, so the user's configuration does not change
+// what it sees. Nothing but a [Move] writes to the user's index. Inside a hook it sees the
 // index that is about to be committed. Paths are slash-separated and relative
 // to [Repo.Top]; a prefix is "" or ends in "/".
 package git

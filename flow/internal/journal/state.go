@@ -1,0 +1,108 @@
+package journal
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+)
+
+// A Tally is what was spent.
+type Tally struct {
+	Seconds float64 `json:"seconds,omitempty"`
+	Tokens  int64   `json:"tokens,omitempty"`
+	USD     float64 `json:"usd,omitempty"`
+	// NoTokens and NoUSD are set when some agent did not report that figure.
+	NoTokens bool `json:"no_tokens,omitempty"`
+	NoUSD    bool `json:"no_usd,omitempty"`
+}
+
+// Plus returns the sum.
+func (t Tally) Plus(u Tally) Tally {
+	return Tally{t.Seconds + u.Seconds, t.Tokens + u.Tokens, t.USD + u.USD, t.NoTokens || u.NoTokens, t.NoUSD || u.NoUSD}
+}
+
+// A Standing is how far one step has come since it was last finished.
+type Standing struct {
+	Asked string
+	// Rounds and Spent count against the step's limits. A person's answer renews both.
+	Rounds int
+	Spent  Tally
+	// Findings are why each round was returned, oldest first.
+	Findings []Record
+	// Begun is set once a worker has started, and Green if the checks passed before that.
+	Begun, Green bool
+	// AtWork is the commit that a worker started from, while that worker has not ended.
+	AtWork string
+	// Elements are the results so far of this round of an `each` step.
+	Elements []json.RawMessage
+	// Worked is the work that is complete, and Approved is set once its review has passed.
+	Worked, Approved *Record
+}
+
+// State is what the records add up to.
+type State struct {
+	Steps map[string]Standing
+	// Run is what the last run spent, and Lasted how long it took.
+	Run    Tally
+	Lasted time.Duration
+
+	open bool
+	last time.Time
+}
+
+// Replay adds up records.
+func Replay(records []Record) State {
+	s := State{Steps: map[string]Standing{}}
+	for _, r := range records {
+		s.apply(r)
+	}
+	return s
+}
+
+func (s *State) apply(r Record) {
+	switch {
+	case r.Kind == Started && !s.open:
+		s.Run, s.Lasted = Tally{}, 0
+	case r.Kind != Started:
+		s.Run, s.Lasted = s.Run.Plus(r.Tally), s.Lasted+max(r.Time.Sub(s.last), 0)
+	}
+	s.open, s.last = r.Kind != Ended, r.Time
+	if r.Step != "" {
+		s.Steps[r.Step] = s.Steps[r.Step].after(r)
+	}
+}
+
+func (s Standing) after(r Record) Standing {
+	s.Spent = s.Spent.Plus(r.Tally)
+	s.Green = s.Green || r.Green
+	switch r.Kind {
+	case Preparing:
+		// What was said of an earlier text would mislead, but the money is gone.
+		if s.Asked != "" && s.Asked != r.Asked {
+			s = Standing{Spent: s.Spent}
+		}
+		s.Asked, s.AtWork = r.Asked, ""
+	case Working:
+		s.Begun, s.AtWork, s.Worked, s.Approved = true, r.Commit, nil, nil
+	case Element:
+		s.Elements = append(slices.Clip(s.Elements), r.Output)
+	case Checking:
+		s.AtWork, s.Worked, s.Approved, s.Elements = "", &r, nil, nil
+	case Merging:
+		s.Approved = &r
+	case Returned:
+		if !r.Free {
+			s.Rounds++
+		}
+		s.Findings, s.AtWork, s.Worked, s.Approved, s.Elements = append(slices.Clip(s.Findings), r), "", nil, nil, nil
+	case Stopped:
+		s.AtWork = ""
+	case Blocked:
+		s.Rounds, s.Spent, s.AtWork = 0, Tally{}, ""
+	case Reopened:
+		s = Standing{Findings: []Record{r}}
+	case Finished:
+		s = Standing{}
+	}
+	return s
+}
