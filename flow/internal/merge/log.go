@@ -1,9 +1,7 @@
 package merge
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/flow/flow/flow/plan"
@@ -45,6 +43,8 @@ func logOf(text string) log {
 // stays out, since that is how `flow compact` moves it to an archive.
 func (m *merger) progress(texts trio[string]) string {
 	logs := each(texts, logOf)
+	logs.theirs.orderLike(logs.ours)
+	logs.base.orderLike(logs.ours)
 	entry := func(line string) trio[string] { return each(logs, func(l log) string { return l.entries[line] }) }
 	without := func(l log, drop func(trio[string]) bool) string {
 		return join(slices.DeleteFunc(l.lines, func(line string) bool { return isToken(line) && drop(entry(line)) }))
@@ -83,6 +83,17 @@ func (m *merger) progress(texts trio[string]) string {
 		}
 	}
 	return b.String()
+}
+
+// orderLike puts the entries that both logs have in the model's order. Clones that merge each other's
+// entries end up with them in different orders, which neither meant as a change.
+func (l log) orderLike(model log) {
+	shared := slices.DeleteFunc(slices.Clone(model.lines), func(line string) bool { return l.entries[line] == "" })
+	for i, line := range l.lines {
+		if model.entries[line] != "" {
+			l.lines[i], shared = shared[0], shared[1:]
+		}
+	}
 }
 
 func isToken(line string) bool { return strings.HasPrefix(line, token) }
@@ -137,39 +148,4 @@ func bothAddEntries(part trio[string], last bool) (string, bool) {
 	}
 	merged, ok := byLine(rest)
 	return merged + added.String(), ok
-}
-
-// voice keeps the words that each side added. It renumbers none, since other files mention their
-// ids, and would then point at someone else's words.
-func (m *merger) voice(texts trio[string]) string {
-	texts = withBase(texts)
-	trial := &merger{}
-	merged := trial.lines(texts, bothAppend)
-	count := func(text string) map[string]int {
-		ids := map[string]int{}
-		for _, item := range plan.Parse(m.path, []byte(text)).Items {
-			ids[item.ID]++
-		}
-		return ids
-	}
-	ours, theirs := count(texts.ours), count(texts.theirs)
-	var shared []string
-	highest := 0
-	for id, n := range count(merged) {
-		number, _ := strconv.Atoi(id[1:])
-		if highest = max(highest, number); n > max(ours[id], theirs[id]) {
-			shared = append(shared, id)
-		}
-	}
-	if m.conflicts = trial.conflicts; shared == nil || m.conflicts != nil {
-		return merged
-	}
-	slices.Sort(shared)
-	why := fmt.Sprintf("both sides used %s for different words: keep both, and renumber one side's from V%d on, here and where its requirements and decisions mention them",
-		strings.Join(shared, ", "), highest+1)
-	if merged = trial.lines(texts, nil); trial.conflicts == nil {
-		return m.around(why, texts.ours, texts.theirs)
-	}
-	m.conflicts = []string{why}
-	return merged
 }

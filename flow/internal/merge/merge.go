@@ -95,7 +95,11 @@ func (m *merger) text(v trio[string]) string {
 	if slices.ContainsFunc(docs.all(), broken) {
 		return m.lines(v, nil)
 	}
-	return m.front(docs, nil) + m.body(each(docs, bodyOf), nil)
+	merged := m.front(docs, nil) + m.body(each(docs, bodyOf), nil)
+	if why := m.sharedIDs(v, merged, "items"); why != "" {
+		return m.around(why, v.ours, v.theirs)
+	}
+	return merged
 }
 
 // conflict returns both versions between markers.

@@ -58,6 +58,8 @@ func TestBranches(t *testing.T) {
 		{"added twice", stepPath, "", "---|check: a|---|# A|- [ ] a|", "---|check: a|status: done|---|# A|- [x] a|", "---|check: a|status: done|---|# A|- [x] a|"},
 
 		{"entries", "PROGRESS.md", "# P|" + a, "# P|" + a + b, "# Q|" + a + c + b, "# Q|" + a + b + c},
+		{"entries that each merged from the other", "PROGRESS.md", "# P|" + a + b, "# P|" + a + b + c, "# P|" + b + a + entry("d"), "# P|" + a + b + c + entry("d")},
+		{"one id for two requirements", "GOAL.md", "# G||- R1: a|", "# G||- R2: b|- R1: a|", "# G||- R1: a|- R2: c|", "# G||<|- R2: b|- R1: a|=|- R1: a|- R2: c|>|"},
 		{"compacted", "progress.md", "# P|" + a + b, "# P||", "# P|" + a + b + c, "# P|" + c},
 		{"two first archives", "PROGRESS.archive-2.md", "", "# P|" + a + b, "# P|" + a + c, "# P|" + a + b + c},
 		{"notes in prose", "PROGRESS.md", "# P|", "# P||one|" + a, "# P||two|", "# P||one|" + a + "|two|"},

@@ -173,3 +173,26 @@ func TestNoEntryIsLostOrRepeated(t *testing.T) {
 		}
 	}
 }
+
+func TestEntriesNeverConflictInWhateverOrderEachSideHasThem(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 500 {
+		var logs [3]string
+		var has [3][8]bool
+		for side := range logs {
+			logs[side] = "# P\n"
+			for _, n := range random.Perm(8) {
+				if has[side][n] = random.IntN(4) > 0; has[side][n] {
+					logs[side] += entry(fmt.Sprint(n))
+				}
+			}
+		}
+		got := Branches("PROGRESS.md", []byte(logs[0]), []byte(logs[1]), []byte(logs[2]))
+		for n := range 8 {
+			kept, _ := pick(trio[bool]{has[0][n], has[1][n], has[2][n]})
+			if count := strings.Count(string(got.Data), entry(fmt.Sprint(n))); got.Conflicts != nil || count > 1 || (count == 1) != kept {
+				t.Fatalf("entry %d is there %d times, with conflicts %q, in the merge of %q", n, count, got.Conflicts, logs)
+			}
+		}
+	}
+}
