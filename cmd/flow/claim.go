@@ -16,8 +16,9 @@ func claimCommand(a *app) *cobra.Command {
 		Use:   "claim [ID]",
 		Short: "Take a step, so that nobody else does",
 		Long: `Take a step, or with no ID the one that ranks first. A claim is a lease that all
-worktrees of the repository share. With nothing to hand out, it says why:
-finished, wait or needs-person.`,
+worktrees of the repository share, and all clones if the policy has
+claims: {remote: origin}. With nothing to hand out, it says why: finished,
+wait or needs-person.`,
 		Example: `  flow claim --as builder
   flow claim search --as builder`,
 		Args:              takes(0, 1),
