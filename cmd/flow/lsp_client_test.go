@@ -103,7 +103,7 @@ func (r *rig) startServer() *editor {
 
 func (r *rig) editor() *editor {
 	e := r.startServer()
-	e.call("initialize", json.RawMessage(`{"capabilities": {"workspace": {"workspaceEdit": {"documentChanges": true, "resourceOperations": ["create", "rename"]}}}}`), nil)
+	e.call("initialize", json.RawMessage(`{"clientInfo": {"name": "helix"}, "capabilities": {"workspace": {"workspaceEdit": {"documentChanges": true, "resourceOperations": ["create", "rename", "delete"]}}}}`), nil)
 	e.notify("initialized", lspObject{})
 	return e
 }
@@ -251,12 +251,6 @@ func (e *editor) apply(edit lspEdit) {
 	change := func(uri string, edits []lspTextEdit) {
 		e.buffers[e.file(uri)] = lspEdited(e.text(e.file(uri)), edits...)
 	}
-	save := func() {
-		for file, text := range e.buffers {
-			e.write(map[string]string{file: text})
-			e.close(file)
-		}
-	}
 	for uri, edits := range edit.Changes {
 		change(uri, edits)
 	}
@@ -265,13 +259,21 @@ func (e *editor) apply(edit lspEdit) {
 		case "create":
 			e.write(map[string]string{e.file(c.URI): ""})
 		case "rename":
-			save()
-			to := filepath.Join(e.dir, e.file(c.NewURI))
-			e.check(os.MkdirAll(filepath.Dir(to), 0o777))
-			e.check(os.Rename(filepath.Join(e.dir, e.file(c.OldURI)), to))
+			// Like Helix, this makes no folder, and moves only a buffer of that very name.
+			from, to := e.file(c.OldURI), e.file(c.NewURI)
+			if text, open := e.buffers[from]; open {
+				e.close(from)
+				e.buffers[to] = text
+			}
+			e.check(os.Rename(filepath.Join(e.dir, from), filepath.Join(e.dir, to)))
+		case "delete":
+			e.check(os.Remove(filepath.Join(e.dir, e.file(c.URI))))
 		default:
 			change(c.TextDocument.URI, c.Edits)
 		}
 	}
-	save()
+	for file, text := range e.buffers {
+		e.write(map[string]string{file: text})
+		e.close(file)
+	}
 }

@@ -75,7 +75,7 @@ func (v *view) choices(file string, w word, others []word) (all []choice) {
 		all = v.values(file, shape)
 	}
 	for _, key := range shape.keys {
-		if w.mayBeKey && key.key != "" && !key.flows {
+		if w.mayBeKey && !strings.Contains(w.text, " ") && key.key != "" && !key.flows {
 			all = append(all, choice{label: key.key, about: key.about, kind: protocol.CompletionItemKindProperty})
 		}
 	}

@@ -3,6 +3,7 @@ package lsp
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -80,5 +81,5 @@ func diagnostic(t *text, d plan.Diagnostic) protocol.Diagnostic {
 		severity = protocol.DiagnosticSeverityError
 	}
 	return protocol.Diagnostic{Range: t.rangeAt(d.Pos), Severity: severity, Code: protocol.String(d.Code), Source: protocol.NewOptional("flow"),
-		Message: protocol.String(d.Message + "\n" + d.Hint)}
+		Message: protocol.String(strings.TrimSpace(d.Message + "\n" + d.Hint))}
 }

@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -112,7 +113,9 @@ func (s *server) workspaceEdit(v *view, suggestion *flow.Suggestion) *protocol.W
 		}
 	}
 	if suggestion.From != "" {
-		need(protocol.ResourceOperationKindRename, &protocol.RenameFile{Kind: "rename", OldURI: v.uri(suggestion.From), NewURI: v.uri(suggestion.To)})
+		for _, change := range s.move(v, suggestion) {
+			need(protocol.ResourceOperationKindRename, change)
+		}
 	}
 	switch {
 	case !able:
@@ -121,4 +124,26 @@ func (s *server) workspaceEdit(v *view, suggestion *flow.Suggestion) *protocol.W
 		return &protocol.WorkspaceEdit{DocumentChanges: ordered}
 	}
 	return &protocol.WorkspaceEdit{Changes: plain}
+}
+
+// move takes a step to its new place. Helix leaves the buffers of a moved folder behind, with their edits,
+// and does not make the folder that a file moves to, so it gets three steps for one. Other editors
+// cannot have those: Neovim deletes a folder only if it may delete whatever is in it.
+func (s *server) move(v *view, suggestion *flow.Suggestion) []protocol.DocumentChange {
+	from, to := suggestion.From, suggestion.To
+	// Where letter case does not count, the file to overwrite would be the step's own.
+	if s.editor != "helix" || strings.EqualFold(from, to) {
+		return []protocol.DocumentChange{&protocol.RenameFile{Kind: "rename", OldURI: v.uri(from), NewURI: v.uri(to)}}
+	}
+	var tidy []protocol.DocumentChange
+	for file := range suggestion.Put {
+		if path.Dir(file) == suggestion.From {
+			from, to = file, path.Join(suggestion.To, path.Base(file))
+			tidy = []protocol.DocumentChange{&protocol.DeleteFile{Kind: "delete", URI: v.uri(suggestion.From)}}
+		}
+	}
+	return append([]protocol.DocumentChange{
+		&protocol.CreateFile{Kind: "create", URI: v.uri(to)},
+		&protocol.RenameFile{Kind: "rename", OldURI: v.uri(from), NewURI: v.uri(to), Options: &protocol.RenameFileOptions{Overwrite: new(true)}},
+	}, tidy...)
 }

@@ -34,6 +34,7 @@ type server struct {
 
 	// These are set once, by initialize.
 	started  bool
+	editor   string
 	encoding protocol.PositionEncodingKind
 	edits    protocol.WorkspaceEditClientCapabilities
 
@@ -150,6 +151,9 @@ func answer[P any](ctx context.Context, req *jsonrpc2.Request, handle func(conte
 
 // initializeParams is the little that flow reads, so that a capability which it does not know cannot fail the start.
 type initializeParams struct {
+	ClientInfo struct {
+		Name string `json:"name"`
+	} `json:"clientInfo"`
 	Capabilities struct {
 		General struct {
 			PositionEncodings []protocol.PositionEncodingKind `json:"positionEncodings"`
@@ -164,6 +168,7 @@ func (s *server) initialize(_ context.Context, p *initializeParams) (any, error)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.started, s.encoding, s.edits = true, protocol.PositionEncodingKindUTF16, p.Capabilities.Workspace.WorkspaceEdit
+	s.editor = p.ClientInfo.Name
 	known := []protocol.PositionEncodingKind{protocol.PositionEncodingKindUTF8, protocol.PositionEncodingKindUTF16, protocol.PositionEncodingKindUTF32}
 	for _, offered := range slices.Backward(p.Capabilities.General.PositionEncodings) {
 		if slices.Contains(known, offered) {

@@ -27,6 +27,8 @@ type frame struct {
 	bracket byte
 	indent  int
 	start   int
+	// block is set once a | or a > has made text of the lines that are indented further.
+	block bool
 }
 
 // A scanner finds the words of YAML or TOML front matter however broken it is, which a parser will not do.
@@ -68,7 +70,7 @@ func (s *scanner) unwind(over func(frame) bool) {
 func (s *scanner) line(line string, base int) {
 	rest := strings.TrimLeft(line, " \t")
 	at := len(line) - len(rest)
-	if rest == "" || rest[0] == '#' {
+	if rest == "" || rest[0] == '#' || slices.ContainsFunc(s.frames, func(f frame) bool { return f.block && at > f.indent }) {
 		return
 	}
 	// A line at the margin ends whatever bracket was left open.
@@ -109,6 +111,9 @@ func (s *scanner) read(line string, at, base int, item bool) {
 		}
 		switch c := line[at]; {
 		case c == ' ' || c == '\t':
+		case (c == '|' || c == '>') && !s.toml && open < 0 && len(s.frames) > 0:
+			s.frames[len(s.frames)-1].block = true
+			return
 		case c == '[' || c == '{':
 			s.frames = append(s.frames, frame{bracket: c, indent: at, start: base + at})
 		case open >= 0 && c == ',':
