@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,8 +10,6 @@ import (
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
 )
-
-const release = "0.1.0"
 
 func (a *app) run(ctx context.Context, args []string) int {
 	root := rootCommand(a)
@@ -84,17 +81,6 @@ not allowed; 5 I/O.`,
 }
 
 func init() { cobra.EnableCommandSorting = false }
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, setting := range info.Settings {
-			if setting.Key == "vcs.revision" {
-				return release + "+" + setting.Value[:min(len(setting.Value), 12)]
-			}
-		}
-	}
-	return release
-}
 
 // takes accepts from least to most arguments; most is -1 for any number.
 func takes(least, most int) cobra.PositionalArgs {
