@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -22,7 +24,15 @@ type agentTurn struct {
 	tokens int
 	// before runs when the request for this turn arrives.
 	before func()
+	// fault, an HTTP status or agentCut, is the answer to this request and to all after it.
+	fault int
 }
+
+// agentCut is the fault of a stream that breaks off half way.
+const agentCut = -1
+
+// agentCached is how many of a request's tokens are reported as cached.
+const agentCached = 40
 
 // An agentModel stands in for the APIs of Anthropic, OpenAI and Google. It is also the agents'
 // proxy, and refuses that work, so nothing that they send leaves this machine.
@@ -35,6 +45,7 @@ type agentModel struct {
 	// turns are the conversation's requests, and all has the others too.
 	turns, all []string
 	played     chan struct{} // closed at the last turn
+	fault      int
 }
 
 func agentStartModel(t *testing.T, aside string, script ...agentTurn) *agentModel {
@@ -72,39 +83,69 @@ func (m *agentModel) next(body string) (agentTurn, string) {
 	if turn.before != nil {
 		turn.before()
 	}
-	turn.tokens = max(turn.tokens, 100)
+	m.fault = cmp.Or(m.fault, turn.fault)
+	turn.tokens, turn.fault = max(turn.tokens, 100), m.fault
 	return turn, fmt.Sprint(len(m.all))
 }
 
 func (m *agentModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
+	if r.Method != http.MethodPost || r.URL.IsAbs() {
+		http.Error(w, "only the scripted model is here", http.StatusForbidden)
+		return
+	}
+	api := r.URL.Path[strings.LastIndexAny(r.URL.Path, "/:")+1:]
+	if !slices.Contains([]string{"messages", "responses", "streamGenerateContent", "generateContent"}, api) {
+		http.NotFound(w, r)
+		return
+	}
+	turn, id := m.next(string(body))
+	sent := 0
 	send := func(kind string, event agentObject) {
 		w.Header().Set("Content-Type", "text/event-stream")
 		if kind != "" {
 			event["type"] = kind
 			fmt.Fprintf(w, "event: %s\n", kind)
 		}
+		if sent++; turn.fault == agentCut && (sent == 2 || kind == "") {
+			fmt.Fprint(w, `data: {"`)
+			_ = http.NewResponseController(w).Flush()
+			panic(http.ErrAbortHandler)
+		}
 		fmt.Fprintf(w, "data: %s\n\n", agentJSON(event))
 	}
-	switch path := r.URL.Path; {
-	case r.Method != http.MethodPost || r.URL.IsAbs():
-		http.Error(w, "only the scripted model is here", http.StatusForbidden)
-	case strings.HasSuffix(path, "/messages"):
-		turn, id := m.next(string(body))
+	switch {
+	case turn.fault > 0:
+		agentRefuse(w, api, turn.fault)
+	case api == "messages":
 		agentAnthropic(send, turn, id)
-	case strings.HasSuffix(path, "/responses"):
-		turn, id := m.next(string(body))
+	case api == "responses":
 		agentOpenAI(send, turn, id)
-	case strings.HasSuffix(path, ":streamGenerateContent"):
-		turn, _ := m.next(string(body))
+	case api == "streamGenerateContent":
 		send("", agentGoogle(turn))
-	case strings.HasSuffix(path, ":generateContent"):
-		turn, _ := m.next(string(body))
+	default:
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprint(w, agentJSON(agentGoogle(turn)))
-	default:
-		http.NotFound(w, r)
 	}
+}
+
+// agentRefuse answers in the form of each API, but with no telling words: only the status says what is wrong.
+func agentRefuse(w http.ResponseWriter, api string, status int) {
+	kinds := map[int][2]string{
+		http.StatusBadRequest:         {"invalid_request_error", "INVALID_ARGUMENT"},
+		http.StatusUnauthorized:       {"authentication_error", "UNAUTHENTICATED"},
+		http.StatusNotFound:           {"not_found_error", "NOT_FOUND"},
+		http.StatusTooManyRequests:    {"rate_limit_error", "RESOURCE_EXHAUSTED"},
+		http.StatusServiceUnavailable: {"api_error", "UNAVAILABLE"},
+	}[status]
+	problem := agentObject{"type": kinds[0], "message": "Scripted refusal."}
+	if strings.HasSuffix(api, "Content") {
+		problem = agentObject{"code": status, "status": kinds[1], "message": "Scripted refusal."}
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Retry-After", "1")
+	w.WriteHeader(status)
+	fmt.Fprint(w, agentJSON(agentObject{"type": "error", "error": problem}))
 }
 
 func agentJSON(v any) string {
@@ -118,7 +159,7 @@ func agentAnthropic(send func(string, agentObject), turn agentTurn, id string) {
 		block = agentObject{"type": "tool_use", "id": "toolu_" + id, "name": turn.tool, "input": agentObject{}}
 		delta, stop = agentObject{"type": "input_json_delta", "partial_json": agentJSON(turn.args)}, "tool_use"
 	}
-	usage := agentObject{"input_tokens": turn.tokens, "output_tokens": 1}
+	usage := agentObject{"input_tokens": turn.tokens - agentCached, "cache_read_input_tokens": agentCached - 10, "cache_creation_input_tokens": 10, "output_tokens": 1}
 	send("message_start", agentObject{"message": agentObject{"id": "msg_" + id, "type": "message", "role": "assistant", "model": "scripted", "content": []any{}, "usage": usage}})
 	send("content_block_start", agentObject{"index": 0, "content_block": block})
 	send("content_block_delta", agentObject{"index": 0, "delta": delta})
@@ -140,7 +181,7 @@ func agentOpenAI(send func(string, agentObject), turn agentTurn, id string) {
 	send("response.created", agentObject{"response": agentObject{"id": "resp_" + id}})
 	send("response.output_item.done", agentObject{"item": item})
 	send("response.completed", agentObject{"response": agentObject{"id": "resp_" + id,
-		"usage": agentObject{"input_tokens": turn.tokens, "output_tokens": 1, "total_tokens": turn.tokens + 1}}})
+		"usage": agentObject{"input_tokens": turn.tokens, "input_tokens_details": agentObject{"cached_tokens": agentCached}, "output_tokens": 1, "total_tokens": turn.tokens + 1}}})
 }
 
 func agentGoogle(turn agentTurn) agentObject {
@@ -150,6 +191,6 @@ func agentGoogle(turn agentTurn) agentObject {
 	}
 	return agentObject{
 		"candidates":    []any{agentObject{"content": agentObject{"role": "model", "parts": []any{part}}, "finishReason": "STOP"}},
-		"usageMetadata": agentObject{"promptTokenCount": turn.tokens, "candidatesTokenCount": 1, "totalTokenCount": turn.tokens + 1},
+		"usageMetadata": agentObject{"promptTokenCount": turn.tokens, "cachedContentTokenCount": agentCached, "candidatesTokenCount": 1, "totalTokenCount": turn.tokens + 1},
 	}
 }

@@ -30,7 +30,8 @@ func agentPrograms() []agentProgram {
 	return []agentProgram{{
 		name: "claude", args: []string{"--allowedTools", "Write,Bash,mcp__flow", "--permission-mode", "default", "-p"}, full: 990_000,
 		configure: func(_ *agentProject, url string) []string {
-			return []string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1", "DISABLE_AUTOUPDATER=1"}
+			return []string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1", "DISABLE_AUTOUPDATER=1",
+				"CLAUDE_CODE_MAX_RETRIES=1"}
 		},
 		claim: agentTurn{tool: "mcp__flow__claim", args: step},
 		write: func(path string) agentTurn {
@@ -49,7 +50,8 @@ feedback.enabled = false
 otel.metrics_exporter = "none"
 features.plugins = false
 features.apps = false
-model_providers.scripted = {name = "scripted", base_url = "%s/v1", env_key = "SCRIPTED_KEY", wire_api = "responses"}
+model_providers.scripted = {name = "scripted", base_url = "%s/v1", env_key = "SCRIPTED_KEY", wire_api = "responses", request_max_retries = 0, stream_max_retries = 0}
+sandbox_workspace_write.exclude_slash_tmp = true
 projects.%q.trust_level = "trusted"
 `, url, p.dir))
 			return []string{"SCRIPTED_KEY=dummy"}
@@ -65,7 +67,7 @@ projects.%q.trust_level = "trusted"
 		name: "gemini", args: []string{"--approval-mode", "yolo", "-p"}, full: 900_000,
 		configure: func(p *agentProject, url string) []string {
 			p.put(filepath.Join(p.home, ".gemini/settings.json"), `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "model": {"name": "gemini-2.5-pro"},
-"privacy": {"usageStatisticsEnabled": false}, "telemetry": {"enabled": false}, "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}}`)
+"privacy": {"usageStatisticsEnabled": false}, "telemetry": {"enabled": false}, "general": {"maxAttempts": 1, "enableAutoUpdate": false, "enableAutoUpdateNotification": false}}`)
 			p.put(filepath.Join(p.home, ".gemini/trustedFolders.json"), agentJSON(agentObject{p.dir: "TRUST_FOLDER"}))
 			return []string{"GOOGLE_GEMINI_BASE_URL=" + url, "GEMINI_API_KEY=dummy"}
 		},

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/flow/flow/cmd/flow/internal/terminal"
+	"github.com/flow/flow/cmd/flow/internal/worker"
 	"github.com/flow/flow/flow"
 	"github.com/flow/flow/flow/plan"
 )
@@ -61,7 +62,7 @@ func (a *app) actor() flow.Actor {
 }
 
 func (a *app) open() (*flow.Engine, error) {
-	engine, err := flow.Open(a.start(), a.actor())
+	engine, err := flow.Open(worker.Plan(context.Background(), a.start(), a.getenv), a.actor())
 	if err == nil {
 		a.planDir = engine.Dir()
 	}

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"path"
 
 	"github.com/spf13/cobra"
 
 	"github.com/flow/flow/cmd/flow/internal/terminal"
+	"github.com/flow/flow/cmd/flow/internal/worker"
 	"github.com/flow/flow/flow"
 )
 
@@ -29,7 +31,11 @@ It runs no command from the plan, records nothing, and works in a read-only clon
 				return nil, usage("use text or github", "%q is not a format", format)
 			}
 			if staged {
-				report, err := flow.CheckStaged(ctx, a.start(), a.actor(), opts)
+				dir := a.start()
+				if worker.Name(a.getenv) != "" {
+					dir = cmp.Or(a.dir, ".") // it commits in its worktree, not where its plan is
+				}
+				report, err := flow.CheckStaged(ctx, dir, a.actor(), opts)
 				return a.reportView(report, format), err
 			}
 			p, err := a.open()

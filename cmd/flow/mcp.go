@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/flow/flow/cmd/flow/internal/mcp"
+	"github.com/flow/flow/cmd/flow/internal/worker"
 )
 
 func mcpCommand(a *app) *cobra.Command {
@@ -26,7 +27,8 @@ func mcpCommand(a *app) *cobra.Command {
 		RunE: a.do(func(ctx context.Context, _ []string) (*view, error) {
 			a.json = false // standard output is the protocol's alone
 			name := a.getenv("FLOW_AGENT")
-			if a.asGiven {
+			// A role keeps its name, since the project's settings give --as for the agent that it runs in.
+			if a.asGiven && worker.Name(a.getenv) == "" {
 				if name = strings.TrimSpace(a.as); name == "" {
 					return nil, usage("give a name, or leave out --as", "the caller's name is empty")
 				}

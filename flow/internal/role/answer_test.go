@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flow/flow/flow/internal/shell"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -52,31 +51,5 @@ func TestDataCannotStartALineOfItsOwn(t *testing.T) {
 	got := quote("a\r# b\u2028# c\u0085# d\r\n\U000e0041\n")
 	if want := "| a<U+000D># b<U+2028># c<U+0085># d\n| <U+E0041>\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
-func TestAnAgentThatFailedOrStoppedEarlyGaveNoAnswer(t *testing.T) {
-	const codexText, openCodeText = `{"type":"item.completed","item":{"type":"agent_message","text":"yes"}}` + "\n", `{"type":"text","part":{"text":"yes"}}` + "\n"
-	for _, c := range []struct{ agent, stdout, want string }{
-		{"claude", "a warning\n" + `[{"type":"system"},{"type":"result","result":"yes"}]`, "yes"},
-		{"claude", `{"type":"result","is_error":true,"result":"yes"}`, ""},
-		{"claude", `{"verdict":"approve"}`, ""},
-		{"codex", codexText + `{"type":"item.completed","item":{"type":"reasoning","text":"no"}}` + "\n" + `{"type":"turn.completed"}`, "yes"},
-		{"codex", codexText, ""},
-		{"codex", codexText + `{"type":"turn.failed"}`, ""},
-		{"gemini", "a warning\n{\n\"response\": \"yes\"\n}", "yes"},
-		{"gemini", `{"response":"yes","error":{"code":429}}`, ""},
-		{"gemini", "", ""},
-		{"opencode", openCodeText + `{"type":"step_start"}` + "\n" + openCodeText + `{"type":"step_finish"}`, "yes"},
-		{"opencode", openCodeText, ""},
-		{"opencode", openCodeText + `{"type":"step_finish"}` + "\n" + `{"type":"error"}`, ""},
-	} {
-		out := &stream{read: presetFor(c.agent).reader()}
-		_, _ = out.Write([]byte(c.stdout))
-		_ = out.Close()
-		got, err := out.text, failureOf(Job{}, shell.Result{}, out.report)
-		if (err == nil) != (c.want != "") || err == nil && strings.TrimSpace(got) != c.want {
-			t.Errorf("%s printed %q, which gave %q and the error %v", c.agent, c.stdout, got, err)
-		}
 	}
 }

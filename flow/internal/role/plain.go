@@ -8,9 +8,13 @@ import (
 )
 
 // plainReader reads a role that is a command: any text, among which are lines that report its usage.
-type plainReader struct{ kept []byte }
+type plainReader struct{ kept lastText }
 
 func (p *plainReader) line(text []byte, r *report) {
+	if !bytes.Contains(text, []byte(`"usage"`)) { // spares a flood the decoding
+		p.kept.add(text)
+		return
+	}
 	if usage, ok := usageIn(text); ok {
 		r.usage.raise(usage)
 		var fields map[string]json.RawMessage
@@ -18,10 +22,7 @@ func (p *plainReader) line(text []byte, r *report) {
 			return
 		}
 	}
-	// More than an answer's limit is kept, so that one that is too long shows as such.
-	if p.kept = append(p.kept, text...); len(p.kept) > 4*maxAnswer {
-		p.kept = p.kept[:copy(p.kept, p.kept[len(p.kept)-2*maxAnswer:])]
-	}
+	p.kept.add(text)
 }
 
 func (p *plainReader) end(r *report) {
@@ -48,7 +49,7 @@ func usageIn(object []byte) (usage Usage, ok bool) {
 	return usage, usage != Usage{}
 }
 
-// decode reads a line that is a JSON object of this shape. Agents print warnings among them.
+// decode reads a line that is a JSON object of this shape.
 func decode(line []byte, into any) bool {
 	line = bytes.TrimLeft(line, "\ufeff \t")
 	return len(line) > 0 && line[0] == '{' && json.Unmarshal(line, into) == nil

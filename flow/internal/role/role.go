@@ -17,9 +17,10 @@ import (
 const (
 	defaultTimeout = 10 * time.Minute
 	maxAnswer      = 64 << 10
-	// The most that a role may print.
+	// The most that a role may print. A coding agent wraps every few words in an event.
 	maxJudgeOutput  = 8 << 20
 	maxWorkerOutput = 64 << 20
+	maxAgentOutput  = 512 << 20
 )
 
 // A Place is where a role is started.
@@ -27,7 +28,7 @@ type Place struct {
 	Work       string // where the plan's commands run
 	Plan       string
 	Env        []string  // added last
-	Transcript io.Writer // gets both streams; may be nil
+	Transcript io.Writer // gets both streams, without the middle if they are long; may be nil
 }
 
 // A Job is one turn of a worker.
@@ -53,7 +54,11 @@ type Outcome struct {
 // a *Failure, or that of ctx. The usage is valid with an error too.
 func Work(ctx context.Context, job Job) (Outcome, error) {
 	agent := presetFor(job.Config.Agent)
-	got, err := run(ctx, job, agent.worker(job), agent.reader(), maxWorkerOutput)
+	limit := maxWorkerOutput
+	if job.Config.Agent != "" {
+		limit = maxAgentOutput
+	}
+	got, err := run(ctx, job, agent.worker(job), agent.reader, limit)
 	return Outcome{Text: lastBytes(strings.TrimSpace(got.text), maxAnswer), Usage: got.usage}, err
 }
 
@@ -62,7 +67,7 @@ func Work(ctx context.Context, job Job) (Outcome, error) {
 func Ask(ctx context.Context, config plan.RoleConfig, at Place, packet Packet) (Answer, error) {
 	agent := presetFor(config.Agent)
 	job := Job{Config: config, At: at, Prompt: packet.text(config), Timeout: cmp.Or(config.Timeout, defaultTimeout)}
-	got, err := run(ctx, job, agent.judge, agent.reader(), maxJudgeOutput)
+	got, err := run(ctx, job, agent.judge, agent.reader, maxJudgeOutput)
 	if err != nil {
 		return Answer{Usage: got.usage}, err
 	}

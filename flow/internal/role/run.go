@@ -1,6 +1,7 @@
 package role
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,9 +16,10 @@ import (
 // run starts a role and follows its output to the end.
 func run(ctx context.Context, job Job, how launch, read reader, limit int) (report, error) {
 	config, out := job.Config, &stream{read: read, watch: job.Watch}
+	log := &transcript{to: cmp.Or(job.At.Transcript, io.Discard), limit: limit, noise: how.noise}
 	command := shell.Command{
 		Line: config.Run, Dir: job.At.Work, Stdin: strings.NewReader(job.Prompt), Timeout: job.Timeout, Silence: job.Silence,
-		Unset: markerNames(), Output: &capped{to: job.At.Transcript, left: limit}, Stdout: out,
+		Unset: markerNames(), Output: log, Stdout: out, NoDaemons: true,
 	}
 	if config.Agent != "" {
 		scratch, err := how.prepare(&command, config.Model)
@@ -26,13 +28,10 @@ func run(ctx context.Context, job Job, how launch, read reader, limit int) (repo
 			return report{}, &Failure{Why: "could not be started", Tail: err.Error(), Unstartable: true}
 		}
 	}
-	own := []string{"FLOW_AGENT=" + config.Name, "FLOW_ROLE=" + config.Name, "FLOW_MODEL=" + config.Model, "FLOW_PLAN=" + job.At.Plan}
-	command.Env = slices.Concat(own, command.Env, job.At.Env)
+	command.Env = slices.Concat(command.Env, job.env())
 
 	got, err := shell.Run(ctx, command)
-	if last := out.Close(); err == nil {
-		err = last
-	}
+	err = cmp.Or(err, out.Close(), log.Close())
 	out.tail = got.Tail
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -49,20 +48,11 @@ func run(ctx context.Context, job Job, how launch, read reader, limit int) (repo
 	return out.report, err
 }
 
-var errFlood = errors.New("too much output")
-
-// A capped writer fails once it has been given too much, which stops the command.
-type capped struct {
-	to   io.Writer // may be nil
-	left int
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	if c.left -= len(p); c.left < 0 {
-		return 0, errFlood
-	}
-	if c.to == nil {
-		return len(p), nil
-	}
-	return c.to.Write(p)
+// env tells the role, and every flow that it starts, who it is and which plan it serves.
+func (job Job) env() []string {
+	config := job.Config
+	return append([]string{
+		"FLOW_AGENT=" + config.Name, "FLOW_ROLE=" + config.Name, "FLOW_MODEL=" + config.Model, "FLOW_PLAN=" + job.At.Plan,
+		"FLOW_WRITABLE=" + strings.Join(job.Writable, string(os.PathListSeparator)),
+	}, job.At.Env...)
 }

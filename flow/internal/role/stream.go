@@ -2,7 +2,9 @@ package role
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
+	"time"
 )
 
 // maxLine is longer than any event that matters. A longer line is read in pieces, none of which is JSON.
@@ -10,11 +12,35 @@ const maxLine = 4 << 20
 
 // A report is what a role's standard output has told so far.
 type report struct {
-	text     string // its last message
-	usage    Usage
-	finished bool   // the message is its last
-	problem  string // the error that ended it, in its own words
-	tail     string // the end of both streams
+	text       string // its last message
+	usage      Usage
+	began      bool // it has printed an event
+	finished   bool // the message is its last
+	retrying   bool // it was last heard of trying to reach its model again
+	problem    *problem
+	retryAfter time.Duration
+	tail       string // the end of both streams
+}
+
+// event decodes a line of an agent's. One field may have different shapes in different events, and is then left empty.
+func (r *report) event(line []byte, into any) bool {
+	if line = bytes.TrimLeft(line, "\ufeff \t"); !bytes.HasPrefix(line, []byte("{")) {
+		return false // agents print warnings among their events
+	}
+	if _, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(line, into)); broken {
+		return false
+	}
+	r.began = true
+	return true
+}
+
+// lastText is the end of a text. More than an answer's limit is kept, so that one that is too long shows as such.
+type lastText []byte
+
+func (t *lastText) add(more []byte) {
+	if *t = append(*t, more...); len(*t) > 4*maxAnswer {
+		*t = (*t)[:copy(*t, (*t)[len(*t)-2*maxAnswer:])]
+	}
 }
 
 // A reader knows one agent's standard output.

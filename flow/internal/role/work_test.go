@@ -103,3 +103,19 @@ func TestAReviewersUsageMayComeAnywhere(t *testing.T) {
 		}
 	}
 }
+
+func TestALongTranscriptKeepsItsStartAndEnd(t *testing.T) {
+	for _, size := range []int{keptHead, keptHead + keptTail, 20 << 20} {
+		var transcript strings.Builder
+		job := jobOf(t, fmt.Sprintf("printf start; head -c %d /dev/zero; printf end", size-len("startend")))
+		job.At.Transcript = &transcript
+		got, err := Work(t.Context(), job)
+		text, note := transcript.String(), ""
+		if size > keptHead+keptTail {
+			note = fmt.Sprintf("\n[flow: %d bytes left out]\n", size-keptHead-keptTail)
+		}
+		if err != nil || len(got.Text) > maxAnswer || len(text) != min(size, keptHead+keptTail)+len(note) || strings.ReplaceAll(text, "\x00", "") != "start"+note+"end" {
+			t.Errorf("of %d bytes, %d were kept, with the error %v", size, len(text), err)
+		}
+	}
+}

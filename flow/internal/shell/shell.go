@@ -129,7 +129,7 @@ func start(cmd *exec.Cmd, c Command, out *output) (*group, error) {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(c.Unset, name)
 	})
-	cmd.Env = append(inherited, c.Env...)
+	cmd.Env = slices.Concat(inherited, c.Env)
 
 	stdout, err := out.pipe(true)
 	if err != nil {

@@ -82,7 +82,7 @@ func TestNothingSurvivesTheCallersDeath(t *testing.T) {
 			t.Parallel()
 			fifo, allEnd := lifeline(t)
 			caller := exec.CommandContext(t.Context(), self)
-			caller.Dir, caller.Env = t.TempDir(), append(env, fifo, "PATH="+os.Getenv("PATH"))
+			caller.Dir, caller.Env = t.TempDir(), append([]string{fifo, "PATH=" + os.Getenv("PATH")}, env...)
 			caller.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 			out, err := caller.StdoutPipe()
 			if err == nil {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/flow/flow/cmd/flow/internal/worker"
 	"github.com/flow/flow/flow"
 	"github.com/flow/flow/flow/paths"
 )
@@ -55,6 +56,9 @@ func (s *server) open(ctx context.Context, dir string, actor flow.Actor) (*flow.
 	folder, checkout, err := s.locate(ctx, dir)
 	if err != nil {
 		return nil, err
+	}
+	if worker.Plan(ctx, folder, s.Getenv) != folder {
+		return flow.Open(s.Getenv("FLOW_PLAN"), actor)
 	}
 	p, err := flow.Open(folder, actor)
 	if err != nil {

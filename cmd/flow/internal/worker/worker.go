@@ -1,0 +1,48 @@
+// Package worker keeps a role that flow started on its own name and its own plan, whatever its agent's settings
+// or its model ask for. It works in a worktree, and what it wrote to the copy of the plan there would reach nobody.
+package worker
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/paths"
+)
+
+// Name returns the name of the role in whose environment this is, or "".
+func Name(getenv func(string) string) string {
+	if getenv("FLOW_ROLE") == "" {
+		return ""
+	}
+	return getenv("FLOW_AGENT")
+}
+
+// Plan returns the folder of the role's plan, if dir is in another worktree and leads to a copy of that plan or
+// to none. Otherwise it returns dir.
+func Plan(ctx context.Context, dir string, getenv func(string) string) string {
+	home, actor := getenv("FLOW_PLAN"), flow.Actor{Name: Name(getenv), Agent: true}
+	if actor.Name == "" || home == "" || dir == home {
+		return dir
+	}
+	own, err := flow.Open(home, actor)
+	if err != nil {
+		return dir
+	}
+	tops, err := flow.Checkouts(ctx, own.Dir())
+	if err != nil {
+		return dir
+	}
+	place, _ := filepath.Rel(tops[0], own.Dir()) // it is inside
+	folder, _ := filepath.Abs(dir)
+	folder, _ = paths.Resolve(folder)
+	found, _ := flow.Open(dir, actor) // nil if there is none
+	if slices.ContainsFunc(tops[1:], func(top string) bool {
+		return paths.Within(top, folder) && !paths.Within(top, own.Dir()) &&
+			(found == nil || found.Dir() == filepath.Join(top, place) || !paths.Within(top, found.Dir()))
+	}) {
+		return own.Dir()
+	}
+	return dir
+}

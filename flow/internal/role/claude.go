@@ -1,0 +1,130 @@
+package role
+
+import (
+	"cmp"
+	"encoding/json"
+	"runtime"
+	"strings"
+	"time"
+)
+
+func claude() preset {
+	const line = `claude -p --output-format stream-json --verbose --no-session-persistence`
+	return preset{
+		judge: launch{
+			line: line + ` --tools "" --strict-mcp-config --disable-slash-commands`,
+			// Even with no tools, "@path" in a draft would attach that file. Safe mode leaves out the user's hooks and memory.
+			env: []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_SAFE_MODE=1"}, apart: true,
+		},
+		worker: func(job Job) launch {
+			// Work in a worktree of its own making would never be merged.
+			l := launch{
+				line:  line + ` --include-partial-messages --permission-mode acceptEdits --allowedTools Bash,PowerShell,mcp__flow --disallowedTools EnterWorktree`,
+				noise: `{"type":"stream_event"`,
+			}
+			// This matters only if the user has its sandbox on. With --add-dir, its edit tools would reach the user's checkout.
+			if len(job.Writable) > 0 && runtime.GOOS != "windows" {
+				folders, _ := json.Marshal(job.Writable) // strings always can be
+				l.args = []string{`--settings={"sandbox":{"filesystem":{"allowWrite":` + string(folders) + `}}}`}
+			}
+			return l
+		},
+		reader: &claudeReader{messages: map[string]claudeUsage{}, current: map[string]string{}},
+	}
+}
+
+// claudeReader counts tokens message by message, since totals and money come only at the end.
+type claudeReader struct {
+	messages map[string]claudeUsage
+	current  map[string]string // the message being streamed, by the tool call that started its subagent
+	tokens   int64
+	kind     string // of the last error from the API
+}
+
+type claudeUsage struct {
+	Input   int64 `json:"input_tokens"`
+	Output  int64 `json:"output_tokens"`
+	Read    int64 `json:"cache_read_input_tokens"`
+	Written int64 `json:"cache_creation_input_tokens"`
+}
+
+func (u claudeUsage) total() int64 { return u.Input + u.Output + u.Read + u.Written }
+
+type claudeMessage struct {
+	ID    string
+	Usage claudeUsage
+}
+
+type claudeEvent struct {
+	Type, Subtype, Error string
+	Parent               string `json:"parent_tool_use_id"`
+	Message              claudeMessage
+	Event                struct {
+		Type    string
+		Message claudeMessage
+		Usage   claudeUsage
+	}
+	Limit struct {
+		Status   string
+		ResetsAt float64
+	} `json:"rate_limit_info"`
+
+	Result     string
+	Errors     []string
+	IsError    bool     `json:"is_error"`
+	Status     int      `json:"api_error_status"`
+	USD        *float64 `json:"total_cost_usd"`
+	ModelUsage map[string]struct{ InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int64 }
+}
+
+func (c *claudeReader) line(text []byte, r *report) {
+	var e claudeEvent
+	if !r.event(text, &e) {
+		return
+	}
+	switch {
+	case e.Event.Type == "message_start":
+		c.current[e.Parent], r.retrying = e.Event.Message.ID, false
+		c.count(e.Event.Message, r)
+	case e.Event.Type == "message_delta":
+		c.count(claudeMessage{c.current[e.Parent], e.Event.Usage}, r)
+	case e.Type == "assistant":
+		c.kind, r.retrying = e.Error, false
+		c.count(e.Message, r)
+	case e.Subtype == "api_retry":
+		r.retrying = true
+	case e.Type == "rate_limit_event":
+		if r.retryAfter = 0; e.Limit.Status == "rejected" {
+			r.retryAfter = max(time.Until(time.Unix(int64(e.Limit.ResetsAt), 0)), 0)
+		}
+	case e.Type == "result":
+		c.result(e, r)
+	}
+}
+
+// count takes in one of several reports on a message, which each leave out or understate some numbers.
+func (c *claudeReader) count(m claudeMessage, r *report) {
+	old, u := c.messages[m.ID], m.Usage
+	u = claudeUsage{max(old.Input, u.Input), max(old.Output, u.Output), max(old.Read, u.Read), max(old.Written, u.Written)}
+	if u != old {
+		c.messages[m.ID], c.tokens = u, c.tokens+u.total()-old.total()
+		r.usage.raise(Usage{Tokens: new(c.tokens)})
+	}
+}
+
+func (c *claudeReader) result(e claudeEvent, r *report) {
+	// Unlike usage, modelUsage has the subagents' and the summaries' tokens too.
+	total := Usage{USD: e.USD}
+	if e.ModelUsage != nil {
+		total.Tokens = new(int64)
+	}
+	for _, u := range e.ModelUsage {
+		*total.Tokens += u.InputTokens + u.OutputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens
+	}
+	r.usage.raise(total)
+	if r.text, r.finished, r.problem = e.Result, true, nil; e.IsError {
+		r.text, r.problem = "", &problem{words: cmp.Or(e.Result, strings.Join(e.Errors, "\n"), e.Subtype), kind: c.kind, status: e.Status}
+	}
+}
+
+func (*claudeReader) end(*report) {}
