@@ -3,7 +3,6 @@ package examples
 import (
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -28,13 +27,12 @@ func open(t *testing.T, example string) *flow.Engine {
 	return must(flow.Open(dir, flow.Actor{Name: "builder", Agent: true}))
 }
 
-func TestAnAgentCanFinishEveryExample(t *testing.T) {
+func TestAnAgentCanFinishTheExamplesByHand(t *testing.T) {
 	want := map[string]string{
 		"blog-search": "search ranking help",
 		"gates":       "test fix test survey short-notes direct publish",
 	}
-	for _, workflow := range must(filepath.Glob("*/WORKFLOW.md")) {
-		example := filepath.Dir(workflow)
+	for example := range want {
 		t.Run(example, func(t *testing.T) {
 			ctx, p := t.Context(), open(t, example)
 			must(p.Check(ctx, flow.CheckOptions{Strict: true}))
@@ -72,6 +70,20 @@ func TestTheProjectsOwnPlanIsValid(t *testing.T) {
 	report := must(must(flow.Open("..", flow.Actor{Name: "sam"})).Check(t.Context(), flow.CheckOptions{}))
 	if report.Steps == 0 || plan.Errors(report.Diagnostics) > 0 {
 		t.Errorf("%+v", report)
+	}
+}
+
+func TestARunFinishesTheUnattendedExample(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds the program")
+	}
+	demo := exec.Command("sh", "unattended.sh")
+	demo.Env = append(os.Environ(), "PACE=0", "CLAUDECODE=1", "FLOW_PLAN=/nowhere")
+	out, err := demo.CombinedOutput()
+	for _, want := range []string{"count: the check of count", "top: reviewer rejected it", `{"words":10,"about":"rain"}`, "finished: 6 steps"} {
+		if err != nil || !strings.Contains(string(out), want) {
+			t.Fatalf("no %q (%v) in:\n%s", want, err, out)
+		}
 	}
 }
 

@@ -1,9 +1,10 @@
 package flow
 
 import (
-	"context"
+	"math"
 	"time"
 
+	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -77,11 +78,21 @@ type RequirementAccount struct {
 	Undelivered Cost `json:"undelivered"`
 }
 
-// Account reads the record that runs keep. It works while one is running, and before any has.
-func (e *Engine) Account(ctx context.Context) (*Account, error) {
-	a := &Account{Active: []Event{}, Events: []Event{}, Spending: []Event{}, Steps: []StepAccount{}, Requirements: []RequirementAccount{}}
-	return a, e.peek(ctx, func(s *scene) error {
-		a.Revision = s.revision
-		return nil
-	})
+func costOf(t journal.Tally) Cost {
+	c := Cost{Seconds: math.Round(t.Seconds*1e3) / 1e3, Partial: t.NoTokens || t.NoUSD}
+	if t.Tokens > 0 || !t.NoTokens {
+		c.Tokens = &t.Tokens
+	}
+	if t.USD > 0 || !t.NoUSD {
+		c.USD = new(math.Round(t.USD*1e6) / 1e6)
+	}
+	return c
+}
+
+func eventOf(r journal.Record) Event {
+	e := Event{Time: r.Time, Kind: r.Kind, Step: r.Step, Round: r.Round, Role: r.Role, Text: r.Text, Log: r.Log}
+	if r.Kind == journal.Spent {
+		e.Cost = new(costOf(r.Tally))
+	}
+	return e
 }

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/flow/flow/flow/internal/role"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
 )
@@ -19,6 +21,8 @@ type Engine struct {
 	dir   string
 	actor Actor
 	store *revision.Store
+	// ask starts a role for a verdict.
+	ask func(context.Context, plan.RoleConfig, role.Place, role.Packet) (role.Answer, error)
 }
 
 // Open finds the plan in dir or the nearest folder above it, looking into .agent/ too.
@@ -73,7 +77,7 @@ func newEngine(dir string, actor Actor) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{dir: dir, actor: actor, store: revision.Open(dir)}, nil
+	return &Engine{dir: dir, actor: actor, store: revision.Open(dir), ask: role.Ask}, nil
 }
 
 // Dir returns the plan's folder. Paths in results are relative to it.

@@ -79,6 +79,19 @@ func typed(err error) error {
 	return e
 }
 
+// asError is typed, for a caller that reads the fields. It returns nil for nil.
+func asError(err error) *Error {
+	e, _ := errors.AsType[*Error](typed(err))
+	return e
+}
+
+func codeOf(err error) string {
+	if err == nil {
+		return ""
+	}
+	return asError(err).Code
+}
+
 // listOf names a few things, and counts the rest.
 func listOf(names []string) string {
 	const most = 6

@@ -121,7 +121,7 @@ func (e *Engine) hear(ctx context.Context, hearings []*hearing, progress io.Writ
 		report("asking %s\n", h.role.Name)
 		running.Go(func() {
 			var err error
-			if h.answer, err = role.Ask(ctx, h.role, role.Place{Work: e.workDir(), Plan: e.dir}, h.packet); err != nil {
+			if h.answer, err = e.ask(ctx, h.role, role.Place{Work: e.workDir(), Plan: e.dir}, h.packet); err != nil {
 				h.absent = &Absence{Role: h.role.Name, Why: err.Error()}
 				if failure, ok := errors.AsType[*role.Failure](err); ok {
 					h.absent.Tail = failure.Tail

@@ -23,6 +23,8 @@ func mcpNotForAgents() map[string]string {
 		"mcp":               "it is the server",
 		"lsp":               "it serves an editor",
 		"watch":             "it never ends; an agent calls check",
+		"run":               "it starts agents, and lasts for hours",
+		"report":            "it is for the person who started a run; an agent reads the hand-over with context",
 		"check --format":    "it is for a terminal or CI; results are structured",
 		"context --explain": "a result always has the sections",
 	}

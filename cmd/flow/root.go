@@ -62,6 +62,7 @@ not allowed; 5 I/O.`,
 	}{
 		{"Look at the plan:", []command{statusCommand, checkCommand, showCommand, whyCommand, graphCommand, evalCommand, watchCommand}},
 		{"Do the work:", []command{nextCommand, claimCommand, contextCommand, releaseCommand, tickCommand, doneCommand, verifyCommand}},
+		{"Run unattended:", []command{runCommand, reportCommand}},
 		{"Change the plan:", []command{addCommand, setCommand, renameCommand, removeCommand, proposeCommand}},
 		{"Review and commit drafts:", []command{draftsCommand, diffCommand, reviewCommand, commitCommand, rebaseCommand, discardCommand}},
 		{"Remember:", []command{noteCommand, entriesCommand, retractCommand, restoreCommand, askCommand, answerCommand, voteCommand, sayCommand, compactCommand}},

@@ -146,9 +146,12 @@ func (r *Repo) Move(ctx context.Context, m Move, write func() error) error {
 // ErrLocked means that another git holds the index.
 var ErrLocked = errors.New("another git command holds the index")
 
+// Locked reports whether a git holds the index.
+func (r *Repo) Locked() bool { return exists(filepath.Join(r.GitDir, "index.lock")) }
+
 // awaitIndex outwaits an editor that refreshes the index.
 func (r *Repo) awaitIndex() error {
-	for start := time.Now(); exists(filepath.Join(r.GitDir, "index.lock")); time.Sleep(10 * time.Millisecond) {
+	for start := time.Now(); r.Locked(); time.Sleep(10 * time.Millisecond) {
 		if time.Since(start) > 2*time.Second {
 			return ErrLocked
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 // Recover finishes or undoes a move that was cut off. written says whether the caller's write was made.
-func (r *Repo) Recover(ctx context.Context, written func(witness string) bool) error {
+func (r *Repo) Recover(ctx context.Context, written func(witness string) (bool, error)) error {
 	info, err := os.Stat(r.intentPath())
 	if err != nil {
 		return nil //nolint:nilerr // no move was under way
@@ -32,14 +32,18 @@ func (r *Repo) Recover(ctx context.Context, written func(witness string) bool) e
 	for _, name := range []string{m.Branch, m.Spent, "packed-refs"} {
 		removeDeadLock(filepath.Join(r.CommonDir, filepath.FromSlash(name)), info.ModTime())
 	}
+	made := false
 	tip, branch, err := r.Tip(ctx)
+	if err == nil && m.Witness != "" {
+		made, err = written(m.Witness)
+	}
 	switch moved := tip == m.To && m.To != m.From; {
 	case err != nil:
 		return err
 	case branch != m.Branch || tip != m.From && !moved:
 		// The user has gone on from there, and what is in the checkout is theirs.
 		return os.Remove(r.intentPath())
-	case moved || m.Witness != "" && written(m.Witness):
+	case moved || made:
 		deltas, err := r.restore(ctx, m.From, m.Code)
 		if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"sync"
 	"time"
@@ -127,6 +128,13 @@ func (j *Journal) Step(id string) Standing {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.state.Steps[id]
+}
+
+// Steps returns how far each step has come.
+func (j *Journal) Steps() map[string]Standing {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return maps.Clone(j.state.Steps)
 }
 
 // Run returns what the present run has spent, and how long it had lasted at its last record. A run that was killed goes on as the same run.

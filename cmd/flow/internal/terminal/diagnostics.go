@@ -73,7 +73,7 @@ func (p *Printer) Annotation(d plan.Diagnostic, file string) {
 // State returns a state's name in its colour.
 func State[T ~string](state T) Styled {
 	switch state {
-	case "done", "met", "committed", "approved", "passed", "ok", "renewed":
+	case "done", "met", "committed", "approved", "passed", "ok", "renewed", "finished":
 		return Green.Of(state)
 	case "ready":
 		return Cyan.Of(state)
@@ -81,7 +81,7 @@ func State[T ~string](state T) Styled {
 		return Magenta.Of(state)
 	case "blocked", "invalid", "rejected", "failed", "error", "protected", "retracted":
 		return Red.Of(state)
-	case "outdated", "stale", "pending", "unserved", "warning", "reopened":
+	case "outdated", "stale", "pending", "unserved", "warning", "reopened", "returned", "retrying", "stopped":
 		return Yellow.Of(state)
 	case "waiting", "skipped", "dropped", "discarded", "superseded", "unchecked":
 		return Dim.Of(state)

@@ -49,13 +49,18 @@ func (s Style) Of(value any) Styled {
 type Printer struct {
 	w      *bufio.Writer
 	colour bool
+	// screen is set for a terminal that can move its cursor, and footer is how many lines of it are redrawn.
+	screen *os.File
+	footer int
 }
 
 // NewPrinter uses colour if w is a terminal that can show it and NO_COLOR is not set.
 func NewPrinter(w io.Writer, getenv func(string) string) *Printer {
-	f, isFile := w.(*os.File)
-	colour := isFile && term.IsTerminal(int(f.Fd())) && getenv("NO_COLOR") == "" && getenv("TERM") != "dumb" && enableColour(f)
-	return &Printer{w: bufio.NewWriterSize(w, 64<<10), colour: colour}
+	p := &Printer{w: bufio.NewWriterSize(w, 64<<10)}
+	if f, isFile := w.(*os.File); isFile && term.IsTerminal(int(f.Fd())) && getenv("TERM") != "dumb" && enableColour(f) {
+		p.screen, p.colour = f, getenv("NO_COLOR") == ""
+	}
+	return p
 }
 
 // Flush writes what is buffered, and returns the first error of any write.

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flow/flow/cmd/flow/internal/terminal"
+	"github.com/flow/flow/flow"
+)
+
+func runCommand(a *app) *cobra.Command {
+	var opts flow.WorkOptions
+	var inputs []string
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Work through the plan unattended",
+		Long: `Work through the plan until every step is settled and every check passes again.
+
+A step with a command runs in this checkout. Any other goes to the implementer role, in a
+git worktree of its own, and is merged once its checks pass and the reviewer role approves.
+However a run ends, the next one carries on from there.`,
+		Example: `  flow run --dry-run
+  flow run --jobs 4 --wait
+  flow run --input 'topic="search"'`,
+		Args:              takes(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, _ []string) (*view, error) {
+			if opts.Jobs < 1 {
+				return nil, usage("give a number from 1 up", "--jobs cannot be %d", opts.Jobs)
+			}
+			opts.Inputs = map[string]json.RawMessage{}
+			for _, input := range inputs {
+				id, value, found := strings.Cut(input, "=")
+				if !found || opts.Inputs[id] != nil {
+					return nil, usage(`give each input once, as ID=JSON: --input 'topic="search"'`, "cannot use --input %q", input)
+				}
+				opts.Inputs[id] = json.RawMessage(value)
+			}
+			if dryRun {
+				rehearsal, err := p.Rehearse(ctx, opts)
+				return show(rehearsal, printRehearsal), err
+			}
+			progress := a.followRun()
+			opts.Events = progress.event
+			outcome, err := p.Run(ctx, opts)
+			progress.close()
+			return show(outcome, printOutcome), err
+		}),
+	}
+	cmd.Flags().IntVarP(&opts.Jobs, "jobs", "j", 1, "work on up to this `many` steps at once")
+	cmd.Flags().BoolVar(&opts.Wait, "wait", false, "stay up for answers and approvals")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the order and the briefs, and start nothing")
+	cmd.Flags().StringArrayVar(&inputs, "input", nil, "give an input step its value, as `ID=JSON`")
+	return cmd
+}
+
+func printOutcome(p *terminal.Printer, o *flow.Outcome) {
+	const most = 20
+	p.Line("")
+	var rows [][]any
+	for _, r := range o.Left[:min(len(o.Left), most)] {
+		rows = append(rows, []any{terminal.State(r.State), r.Text})
+	}
+	if p.Table("", rows); len(o.Left) > most {
+		p.Line("and %s more: flow status", len(o.Left)-most)
+	}
+	for _, id := range slices.Sorted(maps.Keys(o.Outputs)) {
+		p.Line("%s %s", terminal.Bold.Of(id+":"), string(o.Outputs[id]))
+	}
+	verdict := terminal.Yellow.Of("not finished:")
+	if o.Finished {
+		verdict = terminal.Green.Of("finished:")
+	}
+	p.Line("%s %s done in this run, in %s", verdict, plural(len(o.Done), "step"), costText(o.Cost))
+}
+
+func printRehearsal(p *terminal.Printer, r *flow.Rehearsal) {
+	if len(r.Steps) == 0 {
+		p.Line("no step is left; a run would only verify")
+	}
+	var rows [][]any
+	for i, step := range r.Steps {
+		how := map[string]string{"command": "runs " + step.Command, "input": "takes its value", "gather": "gathers its inputs"}[step.By]
+		if step.Role != "" {
+			how = "by " + step.Role + ", reviewed by " + strings.Join(step.Reviewers, ", ")
+		}
+		row := []any{terminal.Dim.Of(i + 1), terminal.Bold.Of(step.ID), terminal.State(step.State), how}
+		if step.Obstacle != nil {
+			row[3] = terminal.Yellow.Of(step.Obstacle.Message)
+		}
+		rows = append(rows, row)
+	}
+	p.Table("", rows)
+	if i := slices.IndexFunc(r.Steps, func(s flow.Rehearsed) bool { return s.Obstacle != nil }); i >= 0 {
+		printNotes(p, []string{r.Steps[i].Obstacle.Hint})
+	}
+	for _, step := range r.Steps {
+		if step.Brief != "" {
+			p.Line("\n%s", terminal.Dim.Of("── the brief for "+step.ID))
+			p.Block("", step.Brief)
+		}
+	}
+}

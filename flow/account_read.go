@@ -1,0 +1,177 @@
+package flow
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gofrs/flock"
+
+	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/plan"
+)
+
+const newestEvents, mostSpending = 200, 500
+
+// Account reads the record that runs keep. It works while one is running, and before any has.
+func (e *Engine) Account(ctx context.Context) (*Account, error) {
+	a := &Account{Running: e.isRunning(), Active: []Event{}, Events: []Event{}, Spending: []Event{}, Steps: []StepAccount{}, Requirements: []RequirementAccount{},
+		Done: []string{}, Blocked: []plan.Reason{}, Questions: []Entry{}, Drafts: []string{}, Next: []string{}}
+	records, err := journal.Read(filepath.Join(e.storePath(runFolder), journalFile))
+	if err != nil {
+		return nil, typed(err)
+	}
+	a.recount(records)
+	if err := e.peek(ctx, func(s *scene) error {
+		states, _, err := s.states(plan.Given{})
+		if err != nil {
+			return err
+		}
+		a.Revision = s.revision
+		a.balance(s.plan, states, records)
+		return a.handOver(s, states)
+	}); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+func (e *Engine) isRunning() bool {
+	lock := flock.New(filepath.Join(e.storePath(runFolder), "lock"), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return !free && err == nil
+}
+
+// recount fills in what happened, and what is under way.
+func (a *Account) recount(records []journal.Record) {
+	active := map[string]Event{}
+	var spending []journal.Record
+	for _, r := range records {
+		switch r.Kind {
+		case journal.Spent:
+			spending = append(spending, r)
+			continue
+		case journal.Element:
+			continue
+		case journal.Note:
+		case journal.Started, journal.Ended:
+			clear(active)
+		case journal.Finished, journal.Blocked, journal.Stopped, journal.Reopened:
+			delete(active, r.Step)
+		default:
+			active[r.Step] = eventOf(r)
+		}
+		a.Events = append(a.Events, eventOf(r))
+	}
+	a.Events = a.Events[max(len(a.Events)-newestEvents, 0):]
+	for _, id := range slices.Sorted(maps.Keys(active)) {
+		if a.Running && id != "" {
+			a.Active = append(a.Active, active[id])
+		}
+	}
+	for neighbours := range slices.Chunk(spending, len(spending)/(mostSpending+1)+1) {
+		merged := neighbours[len(neighbours)-1]
+		for _, r := range neighbours[:len(neighbours)-1] {
+			if merged.Tally = merged.Tally.Plus(r.Tally); r.Step != merged.Step || r.Role != merged.Role {
+				merged.Step, merged.Role = "", ""
+			}
+		}
+		a.Spending = append(a.Spending, eventOf(merged))
+	}
+}
+
+// An outlay is what was spent on one step.
+type outlay struct {
+	spent  journal.Tally
+	rounds int
+	// open is set while a round has been counted and not returned.
+	open, finished bool
+}
+
+func outlays(p *plan.Plan, records []journal.Record) map[string]*outlay {
+	renamed := map[string]string{}
+	for _, m := range p.Memos {
+		if m.Was != "" && p.Step(m.Was) == nil {
+			renamed[m.Was] = m.About
+		}
+	}
+	all := map[string]*outlay{}
+	for _, r := range records {
+		if now := renamed[r.Step]; now != "" {
+			r.Step = now
+		}
+		if all[r.Step] == nil {
+			all[r.Step] = &outlay{}
+		}
+		o := all[r.Step]
+		switch o.spent = o.spent.Plus(r.Tally); r.Kind {
+		case journal.Working:
+			if !o.open {
+				o.rounds, o.open = o.rounds+1, true
+			}
+		case journal.Returned:
+			o.open = false
+		case journal.Finished, journal.Reopened:
+			o.open, o.finished = false, r.Kind == journal.Finished
+		}
+	}
+	return all
+}
+
+// balance sets cost against delivery.
+func (a *Account) balance(p *plan.Plan, states *plan.States, records []journal.Record) {
+	spentOn := outlays(p, records)
+	sum := func(ids []string) (Cost, Cost) {
+		var all, undelivered journal.Tally
+		for _, id := range ids {
+			o, step := spentOn[id], p.Step(id)
+			if o == nil {
+				continue
+			}
+			// A loop's step ends up skipped, after rounds that it did finish.
+			if all = all.Plus(o.spent); step == nil || states.Of(step) != plan.Done && (states.Of(step) != plan.Skipped || !o.finished) {
+				undelivered = undelivered.Plus(o.spent)
+			}
+		}
+		return costOf(all), costOf(undelivered)
+	}
+	a.Total, a.Undelivered = sum(slices.Sorted(maps.Keys(spentOn)))
+	for _, step := range p.Steps {
+		if o := spentOn[step.ID]; o != nil {
+			a.Steps = append(a.Steps, StepAccount{ID: step.ID, Title: step.Title, State: states.Of(step), Rounds: o.rounds, Cost: costOf(o.spent)})
+		}
+	}
+	for _, r := range states.Requirements() {
+		if len(r.Steps) > 0 || !r.MustNot {
+			account := RequirementAccount{ID: r.ID, State: r.State, Steps: len(r.Steps), Delivered: r.Done}
+			account.Cost, account.Undelivered = sum(r.Steps)
+			a.Requirements = append(a.Requirements, account)
+		}
+	}
+}
+
+func (a *Account) handOver(s *scene, states *plan.States) error {
+	for _, step := range s.plan.Steps {
+		if state := states.Of(step); state == plan.Done && step.Gate == "" {
+			a.Done = append(a.Done, step.ID)
+		} else if state == plan.Blocked {
+			a.Blocked = append(a.Blocked, plan.Reason{Step: step.ID, State: state, Text: states.Reason(step)})
+		}
+	}
+	for _, m := range s.plan.Memos {
+		if m.Open() {
+			a.Questions = append(a.Questions, describeEntry(m))
+		}
+	}
+	for _, pick := range s.picks(states) {
+		a.Next = append(a.Next, pick.Step.ID)
+	}
+	open, err := s.openDrafts()
+	for _, d := range open {
+		a.Drafts = append(a.Drafts, d.ID)
+	}
+	return err
+}

@@ -1,0 +1,89 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/internal/source"
+	"github.com/flow/flow/revision"
+)
+
+// committable returns the plan files that differ from a git commit once these changes are written, with
+// nil for one that is gone. It returns none if any has an uncommitted hand edit: that is the user's to
+// commit, and the rest of the plan may not make sense without it.
+func (s *scene) committable(repo *git.Repo, commit string, written map[string]*change) (map[string][]byte, error) {
+	index, err := s.index()
+	if found, _ := s.repo(); err != nil || found == nil || !hasPlan(index.Head, repo.Prefix) {
+		return nil, err
+	} else if found.Head != commit {
+		return nil, git.ErrElsewhere
+	}
+	head, err := load("", s.gitTree(repo, index.Head))
+	if err != nil {
+		return nil, err
+	}
+	files, committed := map[string][]byte{}, map[string][]byte{}
+	for _, file := range differing(manifestOf(head.plan), s.manifest) {
+		was, err := head.read(file)
+		if err != nil {
+			return nil, err
+		}
+		is, err := s.current().read(file)
+		if err != nil {
+			return nil, err
+		}
+		if !sameText(was, is) {
+			files[file], committed[file] = is, was
+		}
+	}
+	if !s.onlyFlowChanged(committed) {
+		return nil, nil
+	}
+	for file, c := range written {
+		files[file] = c.New
+	}
+	for file := range files {
+		// Something else is staged there, and committing would take it out of the index.
+		if staged := blobAt(index.Staged, repo.Prefix+file); staged != blobAt(index.Head, repo.Prefix+file) || slices.Contains(index.Unmerged, repo.Prefix+file) {
+			return nil, nil
+		}
+	}
+	return files, nil
+}
+
+// sameText overlooks the line ends that git converts.
+func sameText(a, b []byte) bool {
+	return (a == nil) == (b == nil) && strings.ReplaceAll(string(a), "\r\n", "\n") == strings.ReplaceAll(string(b), "\r\n", "\n")
+}
+
+// onlyFlowChanged reports whether the history leads back from each file to the given bytes by flow's commits alone.
+func (s *scene) onlyFlowChanged(from map[string][]byte) bool {
+	if len(from) == 0 {
+		return true
+	}
+	log, _ := s.tx.Log(0) // what cannot be read vouches for nothing
+	for _, entry := range log {
+		var before *revision.Snapshot
+		for _, file := range entry.Paths {
+			wanted, open := from[file]
+			if !open {
+				continue
+			} else if entry.Author == "" {
+				return false
+			}
+			if before == nil {
+				if before, _ = s.tx.Snapshot(entry.Parent); before == nil {
+					return false
+				}
+			}
+			if data, err := source.Snapshot(before, s.plan).Read(file); err == nil && sameText(data, wanted) {
+				delete(from, file)
+			}
+		}
+		if len(from) == 0 {
+			return true
+		}
+	}
+	return false
+}

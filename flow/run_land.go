@@ -1,0 +1,260 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/internal/globs"
+	"github.com/flow/flow/flow/plan"
+)
+
+// A landing is a step's work on top of the user's branch, which has not moved yet.
+type landing struct {
+	tip, code string
+	deltas    []git.Delta
+	// others are the finished steps that watch a file which the work changes.
+	others []*job
+	log    string
+}
+
+// tip returns the commit that the run's branch is at, or a hold while the user is busy with git.
+func (st *site) tip(ctx context.Context) (string, error) {
+	tip, branch, err := st.repo.Tip(ctx)
+	switch busy := st.repo.Busy(); {
+	case err != nil:
+		return "", err
+	case busy != "":
+		err = refuse(NotAllowed, "checkout-busy", "finish or abort it; `flow run` then carries on", "a git %s is under way in this checkout", busy)
+	case branch != st.branch:
+		err = refuse(NotAllowed, "checkout-busy", "switch back, or start another `flow run` here", "the run began on %s, and %s is checked out", shortRef(st.branch), shortRef(branch))
+	default:
+		return tip, nil
+	}
+	return "", hold{err, func(ctx context.Context) bool {
+		_, err := st.tip(ctx)
+		return err == nil
+	}}
+}
+
+// land merges approved work, runs the checks on the result, and only then finishes the step and moves the user's branch.
+func (t *task) land(ctx context.Context) error {
+	t.site.merging.Lock()
+	defer t.site.merging.Unlock()
+	for {
+		l, err := t.merge(ctx)
+		if err == nil {
+			err = t.deliver(ctx, l)
+		}
+		if !errors.Is(err, git.ErrElsewhere) {
+			return t.held(err)
+		}
+	}
+}
+
+// held turns what only the user can clear away into a hold.
+func (t *task) held(err error) error {
+	repo := t.site.repo
+	if paths, inTheWay := errors.AsType[git.InTheWay](err); inTheWay {
+		work := t.work
+		refusal := refuse(NotAllowed, "uncommitted-work", "commit or stash that; `flow run` then merges the branch "+shortRef(t.site.ref(t.key))+" with no more work",
+			"%s is approved, and merging it would overwrite your uncommitted %s", t.key, listOf(paths))
+		return hold{refusal, func(ctx context.Context) bool {
+			deltas, err := repo.Between(ctx, work.Base, work.Commit)
+			deltas = slices.DeleteFunc(deltas, func(d git.Delta) bool { return !slices.Contains(paths, d.Path) })
+			tip, _, _ := repo.Tip(ctx)
+			return err == nil && (tip != t.heldAt || repo.MustBeClear(ctx, tip, deltas) == nil)
+		}}
+	}
+	if errors.Is(err, git.ErrLocked) {
+		refusal := refuse(NotAllowed, "checkout-busy", "let it end; if none is running, remove index.lock from git's folder", "%s is approved, but %s", t.key, err)
+		return hold{refusal, func(context.Context) bool { return !repo.Locked() }}
+	}
+	if codeOf(err) == "unconfirmed" {
+		return hold{forPerson(err), func(context.Context) bool { return true }} // the survey sees to that itself
+	}
+	return err
+}
+
+// merge returns the merged result once it has passed.
+func (t *task) merge(ctx context.Context) (l landing, err error) {
+	repo := t.site.repo
+	if l.tip, err = t.site.tip(ctx); err != nil {
+		return l, err
+	}
+	t.heldAt = l.tip
+	b, err := t.site.mergeBench(ctx, l.tip)
+	if err != nil {
+		return l, err
+	}
+	tree, conflicts, err := b.Carry(ctx, t.work, l.tip)
+	if err != nil {
+		return l, err
+	} else if conflicts != nil {
+		return l, &setback{Free: true, Text: "it conflicts with what was merged meanwhile, in " + listOf(conflicts),
+			Detail: "Both versions are in the files now, between conflict markers. Keep what each is for, and remove the markers."}
+	}
+	if l.code = tree; tree != t.work.Commit {
+		if l.code, err = repo.Commit(ctx, tree, l.tip, t.message()); err != nil {
+			return l, err
+		}
+	}
+	if l.deltas, err = repo.Between(ctx, l.tip, l.code); err != nil {
+		return l, err
+	}
+	if err := t.engine.peek(ctx, func(s *scene) error { return t.weighIn(s, &l) }); err != nil {
+		return l, err
+	}
+	if err := b.reset(ctx, l.code); err != nil {
+		return l, err
+	}
+	if failed, err := t.setUp(ctx, b, t.key); failed != nil || err != nil {
+		return l, cmp.Or[error](err, failed)
+	}
+	l.log, err = t.check(ctx, b, "once merged, ", l.others)
+	return l, err
+}
+
+// weighIn finds the finished steps that the work bears on, and digests what they and the step itself watch.
+func (t *task) weighIn(s *scene, l *landing) error {
+	policies, err := s.policies()
+	if err != nil {
+		return err
+	}
+	// The policy may have changed since the work was screened, and git follows a file that was renamed meanwhile.
+	for _, d := range l.deltas {
+		if t.site.forbids(s, d, protectGlobs(policies...)) != "" || t.site.isPlanFile(s, d.Path) {
+			return &setback{Free: true, Text: "once merged it would change " + d.Path + ", which it may not", Detail: "Leave that file as it is."}
+		}
+	}
+	states := s.plan.States(plan.Given{})
+	for _, step := range s.plan.Steps {
+		if len(step.Watch) > 0 && len(step.Checks) > 0 && step.Run == "" && states.Of(step) == plan.Done &&
+			slices.ContainsFunc(l.deltas, func(d git.Delta) bool { return globs.Match(step.Watch, relative(t.site.prefix, d.Path)) }) {
+			l.others = append(l.others, &job{step: step, asked: s.plan.Asked(step), standards: t.job.standards, inputs: inputsOf(s.plan, states, step)})
+		}
+	}
+	if len(l.others)+len(t.job.step.Watch) == 0 {
+		return nil
+	}
+	entries, err := t.site.repo.Tree(s.ctx, l.code, "")
+	project := s.projectInIndex(t.site.repo, entries, s.plan)
+	for _, j := range append([]*job{t.job}, l.others...) {
+		if err == nil {
+			j.proof.Watched, err = project.watched(j.step)
+		}
+	}
+	return err
+}
+
+func (t *task) message() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s\n\nFlow-Step: %s\nFlow-Implementer: %s\n", summary(cmp.Or(t.job.step.Title, t.key)), t.key, t.cast.implementer.Name)
+	for _, a := range t.standing().Approved.Approvals {
+		fmt.Fprintf(&b, "Flow-Reviewer: %s\n", a.Role)
+	}
+	return b.String()
+}
+
+// deliver commits the step's finish to the plan and moves the user's branch, both or neither.
+func (t *task) deliver(ctx context.Context, l landing) error {
+	t.site.files.Lock()
+	defer t.site.files.Unlock()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx)
+	var ending error
+	var out *Draft
+	err := t.engine.write(ctx, func(s *scene) error {
+		d, err := s.compose("finish "+t.key, func(ed *edit) (err error) {
+			ending, err = t.finish(ed, l)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		after, err := s.judge(d, s.current())
+		if err != nil {
+			return err
+		}
+		for _, a := range t.standing().Approved.Approvals {
+			d.Verdicts = append(d.Verdicts, Verdict{Reviewer: a.Role, Agent: true, Started: true, Approve: true, Message: a.Reason, Time: now(), Digest: d.Digest})
+		}
+		write, written := func() error { return s.commit(d, after) }, d.Files
+		// The policy may want more approvals of the finish than of the code.
+		if refusal := s.objection(d, after); codeOf(refusal) == "approval-required" {
+			write, written = func() error { return s.save(d) }, nil
+		} else if refusal != nil {
+			return refusal
+		}
+		move := git.Move{Branch: t.site.branch, From: l.tip, Code: l.code, Witness: d.ID, Spent: t.site.ref(t.key), Reason: "flow run: " + t.key}
+		if move.To, err = t.seal(s, l, written); err != nil {
+			return err
+		}
+		return t.site.repo.Move(ctx, move, func() error {
+			if err := write(); err != nil {
+				return err
+			}
+			out = &Draft{ID: d.ID, State: DraftPending}
+			if d.Revision != "" {
+				out.State = DraftCommitted
+			}
+			return nil
+		})
+	})
+	if out == nil {
+		return err
+	}
+	// The plan has the step as finished, so nothing else may be merged until git has it too.
+	if err != nil {
+		if err := t.site.settle(ctx, t.engine); err != nil {
+			t.stop(err)
+			return err
+		}
+	}
+	return t.concluded(out, l.log, ending)
+}
+
+// finish records the step, and renews the proofs of the others whose checks passed with it.
+func (t *task) finish(ed *edit, l landing) (ending, err error) {
+	states := ed.plan.States(plan.Given{})
+	for _, j := range l.others {
+		// A loop is about to reopen some of them.
+		if step, _ := ed.unchanged(j); step != nil && t.job.step.Loop == nil && ed.renewable(step, j, states.Of(step)) {
+			if err := ed.prove(step, j); err != nil {
+				return nil, err
+			}
+		}
+	}
+	var reviewers []string
+	for _, a := range t.standing().Approved.Approvals {
+		reviewers = append(reviewers, a.Role)
+	}
+	t.job.credit = fmt.Sprintf(" Done by %s in round %d, and approved by %s.", t.cast.implementer.Name, t.standing().Rounds+1, listOf(reviewers))
+	return ed.finish(t.job, nil)
+}
+
+// seal makes the commit that the branch moves to: the code, and with it what flow has written in the plan.
+func (t *task) seal(s *scene, l landing, written map[string]*change) (string, error) {
+	repo := t.site.repo
+	files, err := s.committable(repo, l.tip, written)
+	if err != nil || len(files)+len(l.deltas) == 0 {
+		return l.tip, err
+	}
+	blobs := map[string]git.Blob{}
+	for file, data := range files {
+		if blobs[repo.Prefix+file], err = repo.Store(s.ctx, repo.Prefix+file, data); err != nil {
+			return "", err
+		}
+	}
+	tree, err := repo.Amend(s.ctx, l.code, blobs)
+	if err != nil {
+		return "", err
+	}
+	return repo.Commit(s.ctx, tree, l.tip, t.message())
+}

@@ -1,0 +1,194 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/internal/lease"
+	"github.com/flow/flow/flow/plan"
+)
+
+// A task is one step under way, or the review of one draft.
+type task struct {
+	*dispatcher
+	// key is the step's id, or else from draftKey.
+	key    string
+	engine *Engine
+	cancel context.CancelCauseFunc
+
+	job  *job // nil for a draft
+	way  way
+	cast cast
+	// bench is the worker's worktree, made when it is first needed, and work what is on the step's branch.
+	bench *bench
+	work  git.Work
+	// heldAt is the user's commit when the work was last merged with it.
+	heldAt string
+
+	draft, trial string
+	approved     bool
+
+	// err is why the step is set aside, and failure why its command blocked it.
+	err, failure error
+	finished     bool
+}
+
+// A question ends a task by blocking its step until a person answers.
+type question string
+
+func (q question) Error() string { return string(q) }
+
+func (t *task) run(ctx context.Context) (err error) {
+	if t.job == nil {
+		t.settleDraft(ctx)
+		return nil
+	}
+	stop := t.job.renewer.keep(ctx)
+	if t.way == byWorker {
+		err = t.implement(ctx)
+	} else {
+		err = t.perform(ctx)
+	}
+	stop()
+	stopped := context.Cause(ctx)
+	ctx = context.WithoutCancel(ctx)
+	defer t.release(ctx)
+	q, asks := errors.AsType[question](err)
+	switch {
+	case err == nil:
+		return nil
+	case asks:
+		return t.block(ctx, t.engine, t.key, string(q))
+	case errors.Is(stopped, context.Canceled):
+		t.tell(journal.Record{Kind: journal.Stopped})
+		return nil
+	case stopped != nil || isOvertaken(err):
+		t.tell(journal.Record{Kind: journal.Stopped, Text: cmp.Or(stopped, err).Error()})
+		return nil
+	}
+	t.tell(journal.Record{Kind: journal.Stopped, Text: err.Error()})
+	return err
+}
+
+// tell records something about the task's step.
+func (t *task) tell(r journal.Record) {
+	r.Step = t.key
+	if t.way == byWorker && r.Round == 0 {
+		r.Round = t.standing().Rounds + 1
+	}
+	t.record(r)
+}
+
+func (t *task) standing() journal.Standing { return t.journal.Step(t.key) }
+
+// release frees the step, unless finishing it has done so. If this fails, the lease runs out.
+func (t *task) release(ctx context.Context) {
+	if table, _ := lease.Read(t.job.renewer.path, time.Now()); t.engine.holds(table[t.key]) {
+		_, _ = t.engine.Release(ctx, t.key)
+	}
+}
+
+// perform finishes a step that needs no worker, in the user's checkout, as `flow done` does.
+func (t *task) perform(ctx context.Context) error {
+	t.site.files.RLock()
+	defer t.site.files.RUnlock()
+	if t.job.step.Checked() {
+		t.tell(journal.Record{Kind: "running", Text: t.job.step.Run})
+	}
+	within, cancel := t.withinStepTime(ctx)
+	defer cancel()
+	began := time.Now()
+	attempt, err := t.engine.Done(within, t.key, DoneOptions{Output: t.job.output})
+	t.spend(t.key, "", journal.Tally{Seconds: time.Since(began).Seconds()})
+	switch {
+	case attempt != nil && attempt.Draft != nil && !isOvertaken(err) && attempt.State != DraftInvalid:
+		return t.concluded(attempt.Draft, attempt.Log, err)
+	case within.Err() != nil:
+		return context.Cause(within)
+	case codeOf(err) == "check-failed" && attempt != nil:
+		failure := firstFailure(attempt.Checks).failure()
+		// While the run waits, an answer is the way to have it tried again.
+		if t.opts.Wait {
+			return question("Not finished: " + failure + ". The output is in " + attempt.Log + ". Answer once that is mended.")
+		}
+		return refuse(Invalid, "check-failed", "mend that, and `flow run` tries it again; the output is in "+attempt.Log, "%s", failure)
+	}
+	return err
+}
+
+// concluded tells what came of the draft that ends a step. ending is the error that came with it.
+func (t *task) concluded(d *Draft, log string, ending error) error {
+	switch {
+	case d.State != DraftCommitted:
+		t.tell(journal.Record{Kind: journal.Stopped, Text: "its finish waits for review as draft " + d.ID})
+	case ending != nil:
+		t.tell(journal.Record{Kind: journal.Blocked, Text: ending.Error(), Log: log})
+		if codeOf(ending) == "check-failed" {
+			t.failure = refuse(Invalid, "check-failed", "mend the cause, then `flow set "+t.key+" status=todo`; the output is in "+log, "%s", ending)
+		}
+	default:
+		t.finished = true
+		t.tell(journal.Record{Kind: journal.Finished})
+	}
+	return nil
+}
+
+// block asks a person about a step. Unlike Ask it asks again what was answered before, since the trouble has come back.
+func (d *dispatcher) block(ctx context.Context, e *Engine, id, text string) error {
+	draft, err := e.addEntry(ctx, text, func(ed *edit, entry *plan.Entry) error {
+		entry.Kind = plan.Question
+		return ed.about(entry, id)
+	})
+	if err == nil {
+		d.record(journal.Record{Kind: journal.Blocked, Step: id, Text: text + " (flow answer " + draft.Entry + " TEXT)"})
+	}
+	return err
+}
+
+func draftKey(id string) string { return "draft/" + id }
+
+// trial names a draft as it stands, so that a run acts on that only once.
+func trial(d *draft, r ruling) string { return d.ID + string(r.state) + d.substance() }
+
+// draftTasks are for the drafts of the run and of its workers: to have them reviewed, or to commit them once approved.
+func (d *dispatcher) draftTasks(s *scene, policy plan.Policy) (tasks []*task) {
+	open, _ := s.openDrafts() // they stay for a person
+	for _, draft := range open {
+		ours := slices.ContainsFunc(draft.Authors, func(a Actor) bool { return a.Agent && (a.Name == runName || policy.Role(a.Name) != nil) })
+		if !ours || len(draft.Diagnostics) > 0 || d.running[draftKey(draft.ID)] != nil || len(d.running)+len(tasks) >= d.opts.Jobs {
+			continue
+		}
+		r, err := s.weigh(draft)
+		reviewable := r.state == DraftPending && draft.Class != plan.ProtectedClass && defaultPanel(policy) != nil && !policy.PersonOnly
+		if key := trial(draft, r); err == nil && !d.tried[key] && (reviewable || r.state == DraftApproved) {
+			tasks = append(tasks, &task{dispatcher: d, key: draftKey(draft.ID), engine: d.agent, draft: draft.ID, trial: key, approved: !reviewable})
+		}
+	}
+	return tasks
+}
+
+func (t *task) settleDraft(ctx context.Context) {
+	var d *Draft
+	var err error
+	if t.approved {
+		d, err = t.engine.Commit(ctx, t.draft, CommitOptions{Rebase: true})
+	} else {
+		t.record(journal.Record{Kind: journal.Note, Text: "draft " + t.draft + " goes to review"})
+		d, err = t.metered("", nil).RunReview(ctx, t.draft, RunOptions{Commit: true})
+	}
+	if err != nil {
+		t.record(journal.Record{Kind: journal.Note, Text: err.Error()})
+		return
+	}
+	t.record(journal.Record{Kind: journal.Note, Text: "draft " + d.ID + " is committed: " + d.Message})
+	for _, e := range d.Effects {
+		if e.Finishes {
+			t.record(journal.Record{Kind: journal.Finished, Step: e.Step})
+		}
+	}
+}
