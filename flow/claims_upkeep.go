@@ -86,6 +86,8 @@ func (s *scene) settleClaims(d *draft, after *plan.Plan) {
 			l, held := table[cmp.Or(e.Was, e.Step)]
 			finished := slices.Contains(d.Finished, e.Step)
 			switch settled[e.Step] = true; {
+			case held && l.Holder == runName && l.Proof == "" && s.plan.Policy().Remote != "":
+				// A shared run keeps its lease until it has pushed what came of the step.
 			case finished && repo != nil && after.Proven(step) && !s.plan.Proven(was):
 				table[step.ID] = lease.Lease{Step: step.ID, Holder: d.Authors[0].Name, Agent: d.Authors[0].Agent, Checkout: s.dir,
 					Expires: now().Add(keepFinished), Asked: step.Proof.Asked, Proof: step.Proof.At, Entry: s.sharedResult(after, step.ID)}

@@ -63,7 +63,11 @@ func (s *scene) onlyFlowChanged(from map[string][]byte) bool {
 		return true
 	}
 	log, _ := s.tx.Log(0) // what cannot be read vouches for nothing
+	vouched, _ := s.tx.Get(unedited)
 	for _, entry := range log {
+		if entry.Revision == string(vouched) {
+			return true
+		}
 		var before *revision.Snapshot
 		for _, file := range entry.Paths {
 			wanted, open := from[file]

@@ -30,13 +30,6 @@ func carry(path string, c *change, theirs []byte) (merged []byte, conflict int) 
 	return nil, conflict
 }
 
-// mergeFile merges what two branches made of a file, nil standing for no file. path is within the plan.
-// If it is not clean, the result has git's markers.
-func mergeFile(path string, base, ours, theirs []byte) (merged []byte, clean bool) {
-	result := merge.Branches(path, base, ours, theirs)
-	return result.Data, result.Conflicts == nil
-}
-
 func mergeLines(base, ours, theirs []byte) (merged []byte, conflict int) {
 	merged, conflicts := revision.Merge(readable(base), readable(theirs), readable(ours))
 	if len(conflicts) > 0 {

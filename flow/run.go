@@ -58,6 +58,7 @@ type dispatcher struct {
 	opts         WorkOptions
 	journal      *journal.Journal
 	site         *site
+	share        *share
 	// stop ends the whole run, for a cause.
 	stop   context.CancelCauseFunc
 	policy atomic.Pointer[plan.Policy]
@@ -141,7 +142,10 @@ func (d *dispatcher) admit(s *scene) error {
 		inputs[step.ID] = value
 	}
 	d.opts.Inputs = inputs
-	return d.site.locate(s)
+	if err := d.site.locate(s); err != nil {
+		return err
+	}
+	return d.joinTeam(s)
 }
 
 // open takes the lock that allows one run at a time in a checkout. The system frees it when the process dies.
@@ -183,7 +187,7 @@ func (d *dispatcher) resume(ctx context.Context) error {
 		table, err := lease.Read(s.claimsPath(), time.Now())
 		for id, l := range table {
 			for _, e := range []*Engine{d.agent, d.plain} {
-				if e.holds(l) {
+				if e.holds(l) && d.share == nil {
 					held[id] = e
 				}
 			}
@@ -203,6 +207,7 @@ func (d *dispatcher) close(ctx context.Context, ending error) (*Outcome, error) 
 	if err := d.site.recover(ctx, d.agent, nil); ending == nil {
 		ending = err
 	}
+	ending = d.share.leave(ctx, ending)
 	out := &Outcome{Finished: ending == nil, Done: orEmpty(d.done), Left: []plan.Reason{}, Outputs: map[string]json.RawMessage{}}
 	if view, err := d.survey(ctx); err == nil {
 		out.Revision, out.Left, out.Outputs = view.revision, view.left(), view.outputs()

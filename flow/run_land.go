@@ -45,6 +45,9 @@ func (st *site) tip(ctx context.Context) (string, error) {
 func (t *task) land(ctx context.Context) error {
 	t.site.merging.Lock()
 	defer t.site.merging.Unlock()
+	if t.share != nil {
+		return t.share.land(ctx, t)
+	}
 	for {
 		l, err := t.merge(ctx)
 		if err == nil {
@@ -171,26 +174,14 @@ func (t *task) deliver(ctx context.Context, l landing) error {
 	var ending error
 	var out *Draft
 	err := t.engine.write(ctx, func(s *scene) error {
-		d, err := s.compose("finish "+t.key, func(ed *edit) (err error) {
-			ending, err = t.finish(ed, l)
-			return err
-		})
+		f, err := t.draftFinish(s, l)
 		if err != nil {
 			return err
 		}
-		after, err := s.judge(d, s.current())
-		if err != nil {
-			return err
-		}
-		for _, a := range t.standing().Approved.Approvals {
-			d.Verdicts = append(d.Verdicts, Verdict{Reviewer: a.Role, Agent: true, Started: true, Approve: true, Message: a.Reason, Time: now(), Digest: d.Digest})
-		}
-		write, written := func() error { return s.commit(d, after) }, d.Files
-		// The policy may want more approvals of the finish than of the code.
-		if refusal := s.objection(d, after); codeOf(refusal) == "approval-required" {
-			write, written = func() error { return s.save(d) }, nil
-		} else if refusal != nil {
-			return refusal
+		d, written := f.draft, f.written
+		write := func() error { return s.commit(d, f.after) }
+		if ending = f.ending; written == nil {
+			write = func() error { return s.save(d) }
 		}
 		move := git.Move{Branch: t.site.branch, From: l.tip, Code: l.code, Witness: d.ID, Spent: t.site.ref(t.key), Reason: "flow run: " + t.key}
 		if move.To, err = t.seal(s, l, written); err != nil {
@@ -220,6 +211,37 @@ func (t *task) deliver(ctx context.Context, l landing) error {
 	return t.concluded(out, l.log, ending)
 }
 
+// A finishing is the draft that ends a step, judged and not yet written.
+type finishing struct {
+	draft *draft
+	after *plan.Plan
+	// written is nil if the draft has to wait for review.
+	written map[string]*change
+	ending  error
+}
+
+func (t *task) draftFinish(s *scene, l landing) (f finishing, err error) {
+	d, err := s.compose("finish "+t.key, func(ed *edit) (err error) {
+		f.ending, err = t.finish(ed, l)
+		return err
+	})
+	if err != nil {
+		return f, err
+	}
+	if f.after, err = s.judge(d, s.current()); err != nil {
+		return f, err
+	}
+	for _, a := range t.standing().Approved.Approvals {
+		d.Verdicts = append(d.Verdicts, Verdict{Reviewer: a.Role, Agent: true, Started: true, Approve: true, Message: a.Reason, Time: now(), Digest: d.Digest})
+	}
+	f.draft, f.written = d, d.Files
+	// The policy may want more approvals of the finish than of the code.
+	if err = s.objection(d, f.after); codeOf(err) == "approval-required" {
+		f.written, err = nil, nil
+	}
+	return f, err
+}
+
 // finish records the step, and renews the proofs of the others whose checks passed with it.
 func (t *task) finish(ed *edit, l landing) (ending, err error) {
 	states := ed.plan.States(plan.Given{})
@@ -241,20 +263,25 @@ func (t *task) finish(ed *edit, l landing) (ending, err error) {
 
 // seal makes the commit that the branch moves to: the code, and with it what flow has written in the plan.
 func (t *task) seal(s *scene, l landing, written map[string]*change) (string, error) {
-	repo := t.site.repo
-	files, err := s.committable(repo, l.tip, written)
+	files, err := s.committable(t.site.repo, l.tip, written)
 	if err != nil || len(files)+len(l.deltas) == 0 {
 		return l.tip, err
 	}
+	return t.site.commitPlan(s.ctx, l.code, l.tip, files, t.message())
+}
+
+// commitPlan commits the code with these files of the plan in it.
+func (st *site) commitPlan(ctx context.Context, code, parent string, files map[string][]byte, message string) (_ string, err error) {
+	repo := st.repo
 	blobs := map[string]git.Blob{}
 	for file, data := range files {
-		if blobs[repo.Prefix+file], err = repo.Store(s.ctx, repo.Prefix+file, data); err != nil {
+		if blobs[repo.Prefix+file], err = repo.Store(ctx, repo.Prefix+file, data); err != nil {
 			return "", err
 		}
 	}
-	tree, err := repo.Amend(s.ctx, l.code, blobs)
+	tree, err := repo.Amend(ctx, code, blobs)
 	if err != nil {
 		return "", err
 	}
-	return repo.Commit(s.ctx, tree, l.tip, t.message())
+	return repo.Commit(ctx, tree, parent, message)
 }

@@ -21,7 +21,7 @@ func (d *dispatcher) loop(ctx context.Context) error {
 	began, waitedFor := time.Now(), ""
 	_, lasted := d.journal.Run()
 	for pause := shortestPause; ; pause = min(pause*5/4, longestPause) {
-		v, err := d.survey(ctx)
+		v, err := d.surveyShared(ctx)
 		if err != nil {
 			return err
 		}
@@ -46,7 +46,7 @@ func (d *dispatcher) loop(ctx context.Context) error {
 			waitedFor = ""
 		case len(v.tasks) > 0:
 			continue // someone else claimed them first
-		case !d.opts.Wait:
+		case !d.opts.Wait && !v.awaited:
 			return d.stuck(v)
 		default:
 			if why := d.stuck(v).Error(); why != waitedFor {
@@ -77,7 +77,7 @@ func (d *dispatcher) start(ctx context.Context, t *task) {
 		if _, err := t.engine.Claim(ctx, t.key); isOvertaken(err) {
 			return
 		} else if err != nil {
-			d.aside[t.key] = aside{err, t.job}
+			d.aside[t.key] = aside{d.share.hold(err), t.job}
 			return
 		}
 	}

@@ -28,6 +28,8 @@ type survey struct {
 	calls        []call
 	inReview     map[string]string
 	idle, detail string
+	// awaited is set while another clone, or the network, will move the plan on with no person.
+	awaited bool
 }
 
 // A call is something that waits for a person.

@@ -49,9 +49,9 @@ func (t *task) run(ctx context.Context) (err error) {
 		return nil
 	}
 	stop := t.job.renewer.keep(ctx)
-	if t.way == byWorker {
+	if err = t.share.begin(ctx, t); err == nil && t.way == byWorker {
 		err = t.implement(ctx)
-	} else {
+	} else if err == nil {
 		err = t.perform(ctx)
 	}
 	stop()
@@ -86,9 +86,9 @@ func (t *task) tell(r journal.Record) {
 
 func (t *task) standing() journal.Standing { return t.journal.Step(t.key) }
 
-// release frees the step, unless finishing it has done so. If this fails, the lease runs out.
+// release frees the step, unless finishing it has done so, or a push will. If this fails, the lease runs out.
 func (t *task) release(ctx context.Context) {
-	if table, _ := lease.Read(t.job.renewer.path, time.Now()); t.engine.holds(table[t.key]) {
+	if table, _ := lease.Read(t.job.renewer.path, time.Now()); t.engine.holds(table[t.key]) && t.share == nil {
 		_, _ = t.engine.Release(ctx, t.key)
 	}
 }

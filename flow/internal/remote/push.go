@@ -20,17 +20,22 @@ var (
 
 // Put writes a lease in place of the one in the view, or of none. Whether that is fair is for the caller to say.
 func (s *Session) Put(l Lease, length time.Duration) error {
+	held, err := s.prepare(l, length)
+	if err != nil {
+		return err
+	}
+	return s.push(update{leases: map[string]Held{key(l.Step): held}})
+}
+
+func (s *Session) prepare(l Lease, length time.Duration) (Held, error) {
 	const remembered = 100
 	l.Written, l.Seconds = s.remote.now().UTC(), length.Seconds()
 	commit, err := s.commit(l)
 	if err != nil {
-		return err
+		return Held{}, err
 	}
 	s.Sent = append(s.Sent[max(len(s.Sent)-remembered, 0):], commit)
-	if err := s.Save(); err != nil {
-		return err
-	}
-	return s.push(update{leases: map[string]Held{key(l.Step): {Lease: l, Commit: commit, Expires: l.Written.Add(length), Mine: true}}})
+	return Held{Lease: l, Commit: commit, Expires: l.Written.Add(length), Mine: true}, s.Save()
 }
 
 // Release removes the lease that the view has on a step.
@@ -41,13 +46,19 @@ func (s *Session) Release(step string) error {
 	return s.push(update{leases: map[string]Held{key(step): {}}})
 }
 
-// Push moves a branch forward to a commit and releases this clone's leases on these steps, all or nothing.
-// So a clone that has lost a lease cannot push its step. The view must have been brought up to date with the branch.
-func (s *Session) Push(commit, branch string, steps ...string) error {
+// Push moves a branch forward to a commit, releases this clone's leases on the steps in release and renews those in keep,
+// all or nothing. So a clone that has lost a lease cannot push its step. The view must have the branch.
+func (s *Session) Push(commit, branch string, release, keep []string) (err error) {
 	u := update{leases: map[string]Held{}, branch: branch, commit: commit}
-	for _, step := range steps {
-		if u.leases[key(step)] = (Held{}); !s.Lease(step).Mine {
+	for i, step := range slices.Concat(release, keep) {
+		held := s.Lease(step)
+		if u.leases[key(step)] = (Held{}); !held.Mine {
 			return ErrLost
+		}
+		if i >= len(release) {
+			if u.leases[key(step)], err = s.prepare(held.Lease, held.length()); err != nil {
+				return err
+			}
 		}
 	}
 	return s.push(u)
@@ -72,6 +83,12 @@ func (s *Session) push(u update) error {
 					delete(s.Leases, name)
 				}
 			}
+			if u.branch != "" {
+				// Results that cannot be read now are read at the next look.
+				if b, err := s.branch(u.commit, nil); err == nil {
+					s.Branches[u.branch] = b
+				}
+			}
 			return s.note(nil)
 		}
 		failure, failed := errors.AsType[*Error](pushErr)
@@ -86,8 +103,14 @@ func (s *Session) push(u update) error {
 			return nil
 		}
 		for name := range u.leases {
-			// One of this clone's own, from a push that was cut off, is as good as the one expected.
-			if is := s.Leases[name]; is.Commit != before[name].Commit && !is.Mine {
+			switch is := s.Leases[name]; {
+			case is.Commit == before[name].Commit || is.Mine:
+				// One of this clone's own, from a push that was cut off, is as good as the one expected.
+			case is.Commit == "" && u.branch != "" && strings.Contains(failure.Words, "[remote rejected] "+u.commit) && !strings.Contains(failure.Words, name):
+				// git refuses a hidden branch and carries out the rest, even of an atomic push.
+				failure.Refused = true
+				return s.note(failure)
+			default:
 				return ErrLost
 			}
 		}

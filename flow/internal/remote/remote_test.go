@@ -97,7 +97,7 @@ func (c clone) release(step string) error {
 
 func (c clone) push(steps ...string) error {
 	commit := c.sh("git rev-parse HEAD")
-	return c.Visit(c.Context(), func(s *Session) error { return s.Push(commit, "main", steps...) })
+	return c.Visit(c.Context(), func(s *Session) error { return s.Push(commit, "main", steps, nil) })
 }
 
 func (c clone) want(want, got error) {
