@@ -106,7 +106,7 @@ func (s *Session) push(u update) error {
 			switch is := s.Leases[name]; {
 			case is.Commit == before[name].Commit || is.Mine:
 				// One of this clone's own, from a push that was cut off, is as good as the one expected.
-			case is.Commit == "" && u.branch != "" && strings.Contains(failure.Words, "[remote rejected] "+u.commit) && !strings.Contains(failure.Words, name):
+			case u.branch != "" && strings.Contains(failure.Words, "[deleted] "+s.remote.refs+name):
 				// git refuses a hidden branch and carries out the rest, even of an atomic push.
 				failure.Refused = true
 				return s.note(failure)
