@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -24,7 +23,7 @@ type agentTurn struct {
 	tokens int
 	// before runs when the request for this turn arrives.
 	before func()
-	// fault, an HTTP status or agentCut, is the answer to this request and to all after it.
+	// fault is an HTTP status or agentCut.
 	fault int
 }
 
@@ -45,7 +44,9 @@ type agentModel struct {
 	// turns are the conversation's requests, and all has the others too.
 	turns, all []string
 	played     chan struct{} // closed at the last turn
-	fault      int
+	// A request that holds trigger is answered with fault, and takes no turn of the script.
+	trigger string
+	fault   int
 }
 
 func agentStartModel(t *testing.T, aside string, script ...agentTurn) *agentModel {
@@ -53,6 +54,12 @@ func agentStartModel(t *testing.T, aside string, script ...agentTurn) *agentMode
 	m.Server = httptest.NewServer(m)
 	t.Cleanup(m.Close)
 	return m
+}
+
+func (m *agentModel) failOn(trigger string, fault int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.trigger, m.fault = trigger, fault
 }
 
 func (m *agentModel) requests() (turns, all []string) {
@@ -65,6 +72,9 @@ func (m *agentModel) next(body string) (agentTurn, string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.all = append(m.all, body)
+	if m.fault != 0 && strings.Contains(body, m.trigger) {
+		return agentTurn{tokens: 100, fault: m.fault}, fmt.Sprint(len(m.all))
+	}
 	turn := agentTurn{text: m.aside}
 	var request struct {
 		Tools []struct{ FunctionDeclarations []any }
@@ -83,8 +93,7 @@ func (m *agentModel) next(body string) (agentTurn, string) {
 	if turn.before != nil {
 		turn.before()
 	}
-	m.fault = cmp.Or(m.fault, turn.fault)
-	turn.tokens, turn.fault = max(turn.tokens, 100), m.fault
+	turn.tokens = max(turn.tokens, 100)
 	return turn, fmt.Sprint(len(m.all))
 }
 
@@ -132,11 +141,8 @@ func (m *agentModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // agentRefuse answers in the form of each API, but with no telling words: only the status says what is wrong.
 func agentRefuse(w http.ResponseWriter, api string, status int) {
 	kinds := map[int][2]string{
-		http.StatusBadRequest:         {"invalid_request_error", "INVALID_ARGUMENT"},
-		http.StatusUnauthorized:       {"authentication_error", "UNAUTHENTICATED"},
-		http.StatusNotFound:           {"not_found_error", "NOT_FOUND"},
-		http.StatusTooManyRequests:    {"rate_limit_error", "RESOURCE_EXHAUSTED"},
-		http.StatusServiceUnavailable: {"api_error", "UNAVAILABLE"},
+		http.StatusUnauthorized:    {"authentication_error", "UNAUTHENTICATED"},
+		http.StatusTooManyRequests: {"rate_limit_error", "RESOURCE_EXHAUSTED"},
 	}[status]
 	problem := agentObject{"type": kinds[0], "message": "Scripted refusal."}
 	if strings.HasSuffix(api, "Content") {
