@@ -23,22 +23,27 @@ type Preview struct {
 // delete a file. It records nothing and runs no command, and errors in the plan are only diagnostics.
 func (e *Engine) Preview(ctx context.Context, files map[string][]byte) (*Preview, error) {
 	var preview *Preview
-	err := e.peek(ctx, func(s *scene) error {
-		saved := s.revision
-		if err := s.suppose(files); err != nil {
-			return err
-		}
-		diagnostics, err := s.diagnose(CheckOptions{})
-		if err != nil {
-			return err
-		}
-		states, _, err := s.states(plan.Given{})
-		if err == nil {
-			preview = &Preview{Revision: saved, Plan: s.plan, States: states, Diagnostics: quoteSource(diagnostics, s.read)}
-		}
+	err := e.peek(ctx, func(s *scene) (err error) {
+		preview, err = s.preview(files)
 		return err
 	}, withIndex)
 	return preview, err
+}
+
+func (s *scene) preview(files map[string][]byte) (*Preview, error) {
+	saved := s.revision
+	if err := s.suppose(files); err != nil {
+		return nil, err
+	}
+	diagnostics, err := s.diagnose(CheckOptions{})
+	if err != nil {
+		return nil, err
+	}
+	states, _, err := s.states(plan.Given{})
+	if err != nil {
+		return nil, err
+	}
+	return &Preview{Revision: saved, Plan: s.plan, States: states, Diagnostics: quoteSource(diagnostics, s.read)}, nil
 }
 
 // suppose makes the scene one in which these files are saved. Only a scene that writes nothing may.

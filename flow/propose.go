@@ -24,6 +24,8 @@ type Proposal struct {
 	Delete []string
 	// Patch is a unified diff, which must apply exactly.
 	Patch []byte
+	// Edits are made in order, before the rest. With Amend, they take the place of all that the draft held.
+	Edits []Edit
 }
 
 // Propose validates a change and keeps it as a draft. It writes no plan file.
@@ -32,7 +34,7 @@ func (e *Engine) Propose(ctx context.Context, p Proposal) (*Draft, error) {
 	switch {
 	case p.Amend == "" && strings.TrimSpace(p.Message) == "":
 		return nil, refuse(Usage, "usage", `say what it is for: -m "add a search step"`, "a draft needs a message")
-	case len(p.Put)+len(p.Delete) == 0 && p.Patch == nil && (p.Amend == "" || p.Message == ""):
+	case len(p.Put)+len(p.Delete)+len(p.Edits) == 0 && p.Patch == nil && (p.Amend == "" || p.Message == ""):
 		return nil, refuse(Usage, "usage", "give --put PATH=FILE, --delete PATH or --patch FILE", "the draft has no changes")
 	}
 	return e.writeDraft(ctx, func(s *scene) (*draft, error) {
@@ -72,7 +74,7 @@ func (s *scene) startProposal(p Proposal) (d *draft, base *version, err error) {
 			}
 		}
 		d.Message, d.Patch, d.Refused = cmp.Or(p.Message, d.Message), nil, nil
-		maps.DeleteFunc(d.Files, func(file string, _ *change) bool { return pathProblem(file) != "" })
+		maps.DeleteFunc(d.Files, func(file string, _ *change) bool { return pathProblem(file) != "" || len(p.Edits) > 0 })
 	}
 	wanted := cmp.Or(p.Base, d.Base)
 	base, err = s.at(wanted)
@@ -134,6 +136,11 @@ func spelledIn(p *plan.Plan, file string) string {
 }
 
 func (ed *edit) apply(p Proposal) error {
+	for _, change := range p.Edits {
+		if err := ed.perform(change); err != nil {
+			return err
+		}
+	}
 	whole := map[string][]byte{}
 	for file, data := range p.Put {
 		whole[spelledIn(ed.base.plan, file)] = append([]byte{}, data...)

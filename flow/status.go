@@ -106,28 +106,36 @@ func (e *Engine) Next(ctx context.Context) (*Status, error) {
 func (e *Engine) Eval(ctx context.Context, outputs map[string]json.RawMessage) (*Status, error) {
 	var status *Status
 	err := e.peek(ctx, func(s *scene) (err error) {
-		given := plan.Given{Finished: map[string]json.RawMessage{}}
-		var notes []string
-		for _, id := range slices.Sorted(maps.Keys(outputs)) {
-			step, err := s.step(id)
-			if err != nil {
-				return err
-			}
-			if step.Gate != "" {
-				return refuse(Usage, "usage", "give the outputs of the steps that it reads", "%s is a gate, and its value is computed", id)
-			}
-			if gate, need := s.plan.Unread(step, outputs[id]); gate != nil {
-				notes = append(notes, fmt.Sprintf("the gate %s reads %s, which this output lacks, so it waits", gate.ID, need))
-			}
-			given.Finished[step.ID] = outputs[id]
-		}
-		if status, _, err = s.status(given, true); err != nil {
+		if status, err = s.eval(outputs); err != nil {
 			return err
 		}
-		status.Notes = orEmpty(slices.Concat(notes, s.plan.StringFalse(given)))
 		return s.planErrors()
 	})
 	return status, err
+}
+
+func (s *scene) eval(outputs map[string]json.RawMessage) (*Status, error) {
+	given := plan.Given{Finished: map[string]json.RawMessage{}}
+	var notes []string
+	for _, id := range slices.Sorted(maps.Keys(outputs)) {
+		step, err := s.step(id)
+		if err != nil {
+			return nil, err
+		}
+		if step.Gate != "" {
+			return nil, refuse(Usage, "usage", "give the outputs of the steps that it reads", "%s is a gate, and its value is computed", id)
+		}
+		if gate, need := s.plan.Unread(step, outputs[id]); gate != nil {
+			notes = append(notes, fmt.Sprintf("the gate %s reads %s, which this output lacks, so it waits", gate.ID, need))
+		}
+		given.Finished[step.ID] = outputs[id]
+	}
+	status, _, err := s.status(given, true)
+	if err != nil {
+		return nil, err
+	}
+	status.Notes = orEmpty(slices.Concat(notes, s.plan.StringFalse(given)))
+	return status, nil
 }
 
 func (s *scene) status(given plan.Given, withSteps bool) (*Status, *plan.States, error) {

@@ -101,20 +101,22 @@ func (e *Engine) Tick(ctx context.Context, id string, boxes ...int) (*Draft, err
 
 // Remove deletes a step and its links in WORKFLOW.md. The draft is invalid while another step names it.
 func (e *Engine) Remove(ctx context.Context, id string) (*Draft, error) {
-	return e.shortcut(ctx, "remove "+id, func(ed *edit) error {
-		step, err := ed.step(id)
-		if err != nil {
-			return err
-		}
-		if f := ed.plan.File(step.Path); f.Irregular != "" {
-			return ed.cannotEdit(step.Path, "it is "+f.Irregular)
-		}
-		ed.noteLeftovers(step)
-		if err := ed.relink(pathOf(ed.plan, plan.WorkflowFile), step, (*markdown.Document).Unlink); err != nil {
-			return err
-		}
-		return ed.put(step.Path, nil)
-	})
+	return e.shortcut(ctx, "remove "+id, func(ed *edit) error { return ed.remove(id) })
+}
+
+func (ed *edit) remove(id string) error {
+	step, err := ed.step(id)
+	if err != nil {
+		return err
+	}
+	if f := ed.plan.File(step.Path); f.Irregular != "" {
+		return ed.cannotEdit(step.Path, "it is "+f.Irregular)
+	}
+	ed.noteLeftovers(step)
+	if err := ed.relink(pathOf(ed.plan, plan.WorkflowFile), step, (*markdown.Document).Unlink); err != nil {
+		return err
+	}
+	return ed.put(step.Path, nil)
 }
 
 func (ed *edit) noteLeftovers(step *plan.Step) {

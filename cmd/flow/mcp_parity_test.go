@@ -22,6 +22,7 @@ func mcpNotForAgents() map[string]string {
 		"export":            "it is for other programs; an agent reads with status and show",
 		"mcp":               "it is the server",
 		"lsp":               "it serves an editor",
+		"serve":             "it is a page for a person, and never ends",
 		"watch":             "it never ends; an agent calls check",
 		"run":               "it starts agents, and lasts for hours",
 		"report":            "it is for the person who started a run; an agent reads the hand-over with context",

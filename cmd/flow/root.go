@@ -60,7 +60,7 @@ not allowed; 5 I/O.`,
 		title    string
 		commands []command
 	}{
-		{"Look at the plan:", []command{statusCommand, checkCommand, showCommand, whyCommand, graphCommand, evalCommand, watchCommand}},
+		{"Look at the plan:", []command{statusCommand, checkCommand, showCommand, whyCommand, graphCommand, evalCommand, watchCommand, serveCommand}},
 		{"Do the work:", []command{nextCommand, claimCommand, contextCommand, releaseCommand, tickCommand, doneCommand, verifyCommand}},
 		{"Run unattended:", []command{runCommand, reportCommand}},
 		{"Change the plan:", []command{addCommand, setCommand, renameCommand, removeCommand, proposeCommand}},

@@ -1,0 +1,104 @@
+package web
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/plan"
+)
+
+func (r *request) inbox() (any, error) {
+	drafts, err := r.engine.Drafts(r.Context())
+	if err != nil {
+		return nil, err
+	}
+	questions, err := r.engine.Entries(r.Context(), flow.EntryFilter{Kind: plan.Question})
+	if err != nil {
+		return nil, err
+	}
+	report, err := r.engine.Check(r.Context(), flow.CheckOptions{})
+	if report == nil { // errors in the plan come with one
+		return nil, err
+	}
+	return map[string]any{
+		"revision": report.Revision, "drafts": drafts,
+		"questions":   slices.DeleteFunc(append([]flow.Entry{}, questions...), func(e flow.Entry) bool { return e.State != "open" }),
+		"unconfirmed": slices.DeleteFunc(append([]plan.Diagnostic{}, report.Diagnostics...), func(d plan.Diagnostic) bool { return !isUnconfirmed(d) }),
+	}, nil
+}
+
+func isUnconfirmed(d plan.Diagnostic) bool { return d.Code == "unconfirmed" }
+
+func (r *request) improve() (any, error) {
+	return r.engine.Improve(r.Context(), r.body.Path, flow.ImproveOptions{Role: r.body.Role, Wish: r.body.Text})
+}
+
+func (r *request) review() (any, error) { return r.engine.Review(r.Context(), r.PathValue("draft")) }
+
+func (r *request) history() (any, error) {
+	limit, _ := strconv.Atoi(r.FormValue("limit"))
+	return r.engine.Log(r.Context(), limit)
+}
+
+func (r *request) diff() (any, error) {
+	return r.engine.Diff(r.Context(), r.FormValue("from"), r.FormValue("to"))
+}
+
+func (r *request) account() (any, error) { return r.engine.Account(r.Context()) }
+
+func (r *request) log() (any, error) { return r.engine.ReadLog(r.FormValue("path")) }
+
+func (r *request) propose() (any, error) {
+	return r.engine.Propose(r.Context(), flow.Proposal{Message: r.body.Message, Base: r.body.Base, Amend: r.body.Draft, Edits: r.body.Edits})
+}
+
+func (r *request) decide() (any, error) {
+	ctx, id, action := r.Context(), r.PathValue("draft"), r.PathValue("action")
+	verdict := flow.ReviewOptions{Message: r.body.Message, Seen: r.body.Seen, Commit: r.body.Commit}
+	if (action == "approve" || action == "reject") && verdict.Seen == "" {
+		return nil, usage("usage", "send the draft's digest as seen", "a verdict must say which version of the draft it is on")
+	}
+	switch action {
+	case "approve":
+		return r.engine.Approve(ctx, id, verdict)
+	case "reject":
+		return r.engine.Reject(ctx, id, verdict)
+	case "review":
+		return r.engine.RunReview(ctx, id, flow.RunOptions{Seen: r.body.Seen})
+	case "commit":
+		return r.engine.Commit(ctx, id, flow.CommitOptions{})
+	case "rebase":
+		return r.engine.Rebase(ctx, id)
+	case "discard":
+		return r.engine.Discard(ctx, id)
+	}
+	return nil, usage("usage", "use approve, reject, review, commit, rebase or discard", "%q is not something to do with a draft", action)
+}
+
+func (r *request) answer() (any, error) {
+	return r.engine.Answer(r.Context(), r.body.Entry, r.body.Text)
+}
+
+func (r *request) confirm() (any, error) {
+	if err := r.mustBeAsSeen(); err != nil {
+		return nil, err
+	}
+	return r.engine.Confirm(r.Context())
+}
+
+func (r *request) revert() (any, error) {
+	if err := r.mustBeAsSeen(); err != nil {
+		return nil, err
+	}
+	return r.engine.Revert(r.Context(), r.body.Revision)
+}
+
+// mustBeAsSeen refuses a click on a page that is behind, for calls that act on the whole plan.
+func (r *request) mustBeAsSeen() error {
+	now, err := r.engine.Preview(r.Context(), nil)
+	if err == nil && now.Revision != r.body.Seen {
+		return &flow.Error{Kind: flow.Conflict, Code: "stale", Message: "the plan has changed since this was shown", Hint: "nothing was written; look again"}
+	}
+	return err
+}

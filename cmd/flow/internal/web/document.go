@@ -1,0 +1,70 @@
+package web
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/markdown"
+)
+
+// A document is one plan file, as the page's edits leave it.
+type document struct {
+	Path string `json:"path"`
+	Text string `json:"text"`
+	HTML string `json:"html"`
+	Step *facts `json:"step"`
+}
+
+// facts are what flow reads in a step, and makes of it.
+type facts struct {
+	Why    []plan.Reason   `json:"why"`
+	Serves []string        `json:"serves"`
+	Checks []plan.Check    `json:"checks"`
+	Run    string          `json:"run,omitempty"`
+	Role   string          `json:"role,omitempty"`
+	Watch  []string        `json:"watch,omitempty"`
+	Output json.RawMessage `json:"output,omitempty"`
+	Proof  *plan.Proof     `json:"proof,omitempty"`
+	Log    string          `json:"log,omitempty"`
+}
+
+func (r *request) document() (any, error) {
+	sketch, err := r.engine.Sketch(r.Context(), flow.SketchOptions{Edits: r.body.Edits})
+	if err != nil {
+		return nil, err
+	}
+	file := sketch.Plan.File(r.body.Path)
+	if file == nil {
+		return nil, usage("no-file", "it may have been removed or renamed", "%q is not a file of the plan", r.body.Path)
+	}
+	doc := &document{Path: file.Path, Text: markdown.Decode(sketch.Files[file.Path])}
+	if sketch.Files[file.Path] == nil {
+		shown, err := r.engine.Show(r.Context(), file.Path, "")
+		if err != nil {
+			return nil, err
+		}
+		doc.Text = shown.Text
+	}
+	parsed := markdown.Parse([]byte(doc.Text))
+	doc.HTML = render(parsed.Text[parsed.Body:])
+	if i := slices.IndexFunc(sketch.Plan.Steps, func(s *plan.Step) bool { return s.Path == file.Path }); i >= 0 {
+		doc.Step = factsOf(sketch.Plan.Steps[i], sketch.States)
+		doc.Step.Log = r.engine.LastLog(sketch.Plan.Steps[i].ID)
+	}
+	return doc, nil
+}
+
+func factsOf(step *plan.Step, states *plan.States) *facts {
+	const mostReasons = 40
+	why := states.Why(step)
+	f := &facts{Why: why[:min(len(why), mostReasons)], Serves: []string{}, Checks: append([]plan.Check{}, step.Checks...), Run: step.Run, Role: step.Role, Watch: step.Watch, Output: step.Output}
+	if step.Status == plan.MarkedDone {
+		f.Proof = step.Proof
+	}
+	for _, ref := range step.Serves {
+		f.Serves = append(f.Serves, ref.ID)
+	}
+	return f
+}

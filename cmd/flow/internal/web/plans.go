@@ -1,0 +1,90 @@
+package web
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/flow/flow/flow"
+)
+
+// A catalogue holds the plans that are served, by their folders' paths in the repository.
+type catalogue struct {
+	top, first string
+	actor      flow.Actor
+
+	mu    sync.Mutex
+	sites map[string]*site
+}
+
+// A site is one plan.
+type site struct {
+	engine *flow.Engine
+	feed   feed
+	// good has each step as it last was without errors.
+	good atomic.Pointer[map[string]shape]
+}
+
+func newCatalogue(ctx context.Context, first *flow.Engine, actor flow.Actor) (*catalogue, error) {
+	c := &catalogue{top: first.ProjectDir(), actor: actor}
+	// With git broken, the plan is still served, and says so.
+	if tops, err := flow.Checkouts(ctx, c.top); err == nil && len(tops) > 0 {
+		c.top = tops[0]
+	}
+	c.first = c.id(first.Dir())
+	c.sites = map[string]*site{c.first: {engine: first}}
+	return c, ctx.Err()
+}
+
+func (c *catalogue) id(dir string) string {
+	rel, _ := filepath.Rel(c.top, dir) // both are absolute
+	return filepath.ToSlash(rel)
+}
+
+// find looks for the repository's plans, and returns the ids of those that are there now.
+func (c *catalogue) find(ctx context.Context) []string {
+	dirs, _ := flow.Plans(ctx, c.top)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	found := map[string]bool{c.first: true}
+	for _, dir := range dirs {
+		id := c.id(dir)
+		if c.sites[id] == nil {
+			engine, err := flow.Open(dir, c.actor)
+			if err != nil || engine.Dir() != dir {
+				continue
+			}
+			c.sites[id] = &site{engine: engine}
+		}
+		found[id] = true
+	}
+	return slices.Sorted(maps.Keys(found))
+}
+
+func (c *catalogue) list(ctx context.Context) (any, error) {
+	return map[string]any{"plans": c.find(ctx), "first": c.first, "top": c.top, "actor": c.actor}, ctx.Err()
+}
+
+// site takes the plan's id as a key, and never as a path.
+func (c *catalogue) site(r *http.Request) (*site, error) {
+	id := r.URL.Query().Get("plan")
+	if id == "" {
+		id = c.first
+	}
+	known := func() *site {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		return c.sites[id]
+	}
+	if known() == nil {
+		c.find(r.Context())
+	}
+	if s := known(); s != nil {
+		return s, nil
+	}
+	return nil, usage("no-plan", "choose one from the list of plans", "this repository has no plan in %q", id)
+}

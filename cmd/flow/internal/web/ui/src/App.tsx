@@ -1,0 +1,48 @@
+import { useEffect } from "react";
+import { listen } from "./api/live";
+import { useQuery } from "./api/query";
+import type { Inbox } from "./api/types";
+import { CanvasView } from "./canvas/CanvasView";
+import { DraftBar } from "./draft/DraftBar";
+import { InboxView } from "./inbox/InboxView";
+import { itemsOf } from "./inbox/items";
+import { SidePanel } from "./panel/SidePanel";
+import { RunView } from "./run/RunView";
+import { Connection } from "./shell/Connection";
+import { Toasts } from "./shell/Toasts";
+import { TopBar } from "./shell/TopBar";
+import { Unavailable } from "./shell/Unavailable";
+import { usePlace } from "./state/place";
+import { PlanContext, useLivePlan } from "./state/plan";
+import { usePrefs } from "./state/prefs";
+import { BoardView } from "./views/BoardView";
+import { CoverageView } from "./views/CoverageView";
+import { HistoryView } from "./views/HistoryView";
+
+export function App() {
+  useEffect(() => listen(), []);
+  const language = usePrefs((prefs) => prefs.language);
+  const view = usePlace((place) => place.view);
+  const { plan, error } = useLivePlan();
+  const inbox = useQuery<Inbox>("inbox", { unhurried: true });
+  if (!plan) return error ? <Unavailable failure={error} /> : null;
+  return (
+    <PlanContext value={plan} key={language}>
+      <TopBar waiting={itemsOf(inbox.data).length} />
+      <Connection failure={error} />
+      <div className="workspace">
+        <main>
+          {view === "canvas" && <CanvasView />}
+          {view === "inbox" && <InboxView query={inbox} />}
+          {view === "board" && <BoardView />}
+          {view === "coverage" && <CoverageView />}
+          {view === "history" && <HistoryView />}
+          {view === "run" && <RunView />}
+          <DraftBar />
+        </main>
+        {view !== "inbox" && view !== "history" && <SidePanel />}
+      </div>
+      <Toasts />
+    </PlanContext>
+  );
+}

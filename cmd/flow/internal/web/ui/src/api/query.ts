@@ -1,0 +1,67 @@
+import { useEffect, useMemo, useState } from "react";
+import { failureOf, send, unwrap } from "./client";
+import { useLive } from "./live";
+import type { Failure } from "./types";
+
+export interface Query<T> {
+  data?: T;
+  error?: Failure;
+  /** Whether data answers the request as it is now, and not an earlier one. */
+  fresh: boolean;
+}
+
+interface Request {
+  route: string;
+  body?: string;
+}
+
+interface Answer {
+  request?: Request;
+  data?: unknown;
+  error?: Failure;
+}
+
+/** Asks the server, and again after each change to the plan. The last answer stays until there is another. */
+export function useQuery<T>(route: string, options: { body?: object; unhurried?: boolean } = {}): Query<T> {
+  const body = options.body && JSON.stringify(options.body);
+  const request = useMemo(() => ({ route, body }), [route, body]);
+  const [answer, setAnswer] = useState<Answer>({});
+  const [load] = useState(() => loader(setAnswer));
+  const tick = options.unhurried ? "lateTick" : "tick";
+  useEffect(() => {
+    load(request);
+    return useLive.subscribe((now, before) => {
+      if (now[tick] !== before[tick]) load(request);
+    });
+  }, [load, request, tick]);
+  return { data: answer.data as T | undefined, error: answer.error, fresh: answer.request === request };
+}
+
+// A loader has one call under way at a time, so that answers come in order and a burst costs two calls.
+function loader(update: (change: (last: Answer) => Answer) => void) {
+  let next: Request | undefined;
+  let busy = false;
+  let last = { reply: "", data: undefined as unknown };
+
+  async function drain() {
+    busy = true;
+    while (next) {
+      const request = next;
+      next = undefined;
+      try {
+        const reply = await (await send(request.route, request.body)).text();
+        if (reply !== last.reply) last = { reply, data: unwrap(reply) };
+        const { data } = last;
+        update((was) => (was.data === data && was.request === request && !was.error ? was : { request, data }));
+      } catch (error) {
+        update((was) => ({ ...was, error: failureOf(error) }));
+      }
+    }
+    busy = false;
+  }
+
+  return (request: Request) => {
+    next = request;
+    if (!busy) void drain();
+  };
+}

@@ -1,0 +1,203 @@
+// The server's JSON. Each type has a Go type of the same name, or the one that its comment names.
+
+export type State = "waiting" | "ready" | "doing" | "blocked" | "done" | "outdated" | "skipped" | "dropped";
+export const gates = ["if", "and", "or", "not", "nand", "nor", "xor", "xnor"] as const;
+export type Gate = (typeof gates)[number];
+export type Change = "added" | "changed" | "removed";
+export type Predicate = "falsy" | "nonEmpty";
+
+/** web.node */
+export interface Step {
+  id: string;
+  title: string;
+  path: string;
+  state: State;
+  kind: string;
+  gate?: Gate;
+  value?: boolean;
+  boxes?: number;
+  ticked?: number;
+  reason?: string;
+  errors?: string[];
+  change?: Change;
+  held?: boolean;
+}
+
+export interface Edge {
+  from: string;
+  to: string;
+  field?: string;
+  is?: Predicate;
+  loop?: number;
+  round?: number;
+  change?: Change;
+}
+
+export interface Graph {
+  revision: string;
+  title: string;
+  nodes: Step[];
+  edges: Edge[];
+  documents: string[];
+  requirements: Requirement[];
+  diagnostics: Diagnostic[];
+  errors: number;
+  roles: string[];
+  review: Review | null;
+  failed: Record<string, Failure>;
+  notes: string[];
+}
+
+export interface Requirement {
+  id: string;
+  state: "met" | "open" | "unserved" | "must-not";
+  text: string;
+  must_not: boolean;
+  steps: string[] | null;
+  done: number;
+}
+
+export interface Diagnostic {
+  severity: "error" | "warning";
+  code: string;
+  file: string;
+  line: number;
+  message: string;
+  hint: string;
+  source?: string;
+}
+
+/** flow.Error */
+export interface Failure {
+  code: string;
+  message: string;
+  hint: string;
+  diagnostics?: Diagnostic[];
+}
+
+export type Edit =
+  | { op: "add"; step: string; title: string }
+  | { op: "remove"; step: string }
+  | { op: "connect" | "disconnect"; step: string; from: string; field?: string; is?: Predicate }
+  | { op: "set"; step: string; key: string; value: string }
+  | { op: "write"; path: string; was: string; text: string };
+
+export interface Document {
+  path: string;
+  text: string;
+  html: string;
+  step: Facts | null;
+}
+
+export interface Facts {
+  why: Reason[];
+  serves: string[];
+  checks: { run: string; expect?: string; tests?: number }[];
+  run?: string;
+  role?: string;
+  watch?: string[];
+  output?: unknown;
+  proof?: { by?: string; at?: string; tests?: number; asked?: string };
+  log?: string;
+}
+
+export interface Reason {
+  step: string;
+  state: State;
+  text: string;
+  depth: number;
+}
+
+export interface Draft {
+  draft: string;
+  class: "progress" | "plan" | "protected";
+  state: "invalid" | "pending" | "approved" | "rejected" | "stale" | "committed" | "discarded";
+  message: string;
+  author: string;
+  agent: boolean;
+  time: string;
+  base: string;
+  digest: string;
+  files: string[];
+  effects: { text: string; loosens: boolean }[];
+  diagnostics: Diagnostic[];
+  verdicts: Verdict[];
+  missing?: { role: string; why: string; tail?: string }[];
+  awaits?: string;
+  overlaps: { draft: string; author: string; files: string[] }[];
+  notes?: string[];
+}
+
+export interface Review extends Draft {
+  diff: string;
+  must_nots: string[];
+}
+
+export interface Verdict {
+  reviewer: string;
+  agent: boolean;
+  approve: boolean;
+  message: string;
+  time: string;
+  started: boolean;
+  advisory?: boolean;
+  statement?: string;
+  reply?: { author: string; text: string };
+}
+
+export interface Entry {
+  id: string;
+  time: string;
+  author: string;
+  agent: boolean;
+  step?: string;
+  text: string;
+}
+
+export interface Inbox {
+  revision: string;
+  drafts: Draft[];
+  questions: Entry[];
+  unconfirmed: Diagnostic[];
+}
+
+export interface Revision {
+  revision: string;
+  parent: string;
+  time: string;
+  author: string;
+  agent: boolean;
+  message: string;
+  approvers: string[];
+  files: string[];
+}
+
+export interface Cost {
+  seconds: number;
+  tokens: number | null;
+  usd: number | null;
+  partial?: boolean;
+}
+
+/** flow.Event */
+export interface RunEvent {
+  time: string;
+  kind: string;
+  step?: string;
+  round?: number;
+  role?: string;
+  text?: string;
+  cost?: Cost;
+  log?: string;
+}
+
+export interface Account {
+  running: boolean;
+  active: RunEvent[];
+  events: RunEvent[];
+  spending: RunEvent[];
+  total: Cost;
+  undelivered: Cost;
+  steps: { id: string; title: string; state: State; rounds: number; cost: Cost }[];
+  requirements: { id: string; steps: number; delivered: number; cost: Cost }[];
+}

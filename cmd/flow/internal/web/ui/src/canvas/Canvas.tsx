@@ -1,0 +1,76 @@
+import type { OnConnectEnd, OnNodesChange } from "@xyflow/react";
+import { useMemo } from "react";
+import { keyFor } from "../api/session";
+import type { Step } from "../api/types";
+import { useKeys } from "../parts/useKeys";
+import { connecting, disconnecting, edit } from "../state/draft";
+import { go, show, usePlace } from "../state/place";
+import { edgeKey, usePlan } from "../state/plan";
+import { stored } from "../state/stored";
+import { Diagram } from "./Diagram";
+import { type Part, useDrawing, withMoves } from "./drawing";
+import type { FlowNode } from "./elements";
+import type { Point } from "./layout/geometry";
+import { Minimap } from "./Minimap";
+import { useCamera } from "./useCamera";
+import { ZoomControls } from "./ZoomControls";
+
+// Where a step was dragged to is this browser's business, and no part of the plan.
+const useMoves = stored<Record<string, Point>>(keyFor("moves"), {});
+
+/** The diagram that can be edited. With a centre, it is a part of the plan and keeps its automatic layout. */
+export function Canvas({ part, centre, selected }: { part: Part; centre?: string; selected?: Step }) {
+  const { steps } = usePlan();
+  const key = usePlace((place) => place.edge);
+  const moves = useMoves();
+  const laidOut = useDrawing(part);
+  const drawing = useMemo(() => (centre ? laidOut : withMoves(laidOut, moves)), [laidOut, moves, centre]);
+  const camera = useCamera(drawing, centre ?? "", drawing.steps.find(({ step }) => step === selected)?.box);
+
+  function remove() {
+    const edge = key ? part.edges.find((other) => edgeKey(other) === key) : undefined;
+    if (edge && edge.change !== "removed") edit(disconnecting(edge));
+    else if (selected && selected.change !== "removed") edit({ op: "remove", step: selected.id });
+    else return;
+    show({});
+  }
+  useKeys({ Delete: remove, Backspace: remove });
+
+  const onNodesChange: OnNodesChange<FlowNode> = (changes) => {
+    for (const change of changes) {
+      if (change.type === "select" && change.selected) show({ file: steps.get(change.id)?.path ?? "" });
+      if (change.type === "position" && change.position) {
+        camera.steer();
+        useMoves.setState({ [change.id]: change.position });
+      }
+    }
+  };
+  // An edge can be dropped anywhere on a step, not just on its handle.
+  const onConnectEnd: OnConnectEnd = (event, { fromNode, toNode }) => {
+    const pointer = "changedTouches" in event ? event.changedTouches[0] : event;
+    const under =
+      pointer && document.elementFromPoint(pointer.clientX, pointer.clientY)?.closest<HTMLElement>(".react-flow__node");
+    const to = steps.get(under?.dataset.id ?? toNode?.id ?? "");
+    if (fromNode && to && to.id !== fromNode.id && to.change !== "removed") edit(connecting({ from: fromNode.id, to: to.id }));
+  };
+  const moved = !centre && Object.keys(moves).length > 0;
+  return (
+    <Diagram
+      drawing={drawing}
+      selected={key || selected?.id}
+      nodesDraggable={!centre}
+      selectNodesOnDrag={false}
+      connectOnClick={false}
+      nodeDragThreshold={3}
+      onSteer={camera.steer}
+      onNodesChange={onNodesChange}
+      onConnectEnd={onConnectEnd}
+      onNodeDoubleClick={(_, node) => go({ focus: node.id })}
+      onEdgeClick={(_, edge) => show({ edge: edge.id })}
+      onPaneClick={() => go({ file: "", edge: "" })}
+    >
+      <ZoomControls onFit={camera.fit} onSteer={camera.steer} onTidy={moved ? () => useMoves.setState({}, true) : undefined} />
+      <Minimap drawing={drawing} />
+    </Diagram>
+  );
+}

@@ -1,0 +1,95 @@
+import { useMemo } from "react";
+import type { Edge, Step } from "../api/types";
+import { t } from "../i18n";
+import { layOut } from "./layout";
+import type { Box, Layout, Point, Skeleton } from "./layout/geometry";
+
+/** Some or all of a graph. `beyond` counts each step's neighbours that are left out. */
+export interface Part {
+  nodes: Step[];
+  edges: Edge[];
+  beyond?: Map<string, number>;
+}
+
+export interface PlacedStep {
+  step: Step;
+  box: Box;
+  beyond: number;
+}
+
+/** An edge is drawn from its upper step to its lower one, which for a loop is against its direction. */
+export interface PlacedEdge {
+  edge: Edge;
+  upper: PlacedStep;
+  lower: PlacedStep;
+  label: string;
+  route: Layout["routes"][number];
+  /** How far its middle is moved aside, to part it from other edges between the same steps. */
+  shift: number;
+}
+
+export interface Drawing {
+  steps: PlacedStep[];
+  edges: PlacedEdge[];
+}
+
+export function edgeLabel(edge: Edge, from?: Step, to?: Step): string {
+  if (edge.loop) return t("loop {round}/{max}", { round: edge.round ?? 0, max: edge.loop });
+  if (from?.gate && !to?.gate) return edge.is === "falsy" ? t("if false") : t("if true");
+  const field = edge.field && edge.field.length > 24 ? `…${edge.field.slice(-23)}` : edge.field;
+  return [field, edge.is && t(edge.is === "falsy" ? "is false" : "is not empty")].filter(Boolean).join(" ");
+}
+
+// About what a label takes; a CJK character is as wide as two others.
+export const labelWidth = (label: string) => (label ? 18 + 6.2 * label.replace(/[\u2e80-\uffff]/g, "xx").length : 0);
+
+const sizeOf = (step: Step) => (step.gate ? { width: 184, height: 46 } : { width: 212, height: 66 });
+
+/** Lays a part out. A change of state or text alone moves nothing, and costs no layout. */
+export function useDrawing({ nodes, edges, beyond }: Part): Drawing {
+  const links = useMemo(() => {
+    const index = new Map(nodes.map((step, i) => [step.id, i]));
+    return edges.map((edge) => {
+      const [from, to] = [index.get(edge.from) ?? 0, index.get(edge.to) ?? 0];
+      return { edge, label: edgeLabel(edge, nodes[from], nodes[to]), from: edge.loop ? to : from, to: edge.loop ? from : to };
+    });
+  }, [nodes, edges]);
+  const skeleton = useMemo(
+    () =>
+      JSON.stringify({
+        nodes: nodes.map(sizeOf),
+        links: links.map(({ from, to, label }) => ({ from, to, label: labelWidth(label) })),
+      }),
+    [nodes, links],
+  );
+  const layout = useMemo(() => layOut(JSON.parse(skeleton) as Skeleton), [skeleton]);
+  return useMemo(() => {
+    const steps = nodes.map((step, i) => ({
+      step,
+      box: layout.boxes[i] ?? { x: 0, y: 0, ...sizeOf(step) },
+      beyond: beyond?.get(step.id) ?? 0,
+    }));
+    const placed = links.flatMap(({ edge, label, from, to }, i) => {
+      const [upper, lower] = [steps[from], steps[to]];
+      return upper && lower ? { edge, label, upper, lower, route: layout.routes[i], shift: 0 } : [];
+    });
+    for (const twins of Map.groupBy(placed, ({ edge }) => JSON.stringify([edge.from, edge.to])).values()) {
+      const pitch = Math.max(...twins.map(({ label }) => labelWidth(label))) + 16;
+      twins.forEach((twin, i) => (twin.shift = twin.route?.length ? 0 : (i - (twins.length - 1) / 2) * pitch));
+    }
+    return { steps, edges: placed };
+  }, [nodes, links, layout, beyond]);
+}
+
+/** Puts the steps that a person has dragged where they were left. What has not moved keeps its identity. */
+export function withMoves(drawing: Drawing, moves: Record<string, Point>): Drawing {
+  const to = new Map(Object.entries(moves));
+  if (to.size === 0) return drawing;
+  const move = (placed: PlacedStep) =>
+    to.has(placed.step.id) ? { ...placed, box: { ...placed.box, ...to.get(placed.step.id) } } : placed;
+  const follow = (placed: PlacedEdge) =>
+    to.has(placed.edge.from) || to.has(placed.edge.to)
+      ? { ...placed, upper: move(placed.upper), lower: move(placed.lower), route: undefined }
+      : placed;
+  return { steps: drawing.steps.map(move), edges: drawing.edges.map(follow) };
+}

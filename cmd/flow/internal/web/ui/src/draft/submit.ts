@@ -1,0 +1,63 @@
+import { call, Refusal } from "../api/client";
+import { session } from "../api/session";
+import type { Draft, Review } from "../api/types";
+import { t } from "../i18n";
+import { decide } from "../review/decide";
+import { toast } from "../shell/Toasts";
+import { clearDraft, useDraft } from "../state/draft";
+import { summary } from "./describe";
+
+export const isOpen = (draft: Draft) => draft.state !== "committed" && draft.state !== "discarded";
+
+/** The stored draft that was made of these edits earlier, unless it has been closed since. */
+async function earlier(): Promise<Draft | undefined> {
+  const { proposed } = useDraft.getState();
+  const draft = proposed && (await call<Review>(`drafts/${proposed.id}`).catch(() => undefined));
+  return draft && isOpen(draft) ? draft : undefined;
+}
+
+/** Hands the edits to the engine. Asked again, it amends the draft that it made. */
+async function propose(): Promise<Draft> {
+  const amended = await earlier();
+  const { actions, base, message } = useDraft.getState();
+  const edits = actions.flat();
+  const remember = (draft?: Draft) => draft && useDraft.setState({ proposed: { id: draft.draft, edits: JSON.stringify(edits) } });
+  try {
+    const draft = await call<Draft>("drafts", {
+      edits,
+      base,
+      message: message.trim() || summary(actions),
+      draft: amended?.draft,
+    });
+    remember(draft);
+    return draft;
+  } catch (error) {
+    if (error instanceof Refusal) remember((error.result ?? undefined) as Draft | undefined);
+    throw error;
+  }
+}
+
+export async function askReviewer(draft?: Draft) {
+  try {
+    await decide(draft ?? (await propose()), "review");
+  } catch (error) {
+    // A verdict other than approval is an answer, and is shown with the draft.
+    const answered = error instanceof Refusal && ["rejected", "approval-required", "reply-required"].includes(error.failure.code);
+    if (!answered) throw error;
+  }
+}
+
+/** A person's commit overrules a reviewer. An agent's draft that needs approval is left in the inbox. */
+export async function commit() {
+  let draft = await propose();
+  if (draft.state === "rejected" && !session.actor.agent) draft = await decide(draft, "approve");
+  if (draft.state === "approved") await decide(draft, "commit");
+  clearDraft();
+  toast(draft.state === "approved" ? t("Committed") : t("Sent to the inbox for approval"));
+}
+
+export async function withdraw() {
+  const draft = await earlier();
+  if (draft) await decide(draft, "discard");
+  useDraft.setState({ proposed: null });
+}

@@ -1,0 +1,59 @@
+import { useAction } from "../api/action";
+import { call } from "../api/client";
+import { keyFor } from "../api/session";
+import type { Entry } from "../api/types";
+import { t } from "../i18n";
+import { Button } from "../parts/Button";
+import { Byline } from "../parts/Byline";
+import { FailureNotice } from "../parts/Notice";
+import { StepLink } from "../parts/StepLink";
+import { toast } from "../shell/Toasts";
+import { stored } from "../state/stored";
+
+// A half-written answer outlasts a look at the plan.
+const useAnswers = stored<Record<string, string | undefined>>(keyFor("answers"), {});
+
+export function Question({ question: { id, author, agent, time, step, text } }: { question: Entry }) {
+  const answer = useAnswers((answers) => answers[id] ?? "");
+  const { busy, failure, run } = useAction();
+  const send = () =>
+    run("answer", async () => {
+      await call("answer", { entry: id, text: answer });
+      useAnswers.setState({ [id]: undefined });
+      toast(t("Answered"));
+    });
+  return (
+    <form
+      className="detail-body stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        send();
+      }}
+    >
+      <header className="detail-head">
+        <h2>{t("{name} asks", { name: author })}</h2>
+        <div className="row">
+          <Byline name={author} agent={agent} time={time} />
+          <code className="muted">{id}</code>
+        </div>
+      </header>
+      <p className="card verbatim question">{text}</p>
+      {step && (
+        <div className="row">
+          <span className="muted">{t("Blocked until you answer:")}</span>
+          <StepLink id={step} />
+        </div>
+      )}
+      <label className="field">
+        {t("Your answer")}
+        <textarea required rows={5} value={answer} onChange={(event) => useAnswers.setState({ [id]: event.target.value })} />
+      </label>
+      <FailureNotice failure={failure} />
+      <div className="row end">
+        <Button type="submit" look="primary" busy={busy !== ""}>
+          {t("Answer")}
+        </Button>
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,14 @@
+import { createRoot } from "react-dom/client";
+import { failureOf } from "./api/client";
+import { openSession } from "./api/session";
+import { Unavailable } from "./shell/Unavailable";
+
+const root = createRoot(document.getElementById("root") ?? document.body);
+try {
+  await openSession();
+  // What the browser keeps is filed by repository and plan, so the stores must not load before those are known.
+  const { App } = await import("./App");
+  root.render(<App />);
+} catch (error) {
+  root.render(<Unavailable failure={failureOf(error)} />);
+}

@@ -1,0 +1,94 @@
+import { Focus, Sparkles, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { useQuery } from "../api/query";
+import type { Document, Step } from "../api/types";
+import { t } from "../i18n";
+import { Button } from "../parts/Button";
+import { Diagnostics, FailureNotice, Notice } from "../parts/Notice";
+import { StateBadge } from "../parts/State";
+import { Tabs } from "../parts/Tabs";
+import { edit, useDraft } from "../state/draft";
+import { go, show } from "../state/place";
+import { usePlan } from "../state/plan";
+import { Editor } from "./Editor";
+import { ImproveDialog } from "./ImproveDialog";
+import { Needs } from "./Needs";
+import { PanelFrame } from "./PanelFrame";
+import { Proof } from "./Proof";
+import { Prose } from "./Prose";
+import { Why } from "./Why";
+
+type Tab = "read" | "edit" | "proof";
+
+export function DocumentPanel({ path }: { path: string }) {
+  const { graph } = usePlan();
+  const actions = useDraft((draft) => draft.actions);
+  const { data: doc, error, fresh } = useQuery<Document>("document", { body: { path, edits: actions.flat() } });
+  const [tab, setTab] = useState<Tab>("read");
+  const [improving, setImproving] = useState(false);
+  const step = graph.nodes.find((other) => other.path === path);
+  const removed = step?.change === "removed";
+  const tabs: [Tab, string][] = [
+    ["read", t("Read")],
+    ["edit", t("Edit")],
+  ];
+  if (step && !step.gate) tabs.push(["proof", t("Proof")]);
+  const problems = <Diagnostics list={graph.diagnostics.filter((d) => d.file === path)} />;
+
+  const head = (
+    <>
+      {step && (
+        <div className="row">
+          <StateBadge state={step.state} />
+          <code className="clip muted">{path}</code>
+        </div>
+      )}
+      {!removed && (
+        <div className="row spread">
+          <Tabs label={t("Show")} value={tab} options={tabs} onChange={setTab} />
+          <Button look="quiet" icon={Sparkles} onClick={() => setImproving(true)}>
+            {t("Improve this")}
+          </Button>
+        </div>
+      )}
+    </>
+  );
+  return (
+    <PanelFrame title={step ? step.title || step.id : path} actions={step && !removed && <StepActions step={step} />} head={head}>
+      {removed ? (
+        <Notice tone="info" title={t("Your draft removes this step.")} />
+      ) : (
+        error?.code !== "offline" && <FailureNotice failure={error} />
+      )}
+      {doc && !removed && tab === "read" && (
+        <>
+          {step?.held && <Notice tone="info" title={t("Drawn as it was before its file broke.")} />}
+          {problems}
+          {doc.step && <Why reasons={doc.step.why} />}
+          <Prose html={doc.html} path={path} titled={step !== undefined} />
+          {step && <Needs step={step} serves={doc.step?.serves ?? []} />}
+        </>
+      )}
+      {doc && !removed && tab === "edit" && (
+        <Editor doc={doc} fresh={fresh}>
+          {problems}
+        </Editor>
+      )}
+      {doc?.step && !removed && tab === "proof" && <Proof facts={doc.step} />}
+      {improving && <ImproveDialog path={path} onClose={() => setImproving(false)} />}
+    </PanelFrame>
+  );
+}
+
+function StepActions({ step }: { step: Step }) {
+  function remove() {
+    edit({ op: "remove", step: step.id });
+    show({});
+  }
+  return (
+    <>
+      <Button icon={Focus} label={t("Focus on this step")} onClick={() => go({ view: "canvas", focus: step.id })} />
+      <Button icon={Trash2} label={t("Delete this step")} onClick={remove} />
+    </>
+  );
+}

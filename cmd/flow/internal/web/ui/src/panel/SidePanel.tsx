@@ -1,0 +1,24 @@
+import { t } from "../i18n";
+import { Diagnostics } from "../parts/Notice";
+import { show, usePlace } from "../state/place";
+import { edgeKey, usePlan } from "../state/plan";
+import { DocumentPanel } from "./DocumentPanel";
+import { EdgePanel } from "./EdgePanel";
+import { PanelFrame } from "./PanelFrame";
+import { TryPanel } from "./TryPanel";
+
+export function SidePanel() {
+  const { graph } = usePlan();
+  const { file, edge: key, tool } = usePlace();
+  const edge = key ? graph.edges.find((other) => edgeKey(other) === key) : undefined;
+  if (file) return <DocumentPanel key={file} path={file} />;
+  if (edge) return <EdgePanel key={key} edge={edge} />;
+  if (tool === "try") return <TryPanel />;
+  if (tool !== "problems") return null;
+  return (
+    <PanelFrame title={t("Problems")}>
+      {graph.diagnostics.length === 0 && <p className="muted">{t("There are none.")}</p>}
+      <Diagnostics list={graph.diagnostics} onOpen={(path) => show({ file: path })} />
+    </PanelFrame>
+  );
+}

@@ -1,0 +1,79 @@
+import { Check, ChevronDown, type LucideIcon } from "lucide-react";
+import { type KeyboardEvent, useRef, useState } from "react";
+import { Button } from "./Button";
+
+interface Choice {
+  name: string;
+  chosen?: boolean;
+  choose: () => void;
+}
+
+interface Props {
+  icon?: LucideIcon;
+  label: string;
+  text?: string;
+  choices: Choice[];
+}
+
+export function Menu({ icon, label, text, choices }: Props) {
+  const [open, setOpen] = useState(false);
+  const opener = useRef<HTMLButtonElement>(null);
+  const close = () => {
+    setOpen(false);
+    opener.current?.focus();
+  };
+  function onKeyDown(event: KeyboardEvent) {
+    const items = [...event.currentTarget.querySelectorAll<HTMLElement>("[role=menuitem]")];
+    const at = items.indexOf(event.target as HTMLElement);
+    if (event.key === "ArrowDown") items[(at + 1) % items.length]?.focus();
+    else if (event.key === "ArrowUp") items.at(Math.max(at, 0) - 1)?.focus();
+    else if (event.key === "Escape") close();
+    else return;
+    event.preventDefault();
+  }
+  return (
+    <div
+      className="menu"
+      onKeyDown={open ? onKeyDown : undefined}
+      onBlur={(event) => setOpen(open && event.currentTarget.contains(event.relatedTarget))}
+    >
+      <Button
+        ref={opener}
+        icon={icon}
+        look="quiet"
+        label={label}
+        aria-haspopup="menu"
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+      >
+        {text && (
+          <>
+            <span className="clip">{text}</span>
+            <ChevronDown />
+          </>
+        )}
+      </Button>
+      {open && (
+        // Safari does not focus a button that is clicked, and the blur would close the menu before the click.
+        <div className="popup" role="menu" onMouseDown={(event) => event.preventDefault()}>
+          {choices.map(({ name, chosen, choose }, i) => (
+            <button
+              key={name}
+              type="button"
+              role="menuitem"
+              autoFocus={i === 0}
+              aria-current={chosen}
+              onClick={() => {
+                close();
+                choose();
+              }}
+            >
+              <span className="clip grow">{name}</span>
+              {chosen && <Check />}
+            </button>
+          ))}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,26 @@
+import { useState } from "react";
+import { useQuery } from "../api/query";
+import { t } from "../i18n";
+import { FailureNotice } from "../parts/Notice";
+import { Diff } from "./Diff";
+
+/** What leads from one revision to another; "" stands for now. */
+export function RevisionDiff({ from, to }: { from: string; to: string }) {
+  const { data, error } = useQuery<string>(`diff?from=${from}&to=${to}`);
+  if (data === undefined) return <FailureNotice failure={error} />;
+  return data ? <Diff text={data} /> : <p className="muted">{t("No file differs.")}</p>;
+}
+
+export function WhatMoved({ since }: { since: string }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{t("See what moved")}</summary>
+      {open && (
+        <div className="stack">
+          <RevisionDiff from={since} to="" />
+        </div>
+      )}
+    </details>
+  );
+}

@@ -1,0 +1,89 @@
+import { Activity } from "lucide-react";
+import { useQuery } from "../api/query";
+import type { Account } from "../api/types";
+import { t } from "../i18n";
+import { dollars, duration, tokens } from "../i18n/format";
+import { Empty } from "../parts/Empty";
+import { Meter } from "../parts/Meter";
+import { FailureNotice } from "../parts/Notice";
+import { Section } from "../parts/Section";
+import { usePlan } from "../state/plan";
+import { Chart } from "./Chart";
+import { Events } from "./Events";
+import { Spending } from "./Spending";
+
+export function RunView() {
+  const { data: account, error } = useQuery<Account>("account", { unhurried: true });
+  if (!account)
+    return (
+      <div className="page">
+        <FailureNotice failure={error} />
+      </div>
+    );
+  if (!account.running && account.events.length === 0) {
+    return (
+      <Empty
+        icon={Activity}
+        title={t("No run yet")}
+        text={t("Start one with `flow run`. Its progress and cost appear here as it works.")}
+      />
+    );
+  }
+  return (
+    <div className="page stack">
+      <header className="row">
+        <span className={account.running ? "pulse on" : "pulse"} />
+        <h2>{account.running ? t("A run is at work") : t("No run is at work")}</h2>
+      </header>
+      <Totals account={account} />
+      {account.active.length > 0 && (
+        <Section title={t("Under way")}>
+          <Events events={account.active} />
+        </Section>
+      )}
+      <div className="charts">
+        <Chart title={t("Tokens")} events={account.spending} measure="tokens" format={tokens} tone="ready" />
+        <Chart title={t("Cost")} events={account.spending} measure="usd" format={dollars} tone="doing" />
+      </div>
+      <Spending account={account} />
+      <Section title={t("Events")}>
+        <Events events={account.events.filter((event) => event.kind !== "spent").reverse()} />
+      </Section>
+    </div>
+  );
+}
+
+function Totals({ account: { total, undelivered } }: { account: Account }) {
+  const work = usePlan().graph.nodes.filter((step) => !step.gate && step.state !== "skipped" && step.state !== "dropped");
+  const done = work.filter((step) => step.state === "done").length;
+  const figures = [
+    [t("Tokens"), total.tokens, undelivered.tokens, tokens],
+    [t("Cost"), total.usd, undelivered.usd, dollars],
+  ] as const;
+  return (
+    <dl className="totals">
+      <div className="card">
+        <dt>{t("Steps done")}</dt>
+        <dd>
+          {done} / {work.length}
+        </dd>
+        <Meter value={done} of={work.length} tone="done" />
+      </div>
+      {figures.map(([name, all, wasted, format]) => (
+        <div key={name} className="card">
+          <dt>{name}</dt>
+          <dd title={total.partial ? t("Some agents reported nothing, so the true figure may be higher.") : undefined}>
+            {total.partial && all !== null && "≥ "}
+            {format(all)}
+          </dd>
+          <small>{all === null ? t("not reported") : t("{amount} finished no step", { amount: format(wasted ?? 0) })}</small>
+        </div>
+      ))}
+      <div className="card">
+        <dt>{t("Time")}</dt>
+        <dd>{duration(total.seconds)}</dd>
+        <small>{t("{amount} finished no step", { amount: duration(undelivered.seconds) })}</small>
+      </div>
+    </dl>
+  );
+}

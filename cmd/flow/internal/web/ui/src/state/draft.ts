@@ -1,0 +1,68 @@
+import { keyFor } from "../api/session";
+import type { Edge, Edit } from "../api/types";
+import { stored } from "./stored";
+
+/** The edits made on this page. The server sees them with every call, and keeps nothing until they are proposed. */
+interface LocalDraft {
+  /** Each is what one undo takes back. */
+  actions: Edit[][];
+  undone: Edit[][];
+  /** The revision that the person last saw under the edits. */
+  base: string;
+  message: string;
+  /** The stored draft that was made of them for a reviewer, and the edits that it holds. */
+  proposed: { id: string; edits: string } | null;
+}
+
+const empty: LocalDraft = { actions: [], undone: [], base: "", message: "", proposed: null };
+
+export const useDraft = stored(keyFor("draft"), empty);
+
+function setActions(actions: Edit[][], undone: Edit[][] = []) {
+  useDraft.setState(actions.length > 0 ? { actions, undone } : { actions, undone, base: "" });
+}
+
+export const clearDraft = () => useDraft.setState(empty);
+
+export function edit(...edits: Edit[]) {
+  setActions([...useDraft.getState().actions, edits]);
+}
+
+export function undo(count = 1) {
+  const { actions, undone } = useDraft.getState();
+  setActions(actions.slice(0, -count), [...actions.slice(-count), ...undone]);
+}
+
+export function redo() {
+  const { actions, undone } = useDraft.getState();
+  setActions([...actions, ...undone.slice(0, 1)], undone.slice(1));
+}
+
+export function drop(action: Edit[]) {
+  setActions(useDraft.getState().actions.filter((other) => other !== action));
+}
+
+/** The newest edit, if it is typing in this file. */
+export function typingIn(actions: Edit[][], path: string) {
+  const last = actions.at(-1)?.[0];
+  return last?.op === "write" && last.path === path ? last : undefined;
+}
+
+/** A spell of typing in one file is one edit, from the text as it was when the spell began. */
+export function write(path: string, shown: string, text: string) {
+  const { actions } = useDraft.getState();
+  const spell = typingIn(actions, path);
+  const was = spell?.was ?? shown;
+  const before = spell ? actions.slice(0, -1) : actions;
+  setActions(text === was ? before : [...before, [{ op: "write", path, was, text }]]);
+}
+
+export function connecting(edge: Edge): Edit {
+  if (edge.loop) return { op: "set", step: edge.from, key: "loop", value: JSON.stringify({ to: edge.to, max: edge.loop }) };
+  return { op: "connect", step: edge.to, from: edge.from, field: edge.field, is: edge.is };
+}
+
+export function disconnecting(edge: Edge): Edit {
+  if (edge.loop) return { op: "set", step: edge.from, key: "loop", value: "" };
+  return { op: "disconnect", step: edge.to, from: edge.from, field: edge.field, is: edge.is };
+}

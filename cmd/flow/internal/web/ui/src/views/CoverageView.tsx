@@ -1,0 +1,74 @@
+import { Target } from "lucide-react";
+import type { Requirement } from "../api/types";
+import { t } from "../i18n";
+import { Empty } from "../parts/Empty";
+import { Meter } from "../parts/Meter";
+import { Ticked } from "../parts/Notice";
+import { Paged } from "../parts/Paged";
+import { StepLink } from "../parts/StepLink";
+import { usePlan } from "../state/plan";
+
+const tones = { met: "done", open: "ready", unserved: "warning", "must-not": "waiting" };
+
+export function CoverageView() {
+  const { requirements } = usePlan().graph;
+  if (requirements.length === 0) {
+    return (
+      <Empty
+        icon={Target}
+        title={t("No requirements yet")}
+        text={t("List them in `GOAL.md` as `- R1: …`, and give each step `serves: [R1]`.")}
+      />
+    );
+  }
+  const wanted = requirements.filter((requirement) => requirement.state !== "must-not");
+  const met = wanted.filter((requirement) => requirement.state === "met").length;
+  return (
+    <div className="page stack">
+      <header className="page-head">
+        <h2>{t("{met} of {n} requirement met|{met} of {n} requirements met", { met, n: wanted.length })}</h2>
+        <Meter value={met} of={wanted.length} tone="done" />
+      </header>
+      <div className="card rows">
+        <Paged items={requirements} size={60}>
+          {(requirement) => <Row key={requirement.id} requirement={requirement} />}
+        </Paged>
+      </div>
+    </div>
+  );
+}
+
+function Row({ requirement: { id, text, state, steps, done } }: { requirement: Requirement }) {
+  return (
+    <section className="requirement" aria-label={id}>
+      <code className="id">{id}</code>
+      <div className="requirement-text">
+        <p>
+          <Ticked text={text} />
+        </p>
+        {steps?.length ? (
+          <div className="row wrap">
+            <Paged items={steps} size={8}>
+              {(step) => <StepLink key={step} id={step} />}
+            </Paged>
+          </div>
+        ) : (
+          <p className="muted small">
+            {state === "must-not" ? t("Every brief and every review carries this.") : t("No step serves this.")}
+          </p>
+        )}
+      </div>
+      <span className="row muted small">
+        {steps?.length ? (
+          <>
+            <Meter value={done} of={steps.length} tone="done" />
+            {done}/{steps.length}
+          </>
+        ) : null}
+      </span>
+      <span className="badge" data-tone={tones[state]}>
+        {t(state)}
+      </span>
+    </section>
+  );
+}

@@ -1,0 +1,118 @@
+import assert from "node:assert/strict";
+import { small, stepFile } from "./plans";
+import { visit } from "./visit";
+
+const api = stepFile("api");
+
+visit("an agent's drafts arrive, and are approved and rejected", small, async (v) => {
+  await v.press("Inbox");
+  await v.sees("Nothing waits for you");
+  v.rig.propose("wait for the docs", api, "[schema]", "[schema, docs]");
+  const loosening = v.rig.propose("skip the check", stepFile("schema"), "echo schema is sound", '"true"');
+  await v.sees("needs: [schema, docs]", v.page.locator("ins"));
+  await v.edge("docs", "api").locator("[data-kind=added]").waitFor({ state: "attached" });
+  await v.sees("skip the check");
+  await v.press("Approve and commit");
+  await v.sees("echo schema is sound", v.page.getByRole("region", { name: "Loosens the plan" }));
+  assert.match(v.rig.read(api), /\[schema, docs\]/);
+  assert.deepEqual(v.rig.flow(["log"]).revisions[0]?.approvers, ["sam"]);
+
+  await v.page.getByLabel("Reason").fill("Keep <the> **check**");
+  await v.press("Reject");
+  await v.sees("Keep <the> **check**", v.page.getByRole("region", { name: "Verdicts" }));
+  v.rig.flow(["rebase", loosening]);
+  assert.equal(v.rig.flow(["drafts"]).drafts[0]?.state, "rejected");
+});
+
+visit("a stale draft is rebased, and one that conflicts writes nothing", small, async (v) => {
+  v.rig.propose("reword the end", api, "Last", "Final");
+  v.rig.propose("reword the start", api, "First", "Opening");
+  v.rig.replace(api, "First", "My own");
+  await v.keys("2");
+  await v.sees("The plan has moved since this was written");
+  await v.press("Rebase");
+  await v.sees("pending");
+  await v.page.locator("[data-look=primary]:enabled").waitFor();
+  await v.keys("Shift+A");
+  await v.page.getByRole("heading", { name: "reword the start" }).waitFor();
+  await v.press("Approve and commit");
+  await v.sees("conflicts with the plan", v.page.getByRole("alert"));
+  assert.equal(v.rig.read(api), small[api]?.replace("Last", "Final").replace("First", "My own"));
+});
+
+visit("a draft that is amended while it is open must be read again", small, async (v) => {
+  const draft = v.rig.propose("reword", api, "Last", "Final");
+  await v.keys("2");
+  await v.sees("Final line.");
+  v.rig.propose("reword", api, "Last", "Hidden\u202e", "--amend", draft);
+  await v.sees("Hidden<U+202E> line.");
+  assert.ok(await v.button("Approve and commit").isDisabled());
+  await v.press("I have read it again");
+  await v.press("Approve");
+  await v.sees("approves");
+  assert.equal(v.rig.flow(["drafts"]).drafts[0]?.state, "approved");
+});
+
+visit("a question is answered, and a hand edit confirmed", small, async (v) => {
+  v.rig.flow(["ask", "Which database?", "--step", "schema", "--as", "builder"]);
+  v.rig.replace(api, "check: echo api is sound\n", "");
+  await v.keys("2");
+  await v.page.getByLabel("Your answer").fill("SQLite");
+  await v.press("Answer");
+  await v.sees("echo api is sound");
+  await v.press("Confirm all");
+  await v.sees("Nothing waits for you");
+  assert.match(v.rig.read("PROGRESS.md"), /SQLite/);
+  assert.doesNotMatch(JSON.stringify(v.rig.flow(["check"])), /unconfirmed/);
+});
+
+const withRole = {
+  ...small,
+  "IMPLEMENTATION.md": "---\nroles:\n  reviewer: {run: sh role.sh}\n---\n",
+  "role.sh": `if grep -q 'wishes: name the reader'
+then printf '%s\\n' '{"text": "# Docs\\n\\nWrite for a new user.", "reason": "It names the reader."}'
+else echo '{"verdict": "reject", "reason": "The API does not wait for prose."}'
+fi`,
+};
+
+visit("a role improves a document, and the reviewer is heard on the page's draft", withRole, async (v) => {
+  const improve = async (decision: string) => {
+    await v.press("Improve this");
+    await v.page.keyboard.type("name the reader");
+    await v.press("Ask reviewer");
+    await v.sees("Write for a new user.", v.dialog());
+    await v.press(decision);
+    await v.dialog().waitFor({ state: "detached" });
+    return v.rig.read(stepFile("docs"));
+  };
+  await v.node("docs").click();
+  assert.equal(await improve("Reject"), "# Docs\n");
+  assert.equal(await improve("Accept and commit"), "# Docs\n\nWrite for a new user.\n");
+
+  await v.connect("docs", "api");
+  await v.press("Review and commit");
+  await v.press("Ask the reviewer");
+  await v.sees("The API does not wait for prose.");
+  await v.page.locator("[aria-busy=true]").waitFor({ state: "detached" });
+  await v.press("Commit");
+  await v.dialog().waitFor({ state: "detached" });
+  assert.match(v.rig.read(api), /\[schema, docs\]/);
+  assert.deepEqual(v.rig.flow(["drafts"]).drafts, []);
+});
+
+visit(
+  "on a server that an agent started, an edit waits for someone else",
+  small,
+  async (v) => {
+    await v.sees("Acting as builder");
+    await v.connect("docs", "api");
+    await v.press("Review and commit");
+    await v.press("Propose");
+    await v.sees("Sent to the inbox for approval");
+    await v.keys("2");
+    await v.press("Approve and commit");
+    await v.sees("cannot review their own draft");
+    assert.equal(v.rig.read(api), small[api]);
+  },
+  { serve: ["--as", "builder"] },
+);

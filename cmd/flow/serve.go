@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flow/flow/cmd/flow/internal/terminal"
+	"github.com/flow/flow/cmd/flow/internal/web"
+	"github.com/flow/flow/flow"
+)
+
+func serveCommand(a *app) *cobra.Command {
+	var addr string
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "See, edit and review the plan in a browser",
+		Long: `Serve the canvas, the inbox and the history to a browser on this machine, until interrupted.
+The address holds a secret token. Whoever has it acts as the caller of this command.`,
+		Example: `  flow serve
+  flow serve --addr 127.0.0.1:8080 --json   # one line: {"url": ...}`,
+		Args:              takes(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, _ []string) (*view, error) {
+			return nil, web.Serve(ctx, p, a.actor(), addr, func(url string) {
+				a.finish(&view{map[string]string{"url": url}, func(p *terminal.Printer) {
+					p.Line("%s", url)
+					a.log.Line("%s", terminal.Dim.Of("Open this address in a browser, and keep it to yourself. Ctrl+C stops the server."))
+				}}, nil, "flow serve")
+			})
+		}),
+	}
+	cmd.Flags().StringVar(&addr, "addr", "", "listen on this loopback `address` (default: "+web.UsualAddress+", or a free port)")
+	return cmd
+}
