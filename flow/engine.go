@@ -9,6 +9,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/role"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
@@ -21,6 +22,8 @@ type Engine struct {
 	dir   string
 	actor Actor
 	store *revision.Store
+	// recent is nil but in a run.
+	recent *git.Recent
 	// ask starts a role for a verdict.
 	ask func(context.Context, plan.RoleConfig, role.Place, role.Packet) (role.Answer, error)
 }

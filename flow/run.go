@@ -13,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/lease"
 	"github.com/flow/flow/flow/plan"
@@ -112,8 +113,10 @@ func (e *Engine) Run(ctx context.Context, opts WorkOptions) (*Outcome, error) {
 
 func (e *Engine) dispatcher(opts WorkOptions) *dispatcher {
 	opts.Jobs = max(opts.Jobs, 1)
-	agent, plain := *e, *e
-	agent.actor, plain.actor.Name = Actor{Name: runName, Agent: true}, runName
+	plain := *e
+	plain.actor.Name, plain.recent = runName, &git.Recent{}
+	agent := plain
+	agent.actor.Agent = true
 	d := &dispatcher{agent: &agent, plain: &plain, opts: opts, site: &site{}, running: map[string]*task{}, aside: map[string]aside{},
 		starts: map[string]int{}, reopened: map[string]int{}, tried: map[string]bool{}, told: map[string]bool{}, ended: make(chan *task)}
 	d.policy.Store(&plan.Policy{})

@@ -43,7 +43,7 @@ func withIndex(s *scene) { go func() { _, _ = s.index() }() }
 func (e *Engine) enter(ctx context.Context, tx *revision.Tx, fn func(*scene) error, prepares []prepare) (err error) {
 	s := &scene{Engine: e, ctx: ctx, tx: tx}
 	s.repo = sync.OnceValues(func() (*git.Repo, error) {
-		repo, err := git.Find(ctx, e.dir)
+		repo, err := e.recent.Find(ctx, e.dir)
 		if errors.Is(err, git.ErrNoRepo) {
 			return nil, nil
 		}
@@ -54,7 +54,7 @@ func (e *Engine) enter(ctx context.Context, tx *revision.Tx, fn func(*scene) err
 		if repo == nil {
 			return git.Index{}, err
 		}
-		return repo.Index(ctx, repo.Prefix)
+		return e.recent.Index(ctx, repo)
 	})
 	s.baseline = sync.OnceValues(s.loadBaseline)
 	for _, prepare := range prepares {

@@ -79,7 +79,8 @@ func Rounds(findings []Finding, room int) string {
 	for i, f := range findings {
 		r := round{Finding: f, key: noise.ReplaceAllString(f.Summary+"\x00"+f.Detail, ""), numbers: fmt.Sprint(i + 1)}
 		if at := slices.IndexFunc(rounds, func(earlier round) bool { return earlier.key == r.key }); at >= 0 {
-			r.numbers, rounds = rounds[at].numbers+", "+r.numbers, slices.Delete(rounds, at, at+1)
+			r.numbers = rounds[at].numbers + ", " + r.numbers
+			rounds = slices.Delete(rounds, at, at+1)
 		}
 		rounds = append(rounds, r)
 	}

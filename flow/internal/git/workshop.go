@@ -49,7 +49,7 @@ func (s *Workshop) Add(ctx context.Context, name, commit string) (*Worktree, err
 		s.mu.Unlock()
 	}
 	if err == nil {
-		err = w.Reset(ctx, commit)
+		err = w.checkout(ctx, commit)
 	}
 	if err != nil {
 		_ = w.Remove() // the next Clear tries again
@@ -111,10 +111,16 @@ func (w *Worktree) unlock() {
 // Reset makes the files just those of a commit, but for what git ignores.
 func (w *Worktree) Reset(ctx context.Context, commit string) error {
 	w.unlock()
-	if _, err := w.write(ctx, "", "checkout", "--quiet", "--force", "--detach", commit, "--"); err != nil {
+	if err := w.checkout(ctx, commit); err != nil {
 		return err
 	}
 	_, err := w.write(ctx, "", "clean", "-ffdq")
+	return err
+}
+
+// checkout syncs nothing: it makes no object, and a worktree is not needed after a power cut.
+func (w *Worktree) checkout(ctx context.Context, commit string) error {
+	_, err := w.write(ctx, "", "-c", "core.fsync=none", "checkout", "--quiet", "--force", "--detach", commit, "--")
 	return err
 }
 

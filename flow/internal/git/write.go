@@ -34,7 +34,7 @@ func (r *Repo) write(ctx context.Context, stdin string, args ...string) (string,
 	}
 	out, err := capture(ctx, cmd)
 	if failed, ok := errors.AsType[*failure](err); ok {
-		failed.command = args[0]
+		failed.command = args[slices.IndexFunc(args, func(arg string) bool { return arg != "-c" && !strings.Contains(arg, "=") })]
 	}
 	return strings.TrimSuffix(out, "\n"), err
 }
@@ -154,7 +154,7 @@ func (r *Repo) Amend(ctx context.Context, tree string, blobs map[string]Blob) (s
 	}
 	defer os.RemoveAll(folder)
 	scratch := r.with("GIT_INDEX_FILE=" + filepath.Join(folder, "index"))
-	if _, err := scratch.write(ctx, "", "read-tree", tree); err != nil {
+	if _, err := scratch.write(ctx, "", "-c", "core.fsync=none", "read-tree", tree); err != nil {
 		return "", err
 	}
 	if err := scratch.stage(ctx, blobs); err != nil {

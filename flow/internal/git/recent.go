@@ -1,0 +1,82 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// Recent remembers what [Find] and [Repo.Index] said of one folder, for as long as HEAD and the index stay
+// as they are. It spares a process that lasts three starts of git at each look. A nil Recent remembers nothing.
+type Recent struct {
+	mu    sync.Mutex
+	stamp string
+	repo  *Repo
+	index *Index
+}
+
+// Find is [Find].
+func (c *Recent) Find(ctx context.Context, dir string) (*Repo, error) {
+	if c == nil {
+		return Find(ctx, dir)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	stamp := ""
+	if c.repo != nil {
+		if stamp = c.repo.stamp(); stamp != "" && stamp == c.stamp {
+			return c.repo, nil
+		}
+	}
+	repo, err := Find(ctx, dir)
+	c.stamp, c.repo, c.index = stamp, repo, nil
+	return repo, err
+}
+
+// Index is [Repo.Index] of the repository's own prefix. The result is shared, and must not be changed.
+func (c *Recent) Index(ctx context.Context, repo *Repo) (Index, error) {
+	if c == nil {
+		return repo.Index(ctx, repo.Prefix)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.repo == repo && c.index != nil {
+		return *c.index, nil
+	}
+	index, err := repo.Index(ctx, repo.Prefix)
+	if err == nil && c.repo == repo {
+		c.index = &index
+	}
+	return index, err
+}
+
+// stamp differs once HEAD or the index has changed. It is "" if that cannot be told.
+func (r *Repo) stamp() string {
+	head, err := os.ReadFile(filepath.Join(r.GitDir, "HEAD"))
+	if err != nil || r.inheritedIndex() != "" || exists(filepath.Join(r.CommonDir, "reftable")) {
+		return ""
+	}
+	if ref, symbolic := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: "); symbolic {
+		// A branch that is only in packed-refs gets a file of its own when it next moves.
+		commit, err := os.ReadFile(filepath.Join(r.CommonDir, filepath.FromSlash(ref)))
+		if err != nil || strings.HasPrefix(string(commit), "ref: ") {
+			return ""
+		}
+		head = append(head, commit...)
+	}
+	index, err := os.Open(filepath.Join(r.GitDir, "index"))
+	if err != nil {
+		return ""
+	}
+	defer index.Close()
+	info, err := index.Stat()
+	if err != nil {
+		return ""
+	}
+	checksum := make([]byte, 20)
+	_, _ = index.ReadAt(checksum, info.Size()-20) // with index.skipHash there is none, and the time must do
+	return fmt.Sprintf("%s %d %d %x", head, info.Size(), info.ModTime().UnixNano(), checksum)
+}
