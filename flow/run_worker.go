@@ -75,7 +75,7 @@ func (t *task) turn(ctx context.Context, given handout, element int) (json.RawMe
 	}
 	config := t.cast.implementer
 	job := role.Job{
-		Config: config, Writable: []string{t.engine.dir, t.site.repo.CommonDir, dir},
+		Config: config, Writable: []string{t.engine.dir, filepath.Dir(t.job.renewer.path), dir},
 		Timeout: cmp.Or(config.Timeout, defaultWorkTime), Silence: cmp.Or(t.policy.Load().Run.Silence, defaultSilence),
 		At: role.Place{Work: t.bench.dir, Plan: t.engine.dir, Env: append(env, t.environment()...)},
 	}

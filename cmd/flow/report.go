@@ -138,6 +138,8 @@ func tokensText(c flow.Cost) string {
 func moneyText(c flow.Cost) string {
 	if c.USD == nil {
 		return "unknown"
+	} else if 0 < *c.USD && *c.USD < 0.01 {
+		return fmt.Sprintf("$%.4f", *c.USD)
 	}
 	return fmt.Sprintf("$%.2f", *c.USD)
 }
