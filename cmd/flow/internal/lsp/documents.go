@@ -107,7 +107,7 @@ func (s *server) placed(key uri.URI, doc document) *document {
 		return &doc
 	}
 	if s.plans[engine.Dir()] == nil {
-		s.plans[engine.Dir()] = s.follow(engine, seenAs(engine.Dir(), key.FsPath(), file))
+		s.plans[engine.Dir()] = s.follow(engine, seenAs(engine.Dir(), key.FsPath(), file), doc.uri)
 	}
 	doc.plan = s.plans[engine.Dir()]
 	return &doc

@@ -14,7 +14,8 @@ import (
 // so edits that come during a check are all taken in by the next.
 type livePlan struct {
 	engine *flow.Engine
-	dir    string // as the editor knows it
+	dir    string  // as the editor knows it
+	first  uri.URI // of the first file that the editor opened
 	wake   chan struct{}
 
 	// These are under the server's lock.
@@ -33,16 +34,16 @@ func (p *livePlan) touch() int {
 	return p.edits
 }
 
-func (s *server) follow(engine *flow.Engine, dir string) *livePlan {
-	p := &livePlan{engine: engine, dir: dir, wake: make(chan struct{}, 1), viewed: make(chan struct{})}
+func (s *server) follow(engine *flow.Engine, dir string, first uri.URI) *livePlan {
+	p := &livePlan{engine: engine, dir: dir, first: first, wake: make(chan struct{}, 1), viewed: make(chan struct{})}
 	s.workers.Go(func() { s.keepChecking(p) })
 	return p
 }
 
 func (s *server) keepChecking(p *livePlan) {
 	// No file of the plan changes when git commits, a claim ends or a watched file is saved. So an idle
-	// plan is checked again now and then: seldom enough that even a huge one costs next to nothing.
-	const soonest, idleRatio = 5 * time.Second, 100
+	// plan is checked again now and then: seldom enough that even a huge one costs little.
+	const soonest, idleRatio = 5 * time.Second, 25
 	shown := published{}
 	var idle <-chan time.Time
 	for {

@@ -3,6 +3,8 @@ package lsp
 import (
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -38,7 +40,18 @@ func (v *view) uri(file string) uri.URI {
 	if doc := v.open[file]; doc != nil {
 		return doc.uri
 	}
-	return uri.File(filepath.Join(v.plan.dir, filepath.FromSlash(file)))
+	return withDriveOf(v.plan.first, uri.File(filepath.Join(v.plan.dir, filepath.FromSlash(file))))
+}
+
+var drive = regexp.MustCompile(`^file:///(\pL)(:|%3[Aa])/`)
+
+// withDriveOf spells a Windows drive as the editor does. To some, C: and c%3A are two places.
+func withDriveOf(known, u uri.URI) uri.URI {
+	theirs, ours := drive.FindStringSubmatch(string(known)), drive.FindStringSubmatch(string(u))
+	if theirs == nil || ours == nil || !strings.EqualFold(theirs[1], ours[1]) {
+		return u
+	}
+	return uri.URI(theirs[0]) + u[len(ours[0]):]
 }
 
 // text returns a file as the editor has it, or would load it. What is no plain file of the plan is empty.

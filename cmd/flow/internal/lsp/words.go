@@ -74,7 +74,7 @@ func (s *scanner) line(line string, base int) {
 		return
 	}
 	// A line at the margin ends whatever bracket was left open.
-	if s.inBracket() >= 0 && (at > 0 || strings.Contains(`]}"'{`, rest[:1])) {
+	if s.inBracket() >= 0 && (at > 0 || strings.ContainsAny(rest[:1], `]}"'{`)) {
 		s.read(line, at, base, false)
 		return
 	}
@@ -142,7 +142,7 @@ func (s *scanner) word(line string, start int, inBracket, mayBeKey bool) (w word
 		if s.toml {
 			return mayBeKey && (line[at] == '=' || line[at] == '.')
 		}
-		return mayBeKey && line[at] == ':' && (w.quoted || at+1 == len(line) || strings.Contains(" \t,]}", line[at+1:at+2]))
+		return mayBeKey && line[at] == ':' && (w.quoted || at+1 == len(line) || strings.ContainsAny(line[at+1:at+2], " \t,]}"))
 	}
 	for _, f := range s.frames {
 		if f.key != "" {
@@ -158,7 +158,7 @@ func (s *scanner) word(line string, start int, inBracket, mayBeKey bool) (w word
 		}
 		next = len(line) - len(strings.TrimLeft(line[min(end+1, len(line)):], " \t"))
 	} else {
-		for end < len(line) && !endsKey(end) && line[end-1:end+1] != " #" && (!inBracket || !strings.Contains(",]}", line[end:end+1])) {
+		for end < len(line) && !endsKey(end) && line[end-1:end+1] != " #" && (!inBracket || !strings.ContainsAny(line[end:end+1], ",]}")) {
 			end++
 		}
 		next, end = end, start+len(strings.TrimRight(line[start:end], " \t"))
