@@ -128,6 +128,8 @@ func (c *checker) run(ctx context.Context, of string, check plan.Check, timeout 
 	switch {
 	case errors.Is(err, errFlood):
 		r.Problem, r.broke = fmt.Sprintf("printed more than the limit of %d MiB, and was stopped", maxOutput>>20), true
+	case errors.Is(err, shell.ErrUnfit):
+		r.Problem, r.broke = err.Error(), true
 	case err != nil:
 		return r, err
 	case got.TimedOut:

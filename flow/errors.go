@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
 	"strings"
+	"syscall"
 
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
@@ -47,6 +49,8 @@ func (e *Error) with(diagnostics []plan.Diagnostic) *Error {
 	return e
 }
 
+const sharingViolation = syscall.Errno(32) // on Windows
+
 // typed makes any error an *Error.
 func typed(err error) error {
 	if err == nil {
@@ -73,6 +77,8 @@ func typed(err error) error {
 		e.Code, e.Hint = "damaged-history", "the plan's files are not affected; `flow doctor` says what is lost"
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		e.Code, e.Message, e.Hint = "interrupted", "stopped before it was finished: "+e.Message, "run the command again"
+	case runtime.GOOS == "windows" && errors.Is(err, sharingViolation):
+		e.Hint = "close the program that has the file open, and try again"
 	case errors.Is(err, fs.ErrPermission):
 		e.Hint = "give yourself access to it, and try again"
 	}

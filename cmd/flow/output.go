@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
@@ -37,7 +36,7 @@ func (a *app) finish(result *view, err error, command string) int {
 			a.printFailure(failure)
 		}
 	}
-	if writeErr != nil && !errors.Is(writeErr, syscall.EPIPE) {
+	if writeErr != nil && !readerLeft(writeErr) {
 		failure = &flow.Error{Kind: flow.IO, Message: "the output could not be written: " + writeErr.Error()}
 		a.printFailure(failure)
 	}

@@ -27,6 +27,7 @@ is written until it is approved and committed. PATH is relative to the plan's fo
 			proposal.Put = map[string][]byte{}
 			for _, put := range puts {
 				target, file, ok := cutPut(put)
+				target = planPath(target)
 				if _, twice := proposal.Put[target]; !ok || twice {
 					return nil, usage("write each file once, as --put steps/a/STEP.md=new.md", "%q is not PATH=FILE for a new PATH", put)
 				}
@@ -34,6 +35,9 @@ is written until it is approved and committed. PATH is relative to the plan's fo
 				if proposal.Put[target], err = a.readInput(file); err != nil {
 					return nil, err
 				}
+			}
+			for i, file := range proposal.Delete {
+				proposal.Delete[i] = planPath(file)
 			}
 			if patch != "" {
 				var err error

@@ -61,7 +61,7 @@ func TestScripts(t *testing.T) {
 // testEnv is all that a test's processes see of the environment, besides the PATH.
 func testEnv(home string) []string {
 	return []string{
-		"HOME=" + home, "USER=sam", "GORACE=atexit_sleep_ms=0", "GIT_CONFIG_NOSYSTEM=1",
+		"HOME=" + home, "TMP=" + os.TempDir(), "USER=sam", "GORACE=atexit_sleep_ms=0", "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=sam", "GIT_AUTHOR_EMAIL=sam@example.com", "GIT_COMMITTER_NAME=sam", "GIT_COMMITTER_EMAIL=sam@example.com",
 	}
 }

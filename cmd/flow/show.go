@@ -25,7 +25,7 @@ For a file, the text goes to standard output and its revision to standard error.
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeFirst(shownIDs),
 		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, args []string) (*view, error) {
-			shown, err := p.Show(ctx, args[0], at)
+			shown, err := p.Show(ctx, planPath(args[0]), at)
 			return show(shown, a.printShown), err
 		}),
 	}

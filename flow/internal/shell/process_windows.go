@@ -18,7 +18,7 @@ func shellCommand(line string) *exec.Cmd {
 	// cmd.exe does not follow the quoting that exec would apply. With /s it
 	// removes the outer quotes and takes the rest as typed.
 	cmd.SysProcAttr = &syscall.SysProcAttr{
-		CmdLine:       `cmd.exe /d /s /c "` + line + `"`,
+		CmdLine:       `cmd.exe /d /s /c "` + strings.TrimSpace(line) + `"`,
 		CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP,
 	}
 	return cmd

@@ -7,12 +7,14 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -65,7 +67,7 @@ const timeoutExit = 124
 // Run runs a command to its end. A command that fails or times out is a result.
 // The error is for one that cannot start, a failing writer, or the end of ctx.
 func Run(ctx context.Context, c Command) (Result, error) {
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), unfit(c, runtime.GOOS)); err != nil {
 		return Result{Tests: -1}, err
 	}
 	began := time.Now()
