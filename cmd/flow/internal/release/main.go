@@ -1,6 +1,6 @@
 // Command release builds the archives of a release from the commit that is checked out.
 //
-//	go run ./cmd/flow/internal/release [-o FOLDER] [-only OS/ARCH,...]
+//	go run ./cmd/flow/internal/release [-o FOLDER] [-only OS/ARCH,...] [-check]
 //
 // The same commit and the same version of Go give the same bytes.
 package main
@@ -39,12 +39,15 @@ func (t target) program() string {
 func main() {
 	out := flag.String("o", ".release", "write the archives to this `folder`")
 	only := flag.String("only", "", "build only these `targets`, such as linux/amd64,darwin/arm64")
+	onlyCheck := flag.Bool("check", false, "make no archives: compile and vet the files as they are now, for each target")
 	flag.Parse()
 	chosen, err := choose(*only)
 	if flag.NArg() > 0 {
 		err = fmt.Errorf("%q is no flag: see -help", flag.Arg(0))
 	}
-	if err == nil {
+	if err == nil && *onlyCheck {
+		err = check(".", chosen, os.Stdout)
+	} else if err == nil {
 		err = release(".", *out, chosen, os.Stdout)
 	}
 	if err != nil {

@@ -135,9 +135,9 @@ func TestAnArchive(t *testing.T) {
 			t.Errorf("found only %s", commands)
 		}
 		for _, name := range commands {
-			page := read("man/man1/flow-" + name + ".1")
+			_, options, _ := strings.Cut(read("man/man1/flow-"+name+".1"), ".SH OPTIONS")
 			for _, flag := range offered(name, "--") {
-				if !strings.Contains(page[strings.Index(page, ".SH OPTIONS"):], roff(flag)) {
+				if !strings.Contains(options, roff(flag)) {
 					t.Errorf("the page of %s lacks %s", name, flag)
 				}
 			}
@@ -192,5 +192,19 @@ func TestHelpStaysTextInAManPage(t *testing.T) {
 		if !strings.Contains(page, want) {
 			t.Errorf("there is no %q in:\n%s", want, page)
 		}
+	}
+}
+
+func TestCheckFailsOnWhatVetFindsInATest(t *testing.T) {
+	dir := t.TempDir()
+	if err := (tree{
+		"go.mod":                        {data: []byte("module m\ngo 1.26\n")},
+		"cmd/flow/main.go":              {data: []byte("package main\nfunc main() {}\n")},
+		"a/a_" + host.os() + "_test.go": {data: []byte("package a\nfunc _(n int) { n = n }\n")},
+	}).write(dir); err != nil {
+		t.Fatal(err)
+	}
+	if err := check(dir, []target{host}, io.Discard); err == nil || !strings.Contains(err.Error(), "self-assignment") {
+		t.Errorf("vet gave %v", err)
 	}
 }

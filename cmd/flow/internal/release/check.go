@@ -1,0 +1,26 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"time"
+)
+
+// check compiles, links and vets the files in dir as they are now. Nobody runs what it makes,
+// so it spares the compiler the optimising, except for this machine, whose cache other builds share.
+func check(dir string, chosen []target, log io.Writer) error {
+	for _, t := range chosen {
+		start, env, quick := time.Now(), []string{"GOOS=" + t.os(), "GOARCH=" + t.arch(), "CGO_ENABLED=0"}, "-gcflags=all=-N -l -dwarf=false"
+		if t == host {
+			quick = "-gcflags="
+		}
+		for _, args := range [][]string{{"build", quick, "-ldflags=-s -w", "-o", os.DevNull, "./cmd/flow"}, {"vet", quick, "./..."}} {
+			if _, err := output(dir, env, "go", args...); err != nil {
+				return fmt.Errorf("%s: %w", t, err)
+			}
+		}
+		fmt.Fprintf(log, "%s builds and vets (%.0fs)\n", t, time.Since(start).Seconds())
+	}
+	return nil
+}
