@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -35,6 +36,10 @@ type share struct {
 	// Only the loop touches these. trouble is why the last sync failed, and worked when one last did not.
 	trouble error
 	worked  time.Time
+	// resumable are the steps that the run holds and has work on, with no task. Each is offered to it once
+	// before it is released, so that a crash or a break in the network does not have the work done again.
+	resumable, passed map[string]bool
+	leaving           bool
 }
 
 // joinTeam makes the run a shared one if the policy says so.
@@ -53,7 +58,7 @@ func (d *dispatcher) joinTeam(s *scene) error {
 	if err == nil && branch == "" {
 		return refuse(NotAllowed, "no-git", "check out the branch that the runs share", "the plan is shared through the git remote %s, and no branch is checked out", name)
 	}
-	d.share = &share{dispatcher: d, team: s.team(), branch: branch}
+	d.share = &share{dispatcher: d, team: s.team(), branch: branch, passed: map[string]bool{}}
 	return err
 }
 
@@ -81,6 +86,9 @@ func (d *dispatcher) surveyShared(ctx context.Context) (*survey, error) {
 		// A network that has worked is given as long as the leases last to come back.
 		v.awaited = codeOf(sh.trouble) == "remote-unreachable" && time.Since(sh.worked) < sh.team.length
 		return v, nil
+	}
+	for id := range sh.resumable {
+		sh.passed[id] = !slices.ContainsFunc(v.tasks, func(t *task) bool { return t.key == id })
 	}
 	view := sh.team.Seen()
 	for _, step := range v.plan.Steps {
@@ -148,21 +156,44 @@ func (sh *share) hold(err error) error {
 	return err
 }
 
-// ended returns the steps whose leases the run has kept after their tasks, but for those whose finish waits for review.
+// ended returns the steps whose leases the run has kept after their tasks, and has no more use for.
 func (sh *share) ended(s *scene) (ids []string, err error) {
 	table, err := lease.Read(sh.team.table, time.Now())
-	inReview := s.inReview()
+	inReview, states := s.inReview(), s.plan.States(plan.Given{})
+	sh.resumable = map[string]bool{}
 	for id, l := range table {
-		if (sh.agent.holds(l) || sh.plain.holds(l)) && sh.running[id] == nil && inReview[id] == "" {
+		switch step := s.plan.Step(id); {
+		case !sh.agent.holds(l) && !sh.plain.holds(l), sh.running[id] != nil, inReview[id] != "":
+		case step != nil && states.Of(step).Offered() && sh.journal.Step(id).Asked != "" && sh.agent.holds(l) && !sh.passed[id] && !sh.leaving:
+			sh.resumable[id] = true
+		default:
+			delete(sh.passed, id)
 			ids = append(ids, id)
 		}
 	}
 	return ids, err
 }
 
+// offer returns the states with the resumable steps ready.
+func (sh *share) offer(s *scene, states *plan.States, claims lease.Table) *plan.States {
+	if sh == nil || len(sh.resumable) == 0 {
+		return states
+	}
+	taken := s.taken(claims)
+	for id := range sh.resumable {
+		if sh.running[id] == nil && sh.agent.holds(claims[id]) {
+			delete(taken, id)
+		}
+	}
+	return s.plan.States(plan.Given{Claims: taken})
+}
+
 // leave pushes what the run has left to say, and frees its steps. If it cannot, their leases run out.
 func (sh *share) leave(ctx context.Context, ending error) error {
-	if sh == nil || sh.trouble != nil || codeOf(ending) == "remote-refused" {
+	if sh == nil {
+		return ending
+	}
+	if sh.leaving = true; sh.trouble != nil || codeOf(ending) == "remote-refused" {
 		sh.abandon(ctx)
 		return ending
 	}
@@ -182,9 +213,6 @@ func (sh *share) leave(ctx context.Context, ending error) error {
 
 // abandon frees the run's steps when it has no way to push. One with a result that is not pushed keeps its lease.
 func (sh *share) abandon(ctx context.Context) {
-	if sh == nil {
-		return
-	}
 	_ = sh.agent.write(ctx, func(s *scene) error {
 		ids, _ := sh.ended(s)
 		results, err := sh.unpushed(s)

@@ -62,6 +62,7 @@ func (d *dispatcher) survey(ctx context.Context) (*survey, error) {
 			return err
 		}
 		states, claims, err := s.states(plan.Given{})
+		states = d.share.offer(s, states, claims)
 		v = &survey{revision: s.revision, plan: s.plan, states: states, engine: s.Engine, broken: s.planErrors(), obstacles: map[string]error{}}
 		if err != nil || v.broken != nil {
 			return err

@@ -123,6 +123,9 @@ func workerStep(id, needs string) string {
 }
 
 func TestEightClonesDoEachStepOnceThoughOneIsKilled(t *testing.T) {
+	if rigThinned() {
+		t.Skip("the tests below take the same paths with two clones")
+	}
 	files, steps := sample.Files{}, []string{"last"}
 	for i := range 8 {
 		id := fmt.Sprint("w", i)
@@ -227,6 +230,58 @@ func TestWorkThatCouldNotBePushedIsPushedByTheNextRun(t *testing.T) {
 	}
 	team.finishedOnce("a", "c")
 	team.level(one)
+}
+
+func TestARunKeepsItsStepThroughABreakInTheNetwork(t *testing.T) {
+	t.Parallel()
+	team := newTeamRig(t, "", held+appendWork, sample.Files{"steps/a/STEP.md": workerStep("a", "")})
+	team.check(os.Mkdir(filepath.Join(team.top, "hub/hooks"), 0o777))
+	team.check(os.WriteFile(filepath.Join(team.top, "hub/hooks/post-receive"), []byte("#!/bin/sh\ngrep -c . >>../pushes\n"), 0o777))
+	slow := team.clone("slow")
+	run := team.start(slow)
+	team.awaitFile("held")
+	slow.git("remote", "set-url", "origin", "../gone")
+	team.signal("go")
+	team.await("the push to fail", func() bool { return strings.Contains(slow.read(".flow/run/journal.jsonl"), "cannot reach") })
+	slow.git("remote", "set-url", "origin", "../hub")
+	run.ends(0, "1 step done")
+	// One push took the lease, and one released it along with the branch.
+	if got := team.shared("started") + team.shared("pushes"); got != "a\n1\n2\n" {
+		t.Errorf("the starts, and the refs of each push, are %q", got)
+	}
+	team.level(slow)
+}
+
+func TestAnAnswerInOneCloneReachesARunThatWaitsInAnother(t *testing.T) {
+	t.Parallel()
+	team := newTeamRig(t, "lease: 10s\n", `[ -e $TEAM/go ] || flow ask --step $FLOW_STEP 'Which colour?'; `+appendWork, sample.Files{
+		"steps/a/STEP.md": "---\ncheck: test -e a.txt\n---\n", "steps/old/STEP.md": "---\nneeds: [a]\nrun: exit 1\n---\n",
+	})
+	one, person := team.clone("one"), team.clone("person")
+	run := team.start(one, "--wait", "--jobs", "2")
+	team.await("the question", func() bool {
+		return strings.Contains(team.hub("log", "-p", "main", "--", "PROGRESS.md"), "Which colour?")
+	})
+	team.signal("go")
+	person.git("pull", "-q", "--ff-only")
+	_, entry, _ := strings.Cut(person.read("PROGRESS.md"), "### ")
+	person.flow("answer", strings.Fields(entry)[0], "Blue")
+	// A loosening that a person has pushed needs no second approval in the clone that pulls it.
+	person.flow("remove", "old")
+	person.git("commit", "-qam", "answer")
+	person.git("push", "-q")
+	run.ends(0, "1 step done")
+	team.level(one)
+}
+
+func TestAStoppedRunFreesItsStep(t *testing.T) {
+	t.Parallel()
+	team := newTeamRig(t, "", held+appendWork, sample.Files{"steps/a/STEP.md": workerStep("a", "")})
+	run := team.start(team.clone("slow"))
+	team.awaitFile("held")
+	team.check(run.cmd.Process.Signal(os.Interrupt))
+	run.ends(5, "the run was stopped")
+	team.level(run.rig)
 }
 
 func TestASharedRunLeavesTheUsersWorkAlone(t *testing.T) {

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -14,7 +15,7 @@ import (
 var (
 	// ErrLost means that a lease is not what the view said. The view now says what it is.
 	ErrLost = errors.New("another clone has changed the claim")
-	// ErrBehind means that the branch is not where the view said. The view now says where it is.
+	// ErrBehind means that the branch has commits that the one to push lacks. The view has its tip.
 	ErrBehind = errors.New("the branch has moved")
 )
 
@@ -75,6 +76,9 @@ type update struct {
 func (s *Session) push(u update) error {
 	const attempts = 4
 	for tries := 1; ; tries++ {
+		if tip := s.Branches[u.branch].Tip; tip != "" && !s.contains(u.commit, tip) {
+			return cmp.Or(s.ctx.Err(), ErrBehind)
+		}
 		before, tip := maps.Clone(s.Leases), s.Branches[u.branch].Tip
 		pushErr := s.send(u)
 		if pushErr == nil {
@@ -129,11 +133,7 @@ func (s *Session) push(u update) error {
 func (s *Session) arrived(u update) bool {
 	if u.branch != "" {
 		tip := s.Branches[u.branch].Tip
-		if tip == "" {
-			return false
-		}
-		base, _ := s.remote.repo.MergeBase(s.ctx, u.commit, tip)
-		return base == u.commit
+		return tip != "" && s.contains(tip, u.commit)
 	}
 	for name, held := range u.leases {
 		if s.Leases[name].Commit != held.Commit {
@@ -141,6 +141,11 @@ func (s *Session) arrived(u update) bool {
 		}
 	}
 	return true
+}
+
+func (s *Session) contains(commit, ancestor string) bool {
+	base, _ := s.remote.repo.MergeBase(s.ctx, commit, ancestor)
+	return base == ancestor
 }
 
 func (s *Session) send(u update) error {

@@ -175,6 +175,7 @@ func TestAPushThatIsBehindKeepsItsLease(t *testing.T) {
 	first, second := all[0], all[1]
 	first.want(nil, first.push("0"))
 	second.want(ErrBehind, second.push("1"))
+	second.want(ErrBehind, second.push("1")) // also once that is known beforehand
 	second.sh("git reset -q --hard origin/main; " + commitAll + "again")
 	second.want(nil, second.push("1"))
 	if got := first.sh("cd ../hub; git log --format=%s main; git for-each-ref refs/flow"); got != "again\nstep0\nstart" {
