@@ -208,7 +208,8 @@ func (t *task) deliver(ctx context.Context, l landing) error {
 			return err
 		}
 	}
-	return t.concluded(out, l.log, ending)
+	t.concluded(out, l.log, ending)
+	return nil
 }
 
 // A finishing is the draft that ends a step, judged and not yet written.

@@ -199,7 +199,8 @@ func (sh *share) deliver(ctx context.Context, t *task, l landing) error {
 		}
 		_ = sh.site.repo.SetRef(ctx, sh.site.ref(t.key), "")
 		_, _ = sh.pull(ctx, true)
-		return t.concluded(out, l.log, f.ending)
+		t.concluded(out, l.log, f.ending)
+		return nil
 	}
 }
 

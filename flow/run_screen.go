@@ -120,11 +120,12 @@ func (t *task) propose(ctx context.Context, edits []git.Delta) (refused []string
 			}
 			d.Files[file] = c.checkedOutLike(now)
 		}
-		if refused = nil; d.moveTo(s.current()) != nil {
+		refused = nil
+		if err := d.moveTo(s.current()); codeOf(err) == "conflict" {
 			refused = []string{"its edits of the plan's files conflict with the plan as it is now; use flow's commands for those"}
 			return nil
-		} else if len(d.Files) == 0 {
-			return nil
+		} else if err != nil || len(d.Files) == 0 {
+			return err
 		}
 		if _, err := s.judge(d, s.current()); err != nil {
 			return err

@@ -107,7 +107,8 @@ func (t *task) perform(ctx context.Context) error {
 	t.spend(t.key, "", journal.Tally{Seconds: time.Since(began).Seconds()})
 	switch {
 	case attempt != nil && attempt.Draft != nil && !isOvertaken(err) && attempt.State != DraftInvalid:
-		return t.concluded(attempt.Draft, attempt.Log, err)
+		t.concluded(attempt.Draft, attempt.Log, err)
+		return nil
 	case within.Err() != nil:
 		return context.Cause(within)
 	case codeOf(err) == "check-failed" && attempt != nil:
@@ -122,7 +123,7 @@ func (t *task) perform(ctx context.Context) error {
 }
 
 // concluded tells what came of the draft that ends a step. ending is the error that came with it.
-func (t *task) concluded(d *Draft, log string, ending error) error {
+func (t *task) concluded(d *Draft, log string, ending error) {
 	switch {
 	case d.State != DraftCommitted:
 		t.tell(journal.Record{Kind: journal.Stopped, Text: "its finish waits for review as draft " + d.ID})
@@ -135,7 +136,6 @@ func (t *task) concluded(d *Draft, log string, ending error) error {
 		t.finished = true
 		t.tell(journal.Record{Kind: journal.Finished})
 	}
-	return nil
 }
 
 // block asks a person about a step. Unlike Ask it asks again what was answered before, since the trouble has come back.
