@@ -2,6 +2,9 @@ package main
 
 import (
 	"encoding/json"
+	"io"
+	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -83,9 +86,41 @@ func mainJob(t *testing.T, program string) {
 		write("greeting.txt", "hello\n")
 		do(0, "flow done greet")
 		do(0, "flow verify")
+		openPage(t, command("flow serve --addr 127.0.0.1:0 --json"))
 
 		write("steps/broken/STEP.md", "---\nneeds: [nothing]\n---\n")
 		do(0, "git add .")
 		do(1, commit)
+	}
+}
+
+// openPage fetches the page, all that it refers to, and its first call.
+func openPage(t *testing.T, server *exec.Cmd) {
+	said := must(server.StdoutPipe())
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _, _ = server.Process.Kill(), server.Wait() }()
+	var serving struct{ URL string }
+	if err := json.NewDecoder(said).Decode(&serving); err != nil {
+		t.Fatal(err)
+	}
+	address := must(url.Parse(serving.URL))
+	get := func(path string) string {
+		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, must(address.Parse(path)).String(), nil))
+		request.Header.Set("Authorization", "Bearer "+address.Query().Get("token"))
+		reply := must(http.DefaultClient.Do(request))
+		defer reply.Body.Close()
+		if reply.StatusCode != http.StatusOK {
+			t.Errorf("%s: %s", path, reply.Status)
+		}
+		return string(must(io.ReadAll(reply.Body)))
+	}
+	size := 0
+	for _, link := range regexp.MustCompile(`(?:src|href)="([^":]+)"`).FindAllStringSubmatch(get("/"), -1) {
+		size += len(get(link[1]))
+	}
+	if plans := get("/api/plans"); size < 100_000 || !json.Valid([]byte(plans)) {
+		t.Errorf("the page's files have %d bytes, and its plans are %s", size, plans)
 	}
 }

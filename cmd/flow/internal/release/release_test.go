@@ -108,7 +108,7 @@ func TestAnArchive(t *testing.T) {
 		}
 	})
 	t.Run("gives notice of all that is in the program", func(t *testing.T) {
-		notices, want := read("THIRD-PARTY-NOTICES.txt"), []string{"standard library: LICENSE", "Apache License"}
+		notices, want := read("THIRD-PARTY-NOTICES.txt"), []string{"standard library: LICENSE", "Apache License", "@xyflow/react"}
 		for _, module := range must(buildinfo.ReadFile(program)).Deps {
 			want = append(want, "\n"+module.Path+" "+module.Version+": ")
 		}
