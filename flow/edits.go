@@ -3,6 +3,7 @@ package flow
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/flow/flow/flow/internal/source"
 	"github.com/flow/flow/flow/plan"
@@ -148,7 +149,26 @@ func (ed *edit) changeNeeds(step *plan.Step, fn func([]*markdown.Value) []*markd
 	if step.Unreadable || len(items) != len(step.Needs) {
 		return ed.cannotEdit(step.Path, "it has errors")
 	}
-	return ed.set(step.Path, "needs", &markdown.Value{Kind: markdown.List, Items: fn(items)})
+	items = fn(items)
+	// An edge that the draft gives and takes again leaves no key behind.
+	if was := ed.base.plan.Step(step.ID); len(items) == 0 && was != nil && !was.NeedsGiven && len(was.Needs) == 0 {
+		return ed.unsetNeeds(step.Path)
+	}
+	return ed.set(step.Path, "needs", &markdown.Value{Kind: markdown.List, Items: items})
+}
+
+// unsetNeeds also takes away a front matter that only this key had brought.
+func (ed *edit) unsetNeeds(file string) error {
+	if err := ed.set(file, "needs", nil); err != nil {
+		return err
+	}
+	if c := ed.draft.Files[file]; c != nil && c.Old != nil {
+		doc := markdown.Parse(c.New)
+		if doc.Text[doc.Body:] == markdown.Decode(c.Old) && strings.Trim(doc.Text[:doc.Body], "-\r\n") == "" {
+			return ed.put(file, c.Old)
+		}
+	}
+	return nil
 }
 
 // cutOut removes a step with the edges that name it. A numbered list closes up by itself.

@@ -116,3 +116,13 @@ func TestAnImprovementIsTheRolesDraft(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEdgeGivenAndTakenAgainChangesNothing(t *testing.T) {
+	for _, text := range []string{"# B\n", "---\nrole: x\n---\n# B\n", "---\nneeds: []\n---\n# B\n", "---\nneeds:\n  - c\n---\n# B\n"} {
+		e := memoryPlan(t, t.TempDir(), map[string]string{"WORKFLOW.md": "# Plan\n", "steps/a/STEP.md": "# A\n", "steps/b/STEP.md": text, "steps/c/STEP.md": "# C\n"})
+		sketch, err := e.Sketch(t.Context(), flow.SketchOptions{Edits: []flow.Edit{{Op: "connect", Step: "b", From: "a"}, {Op: "disconnect", Step: "b", From: "a"}}, Show: "steps/b/STEP.md"})
+		if memoryOK(t, err); sketch.Text != text || sketch.Review != nil {
+			t.Errorf("%q became %q", text, sketch.Text)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"maps"
 
 	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/markdown"
 )
 
 // SketchOptions say what to suppose. The zero value gives the plan as it is.
@@ -17,6 +18,8 @@ type SketchOptions struct {
 	Edits []Edit
 	// Outputs are given to [Engine.Eval], on the plan with those changes. One whose step has gone, or is a gate, is left out.
 	Outputs map[string]json.RawMessage
+	// Show is the path of a plan file whose text is wanted.
+	Show string
 }
 
 // A Sketch is what some changes would make of the plan as it is now.
@@ -32,6 +35,8 @@ type Sketch struct {
 	Failed map[int]*Error
 	// Tried is what the Outputs lead to, or nil if there are none.
 	Tried *Status
+	// Text is that of the file to Show, with the changes. It is "" if the plan has no such file.
+	Text string
 }
 
 // Sketch validates changes without keeping them, and runs no command. [Proposal] takes the same edits.
@@ -48,6 +53,11 @@ func (e *Engine) Sketch(ctx context.Context, opts SketchOptions) (*Sketch, error
 		if sketch.Preview, err = s.preview(sketch.Files); err != nil {
 			return err
 		}
+		data, err := s.current().read(opts.Show)
+		if err != nil {
+			return err
+		}
+		sketch.Text = markdown.Decode(data)
 		outputs := maps.Clone(opts.Outputs)
 		maps.DeleteFunc(outputs, func(id string, _ json.RawMessage) bool { return s.plan.Step(id) == nil || s.plan.Step(id).Gate != "" })
 		if len(outputs) > 0 {

@@ -31,7 +31,7 @@ type facts struct {
 }
 
 func (r *request) document() (any, error) {
-	sketch, err := r.engine.Sketch(r.Context(), flow.SketchOptions{Edits: r.body.Edits})
+	sketch, err := r.engine.Sketch(r.Context(), flow.SketchOptions{Edits: r.body.Edits, Show: r.body.Path})
 	if err != nil {
 		return nil, err
 	}
@@ -39,14 +39,7 @@ func (r *request) document() (any, error) {
 	if file == nil {
 		return nil, usage("no-file", "it may have been removed or renamed", "%q is not a file of the plan", r.body.Path)
 	}
-	doc := &document{Path: file.Path, Text: markdown.Decode(sketch.Files[file.Path])}
-	if sketch.Files[file.Path] == nil {
-		shown, err := r.engine.Show(r.Context(), file.Path, "")
-		if err != nil {
-			return nil, err
-		}
-		doc.Text = shown.Text
-	}
+	doc := &document{Path: file.Path, Text: sketch.Text}
 	parsed := markdown.Parse([]byte(doc.Text))
 	doc.HTML = render(parsed.Text[parsed.Body:])
 	if i := slices.IndexFunc(sketch.Plan.Steps, func(s *plan.Step) bool { return s.Path == file.Path }); i >= 0 {

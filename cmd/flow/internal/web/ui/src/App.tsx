@@ -4,6 +4,7 @@ import { useQuery } from "./api/query";
 import type { Inbox } from "./api/types";
 import { CanvasView } from "./canvas/CanvasView";
 import { DraftBar } from "./draft/DraftBar";
+import { t } from "./i18n";
 import { InboxView } from "./inbox/InboxView";
 import { itemsOf } from "./inbox/items";
 import { SidePanel } from "./panel/SidePanel";
@@ -25,7 +26,8 @@ export function App() {
   const view = usePlace((place) => place.view);
   const { plan, error } = useLivePlan();
   const inbox = useQuery<Inbox>("inbox", { unhurried: true });
-  if (!plan) return error ? <Unavailable failure={error} /> : null;
+  if (!plan)
+    return error ? <Unavailable failure={error} /> : <div className="loading" role="progressbar" aria-label={t("Loading")} />;
   return (
     <PlanContext value={plan} key={language}>
       <TopBar waiting={itemsOf(inbox.data).length} />

@@ -1,9 +1,21 @@
 import { createRoot } from "react-dom/client";
 import { failureOf } from "./api/client";
 import { openSession } from "./api/session";
+import { t } from "./i18n";
 import { Unavailable } from "./shell/Unavailable";
 
-const root = createRoot(document.getElementById("root") ?? document.body);
+const root = createRoot(document.getElementById("root") ?? document.body, {
+  onUncaughtError(error) {
+    reportError(error);
+    const failure = {
+      code: "crashed",
+      message: t("This page met a fault"),
+      hint: `${t("Your edits are kept in this browser.")} \`${String(error)}\``,
+    };
+    history.replaceState(null, "", "#");
+    root.render(<Unavailable failure={failure} />);
+  },
+});
 try {
   await openSession();
   // What the browser keeps is filed by repository and plan, so the stores must not load before those are known.

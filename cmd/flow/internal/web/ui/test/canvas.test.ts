@@ -111,7 +111,7 @@ visit("a large plan is a silhouette from afar, and search and focus lead into it
   await v.keys("Enter");
   await v.node("part-333").waitFor();
   assert.ok((await nodes.count()) < 100);
-  await v.press("Focus on this step");
+  await v.node("part-333").dblclick();
   await v.sees(/of 400 steps, around part-333/);
   await v.page.getByRole("combobox", { name: "Find a step" }).fill("part-7");
   await v.keys("Enter");

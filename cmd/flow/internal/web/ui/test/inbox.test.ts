@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { small, stepFile } from "./plans";
+import { approver, small, stepFile } from "./plans";
 import { visit } from "./visit";
 
 const api = stepFile("api");
@@ -17,6 +17,10 @@ visit("an agent's drafts arrive, and are approved and rejected", small, async (v
   assert.match(v.rig.read(api), /\[schema, docs\]/);
   assert.deepEqual(v.rig.flow(["log"]).revisions[0]?.approvers, ["sam"]);
 
+  // The next draft's button is now under the pointer, and the second click of a slow double click must not press it.
+  await v.button("Approve and commit").hover();
+  await v.page.mouse.down({ clickCount: 2 });
+  await v.page.mouse.up({ clickCount: 2 });
   await v.page.getByLabel("Reason").fill("Keep <the> **check**");
   await v.press("Reject");
   await v.sees("Keep <the> **check**", v.page.getByRole("region", { name: "Verdicts" }));
@@ -64,6 +68,30 @@ visit("a question is answered, and a hand edit confirmed", small, async (v) => {
   await v.sees("Nothing waits for you");
   assert.match(v.rig.read("PROGRESS.md"), /SQLite/);
   assert.doesNotMatch(JSON.stringify(v.rig.flow(["check"])), /unconfirmed/);
+});
+
+const withWorker = {
+  ...small,
+  "IMPLEMENTATION.md": "---\nroles:\n  implementer: {run: sh role.sh}\n  reviewer: {run: sh approver.sh}\n---\n",
+  "approver.sh": approver,
+  "role.sh": `cat >/dev/null
+until [ -e "$FLOW_PLAN/../go" ]; do sleep 0.05; done
+echo Worked on it. | tee "$$.txt"
+echo '{"usage": {"tokens": 1500, "usd": 0.25}}'`,
+};
+
+visit("a run is followed live, with its cost and its logs", withWorker, async (v) => {
+  await v.press("Run");
+  await v.sees("No run yet");
+  v.rig.start("run");
+  await v.sees("working", v.page.getByRole("region", { name: "Under way" }));
+  v.rig.write("../go", "");
+  await v.sees("No run is at work");
+  await v.sees("3 / 3");
+  await v.page.getByRole("img", { name: "Tokens: 6K" }).waitFor();
+  await v.page.getByRole("img", { name: "Cost: $0.90" }).waitFor();
+  await v.page.locator(".event", { hasText: "working" }).first().getByRole("button", { name: "Open the log" }).click();
+  await v.sees("Worked on it.", v.dialog());
 });
 
 const withRole = {

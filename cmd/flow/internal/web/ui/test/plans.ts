@@ -33,3 +33,8 @@ export function large(n: number): Files {
   }
   return files;
 }
+
+/** A reviewer's script that approves everything. */
+export const approver = `cat >/dev/null
+echo '{"usage": {"tokens": 500, "usd": 0.05}}'
+echo '{"verdict": "approve", "reason": "It does what was asked."}'`;

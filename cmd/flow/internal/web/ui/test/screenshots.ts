@@ -1,16 +1,18 @@
-// Photographs every view in both themes and both languages, into the folder given.
+// Photographs every view in both themes and both languages, into the folder given. Names after it pick some of the scenes.
 import os from "node:os";
 import path from "node:path";
 import type { Message } from "../src/i18n";
 import { zh } from "../src/i18n/zh";
 import { launch, viewport } from "./browser";
-import { showcase } from "./showcase";
+import { runnable, showcase } from "./showcase";
 
-const folder = process.argv[2] ?? path.join(os.tmpdir(), "flow-screenshots");
-const rig = showcase();
+const [folder = path.join(os.tmpdir(), "flow-screenshots"), ...only] = process.argv.slice(2);
+const [rig, ran] = [showcase(), runnable()];
 const browser = await launch();
 try {
   const { url } = await rig.serve();
+  await ran.start("run").ended;
+  const runUrl = (await ran.serve()).url;
   for (const locale of ["en", "zh"]) {
     const page = await browser.newPage({ viewport, locale });
     page.setDefaultTimeout(10_000);
@@ -46,12 +48,16 @@ try {
       board: () => keys("3"),
       coverage: () => keys("4"),
       history: () => keys("5"),
-      run: () => keys("6"),
+      "no-run": () => keys("6"),
       keys: () => keys("?"),
+      run: () => page.goto(`${runUrl.href}#view=run`),
+      "run-events": () => page.locator(".event").nth(12).scrollIntoViewIfNeeded(),
     };
     for (const [name, arrange] of Object.entries(scenes)) {
       await arrange();
-      await page.waitForTimeout(600);
+      if (only.length > 0 && !only.includes(name)) continue;
+      await page.getByRole("main").waitFor();
+      await page.waitForTimeout(800);
       for (const colorScheme of ["light", "dark"] as const) {
         await page.emulateMedia({ colorScheme });
         await page.screenshot({ path: path.join(folder, `${name}-${locale}-${colorScheme}.png`), animations: "disabled" });
@@ -62,4 +68,5 @@ try {
 } finally {
   await browser.close();
   await rig.close();
+  await ran.close();
 }

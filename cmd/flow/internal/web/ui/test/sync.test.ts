@@ -115,6 +115,7 @@ visit(
     await v.connect("docs", "api");
     await v.press("主题");
     await v.keys("ArrowUp", "Enter");
+    assert.equal(await v.page.getByRole("menu").count(), 0);
     await switchTo("manual");
     await v.sees("还没有步骤");
     assert.equal(await v.page.getByText("1 处修改").count(), 0);

@@ -1,5 +1,5 @@
 import type { OnConnectEnd, OnNodesChange } from "@xyflow/react";
-import { useMemo } from "react";
+import { type MouseEvent, useMemo } from "react";
 import { keyFor } from "../api/session";
 import type { Step } from "../api/types";
 import { useKeys } from "../parts/useKeys";
@@ -53,6 +53,12 @@ export function Canvas({ part, centre, selected }: { part: Part; centre?: string
     const to = steps.get(under?.dataset.id ?? toNode?.id ?? "");
     if (fromNode && to && to.id !== fromNode.id && to.change !== "removed") edit(connecting({ from: fromNode.id, to: to.id }));
   };
+  // The first click opens the panel, which can move the step from under the second.
+  function focusOnSecondClick(event: MouseEvent) {
+    if (event.detail !== 2 || !selected || !(event.target as Element).closest(".react-flow__pane")) return;
+    event.stopPropagation();
+    go({ focus: selected.id });
+  }
   const moved = !centre && Object.keys(moves).length > 0;
   return (
     <Diagram
@@ -65,7 +71,9 @@ export function Canvas({ part, centre, selected }: { part: Part; centre?: string
       onSteer={camera.steer}
       onNodesChange={onNodesChange}
       onConnectEnd={onConnectEnd}
-      onNodeDoubleClick={(_, node) => go({ focus: node.id })}
+      onClickCapture={focusOnSecondClick}
+      onNodeDragStart={() => camera.hold(true)}
+      onNodeDragStop={() => camera.hold(false)}
       onEdgeClick={(_, edge) => show({ edge: edge.id })}
       onPaneClick={() => go({ file: "", edge: "" })}
     >

@@ -12,6 +12,7 @@ import { Toolbar } from "./Toolbar";
 
 // A larger plan is only ever drawn around one step.
 const mostDrawn = 2000;
+const mostInFocus = 16;
 
 export function CanvasView() {
   const { graph, steps } = usePlan();
@@ -24,10 +25,10 @@ export function CanvasView() {
     const atWork = () => graph.nodes.find((step) => step.state === "doing" || step.state === "ready") ?? graph.nodes[0];
     const wanted = steps.get(focus) ?? (tooLarge ? atWork() : undefined);
     if (!wanted) return { part: graph };
-    const near = around(graph, [wanted.id], 3, 24);
+    const near = around(graph, [wanted.id], 3, mostInFocus);
     return !selected || near.nodes.includes(selected)
       ? { part: near, centre: wanted }
-      : { part: around(graph, [selected.id], 3, 24), centre: selected };
+      : { part: around(graph, [selected.id], 3, mostInFocus), centre: selected };
   }, [graph, steps, focus, selected, tooLarge]);
 
   return (

@@ -13,7 +13,6 @@ const edgeTypes = { need: NeedEdge };
 
 // Up to this many steps are all in the page, where Tab and a screen reader reach them.
 const few = 150;
-const far = 0.35;
 
 interface Props extends ReactFlowProps<FlowNode, FlowEdge> {
   drawing: Drawing;
@@ -26,11 +25,13 @@ interface Props extends ReactFlowProps<FlowNode, FlowEdge> {
 export function Diagram({ drawing, selected, onSteer, onPaneClick, children, ...rest }: Props) {
   const flow = useReactFlow();
   const many = drawing.steps.length > few;
-  const distant = useViewportStore((view) => many && view.transform[2] < far);
+  const distant = useViewportStore((view) => many && view.transform[2] < zooms.far);
   const [nodes, edges] = useMemo(() => {
     const mark = <T extends FlowNode | FlowEdge>(element: T): T =>
       element.id === selected ? { ...element, selected: true } : element;
-    return distant ? [[], []] : [drawing.steps.map(flowNode).map(mark), drawing.edges.map(flowEdge).map(mark)];
+    const near = (edge: FlowEdge) =>
+      edge.source === selected || edge.target === selected ? { ...edge, className: "near" } : edge;
+    return distant ? [[], []] : [drawing.steps.map(flowNode).map(mark), drawing.edges.map(flowEdge).map(mark).map(near)];
   }, [drawing, selected, distant]);
   function approach(event: MouseEvent) {
     const { x, y } = flow.screenToFlowPosition({ x: event.clientX, y: event.clientY });
@@ -49,6 +50,8 @@ export function Diagram({ drawing, selected, onSteer, onPaneClick, children, ...
       maxZoom={zooms.most}
       zoomOnDoubleClick={false}
       edgesFocusable={false}
+      elevateNodesOnSelect={false}
+      className={many ? "crowded" : undefined}
       deleteKeyCode={null}
       selectionKeyCode={null}
       multiSelectionKeyCode={null}

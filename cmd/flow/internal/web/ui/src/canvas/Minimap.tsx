@@ -26,6 +26,12 @@ export function Minimap({ drawing }: { drawing: Drawing }) {
     void flow.setCenter((event.clientX - frame.x - left) / scale, (event.clientY - frame.y - top) / scale, { zoom });
   }
   const ratio = scale / zoom;
+  const gaps = [
+    top - y * ratio,
+    size.width - left - (width - x) * ratio,
+    size.height - top - (height - y) * ratio,
+    left - x * ratio,
+  ];
   return (
     <Panel
       position="bottom-right"
@@ -40,14 +46,7 @@ export function Minimap({ drawing }: { drawing: Drawing }) {
           <Silhouette drawing={drawing} />
         </g>
       </svg>
-      <div
-        className="minimap-view"
-        style={{
-          transform: `translate(${left - x * ratio}px, ${top - y * ratio}px)`,
-          width: width * ratio,
-          height: height * ratio,
-        }}
-      />
+      <div className="minimap-view" style={{ inset: gaps.map((gap) => `${Math.max(gap, 3)}px`).join(" ") }} />
     </Panel>
   );
 }

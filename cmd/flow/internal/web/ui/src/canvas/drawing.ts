@@ -37,11 +37,14 @@ export function edgeLabel(edge: Edge, from?: Step, to?: Step): string {
   if (edge.loop) return t("loop {round}/{max}", { round: edge.round ?? 0, max: edge.loop });
   if (from?.gate && !to?.gate) return edge.is === "falsy" ? t("if false") : t("if true");
   const field = edge.field && edge.field.length > 24 ? `…${edge.field.slice(-23)}` : edge.field;
-  return [field, edge.is && t(edge.is === "falsy" ? "is false" : "is not empty")].filter(Boolean).join(" ");
+  return [field, edge.is && t(edge.is === "falsy" ? "is false" : "is not empty")].filter(Boolean).join("\n");
 }
 
 // About what a label takes; a CJK character is as wide as two others.
-export const labelWidth = (label: string) => (label ? 18 + 6.2 * label.replace(/[\u2e80-\uffff]/g, "xx").length : 0);
+export function labelSize(label: string) {
+  const lines = label ? label.replace(/[\u2e80-\uffff]/g, "xx").split("\n") : [];
+  return { width: Math.max(0, ...lines.map((line) => 18 + 6 * line.length)), height: lines.length && 7 + 13 * lines.length };
+}
 
 const sizeOf = (step: Step) => (step.gate ? { width: 184, height: 46 } : { width: 212, height: 66 });
 
@@ -58,7 +61,7 @@ export function useDrawing({ nodes, edges, beyond }: Part): Drawing {
     () =>
       JSON.stringify({
         nodes: nodes.map(sizeOf),
-        links: links.map(({ from, to, label }) => ({ from, to, label: labelWidth(label) })),
+        links: links.map(({ from, to, label }) => ({ from, to, label: labelSize(label) })),
       }),
     [nodes, links],
   );
@@ -74,8 +77,8 @@ export function useDrawing({ nodes, edges, beyond }: Part): Drawing {
       return upper && lower ? { edge, label, upper, lower, route: layout.routes[i], shift: 0 } : [];
     });
     for (const twins of Map.groupBy(placed, ({ edge }) => JSON.stringify([edge.from, edge.to])).values()) {
-      const pitch = Math.max(...twins.map(({ label }) => labelWidth(label))) + 16;
-      twins.forEach((twin, i) => (twin.shift = twin.route?.length ? 0 : (i - (twins.length - 1) / 2) * pitch));
+      const pitch = Math.max(...twins.map(({ label }) => labelSize(label).width)) + 16;
+      twins.forEach((twin, i) => (twin.shift = twin.route ? 0 : (i - (twins.length - 1) / 2) * pitch));
     }
     return { steps, edges: placed };
   }, [nodes, links, layout, beyond]);

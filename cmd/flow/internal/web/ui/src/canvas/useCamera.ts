@@ -3,7 +3,7 @@ import { useEffect, useEffectEvent, useRef } from "react";
 import type { Drawing } from "./drawing";
 import { boundsOf, type Box } from "./layout/geometry";
 
-export const zooms = { least: 0.005, legible: 0.6, most: 2 };
+export const zooms = { least: 0.005, far: 0.35, legible: 0.55, most: 2 };
 
 /** The view that shows all of a drawing. On a tall canvas, it keeps clear of what floats above. */
 function fitting({ steps }: Drawing, width: number, height: number) {
@@ -27,6 +27,7 @@ export function useCamera(drawing: Drawing, subject: string, selected?: Box) {
   const ready = flow.viewportInitialized && width > 0 && drawing.steps.length > 0;
   // Until a person has moved the view, it goes on fitting as the plan grows and the panel opens.
   const steered = useRef(false);
+  const dragging = useRef(false);
 
   const fitted = () => fitting(drawing, width, height);
   function fit() {
@@ -34,28 +35,29 @@ export function useCamera(drawing: Drawing, subject: string, selected?: Box) {
     void flow.setViewport(fitted());
   }
   const frame = useEffectEvent(() => {
+    if (dragging.current) return;
     const { x, y, zoom } = steered.current ? flow.getViewport() : fitted();
     const inSight = (box: Box) =>
       box.x * zoom + x >= 0 &&
       (box.x + box.width) * zoom + x <= width &&
       box.y * zoom + y >= 0 &&
       (box.y + box.height) * zoom + y <= height;
-    if (selected && (zoom < zooms.legible / 2 || !inSight(selected))) {
+    if (selected && (zoom < (steered.current ? zooms.far : zooms.legible) || !inSight(selected))) {
       steered.current = true;
       void flow.setCenter(selected.x + selected.width / 2, selected.y + selected.height / 2, {
-        zoom: zoom < zooms.legible ? 0.9 : zoom,
+        zoom: zoom < zooms.legible ? 0.8 : zoom,
       });
     } else if (!steered.current) {
       void flow.setViewport({ x, y, zoom });
     }
   });
-  const bounds = JSON.stringify(boundsOf(drawing.steps.map((placed) => placed.box)));
+  const wanted = JSON.stringify(fitted());
   useEffect(() => {
     steered.current = false;
   }, [subject]);
   useEffect(() => {
     if (ready && !steered.current) frame();
-  }, [ready, subject, bounds, height]);
+  }, [ready, subject, wanted]);
   useEffect(() => {
     if (ready) frame();
   }, [ready, width, selected?.x, selected?.y]);
@@ -63,6 +65,9 @@ export function useCamera(drawing: Drawing, subject: string, selected?: Box) {
     fit,
     steer: () => {
       steered.current = true;
+    },
+    hold: (held: boolean) => {
+      dragging.current = held;
     },
   };
 }

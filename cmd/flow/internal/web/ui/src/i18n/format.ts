@@ -18,7 +18,7 @@ export function dollars(n: number | null) {
 
 export function duration(seconds: number) {
   const minutes = Math.round(seconds / 60);
-  if (seconds < 90) return t("{n} s", { n: Math.round(seconds) });
+  if (seconds < 90) return t("{n} s", { n: Number(seconds.toPrecision(2)) });
   return minutes < 60 ? t("{n} min", { n: minutes }) : t("{h} h {n} min", { h: Math.floor(minutes / 60), n: minutes % 60 });
 }
 

@@ -70,6 +70,9 @@ export const zh = {
   "This page needs its token": "此页面需要令牌",
   "Open the address that `flow serve` printed. Each start has a new one.":
     "请打开 `flow serve` 输出的地址。每次启动都会生成新地址。",
+  Loading: "加载中",
+  "This page met a fault": "页面出错了",
+  "Your edits are kept in this browser.": "你的修改保存在此浏览器中。",
   "Try again": "重试",
   "Open the first plan": "打开默认计划",
 
@@ -281,7 +284,7 @@ export const zh = {
   "round {n}": "第 {n} 轮",
   "not reported": "未上报",
   "Some agents reported nothing, so the true figure may be higher.": "部分智能体没有上报用量，实际数字可能更高。",
-  "{amount} finished no step": "其中 {amount} 未带来成果",
+  "{amount} on unfinished steps": "其中 {amount} 用于未完成的步骤",
   "Where it went": "用量去向",
   "By step": "按步骤",
   "By requirement": "按需求",

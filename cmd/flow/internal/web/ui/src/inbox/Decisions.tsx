@@ -31,7 +31,7 @@ export function Decisions({ review, held, onDecided }: { review: Review; held: b
   function reject() {
     if (reason.current?.reportValidity()) act("Rejected", () => decide(review, "reject", { message }));
   }
-  useKeys({ A: barred ? undefined : commit });
+  useKeys({ A: barred ? undefined : commit }, { repeats: false });
   return (
     <footer className="decisions">
       <FailureNotice failure={failure} />

@@ -1,5 +1,5 @@
 import { LoaderCircle, type LucideIcon } from "lucide-react";
-import type { ComponentProps } from "react";
+import type { ComponentProps, MouseEvent } from "react";
 
 interface Props extends ComponentProps<"button"> {
   icon?: LucideIcon;
@@ -7,6 +7,13 @@ interface Props extends ComponentProps<"button"> {
   label?: string;
   look?: "primary" | "quiet" | "danger";
   busy?: boolean;
+}
+
+// The second click of a double click could land on the next draft's button.
+function onlyFirst(event: MouseEvent) {
+  if (event.detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
 export function Button({ icon, label, look, busy, children, ...rest }: Props) {
@@ -19,6 +26,7 @@ export function Button({ icon, label, look, busy, children, ...rest }: Props) {
       aria-label={label}
       title={label}
       aria-busy={busy}
+      onClickCapture={look === "primary" ? onlyFirst : undefined}
       {...rest}
     >
       {Icon && <Icon className={busy ? "spin" : undefined} />}

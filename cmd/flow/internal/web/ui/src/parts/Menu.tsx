@@ -35,7 +35,9 @@ export function Menu({ icon, label, text, choices }: Props) {
     <div
       className="menu"
       onKeyDown={open ? onKeyDown : undefined}
-      onBlur={(event) => setOpen(open && event.currentTarget.contains(event.relatedTarget))}
+      onBlur={(event) => {
+        if (!event.currentTarget.contains(event.relatedTarget)) setOpen(false);
+      }}
     >
       <Button
         ref={opener}

@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent } from "react";
 
 /** Binds keys such as "n", "Delete" and "mod+shift+z", except while someone types or a dialog is open. */
-export function useKeys(bindings: Record<string, (() => void) | undefined>, { whileTyping = false } = {}) {
+export function useKeys(bindings: Record<string, (() => void) | undefined>, { whileTyping = false, repeats = true } = {}) {
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (event.defaultPrevented || event.isComposing || event.altKey || document.querySelector("dialog[open]")) return;
     if (!whileTyping && event.target instanceof HTMLElement && event.target.matches("input, textarea, select")) {
@@ -12,7 +12,7 @@ export function useKeys(bindings: Record<string, (() => void) | undefined>, { wh
       bindings[event.ctrlKey || event.metaKey ? `mod+${event.shiftKey ? "shift+" : ""}${event.key.toLowerCase()}` : event.key];
     if (!action) return;
     event.preventDefault();
-    action();
+    if (repeats || !event.repeat) action();
   });
   useEffect(() => {
     const listener = (event: KeyboardEvent) => onKey(event);

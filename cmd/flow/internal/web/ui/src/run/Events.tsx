@@ -6,6 +6,7 @@ import { clock } from "../i18n/format";
 import { Button } from "../parts/Button";
 import { Dialog } from "../parts/Dialog";
 import { Log } from "../parts/Log";
+import { Ticked } from "../parts/Notice";
 import { Paged } from "../parts/Paged";
 import { StepLink } from "../parts/StepLink";
 
@@ -47,7 +48,7 @@ export function Events({ events }: { events: RunEvent[] }) {
             <span className="row">
               {step && <StepLink id={step} />}
               <span className="clip muted" title={text}>
-                {[role, round && round > 1 && t("round {n}", { n: round }), text].filter(Boolean).join(" · ")}
+                <Ticked text={[role, round && round > 1 && t("round {n}", { n: round }), text].filter(Boolean).join(" · ")} />
               </span>
             </span>
             {path && <Button icon={ScrollText} label={t("Open the log")} onClick={() => setLog(path)} />}

@@ -41,10 +41,12 @@ export function RunView() {
           <Events events={account.active} />
         </Section>
       )}
-      <div className="charts">
-        <Chart title={t("Tokens")} events={account.spending} measure="tokens" format={tokens} tone="ready" />
-        <Chart title={t("Cost")} events={account.spending} measure="usd" format={dollars} tone="doing" />
-      </div>
+      {Boolean(account.total.tokens) || Boolean(account.total.usd) ? (
+        <div className="charts">
+          <Chart title={t("Tokens")} events={account.spending} measure="tokens" format={tokens} tone="ready" />
+          <Chart title={t("Cost")} events={account.spending} measure="usd" format={dollars} tone="doing" />
+        </div>
+      ) : null}
       <Spending account={account} />
       <Section title={t("Events")}>
         <Events events={account.events.filter((event) => event.kind !== "spent").reverse()} />
@@ -76,13 +78,15 @@ function Totals({ account: { total, undelivered } }: { account: Account }) {
             {total.partial && all !== null && "≥ "}
             {format(all)}
           </dd>
-          <small>{all === null ? t("not reported") : t("{amount} finished no step", { amount: format(wasted ?? 0) })}</small>
+          <small>
+            {all === null ? t("not reported") : wasted ? t("{amount} on unfinished steps", { amount: format(wasted) }) : ""}
+          </small>
         </div>
       ))}
       <div className="card">
         <dt>{t("Time")}</dt>
         <dd>{duration(total.seconds)}</dd>
-        <small>{t("{amount} finished no step", { amount: duration(undelivered.seconds) })}</small>
+        <small>{undelivered.seconds >= 1 && t("{amount} on unfinished steps", { amount: duration(undelivered.seconds) })}</small>
       </div>
     </dl>
   );

@@ -3,21 +3,23 @@ export interface Point {
   y: number;
 }
 
-export interface Box extends Point {
+export interface Size {
   width: number;
   height: number;
 }
 
+export type Box = Point & Size;
+
 /** All that a layout depends on: steps by their index, and links that point down the page. */
 export interface Skeleton {
-  nodes: { width: number; height: number }[];
-  links: { from: number; to: number; label: number }[];
+  nodes: Size[];
+  links: { from: number; to: number; label: Size }[];
 }
 
 /** Where each node goes. A link with a route passes through its points, which keep it clear of other nodes. */
 export interface Layout {
   boxes: Box[];
-  routes: (Point[] | undefined)[];
+  routes: ({ via: Point[]; label?: Point } | undefined)[];
 }
 
 export const gap = { x: 28, y: 56 };
