@@ -83,8 +83,13 @@ func (d *dispatcher) surveyShared(ctx context.Context) (*survey, error) {
 	}
 	if sh.trouble != nil {
 		v.broken, v.tasks, v.idle = cmp.Or(v.broken, typed(sh.trouble)), nil, ""
-		// A network that has worked is given as long as the leases last to come back.
-		v.awaited = codeOf(sh.trouble) == "remote-unreachable" && time.Since(sh.worked) < sh.team.length
+		// A network that has worked is given as long as the leases last to come back. Other trouble is given
+		// a moment, since a checkout that git is in the middle of changing looks edited.
+		patience := glanceTime
+		if codeOf(sh.trouble) == "remote-unreachable" {
+			patience = sh.team.length
+		}
+		v.awaited = codeOf(sh.trouble) != "remote-refused" && time.Since(sh.worked) < patience
 		return v, nil
 	}
 	for id := range sh.resumable {
