@@ -91,14 +91,25 @@ type outlay struct {
 	open, finished bool
 }
 
-func outlays(p *plan.Plan, records []journal.Record) map[string]*outlay {
+// wasRun reports whether a run has worked on a step, whose branch and cost must then follow it to a new id.
+func (e *Engine) wasRun(id string) bool {
+	records, _ := journal.Read(filepath.Join(e.storePath(runFolder), journalFile))
+	return slices.ContainsFunc(records, func(r journal.Record) bool { return r.Step == id })
+}
+
+// renames maps the ids that steps once had to those that they have now.
+func renames(p *plan.Plan) map[string]string {
 	renamed := map[string]string{}
 	for _, m := range p.Memos {
 		if m.Was != "" && p.Step(m.Was) == nil {
 			renamed[m.Was] = m.About
 		}
 	}
-	all := map[string]*outlay{}
+	return renamed
+}
+
+func outlays(p *plan.Plan, records []journal.Record) map[string]*outlay {
+	renamed, all := renames(p), map[string]*outlay{}
 	for _, r := range records {
 		if now := renamed[r.Step]; now != "" {
 			r.Step = now

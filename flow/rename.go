@@ -51,7 +51,7 @@ func (ed *edit) rename(oldID, newID string) error {
 			return err
 		}
 	}
-	if slices.ContainsFunc(ed.plan.Memos, func(m *plan.Memo) bool { return m.About == step.ID }) {
+	if slices.ContainsFunc(ed.plan.Memos, func(m *plan.Memo) bool { return m.About == step.ID }) || ed.wasRun(step.ID) {
 		ed.log(plan.Entry{Kind: plan.Result, Step: newID, Was: step.ID, Text: "Renamed."})
 	}
 	ed.noteLeftovers(step)

@@ -1,10 +1,12 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -57,6 +59,7 @@ type dispatcher struct {
 	// agent answers for what workers do. plain is for commands, and is a person if the caller is.
 	agent, plain *Engine
 	opts         WorkOptions
+	lock         *flock.Flock
 	journal      *journal.Journal
 	site         *site
 	share        *share
@@ -74,6 +77,8 @@ type dispatcher struct {
 	tried    map[string]bool
 	told     map[string]bool
 	ended    chan *task
+	// ousted is set once another run has the lock, and with it the worktrees.
+	ousted bool
 
 	mu        sync.Mutex // guards done, and the order of events
 	done      []string
@@ -90,11 +95,11 @@ func (e *Engine) Run(ctx context.Context, opts WorkOptions) (*Outcome, error) {
 	if err := e.look(ctx, d.admit); err != nil {
 		return nil, err
 	}
-	unlock, err := d.open(ctx)
+	err := d.open(ctx)
 	if err != nil {
 		return nil, typed(err)
 	}
-	defer unlock()
+	defer func() { _, _ = d.journal.Close(), d.lock.Close() }()
 	ctx, d.stop = context.WithCancelCause(ctx)
 	defer d.stop(nil)
 	d.record(journal.Record{Kind: journal.Started})
@@ -151,8 +156,18 @@ func (d *dispatcher) admit(s *scene) error {
 	return d.joinTeam(s)
 }
 
-// open takes the lock that allows one run at a time in a checkout. The system frees it when the process dies.
-func (d *dispatcher) open(ctx context.Context) (unlock func(), err error) {
+func (d *dispatcher) open(ctx context.Context) (err error) {
+	if d.lock, err = d.takeLock(ctx); err != nil {
+		return err
+	}
+	if d.journal, err = journal.Open(filepath.Join(d.agent.storePath(runFolder), journalFile)); err != nil {
+		return errors.Join(err, d.lock.Close())
+	}
+	return nil
+}
+
+// takeLock allows one run at a time in a checkout. The system frees the lock when the process dies.
+func (d *dispatcher) takeLock(ctx context.Context) (*flock.Flock, error) {
 	dir, err := d.agent.store.Dir(runFolder)
 	if err != nil {
 		return nil, err
@@ -161,15 +176,28 @@ func (d *dispatcher) open(ctx context.Context) (unlock func(), err error) {
 	// A report holds it for a moment, to see whether a run does.
 	patience, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	if _, err := lock.TryLockContext(patience, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+	if _, err = lock.TryLockContext(patience, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		return nil, refuse(Conflict, "running", "`flow report` shows what it is doing; for more steps at once, stop it and give --jobs", "another `flow run` is at work on this plan")
-	} else if err != nil {
-		return nil, err
 	}
-	if d.journal, err = journal.Open(filepath.Join(dir, journalFile)); err != nil {
-		return nil, errors.Join(err, lock.Close())
+	return lock, err
+}
+
+// keepLock puts the lock and the journal back if .flow was deleted under the run, as `git clean -fdx` does.
+func (d *dispatcher) keepLock(ctx context.Context) error {
+	held, _ := d.lock.Stat()
+	if named, err := os.Stat(d.lock.Path()); err == nil && os.SameFile(held, named) {
+		return nil
 	}
-	return func() { _, _ = d.journal.Close(), lock.Close() }, nil
+	lock, err := d.takeLock(ctx)
+	if err != nil {
+		if codeOf(err) == "running" {
+			d.ousted = true
+		}
+		return err
+	}
+	_ = d.lock.Close()
+	d.lock = lock
+	return d.journal.Rewrite()
 }
 
 // resume clears up after a run that was cut off.
@@ -177,7 +205,6 @@ func (d *dispatcher) resume(ctx context.Context) error {
 	if err := d.site.recover(ctx, d.agent, d.journal.Steps()); err != nil {
 		return err
 	}
-	held := map[string]*Engine{}
 	err := d.agent.look(ctx, func(s *scene) error {
 		for id, standing := range d.journal.Steps() {
 			if step := s.plan.Step(id); standing.Asked != "" && step != nil && step.Status == plan.MarkedDone && s.plan.Proven(step) {
@@ -187,10 +214,22 @@ func (d *dispatcher) resume(ctx context.Context) error {
 		for _, call := range d.calls(s) {
 			d.told[call.key] = true
 		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return d.releaseStrays(ctx)
+}
+
+// releaseStrays frees the run's claims that no task has: those of a run that was killed, or of a step that was renamed under its task.
+func (d *dispatcher) releaseStrays(ctx context.Context) error {
+	held := map[string]*Engine{}
+	err := d.agent.peek(ctx, func(s *scene) error {
 		table, err := lease.Read(s.claimsPath(), time.Now())
 		for id, l := range table {
 			for _, e := range []*Engine{d.agent, d.plain} {
-				if e.holds(l) && d.share == nil {
+				if e.holds(l) && d.share == nil && d.running[id] == nil {
 					held[id] = e
 				}
 			}
@@ -207,8 +246,8 @@ func (d *dispatcher) resume(ctx context.Context) error {
 
 // close tidies up, and says where the plan stands. ending is nil if the run has finished it.
 func (d *dispatcher) close(ctx context.Context, ending error) (*Outcome, error) {
-	if err := d.site.recover(ctx, d.agent, nil); ending == nil {
-		ending = err
+	if !d.ousted {
+		ending = cmp.Or(ending, d.site.recover(ctx, d.agent, nil))
 	}
 	ending = d.share.leave(ctx, ending)
 	out := &Outcome{Finished: ending == nil, Done: orEmpty(d.done), Left: []plan.Reason{}, Outputs: map[string]json.RawMessage{}}

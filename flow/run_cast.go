@@ -117,6 +117,11 @@ func (t *task) hire(s *scene, policy plan.Policy) (err error) {
 	if t.cast, err = s.castFor(policy, t.job.step); err != nil {
 		return err
 	}
+	for was, now := range renames(s.plan) {
+		if now == t.key {
+			t.formerIDs = append(t.formerIDs, was)
+		}
+	}
 	if t.site.repo == nil {
 		return refuse(NotAllowed, "no-git", "commit the project first: git init && git add -A && git commit -m start", "%s needs a worker, and a worker needs a git commit to start from", t.key)
 	}

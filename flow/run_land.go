@@ -63,14 +63,16 @@ func (t *task) land(ctx context.Context) error {
 func (t *task) held(err error) error {
 	repo := t.site.repo
 	if paths, inTheWay := errors.AsType[git.InTheWay](err); inTheWay {
-		work := t.work
 		refusal := refuse(NotAllowed, "uncommitted-work", "commit or stash that; `flow run` then merges the branch "+shortRef(t.site.ref(t.key))+" with no more work",
 			"%s is approved, and merging it would overwrite your uncommitted %s", t.key, listOf(paths))
 		return hold{refusal, func(ctx context.Context) bool {
-			deltas, err := repo.Between(ctx, work.Base, work.Commit)
-			deltas = slices.DeleteFunc(deltas, func(d git.Delta) bool { return !slices.Contains(paths, d.Path) })
 			tip, _, _ := repo.Tip(ctx)
-			return err == nil && (tip != t.heldAt || repo.MustBeClear(ctx, tip, deltas) == nil)
+			deltas, err := repo.Between(ctx, tip, t.merged)
+			deltas = slices.DeleteFunc(deltas, func(d git.Delta) bool {
+				// A file can be in the way of a folder, and a folder of a file.
+				return !slices.ContainsFunc(paths, func(p string) bool { return strings.HasPrefix(p+"/", d.Path+"/") || strings.HasPrefix(d.Path, p+"/") })
+			})
+			return err == nil && repo.MustBeClear(ctx, tip, deltas) == nil
 		}}
 	}
 	if errors.Is(err, git.ErrLocked) {
@@ -89,7 +91,6 @@ func (t *task) merge(ctx context.Context) (l landing, err error) {
 	if l.tip, err = t.site.tip(ctx); err != nil {
 		return l, err
 	}
-	t.heldAt = l.tip
 	b, err := t.site.mergeBench(ctx, l.tip)
 	if err != nil {
 		return l, err
@@ -98,14 +99,14 @@ func (t *task) merge(ctx context.Context) (l landing, err error) {
 	if err != nil {
 		return l, err
 	} else if conflicts != nil {
-		return l, &setback{Free: true, Text: "it conflicts with what was merged meanwhile, in " + listOf(conflicts),
-			Detail: "Both versions are in the files now, between conflict markers. Keep what each is for, and remove the markers."}
+		return l, conflictIn(conflicts)
 	}
 	if l.code = tree; tree != t.work.Commit {
 		if l.code, err = repo.Commit(ctx, tree, l.tip, t.message()); err != nil {
 			return l, err
 		}
 	}
+	t.merged = l.code
 	if l.deltas, err = repo.Between(ctx, l.tip, l.code); err != nil {
 		return l, err
 	}
@@ -120,6 +121,11 @@ func (t *task) merge(ctx context.Context) (l landing, err error) {
 	}
 	l.log, err = t.check(ctx, b, "once merged, ", l.others)
 	return l, err
+}
+
+func conflictIn(files []string) *setback {
+	return &setback{Free: true, Text: "it conflicts with what was merged meanwhile, in " + listOf(files),
+		Detail: "Both versions are in the files now, between conflict markers. Keep what each is for, and remove the markers."}
 }
 
 // weighIn finds the finished steps that the work bears on, and digests what they and the step itself watch.
@@ -222,6 +228,12 @@ type finishing struct {
 }
 
 func (t *task) draftFinish(s *scene, l landing) (f finishing, err error) {
+	if _, err := t.current(s); err != nil {
+		return f, err
+	}
+	if err := t.mustOwnBranch(s.ctx); err != nil {
+		return f, err
+	}
 	d, err := s.compose("finish "+t.key, func(ed *edit) (err error) {
 		f.ending, err = t.finish(ed, l)
 		return err

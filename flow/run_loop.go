@@ -1,12 +1,17 @@
 package flow
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
+	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/plan"
 )
 
 const (
@@ -21,6 +26,9 @@ func (d *dispatcher) loop(ctx context.Context) error {
 	began, waitedFor := time.Now(), ""
 	_, lasted := d.journal.Run()
 	for pause := shortestPause; ; pause = min(pause*5/4, longestPause) {
+		if err := d.keepLock(ctx); err != nil {
+			return err
+		}
 		v, err := d.surveyShared(ctx)
 		if err != nil {
 			return err
@@ -46,7 +54,7 @@ func (d *dispatcher) loop(ctx context.Context) error {
 			waitedFor = ""
 		case len(v.tasks) > 0:
 			continue // someone else claimed them first
-		case !d.opts.Wait && !v.awaited:
+		case (!d.opts.Wait || d.gaveUp(v)) && !v.awaited:
 			return d.stuck(v)
 		default:
 			if why := d.stuck(v).Error(); why != waitedFor {
@@ -58,7 +66,9 @@ func (d *dispatcher) loop(ctx context.Context) error {
 		}
 		select {
 		case t := <-d.ended:
-			d.collect(t)
+			if d.collect(t); !t.finished {
+				_ = d.releaseStrays(ctx) // else the leases run out
+			}
 			pause = shortestPause
 		case <-time.After(pause):
 		case <-ctx.Done():
@@ -98,6 +108,8 @@ func (d *dispatcher) collect(t *task) {
 		delete(d.starts, t.key)
 	case t.err != nil:
 		d.aside[t.key] = aside{t.err, t.job}
+	case t.pending != nil:
+		d.aside[t.key] = aside{t.pending, t.job}
 	case t.failure != nil:
 		d.aside[t.key] = aside{err: t.failure}
 	}
@@ -109,7 +121,7 @@ func isOvertaken(err error) bool {
 	case "stale", "claimed", "not-ready", "already-done", "no-step":
 		return true
 	}
-	return false
+	return errors.Is(err, git.ErrAdded)
 }
 
 // conclude runs every check again. again is set if that reopened a step, or the plan has changed meanwhile.
@@ -146,7 +158,15 @@ func (d *dispatcher) conclude(ctx context.Context, v *survey) (again bool, err e
 		return false, failure
 	}
 	after, err := d.survey(ctx)
-	return err == nil && (after.idle != "finished" || failure == nil && after.revision != verified.Revision), err
+	return err == nil && (after.idle != "finished" || failure == nil && !sameDemands(v.plan, after.plan)), err
+}
+
+// sameDemands reports whether a verify of one plan holds for another. A new note is no reason to repeat it: a check may write one each time.
+func sameDemands(a, b *plan.Plan) bool {
+	return digestChecks(a.Items(plan.StandardsFile)) == digestChecks(b.Items(plan.StandardsFile)) &&
+		slices.EqualFunc(a.Steps, b.Steps, func(x, y *plan.Step) bool {
+			return a.Asked(x) == b.Asked(y) && x.Status == y.Status && bytes.Equal(x.Output, y.Output)
+		})
 }
 
 // regressed tells the next worker on a step why it was reopened. Steps that keep breaking each other go to a person.

@@ -59,7 +59,9 @@ func (t *task) rule(hearings []*hearing) error {
 	var absent *Absence
 	for _, h := range hearings {
 		if policy.Reviewers = append(policy.Reviewers, h.role.Name); h.absent != nil {
-			absent = h.absent
+			if !h.role.Advisory {
+				absent = h.absent
+			}
 			continue
 		}
 		approves := h.answer.Choice == approveChoice

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/journal"
 )
 
@@ -22,11 +21,8 @@ func (d *dispatcher) rounds() int { return cmp.Or(d.policy.Load().Run.Rounds, de
 
 // implement takes a step through rounds of work, checks, review and merge.
 func (t *task) implement(ctx context.Context) (err error) {
-	t.tell(journal.Record{Kind: journal.Preparing, Asked: t.job.asked})
-	ref := t.site.ref(t.key)
-	if t.work, err = t.site.repo.Kept(ctx, ref, t.key); errors.Is(err, git.ErrForeign) {
-		return refuse(NotAllowed, "branch-taken", "rename it: git branch -m "+shortRef(ref)+" NAME", "%s needs the branch %s, which flow did not make", t.key, shortRef(ref))
-	} else if err != nil {
+	t.tell(journal.Record{Kind: journal.Preparing, Asked: t.job.assigned()})
+	if err := t.takeBranch(ctx); err != nil {
 		return err
 	}
 	defer func() {
@@ -100,7 +96,7 @@ func (t *task) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if t.bench == nil {
+	if t.bench.missing() {
 		t.bench, err = t.site.addBench(ctx, shortSum(t.key), tip)
 	} else if t.bench.base != tip {
 		err = t.bench.reset(ctx, tip)
@@ -124,15 +120,28 @@ func (t *task) prepare(ctx context.Context) error {
 		return nil
 	}
 	if t.work.Commit != "" && t.work.Base != tip {
-		tree, _, err := t.bench.Carry(ctx, t.work, tip)
+		tree, conflicts, err := t.bench.Carry(ctx, t.work, tip)
 		if err != nil {
 			return err
 		}
+		t.tellOfConflicts(conflicts)
 		if err := t.keep(ctx, tip, tree); err != nil {
 			return err
 		}
 	}
 	return t.bench.reset(ctx, cmp.Or(t.work.Commit, tip))
+}
+
+// tellOfConflicts is for those that arise between two rounds. The merge tells of its own.
+func (t *task) tellOfConflicts(files []string) {
+	back, findings := conflictIn(files), t.standing().Findings
+	if files == nil || len(findings) > 0 && findings[len(findings)-1].Text == back.Text {
+		return
+	}
+	if back.Kind = journal.Returned; len(findings) > 0 {
+		back.Detail += " Deal with the finding before this one too."
+	}
+	t.tell(journal.Record(*back))
 }
 
 // tryBefore runs the step's checks before any work. One that passes then cannot show that the work was done.
@@ -165,27 +174,18 @@ func (t *task) timed(ctx context.Context, run func(context.Context) ([]CheckResu
 	return results, err
 }
 
-// keep puts a tree on the step's branch.
-func (t *task) keep(ctx context.Context, base, tree string) error {
-	work, err := t.site.repo.Keep(ctx, t.site.ref(t.key), t.key, base, tree)
-	if err == nil {
-		t.work = work
-	}
-	return err
-}
-
 // examine holds the work against what needs no judgement.
 func (t *task) examine(ctx context.Context) (err error) {
-	if err := t.screen(ctx); err != nil {
-		return err
-	}
-	if t.bench == nil {
+	if t.bench.missing() {
 		if t.bench, err = t.site.addBench(ctx, shortSum(t.key), t.work.Commit); err != nil {
 			return err
 		}
 		if failed, err := t.setUp(ctx, t.bench, t.key); failed != nil || err != nil {
 			return cmp.Or[error](err, failed)
 		}
+	}
+	if err := t.screen(ctx); err != nil {
+		return err
 	}
 	if err := t.bench.reset(ctx, t.work.Commit); err != nil {
 		return err

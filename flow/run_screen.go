@@ -56,6 +56,10 @@ func (t *task) screen(ctx context.Context) error {
 		return &setback{Text: "it changed what it may not, and that was undone: " + refused[0],
 			Detail: strings.Join(refused, "\n") + "\nDo the step as it stands. If the step or its check is wrong, say so with `flow ask`."}
 	}
+	if i := slices.IndexFunc(deltas, func(d git.Delta) bool { return t.bench.Dangles(ctx, d) }); i >= 0 {
+		return &setback{Text: "it points the submodule " + deltas[i].Path + " at a commit that no remote is known to have",
+			Detail: "Nobody could fetch it. Check out a commit of its remote there; or, for plain files, `git rm --cached` the folder."}
+	}
 	if files, err := repo.Unresolved(ctx, t.work); err != nil {
 		return err
 	} else if len(files) > 0 {
@@ -162,13 +166,9 @@ func (c *change) checkedOutLike(onDisk []byte) *change {
 
 // mustBeComplete asks for the ticks and the output without which the step cannot finish.
 func (t *task) mustBeComplete(s *scene) error {
-	step, err := s.unchanged(t.job)
+	step, err := t.current(s)
 	if err != nil {
 		return err
-	}
-	// The worker may have asked a question.
-	if states := s.plan.States(plan.Given{}); !states.Of(step).Offered() {
-		return refuse(NotAllowed, "not-ready", "", "%s", states.Reason(step))
 	}
 	var open []string
 	for _, box := range s.openBoxes(step) {

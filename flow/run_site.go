@@ -41,6 +41,8 @@ type bench struct {
 	base string
 }
 
+func (b *bench) missing() bool { return b == nil || !b.Exists() }
+
 func shortSum(text string) string { return revision.Sum([]byte(text)).String()[:8] }
 
 func (st *site) locate(s *scene) error {
@@ -88,7 +90,7 @@ func (st *site) addBench(ctx context.Context, name, commit string) (*bench, erro
 }
 
 func (st *site) mergeBench(ctx context.Context, tip string) (_ *bench, err error) {
-	if st.merge == nil {
+	if st.merge.missing() {
 		st.merge, err = st.addBench(ctx, "merge", tip)
 	}
 	return st.merge, err
@@ -128,9 +130,7 @@ func (st *site) recover(ctx context.Context, e *Engine, steps map[string]journal
 		st.repo.ReleaseRef(st.ref(id))
 		// Whatever goes wrong here, the branch still has the round before.
 		if stray := st.shop.Stray(shortSum(id)); stray != nil && standing.AtWork != "" {
-			if tree, err := stray.Snapshot(ctx); err == nil {
-				_, _ = st.repo.Keep(ctx, st.ref(id), id, standing.AtWork, tree)
-			}
+			_ = stray.Rescue(ctx, st.ref(id), id, standing.AtWork)
 		}
 	}
 	st.merge = nil

@@ -112,19 +112,14 @@ func (d *dispatcher) overtaken(s *scene, claims lease.Table) map[*task]error {
 		if t.job == nil {
 			continue
 		}
-		switch step, _ := s.unchanged(t.job); {
-		case step == nil:
-			found[t] = errEdited
-		case !states.Of(step).Offered():
-			found[t] = errors.New(states.Reason(step))
-		case !t.engine.holds(claims[step.ID]):
+		if step, err := t.currentIn(s, states); err != nil {
+			found[t] = err
+		} else if !t.engine.holds(claims[step.ID]) {
 			found[t] = errors.New("its claim was released, or ran out")
 		}
 	}
 	return found
 }
-
-var errEdited = errors.New("the step, or a rule for it, was edited")
 
 // calls lists the open questions, and the drafts that only a person can approve.
 func (d *dispatcher) calls(s *scene) (calls []call) {
@@ -174,6 +169,16 @@ func (v *survey) outputs() map[string]json.RawMessage {
 		}
 	}
 	return outputs
+}
+
+// gaveUp reports whether a step is kept back by a failure that only another run would try again, so that waiting is in vain.
+func (d *dispatcher) gaveUp(v *survey) bool {
+	for id, a := range d.aside {
+		if _, held := errors.AsType[hold](a.err); !held && errors.Is(v.obstacles[id], a.err) {
+			return true
+		}
+	}
+	return false
 }
 
 // stuck says why a run with nothing to do has not finished. A failure comes before what waits for a person.

@@ -1,9 +1,11 @@
 package flow
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -27,15 +29,18 @@ type task struct {
 	// bench is the worker's worktree, made when it is first needed, and work what is on the step's branch.
 	bench *bench
 	work  git.Work
-	// heldAt is the user's commit when the work was last merged with it.
-	heldAt string
+	// merged is the work as it was last merged with the user's branch.
+	merged    string
+	formerIDs []string
 
 	draft, trial string
 	approved     bool
 
 	// err is why the step is set aside, and failure why its command blocked it.
 	err, failure error
-	finished     bool
+	// pending keeps a step whose finish is in review from being done again if that is rejected.
+	pending  error
+	finished bool
 }
 
 // A question ends a task by blocking its step until a person answers.
@@ -93,6 +98,32 @@ func (t *task) release(ctx context.Context) {
 	}
 }
 
+// current returns the step, if it is still to be done as the task took it on.
+func (t *task) current(s *scene) (*plan.Step, error) {
+	return t.currentIn(s, s.plan.States(plan.Given{}))
+}
+
+func (t *task) currentIn(s *scene, states *plan.States) (*plan.Step, error) {
+	step, _ := s.unchanged(t.job)
+	switch {
+	case step == nil:
+		return nil, refuse(Conflict, "stale", "", "the step, or a rule for it, was edited")
+	case !states.Of(step).Offered():
+		return nil, refuse(NotAllowed, "not-ready", "", "%s", states.Reason(step))
+	case t.way == byWorker && (!bytes.Equal(inputsOf(s.plan, states, step), t.job.inputs) || fmt.Sprint(step.Each) != fmt.Sprint(t.job.step.Each)):
+		return nil, refuse(Conflict, "stale", "", "its inputs have changed")
+	}
+	return step, nil
+}
+
+// assigned digests what a worker is given. Work that was done for anything else is not complete.
+func (j *job) assigned() string {
+	if string(j.inputs) == "{}" && j.elements == nil {
+		return j.asked
+	}
+	return j.asked + "-" + shortSum(string(j.inputs)+string(toJSON(j.elements)))
+}
+
 // perform finishes a step that needs no worker, in the user's checkout, as `flow done` does.
 func (t *task) perform(ctx context.Context) error {
 	t.site.files.RLock()
@@ -127,6 +158,8 @@ func (t *task) concluded(d *Draft, log string, ending error) {
 	switch {
 	case d.State != DraftCommitted:
 		t.tell(journal.Record{Kind: journal.Stopped, Text: "its finish waits for review as draft " + d.ID})
+		t.pending = hold{refuse(NotAllowed, "needs-person", "`flow review "+d.ID+"` shows the verdicts; `flow discard "+d.ID+"` has the step done again",
+			"the finish of %s, draft %s, is not approved", t.key, d.ID), func(ctx context.Context) bool { return t.isClosed(ctx, d.ID) }}
 	case ending != nil:
 		t.tell(journal.Record{Kind: journal.Blocked, Text: ending.Error(), Log: log})
 		if codeOf(ending) == "check-failed" {
@@ -136,6 +169,16 @@ func (t *task) concluded(d *Draft, log string, ending error) {
 		t.finished = true
 		t.tell(journal.Record{Kind: journal.Finished})
 	}
+}
+
+// isClosed reports whether a draft was committed or discarded.
+func (t *task) isClosed(ctx context.Context, id string) (closed bool) {
+	_ = t.engine.peek(ctx, func(s *scene) error {
+		d, err := s.loadDraft(id)
+		closed = codeOf(err) == "no-draft" || err == nil && d.Revision != ""
+		return nil
+	})
+	return closed
 }
 
 // block asks a person about a step. Unlike Ask it asks again what was answered before, since the trouble has come back.

@@ -49,6 +49,13 @@ func (t *task) employ(ctx context.Context) error {
 		if err := cmp.Or(t.keep(whole, base, tree), failure); err != nil {
 			return err
 		}
+		// A worker that has asked a question has not finished: the next must hear the answer.
+		if err := t.engine.peek(ctx, func(s *scene) error {
+			_, err := t.current(s)
+			return err
+		}); codeOf(err) == "not-ready" {
+			return err
+		}
 		if t.job.step.Each == nil {
 			// A later round that only mends the code need not say its output again.
 			if output == nil {

@@ -67,10 +67,28 @@ func (r *Repo) MustBeClear(ctx context.Context, from string, deltas []Delta) err
 			blocked = append(blocked, c.Path)
 		}
 	}
+	hidden, err := r.hiddenEdits(ctx, paths)
+	blocked = append(blocked, hidden...)
 	if slices.Sort(blocked); blocked != nil {
 		return slices.Compact(blocked)
 	}
-	return nil
+	return err
+}
+
+// hiddenEdits returns the paths that are edited, and that git was told to skip or to assume unchanged.
+func (r *Repo) hiddenEdits(ctx context.Context, paths []string) (edited []string, err error) {
+	out, err := r.output(ctx, withPaths([]string{"ls-files", "-v", "--stage", "-z"}, narrow(paths)...)...)
+	for entry := range strings.SplitSeq(out, "\x00") {
+		about, path, _ := strings.Cut(entry, "\t")
+		fields := strings.Fields(about) // tag, mode, id, stage
+		if len(fields) != 4 || fields[0] == "H" || !isRegular(fields[1]) || !slices.Contains(paths, path) || !exists(filepath.Join(r.Top, filepath.FromSlash(path))) {
+			continue
+		}
+		if id, _ := r.output(ctx, "hash-object", "--", path); strings.TrimSpace(id) != fields[2] {
+			edited = append(edited, path)
+		}
+	}
+	return edited, err
 }
 
 // occupied reports whether a new file at path would displace one that is not leaving: there, below it, or on the way to it.

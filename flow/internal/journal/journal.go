@@ -8,8 +8,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
 	"maps"
+	"math"
 	"os"
 	"sync"
 	"time"
@@ -114,12 +116,30 @@ func (j *Journal) Append(r Record) error {
 		return err
 	}
 	j.mu.Lock()
+	defer j.mu.Unlock()
 	j.state.apply(r)
 	_, err = j.file.Write(append(line, '\n'))
-	j.mu.Unlock()
 	if err == nil && (r.Commit != "" || r.Kind == Returned || r.Kind == Element || r.Tally.Tokens > 0 || r.Tally.USD > 0) {
 		err = j.file.Sync()
 	}
+	return err
+}
+
+// Rewrite makes the file anew from the one that is open, which has been deleted.
+func (j *Journal) Rewrite() error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	data, err := io.ReadAll(io.NewSectionReader(j.file, 0, math.MaxInt64))
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(j.file.Name(), os.O_RDWR|os.O_CREATE|os.O_APPEND|os.O_TRUNC, 0o666)
+	if err != nil {
+		return err
+	}
+	_ = j.file.Close()
+	j.file = file
+	_, err = file.Write(data)
 	return err
 }
 
