@@ -158,7 +158,7 @@ func (t *task) concluded(d *Draft, log string, ending error) {
 	switch {
 	case d.State != DraftCommitted:
 		t.tell(journal.Record{Kind: journal.Stopped, Text: "its finish waits for review as draft " + d.ID})
-		t.pending = hold{refuse(NotAllowed, "needs-person", "`flow review "+d.ID+"` shows the verdicts; `flow discard "+d.ID+"` has the step done again",
+		t.pending = hold{refuse(NotAllowed, "needs-person", "see it with `flow review "+d.ID+"`; then approve it, or discard it to have the step done again",
 			"the finish of %s, draft %s, is not approved", t.key, d.ID), func(ctx context.Context) bool { return t.isClosed(ctx, d.ID) }}
 	case ending != nil:
 		t.tell(journal.Record{Kind: journal.Blocked, Text: ending.Error(), Log: log})

@@ -50,7 +50,7 @@ func (t *task) employ(ctx context.Context) error {
 			return err
 		}
 		// A worker that has asked a question has not finished: the next must hear the answer.
-		if err := t.engine.peek(ctx, func(s *scene) error {
+		if err := t.engine.peek(whole, func(s *scene) error {
 			_, err := t.current(s)
 			return err
 		}); codeOf(err) == "not-ready" {
