@@ -127,9 +127,10 @@ func (e *editor) receive(waitingFor func() string) lspMessage {
 	e.t.Helper()
 	select {
 	case m, open := <-e.messages:
-		if m.Method == "textDocument/publishDiagnostics" {
+		switch m.Method {
+		case "textDocument/publishDiagnostics":
 			e.shown[m.Params.URI], e.versions[m.Params.URI] = m.Params.Diagnostics, m.Params.Version
-		} else if m.Method == "window/showMessage" {
+		case "window/showMessage":
 			e.notes = append(e.notes, m.Params.Message)
 		}
 		if open {
