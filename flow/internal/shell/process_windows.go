@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"os/exec"
 	"runtime"
@@ -18,8 +19,9 @@ func shellCommand(line string) *exec.Cmd {
 	// cmd.exe does not follow the quoting that exec would apply. With /s it
 	// removes the outer quotes and takes the rest as typed.
 	cmd.SysProcAttr = &syscall.SysProcAttr{
-		CmdLine:       `cmd.exe /d /s /c "` + strings.TrimSpace(line) + `"`,
-		CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP,
+		CmdLine: `cmd.exe /d /s /c "` + strings.TrimSpace(line) + `"`,
+		// It must be in its job before it can start anything.
+		CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_SUSPENDED,
 	}
 	return cmd
 }
@@ -49,11 +51,20 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 		_ = windows.CloseHandle(job)
 		return nil, err
 	}
-	// This fails for a shell that has already exited; stop then needs no job.
+	g, resumed := &group{job, cmd.Process}, false
 	_ = cmd.Process.WithHandle(func(process uintptr) {
+		// A sandbox may forbid this; stop then ends the shell alone.
 		_ = windows.AssignProcessToJobObject(job, windows.Handle(process))
+		// ResumeThread would need a handle that exec has closed.
+		status, _, _ := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess").Call(process)
+		resumed = status == 0
 	})
-	return &group{job, cmd.Process}, nil
+	if !resumed {
+		g.stop(false)
+		_ = cmd.Wait()
+		return nil, errors.New("the shell could not be resumed")
+	}
+	return g, nil
 }
 
 // stop always ends daemons too, since they cannot leave the job.
