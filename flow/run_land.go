@@ -204,15 +204,15 @@ func (t *task) deliver(ctx context.Context, l landing) error {
 			return nil
 		})
 	})
-	if out == nil {
-		return err
-	}
-	// The plan has the step as finished, so nothing else may be merged until git has it too.
+	// Nothing else may be merged while a move is half made, or half undone.
 	if err != nil {
 		if err := t.site.settle(ctx, t.engine); err != nil {
 			t.stop(err)
 			return err
 		}
+	}
+	if out == nil {
+		return err
 	}
 	t.concluded(out, l.log, ending)
 	return nil

@@ -77,6 +77,11 @@ func (t *task) run(ctx context.Context) (err error) {
 		return nil
 	}
 	t.tell(journal.Record{Kind: journal.Stopped, Text: err.Error()})
+	if _, held := errors.AsType[hold](err); !held && codeOf(err) == "io" {
+		failure := new(*asError(err))
+		failure.Message, failure.Hint = t.key+" was stopped: "+failure.Message, "mend that, and `flow run` carries on with the work so far"
+		return failure
+	}
 	return err
 }
 

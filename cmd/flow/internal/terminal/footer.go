@@ -37,7 +37,8 @@ func (p *Printer) Footer(rows [][]any) {
 // Erase takes the footer away.
 func (p *Printer) Erase() {
 	if p.footer > 0 {
-		fmt.Fprintf(p.w, "\r\x1b[%dA\x1b[J", p.footer)
+		// From the second column: tmux takes an erasure from the top left corner for a clear, and keeps the screen in its history.
+		fmt.Fprintf(p.w, "\r\x1b[%dA \x1b[J\r", p.footer)
 	}
 	p.footer = 0
 }
