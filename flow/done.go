@@ -40,6 +40,8 @@ type job struct {
 	renewer   renewer
 	// readsFailure is set when a gate takes a failing run as a result.
 	readsFailure bool
+	// terms is set for work that a reviewer judges.
+	terms string
 	// credit says in the step's entry who did the work, if that was not the caller.
 	credit string
 }

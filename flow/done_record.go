@@ -15,7 +15,7 @@ import (
 func (s *scene) unchanged(j *job) (*plan.Step, error) {
 	step := s.plan.Step(j.step.ID)
 	if step == nil || s.plan.Asked(step) != j.asked || step.Round != j.step.Round || !slices.Equal(step.Watch, j.step.Watch) ||
-		digestChecks(s.plan.Items(plan.StandardsFile)) != digestChecks(j.standards) {
+		digestChecks(s.plan.Items(plan.StandardsFile)) != digestChecks(j.standards) || j.terms != "" && j.terms != s.terms() {
 		return nil, refuse(Conflict, "stale", "read it again with `flow show "+j.step.ID+"`, then run the command again", "stale: %s, or a rule for it, changed while its checks ran", j.step.ID)
 	}
 	return step, nil

@@ -93,7 +93,7 @@ func (d *dispatcher) stepTask(s *scene, policy plan.Policy, states *plan.States,
 	case t.way == byWorker && step.Each != nil && len(t.job.elements) == 0 && len(step.Boxes) == 0:
 		t.way, t.job.output = byGathering, t.job.gather(nil)
 	case t.way == byWorker:
-		t.engine = d.agent
+		t.engine, t.job.terms = d.agent, s.terms()
 		err = t.hire(s, policy)
 	case t.way == byGathering:
 		t.job.output = t.job.inputs

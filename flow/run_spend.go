@@ -65,6 +65,8 @@ func (t *task) attempt(ctx context.Context, step, name string, start func(contex
 			return err
 		case t.budgets() != nil:
 			return t.budgets()
+		case t.isAdviser(name):
+			return err // nothing waits for it
 		case failure.Unstartable || failure.Transient && tries == mostTries:
 			// Every other step would meet the same, and be blocked for it.
 			err := refuse(NotAllowed, "role-failed", "mend that, and `flow run` carries on; what it printed is in "+path, "the role %s %s", name, failure.Why)
@@ -80,6 +82,11 @@ func (t *task) attempt(ctx context.Context, step, name string, start func(contex
 		case <-ctx.Done():
 		}
 	}
+}
+
+func (t *task) isAdviser(name string) bool {
+	config := t.policy.Load().Role(name)
+	return config != nil && config.Advisory && name != t.cast.implementer.Name
 }
 
 // metering is one start of a role, with a transcript of its own.

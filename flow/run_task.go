@@ -123,10 +123,7 @@ func (t *task) currentIn(s *scene, states *plan.States) (*plan.Step, error) {
 
 // assigned digests what a worker is given. Work that was done for anything else is not complete.
 func (j *job) assigned() string {
-	if string(j.inputs) == "{}" && j.elements == nil {
-		return j.asked
-	}
-	return j.asked + "-" + shortSum(string(j.inputs)+string(toJSON(j.elements)))
+	return j.asked + "-" + shortSum(j.terms+string(j.inputs)+string(toJSON(j.elements)))
 }
 
 // perform finishes a step that needs no worker, in the user's checkout, as `flow done` does.

@@ -124,10 +124,10 @@ func (r *Repo) setAttributes(text string) (changed bool, err error) {
 		}
 	}
 	name := realPath(r.attributesPath())
-	switch {
-	case text == old:
+	switch text {
+	case old:
 		return false, nil
-	case text == "":
+	case "":
 		err = os.Remove(name)
 	default:
 		if err = os.MkdirAll(filepath.Dir(name), 0o777); err == nil {
