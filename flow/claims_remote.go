@@ -85,20 +85,22 @@ func (t *team) look(ctx context.Context, s *remote.Session) error {
 	return s.Look(branch)
 }
 
-// refresh learns what the other clones hold, and tells them what this one does.
+// exchange learns what the other clones hold, and tells them what this one does.
+func (t *team) exchange(ctx context.Context, s *remote.Session) error {
+	if err := t.look(ctx, s); err != nil {
+		return err
+	}
+	return t.publish(ctx, s)
+}
+
 func (t *team) refresh(ctx context.Context) error {
-	return t.visit(ctx, func(s *remote.Session) error {
-		if err := t.look(ctx, s); err != nil {
-			return err
-		}
-		return t.publish(ctx, s)
-	})
+	return t.visit(ctx, func(s *remote.Session) error { return t.exchange(ctx, s) })
 }
 
 // glance is refresh for a command that only shows the claims, and so never fails for want of them.
 func (t *team) glance(ctx context.Context) error {
 	if view := t.Seen(); time.Since(view.Looked).Abs() > freshFor {
-		t.briefly(ctx, view, t.look)
+		t.briefly(ctx, view, t.exchange)
 	}
 	return nil
 }
@@ -151,6 +153,9 @@ func (t *team) publish(ctx context.Context, s *remote.Session) error {
 	const rounds = 5
 	host, _ := os.Hostname()
 	for range rounds {
+		if err := t.concede(ctx, s); err != nil {
+			return err
+		}
 		table, err := lease.Read(t.table, time.Now())
 		due := t.due(table, s.View)
 		if err != nil || due == nil {
@@ -171,6 +176,28 @@ func (t *team) publish(ctx context.Context, s *remote.Session) error {
 		}
 	}
 	return nil
+}
+
+// concede gives up in the table what another clone has released or taken over, or publish would take it back.
+func (t *team) concede(ctx context.Context, s *remote.Session) error {
+	if s.Lost == nil {
+		return nil
+	}
+	if err := lease.Update(ctx, t.table, time.Now(), func(table lease.Table) error {
+		for _, lost := range s.Lost {
+			if l := table[lost.Step]; l.Proof == "" {
+				delete(table, lost.Step)
+			} else if l.Entry == lost.Entry {
+				l.Entry = "" // it still binds this clone's other worktrees
+				table[lost.Step] = l
+			}
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	s.Lost = nil
+	return s.Save()
 }
 
 // drop takes a claim out of this clone's table.

@@ -81,6 +81,11 @@ func (s *Session) look(branches []string) (again bool, err error) {
 		}
 		leases[name] = held
 	}
+	for name, held := range s.Leases {
+		if held.Mine && !leases[name].Mine {
+			s.Lost = append(s.Lost, held.Lease)
+		}
+	}
 	s.Leases, s.Branches, s.Looked = leases, seen, began
 	return false, nil
 }

@@ -112,6 +112,7 @@ func (s *Session) push(u update) error {
 				// One of this clone's own, from a push that was cut off, is as good as the one expected.
 			case u.branch != "" && strings.Contains(failure.Words, "[deleted] "+s.remote.refs+name):
 				// git refuses a hidden branch and carries out the rest, even of an atomic push.
+				s.Lost = slices.DeleteFunc(s.Lost, func(l Lease) bool { _, sent := u.leases[key(l.Step)]; return sent })
 				failure.Refused = true
 				return s.note(failure)
 			default:

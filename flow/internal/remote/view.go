@@ -24,6 +24,8 @@ type View struct {
 	Branches map[string]Branch `json:"branches"`
 	// Sent are the leases that were last pushed, noted beforehand, since a push can work and not say so.
 	Sent []string `json:"sent"`
+	// Lost are this clone's leases that a look found released or taken over. They stay until the caller clears them.
+	Lost []Lease `json:"lost,omitempty"`
 }
 
 // Held is a lease that was seen on the remote. Its zero value stands for none.
