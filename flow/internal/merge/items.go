@@ -12,25 +12,28 @@ import (
 // voice keeps the words that each side added.
 func (m *merger) voice(texts trio[string]) string {
 	texts = withBase(texts)
-	merged := m.lines(texts, bothAppend)
-	why := m.sharedIDs(texts, merged, "words")
-	if why == "" {
+	trial := &merger{path: m.path}
+	if merged := trial.lines(texts, bothAppend); trial.conflicts == nil && m.sharedIDs(texts, merged, "words") == "" {
 		return merged
 	}
-	trial := &merger{}
-	if merged = trial.lines(texts, nil); trial.conflicts == nil {
+	return m.distinct(texts, m.lines(texts, nil), "words")
+}
+
+// distinct makes it a conflict that a merged text has two items under one id. None is renumbered, since other
+// files mention the ids, and would then point at someone else's item.
+func (m *merger) distinct(texts trio[string], merged, what string) string {
+	switch why := m.sharedIDs(texts, merged, what); {
+	case why == "":
+	case m.conflicts == nil:
 		return m.around(why, texts.ours, texts.theirs)
+	default:
+		m.conflicts = append(m.conflicts, why)
 	}
-	m.conflicts = []string{why}
 	return merged
 }
 
-// sharedIDs says so if a clean merge would have two items under one id. None is renumbered, since other
-// files mention the ids, and would then point at someone else's item.
+// sharedIDs names the ids that the merge has doubled, and the way out.
 func (m *merger) sharedIDs(texts trio[string], merged, what string) string {
-	if m.conflicts != nil {
-		return ""
-	}
 	count := func(text string) map[string]int {
 		ids := map[string]int{}
 		for _, item := range plan.Parse(m.path, []byte(text)).Items {
@@ -38,12 +41,14 @@ func (m *merger) sharedIDs(texts trio[string], merged, what string) string {
 		}
 		return ids
 	}
-	ours, theirs := count(texts.ours), count(texts.theirs)
+	had := each(texts, count)
 	var shared []string
 	highest := 0
 	for id, n := range count(merged) {
 		number, _ := strconv.Atoi(id[1:])
-		if highest = max(highest, number); n > max(ours[id], theirs[id]) {
+		highest = max(highest, number)
+		// An old item that both sides reworded stands twice between the markers.
+		if reworded := m.conflicts != nil && had.base[id] > 0; n > max(had.ours[id], had.theirs[id]) && !reworded {
 			shared = append(shared, id)
 		}
 	}

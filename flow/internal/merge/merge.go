@@ -95,11 +95,7 @@ func (m *merger) text(v trio[string]) string {
 	if slices.ContainsFunc(docs.all(), broken) {
 		return m.lines(v, nil)
 	}
-	merged := m.front(docs, nil) + m.body(each(docs, bodyOf), nil)
-	if why := m.sharedIDs(v, merged, "items"); why != "" {
-		return m.around(why, v.ours, v.theirs)
-	}
-	return merged
+	return m.distinct(v, m.front(docs, nil)+m.body(each(docs, bodyOf), nil), "items")
 }
 
 // conflict returns both versions between markers.

@@ -114,3 +114,19 @@ func TestEditsNeverChooseBetweenStatuses(t *testing.T) {
 		t.Errorf("got %q", got.Data)
 	}
 }
+
+func TestOneIDAddedTwiceNamesTheNextFreeOne(t *testing.T) {
+	for _, tc := range []struct{ path, base, ours, theirs, next string }{
+		{"GOAL.md", "- R1: a|", "- R1: a|- R2: b|", "- R1: a|- R2: c|- R3: d|", "R4"},
+		{"STANDARDS.md", "- S1: a|", "- S1: a|- S2: b|", "- S1: a|- S2: c|", "S3"},
+		{"VOICE.md", "# V|", "# V||- V1: a|", "# V||- V1: b|", "V2"},
+		{"GOAL.md", "- R1: a|", "- R1: b|", "- R1: c|", ""},
+	} {
+		file := func(text string) []byte { return []byte(strings.ReplaceAll(text, "|", "\n")) }
+		why := strings.Join(Branches(tc.path, file(tc.base), file(tc.ours), file(tc.theirs)).Conflicts, "; ")
+		_, advice, _ := strings.Cut(why, "renumber one side's from ")
+		if next, _, _ := strings.Cut(advice, " "); why == "" || next != tc.next {
+			t.Errorf("%s and %s: %q, want the next id to be %q", tc.ours, tc.theirs, why, tc.next)
+		}
+	}
+}
