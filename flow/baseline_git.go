@@ -27,7 +27,7 @@ func blobAt(entries []git.Entry, path string) string {
 }
 
 func (s *scene) gitTree(repo *git.Repo, entries []git.Entry) *source.Tree {
-	return source.Git(entries, repo.Prefix, s.disk, func(oids []string) ([][]byte, error) { return repo.Blobs(s.ctx, oids) })
+	return source.Git(entries, repo.Prefix, s.disk, func(oids []string) ([][]byte, error) { return s.recent.Blobs(s.ctx, repo, oids) })
 }
 
 // blobOf returns git's id for a file's bytes, or "" for no file.

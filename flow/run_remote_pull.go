@@ -159,7 +159,7 @@ func (sh *share) incoming(ctx context.Context, head, tip string, paths []string)
 		if err != nil {
 			return nil, err
 		}
-		blobs, err := repo.Blobs(ctx, slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == "" }))
+		blobs, err := sh.agent.recent.Blobs(ctx, repo, slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == "" }))
 		if err != nil {
 			return nil, err
 		}

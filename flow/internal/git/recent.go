@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -16,6 +17,9 @@ type Recent struct {
 	stamp string
 	repo  *Repo
 	index *Index
+	// blobs are by id, and so are never out of date. size is their total.
+	blobs map[string][]byte
+	size  int
 }
 
 // Find is [Find].
@@ -51,6 +55,31 @@ func (c *Recent) Index(ctx context.Context, repo *Repo) (Index, error) {
 		c.index = &index
 	}
 	return index, err
+}
+
+// Blobs is [Repo.Blobs]. The contents are shared, and must not be changed.
+func (c *Recent) Blobs(ctx context.Context, repo *Repo, oids []string) ([][]byte, error) {
+	if c == nil {
+		return repo.Blobs(ctx, oids)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.blobs == nil || c.size > 2*maxBlob {
+		c.blobs, c.size = map[string][]byte{}, 0
+	}
+	missing := slices.DeleteFunc(slices.Clone(oids), func(oid string) bool { return c.blobs[oid] != nil })
+	read, err := repo.Blobs(ctx, missing)
+	if err != nil {
+		return nil, err
+	}
+	for i, data := range read {
+		c.blobs[missing[i]], c.size = data, c.size+len(data)
+	}
+	blobs := make([][]byte, len(oids))
+	for i, oid := range oids {
+		blobs[i] = c.blobs[oid]
+	}
+	return blobs, nil
 }
 
 // stamp differs once HEAD or the index has changed. It is "" if that cannot be told.
