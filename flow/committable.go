@@ -23,6 +23,10 @@ func (s *scene) committable(repo *git.Repo, commit string, written map[string]*c
 	if err != nil {
 		return nil, err
 	}
+	// git itself would not add a file that it ignores, which may be private.
+	ignored := func(file string) bool {
+		return blobAt(index.Staged, repo.Prefix+file) == "" && repo.Ignored(s.ctx, repo.Prefix+file)
+	}
 	files, committed := map[string][]byte{}, map[string][]byte{}
 	for _, file := range differing(manifestOf(head.plan), s.manifest) {
 		was, err := head.read(file)
@@ -33,7 +37,7 @@ func (s *scene) committable(repo *git.Repo, commit string, written map[string]*c
 		if err != nil {
 			return nil, err
 		}
-		if !sameText(was, is) {
+		if !sameText(was, is) && !ignored(file) {
 			files[file], committed[file] = is, was
 		}
 	}
@@ -41,7 +45,9 @@ func (s *scene) committable(repo *git.Repo, commit string, written map[string]*c
 		return nil, nil
 	}
 	for file, c := range written {
-		files[file] = c.New
+		if !ignored(file) {
+			files[file] = c.New
+		}
 	}
 	for file := range files {
 		// Something else is staged there, and committing would take it out of the index.

@@ -107,7 +107,7 @@ func (sh *share) follow(ctx context.Context, head, tip string, patient bool) err
 	ctx = context.WithoutCancel(ctx)
 	written, ahead := false, false
 	err = sh.agent.write(ctx, func(s *scene) error {
-		own, _, err := sh.pushable(s, head, changes)
+		own, err := sh.own(s, head, changes)
 		if err != nil {
 			return err
 		}

@@ -21,13 +21,26 @@ type parcel struct {
 	sent map[string][]byte
 }
 
-// pushable is committable, for a run that cannot go on without committing. sent is as in a parcel.
-func (sh *share) pushable(s *scene, tip string, written map[string]*change) (files, sent map[string][]byte, err error) {
-	if files, err = s.committable(sh.site.repo, tip, written); err != nil {
-		return nil, nil, err
-	} else if files == nil {
-		return nil, nil, refuse(NotAllowed, "unpushed", "commit and push it, or stash it; `flow run` then carries on",
+// own is committable, for a run that cannot go on without committing.
+func (sh *share) own(s *scene, tip string, written map[string]*change) (map[string][]byte, error) {
+	files, err := s.committable(sh.site.repo, tip, written)
+	if err == nil && files == nil {
+		err = refuse(NotAllowed, "unpushed", "`git status` shows it: commit and push it, or `git stash -u`; `flow run` then carries on",
 			"the plan is shared through %s, and has a hand edit that is not committed", sh.name())
+	}
+	return files, err
+}
+
+// pushable is own, if those files give other clones a plan that they can work on. sent is as in a parcel.
+func (sh *share) pushable(s *scene, tip string, written map[string]*change) (files, sent map[string][]byte, err error) {
+	if files, err = sh.own(s, tip, written); err == nil {
+		err = sh.mustBeWhole(s, files, written)
+	}
+	if err == nil && len(files) > 0 {
+		err = sh.mustHaveItsWork(s, tip)
+	}
+	if err != nil {
+		return nil, nil, err
 	}
 	sent = map[string][]byte{}
 	for file := range files {
@@ -36,6 +49,43 @@ func (sh *share) pushable(s *scene, tip string, written map[string]*change) (fil
 		}
 	}
 	return files, sent, nil
+}
+
+// mustBeWhole refuses a plan of which git ignores a part. Only the user's own words can stay behind.
+func (sh *share) mustBeWhole(s *scene, files map[string][]byte, written map[string]*change) error {
+	index, err := s.index()
+	if err != nil {
+		return err
+	}
+	paths := slices.Collect(maps.Keys(written))
+	for _, f := range s.manifest {
+		paths = append(paths, f.Path)
+	}
+	for _, file := range paths {
+		if _, goes := files[file]; !goes && blobAt(index.Head, sh.site.repo.Prefix+file) == "" && plan.RoleOf(file) != plan.VoiceFile {
+			return refuse(NotAllowed, "no-git", "`git check-ignore -v` shows the rule to take out; or move the file out of the plan",
+				"the plan is shared through %s, and git ignores its %s", sh.name(), file)
+		}
+	}
+	return nil
+}
+
+// mustHaveItsWork refuses a finish by `flow done` whose checks may have passed on files that no other clone would get.
+func (sh *share) mustHaveItsWork(s *scene, tip string) error {
+	results, err := sh.newResults(s)
+	i := slices.IndexFunc(results, func(m *plan.Memo) bool {
+		step := s.plan.Step(m.Step)
+		return m.Author != runName && step != nil && step.Status == plan.MarkedDone && len(step.Checks) > 0
+	})
+	if i < 0 {
+		return err
+	}
+	paths, err := sh.site.repo.Uncommitted(s.ctx, tip)
+	if paths = slices.DeleteFunc(paths, func(path string) bool { return sh.site.isPlanFile(s, path) }); len(paths) == 0 {
+		return err
+	}
+	return refuse(NotAllowed, "unpushed", "commit and push the finish along with its work; `flow run` then carries on",
+		"%s finished %s in this checkout, and %s would get that without your uncommitted %s", results[i].Author, results[i].Step, sh.name(), listOf(paths))
 }
 
 // pushPlan pushes what came of steps that have no code, and notes, questions and answers. What is only about steps

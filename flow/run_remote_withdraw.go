@@ -8,8 +8,8 @@ import (
 	"github.com/flow/flow/flow/plan"
 )
 
-// unpushed returns, for each step, the first result that the run has recorded and git's HEAD lacks.
-func (sh *share) unpushed(s *scene) (map[string]string, error) {
+// newResults returns the results that git's HEAD lacks, oldest first.
+func (sh *share) newResults(s *scene) (results []*plan.Memo, err error) {
 	index, err := s.index()
 	if err != nil {
 		return nil, err
@@ -18,13 +18,24 @@ func (sh *share) unpushed(s *scene) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	results := map[string]string{}
-	for _, m := range slices.Backward(s.plan.Memos) {
-		if m.Kind == plan.Result && m.Author == runName && head.plan.Memo(m.ID) == nil {
-			results[m.Step] = m.ID
+	for _, m := range s.plan.Memos {
+		if m.Kind == plan.Result && head.plan.Memo(m.ID) == nil {
+			results = append(results, m)
 		}
 	}
 	return results, nil
+}
+
+// unpushed returns, for each step, the first result that the run has recorded and git's HEAD lacks.
+func (sh *share) unpushed(s *scene) (map[string]string, error) {
+	results, err := sh.newResults(s)
+	first := map[string]string{}
+	for _, m := range slices.Backward(results) {
+		if m.Author == runName {
+			first[m.Step] = m.ID
+		}
+	}
+	return first, err
 }
 
 // withdraw takes back the run's results for steps that another clone has taken or moved on before they were pushed.

@@ -336,3 +336,35 @@ func TestAFinishThatWaitsForReviewKeepsItsStep(t *testing.T) {
 	team.finishedOnce("a")
 	team.level(one)
 }
+
+func TestARunPushesNoFinishWithoutItsWork(t *testing.T) {
+	t.Parallel()
+	team := newTeamRig(t, "", appendWork, sample.Files{"steps/a/STEP.md": workerStep("a", "")})
+	one := team.clone("one")
+	tip := team.hub("rev-parse", "main")
+	one.write(sample.Files{"a.txt": "a\n"})
+	one.flow("done", "a")
+	if team.start(one).ends(4, "without your uncommitted a.txt"); team.hub("rev-parse", "main") != tip {
+		t.Errorf("it pushed %s", team.hub("show", "main"))
+	}
+	one.git("add", "a.txt")
+	one.git("commit", "-qm", "a")
+	one.git("push", "-q")
+	team.start(one).ends(0, "finished:")
+	team.finishedOnce("a")
+}
+
+func TestARunPushesNoFileThatGitIgnores(t *testing.T) {
+	t.Parallel()
+	team := newTeamRig(t, "", appendWork, sample.Files{"steps/a/STEP.md": workerStep("a", ""), ".gitignore": "VOICE.md\nsteps/private/\n"})
+	one := team.clone("one")
+	one.flow("say", "for my eyes only")
+	one.flow("add", "private")
+	team.start(one).ends(4, "git ignores its steps/private/STEP.md")
+	one.flow("remove", "private")
+	team.start(one).ends(0, "1 step done")
+	if log := team.hub("log", "-p", "main"); strings.Contains(log, "my eyes") || strings.Contains(log, "private/STEP.md") {
+		t.Errorf("it pushed %s", log)
+	}
+	team.finishedOnce("a")
+}

@@ -63,6 +63,20 @@ func (r *Repo) Changed(ctx context.Context, commit string, staged bool, prefixes
 	return changes, nil
 }
 
+// Uncommitted returns the files of the work tree that differ from a commit, and those that git neither tracks nor ignores.
+func (r *Repo) Uncommitted(ctx context.Context, commit string) ([]string, error) {
+	changes, err := r.Changed(ctx, commit, false, nil)
+	if err != nil {
+		return nil, err
+	}
+	out, err := r.output(ctx, "ls-files", "--others", "--exclude-standard", "-z")
+	paths := strings.FieldsFunc(out, func(c rune) bool { return c == 0 })
+	for _, c := range changes {
+		paths = append(paths, c.Path)
+	}
+	return paths, err
+}
+
 // Ignored reports whether git ignores path. A tracked file is never ignored.
 func (r *Repo) Ignored(ctx context.Context, path string) bool {
 	// check-ignore refuses ":(literal)"; "./" keeps a leading colon from being magic.
