@@ -14,7 +14,7 @@ try {
   await ran.start("run").ended;
   const runUrl = (await ran.serve()).url;
   for (const locale of ["en", "zh"]) {
-    const page = await browser.newPage({ viewport, locale });
+    const page = await browser.newPage({ viewport, locale, deviceScaleFactor: 1.5 });
     page.setDefaultTimeout(10_000);
     const say = (message: Message) => (locale === "zh" ? zh[message] : message);
     const press = (message: Message) =>

@@ -28,9 +28,9 @@ export function showcase(): Rig {
     ...step("box", "needs: [api]\nserves: [R3]", "Search box\n\n- [ ] It is on every page\n- [ ] It works by keyboard"),
     ...step("help", "needs: [api]", "Help page"),
     ...step("bench", "needs: [ranking]\nrun: ./bench.sh", "Benchmark"),
-    ...step("fast", "gate: and\nneeds: [{step: bench, field: ok}, {step: bench, field: data.fast}]", "Fast enough?"),
-    ...step("tune", "needs: [{step: fast, is: falsy}]\nloop: {to: bench, max: 3}", "Tune the index"),
-    ...step("release", "needs: [fast, box]\nserves: [R3]", "Release"),
+    ...step("slow", "gate: not\nneeds: [{step: bench, field: ok}]", "Too slow?"),
+    ...step("tune", "needs: [slow]\nloop: {to: bench, max: 3}", "Tune the index"),
+    ...step("release", "needs: [{step: slow, is: falsy}, box]\nserves: [R3]", "Release"),
   });
   const as = (name: string, ...args: string[]) => rig.flow([...args, "--as", name]);
   as("builder", "done", "schema");
@@ -60,7 +60,7 @@ export function showcase(): Rig {
     "--check",
     "go test ./search/cjk/...",
   );
-  rig.propose("Release only when the help page is there", stepFile("release"), "[fast, box]", "[fast, box, help]");
+  rig.propose("Release only when the help page is there", stepFile("release"), "box]", "box, help]");
   return rig;
 }
 

@@ -25,7 +25,7 @@ export function Canvas({ part, centre, selected }: { part: Part; centre?: string
   const moves = useMoves();
   const laidOut = useDrawing(part);
   const drawing = useMemo(() => (centre ? laidOut : withMoves(laidOut, moves)), [laidOut, moves, centre]);
-  const camera = useCamera(drawing, centre ?? "", drawing.steps.find(({ step }) => step === selected)?.box);
+  const camera = useCamera(drawing, centre ?? "", drawing.steps.find(({ step }) => step.id === selected?.id)?.box);
 
   function remove() {
     const edge = key ? part.edges.find((other) => edgeKey(other) === key) : undefined;

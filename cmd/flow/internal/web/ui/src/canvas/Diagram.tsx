@@ -1,4 +1,4 @@
-import { Background, ReactFlow, type ReactFlowProps, useReactFlow, useViewportStore, ViewportPortal } from "@xyflow/react";
+import { ReactFlow, type ReactFlowProps, useReactFlow, useViewportStore, ViewportPortal } from "@xyflow/react";
 import { type MouseEvent, useMemo } from "react";
 import { t } from "../i18n";
 import type { Drawing } from "./drawing";
@@ -61,14 +61,12 @@ export function Diagram({ drawing, selected, onSteer, onPaneClick, children, ...
       onPaneClick={distant ? approach : onPaneClick}
       {...rest}
     >
-      {distant ? (
+      {distant && (
         <ViewportPortal>
           <svg className="distant">
             <Silhouette drawing={drawing} />
           </svg>
         </ViewportPortal>
-      ) : (
-        !many && <Background gap={22} size={1.2} />
       )}
       {children}
     </ReactFlow>

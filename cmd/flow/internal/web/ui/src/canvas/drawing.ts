@@ -24,7 +24,7 @@ export interface PlacedEdge {
   lower: PlacedStep;
   label: string;
   route: Layout["routes"][number];
-  /** How far its middle is moved aside, to part it from other edges between the same steps. */
+  /** Without a route, how far its middle is moved aside, to part it from other edges between the same steps. */
   shift: number;
 }
 
@@ -66,22 +66,37 @@ export function useDrawing({ nodes, edges, beyond }: Part): Drawing {
     [nodes, links],
   );
   const layout = useMemo(() => layOut(JSON.parse(skeleton) as Skeleton), [skeleton]);
-  return useMemo(() => {
-    const steps = nodes.map((step, i) => ({
-      step,
-      box: layout.boxes[i] ?? { x: 0, y: 0, ...sizeOf(step) },
-      beyond: beyond?.get(step.id) ?? 0,
-    }));
-    const placed = links.flatMap(({ edge, label, from, to }, i) => {
-      const [upper, lower] = [steps[from], steps[to]];
-      return upper && lower ? { edge, label, upper, lower, route: layout.routes[i], shift: 0 } : [];
-    });
-    for (const twins of Map.groupBy(placed, ({ edge }) => JSON.stringify([edge.from, edge.to])).values()) {
-      const pitch = Math.max(...twins.map(({ label }) => labelSize(label).width)) + 16;
-      twins.forEach((twin, i) => (twin.shift = twin.route ? 0 : (i - (twins.length - 1) / 2) * pitch));
-    }
-    return { steps, edges: placed };
-  }, [nodes, links, layout, beyond]);
+  return useMemo(() => place(layout, nodes, links, beyond), [layout, nodes, links, beyond]);
+}
+
+interface Link {
+  edge: Edge;
+  label: string;
+  from: number;
+  to: number;
+}
+
+// What a save leaves as it was keeps its identity, and so is not drawn again.
+const lastPlaced = new WeakMap<Layout, Drawing>();
+const kept = <T>(was: T | undefined, now: T) => (was && JSON.stringify(was) === JSON.stringify(now) ? was : now);
+
+function place(layout: Layout, nodes: Step[], links: Link[], beyond: Part["beyond"]): Drawing {
+  const last = lastPlaced.get(layout);
+  const steps = nodes.map((step, i) =>
+    kept(last?.steps[i], { step, box: layout.boxes[i] ?? { x: 0, y: 0, ...sizeOf(step) }, beyond: beyond?.get(step.id) ?? 0 }),
+  );
+  const edges = links.flatMap(({ edge, label, from, to }, i): PlacedEdge | [] => {
+    const [upper, lower, was] = [steps[from], steps[to], last?.edges[i]];
+    if (!upper || !lower) return [];
+    const same = was?.upper === upper && was.lower === lower && kept(was.edge, edge) === was.edge;
+    return same ? was : { edge, label, upper, lower, route: layout.routes[i], shift: 0 };
+  });
+  for (const twins of Map.groupBy(edges, ({ edge }) => `${edge.from}/${edge.to}`).values()) {
+    const pitch = Math.max(...twins.map(({ label }) => labelSize(label).width)) + 16;
+    twins.forEach((twin, i) => (twin.shift = (i - (twins.length - 1) / 2) * pitch));
+  }
+  lastPlaced.set(layout, { steps, edges });
+  return { steps, edges };
 }
 
 /** Puts the steps that a person has dragged where they were left. What has not moved keeps its identity. */

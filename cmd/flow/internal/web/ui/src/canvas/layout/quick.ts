@@ -49,8 +49,13 @@ function rowsOf(vertices: Vertex[]): Vertex[][] {
     const lowest = vertex.below.reduce((least, next) => Math.min(least, next.rank - 1), Infinity);
     if (vertex.below.length > vertex.above.length) vertex.rank = Math.max(vertex.rank, lowest);
   }
-  const ranks = [...Map.groupBy(vertices, (vertex) => vertex.rank)].sort(([a], [b]) => a - b);
-  return ranks.flatMap(([, rank]) => [...Map.groupBy(rank, (_, i) => Math.floor(i / widestRow)).values()]);
+  const rows: Vertex[][] = [];
+  for (const vertex of vertices.toSorted((a, b) => a.rank - b.rank)) {
+    const row = rows.at(-1);
+    if (row?.[0]?.rank === vertex.rank && row.length < widestRow) row.push(vertex);
+    else rows.push([vertex]);
+  }
+  return rows;
 }
 
 // Orders a row by where each vertex's neighbours are, and packs it around the middle of those.

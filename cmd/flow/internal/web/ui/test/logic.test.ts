@@ -1,0 +1,51 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { layOut } from "../src/canvas/layout";
+import { differing, parseDiff } from "../src/review/parseDiff";
+
+test("no two steps overlap, and without a cycle every edge points down", () => {
+  let seed = 7;
+  const random = (below: number) => (seed = (seed * 48271) % 2147483647) % below;
+  for (const size of [1, 2, 5, 12, 30, 150, 600]) {
+    for (const cyclic of [false, true]) {
+      const nodes = Array.from({ length: size }, () => (random(3) ? { width: 212, height: 66 } : { width: 184, height: 46 }));
+      const pairs = nodes.map(() => ({
+        from: random(size),
+        to: random(size),
+        label: random(2) ? { width: 60, height: 20 } : { width: 0, height: 0 },
+      }));
+      const links = pairs.filter(({ from, to }) => cyclic || from < to);
+      const { boxes } = layOut({ nodes, links });
+      boxes.forEach((a, i) => {
+        const apart = boxes
+          .slice(0, i)
+          .every((b) => a.x >= b.x + b.width || b.x >= a.x + a.width || a.y >= b.y + b.height || b.y >= a.y + a.height);
+        assert.ok(apart && Number.isFinite(a.x + a.y), `step ${i} of ${size}`);
+      });
+      assert.equal(boxes.length, size);
+      assert.ok(cyclic || links.every(({ from, to }) => (boxes[from]?.y ?? NaN) < (boxes[to]?.y ?? NaN)));
+    }
+  }
+});
+
+test("a diff is paired line by line, whatever its lines and names look like", () => {
+  const name = String.raw`steps/\346\220\234 %/STEP.md`;
+  const lines = [
+    `diff --git "a/${name}" "b/${name}"`,
+    "--- a",
+    "+++ b",
+    "@@ -4,3 +4,2 @@",
+    " diff --git a/x b/x",
+    "----",
+    "--- x",
+    "+++ y",
+    "\\ No newline at end of file",
+  ];
+  const rows = [
+    { left: { number: 4, text: "diff --git a/x b/x" }, right: { number: 4, text: "diff --git a/x b/x" }, same: true },
+    { left: { number: 5, text: "---" }, right: { number: 5, text: "++ y" } },
+    { left: { number: 6, text: "-- x" } },
+  ];
+  assert.deepEqual(parseDiff(lines.join("\n")), [{ path: "steps/搜 %/STEP.md", change: "changed", rows }]);
+  assert.deepEqual(differing("a 😀 tests b", "a 😁 test b"), ["a ", "😀 tests", " b"]);
+});
