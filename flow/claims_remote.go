@@ -70,7 +70,7 @@ func (t *team) visit(ctx context.Context, fn func(*remote.Session) error) error 
 	case !failed:
 		return typed(err)
 	case failure.Refused:
-		return refuse(IO, "remote-refused", "flow needs the right to push to refs/flow/claims/ there, and `flow run` to its branch too", "%v", failure)
+		return refuse(IO, "remote-refused", "flow has to push to refs/flow/claims/ in the repository that it fetches from, and `flow run` to its branch too, past your pre-push hook", "%v", failure)
 	}
 	return refuse(IO, "remote-unreachable", "the plan's claims are kept there; `git ls-remote "+t.Name+"` has to work without asking for a password", "%v", failure)
 }

@@ -60,7 +60,8 @@ func (sh *share) ends(ctx context.Context) (head, tip string, err error) {
 		if base == head {
 			return head, tip, nil
 		} else if looked {
-			return "", "", cmp.Or[error](ctx.Err(), refuse(NotAllowed, "unpushed", "push them, after `git pull --rebase` if need be: git push "+sh.team.Name+" HEAD:"+sh.branch,
+			return "", "", cmp.Or[error](ctx.Err(), refuse(NotAllowed, "unpushed", "push them, after `git pull --rebase` if need be: git push "+sh.team.Name+" HEAD:"+sh.branch+
+				"; if they were taken off the remote on purpose, take them off your branch too",
 				"%s has commits that %s lacks, and a shared run pushes only its own", shortRef(sh.site.branch), sh.name()))
 		}
 		if err := sh.look(ctx); err != nil {

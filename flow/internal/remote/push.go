@@ -123,12 +123,18 @@ func (s *Session) push(u update) error {
 			return ErrBehind
 		}
 		// A ref that another push has locked is free a moment later.
-		if tries == attempts || isTimeout(pushErr) {
+		if tries == attempts || isTimeout(pushErr) || u.branch != "" && stoppedByHook(failure) {
 			failure.Refused = true
 			return s.note(failure)
 		}
 		time.Sleep(mathrand.N(time.Duration(tries) * 100 * time.Millisecond))
 	}
+}
+
+// stoppedByHook reports whether a push failed with no ref rejected, as it does when the pre-push hook says no.
+// That hook may be a whole test suite, and would say no again.
+func stoppedByHook(failure *Error) bool {
+	return strings.Contains(failure.Words, "failed to push some refs") && !strings.Contains(failure.Words, "! [") && !strings.Contains(failure.Words, "hung up")
 }
 
 func (s *Session) arrived(u update) bool {

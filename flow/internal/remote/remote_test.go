@@ -236,6 +236,17 @@ func TestPlansOfOneRepositoryShareNoClaims(t *testing.T) {
 	all[1].want(ErrLost, all[1].put("a"))
 }
 
+func TestAPrePushHookThatRefusesRunsOnce(t *testing.T) {
+	c := clones(t, 1)[0]
+	c.script(".git/hooks/pre-push", "echo ran >>../hook; echo lint failed >&2; exit 1")
+	c.want(nil, c.look())
+	c.sh(commitAll + "work")
+	err := c.push()
+	if failure, ok := errors.AsType[*Error](err); !ok || !failure.Refused || !strings.Contains(failure.Words, "lint failed") || c.sh("cat ../hook") != "ran" {
+		t.Errorf("got %v, and the hook %q", err, c.sh("cat ../hook"))
+	}
+}
+
 func TestARefThatIsNoLeaseHasExpired(t *testing.T) {
 	c := clones(t, 1)[0]
 	c.sh("git push -q origin main:" + c.refs + key("a"))
