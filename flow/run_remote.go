@@ -95,17 +95,33 @@ func (d *dispatcher) surveyShared(ctx context.Context) (*survey, error) {
 	for id := range sh.resumable {
 		sh.passed[id] = !slices.ContainsFunc(v.tasks, func(t *task) bool { return t.key == id })
 	}
+	v.awaited = v.awaited || sh.awaits(v)
+	return v, sh.forgetFinished(v.plan)
+}
+
+// awaits reports whether another clone has a step, or has pushed a result that is not pulled yet.
+func (sh *share) awaits(v *survey) bool {
 	view := sh.team.Seen()
-	for _, step := range v.plan.Steps {
+	return slices.ContainsFunc(v.plan.Steps, func(step *plan.Step) bool {
 		if v.states.Of(step) != plan.Doing {
-			continue
+			return false
 		}
 		h, result := view.Lease(step.ID), view.Branches[sh.branch].Results[step.ID]
-		if h.Commit != "" && !h.Mine && h.Entry == "" || result.Entry != "" && v.plan.Memo(result.Entry) == nil {
-			v.awaited = true
+		return h.Commit != "" && !h.Mine && h.Entry == "" || result.Entry != "" && v.plan.Memo(result.Entry) == nil
+	})
+}
+
+// forgetFinished closes the journal on steps that a pull has finished. If one were reopened, the work that
+// was approved here before would be merged as it is. It is no event, since this run did not do the step.
+func (sh *share) forgetFinished(p *plan.Plan) error {
+	for id, standing := range sh.journal.Steps() {
+		if step := p.Step(id); standing.Asked != "" && sh.running[id] == nil && step != nil && step.Status == plan.MarkedDone {
+			if err := sh.journal.Append(journal.Record{Kind: journal.Finished, Step: id, Time: now(), Text: "by a commit that was pulled"}); err != nil {
+				return err
+			}
 		}
 	}
-	return v, nil
+	return nil
 }
 
 // sync pulls what other runs have pushed, pushes what flow has written in the plan, and releases the steps that have ended.

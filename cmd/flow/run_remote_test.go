@@ -213,6 +213,25 @@ func TestACloneThatLostItsStepPushesNothingOfIt(t *testing.T) {
 	}
 }
 
+func TestWorkThatLostItsStepIsNotMergedWhenTheStepIsReopened(t *testing.T) {
+	t.Parallel()
+	team := newTeamRig(t, "", held+"touch a.txt", sample.Files{"steps/a/STEP.md": "---\ncheck: test -e a.txt\n---\n"})
+	slow, quick := team.clone("slow"), team.clone("quick")
+	run := team.start(slow)
+	team.awaitFile("held")
+	quick.flow("release", "a")
+	team.start(quick).ends(0, "1 step done")
+	team.signal("go")
+	run.ends(0, "0 steps done")
+	quick.flow("set", "a", "status=todo")
+	quick.git("commit", "-qam", "do it again")
+	quick.git("push", "-q")
+	slow.git("pull", "-q", "--ff-only")
+	if team.start(slow).ends(0, "1 step done"); team.shared("started") != "a\na\na\n" {
+		t.Errorf("started %q, and want a worker for the reopened step too", team.shared("started"))
+	}
+}
+
 func TestWorkThatCouldNotBePushedIsPushedByTheNextRun(t *testing.T) {
 	t.Parallel()
 	team := newTeamRig(t, "", appendWork, sample.Files{"steps/a/STEP.md": workerStep("a", ""), "steps/c/STEP.md": "---\nneeds: [a]\nrun: echo c >>$TEAM/started; git -C $TEAM/hub config receive.hideRefs refs/heads\n---\n"})
