@@ -179,17 +179,26 @@ func (t *team) publish(ctx context.Context, s *remote.Session) error {
 }
 
 // concede gives up in the table what another clone has released or taken over, or publish would take it back.
+// So it does a finish that the default branch now tells of, whose lease would outlast a revert.
 func (t *team) concede(ctx context.Context, s *remote.Session) error {
-	if s.Lost == nil {
+	over := slices.Clone(s.Lost)
+	for _, h := range s.Leases {
+		if h.Mine && h.Entry != "" && h.Entry == s.Branches[remote.Head].Results[h.Step].Entry {
+			over = append(over, h.Lease)
+		}
+	}
+	if len(over) == 0 {
 		return nil
 	}
 	if err := lease.Update(ctx, t.table, time.Now(), func(table lease.Table) error {
-		for _, lost := range s.Lost {
-			if l := table[lost.Step]; l.Proof == "" {
-				delete(table, lost.Step)
-			} else if l.Entry == lost.Entry {
+		for _, was := range over {
+			switch l := table[was.Step]; {
+			case l.Entry != was.Entry: // the step has been finished or claimed again since
+			case l.Proof == "":
+				delete(table, was.Step)
+			default:
 				l.Entry = "" // it still binds this clone's other worktrees
-				table[lost.Step] = l
+				table[was.Step] = l
 			}
 		}
 		return nil
