@@ -122,7 +122,7 @@ func (e *Engine) dispatcher(opts WorkOptions) *dispatcher {
 	plain.actor.Name, plain.recent = runName, &git.Recent{}
 	agent := plain
 	agent.actor.Agent = true
-	d := &dispatcher{agent: &agent, plain: &plain, opts: opts, site: &site{}, running: map[string]*task{}, aside: map[string]aside{},
+	d := &dispatcher{agent: &agent, plain: &plain, opts: opts, site: &site{recent: plain.recent}, running: map[string]*task{}, aside: map[string]aside{},
 		starts: map[string]int{}, reopened: map[string]int{}, tried: map[string]bool{}, told: map[string]bool{}, ended: make(chan *task)}
 	d.policy.Store(&plan.Policy{})
 	return d

@@ -24,7 +24,7 @@ type landing struct {
 
 // tip returns the commit that the run's branch is at, or a hold while the user is busy with git.
 func (st *site) tip(ctx context.Context) (string, error) {
-	tip, branch, err := st.repo.Tip(ctx)
+	tip, branch, err := st.recent.Tip(ctx, st.repo)
 	switch busy := st.repo.Busy(); {
 	case err != nil:
 		return "", err

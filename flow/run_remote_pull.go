@@ -101,7 +101,7 @@ func (sh *share) follow(ctx context.Context, head, tip string, patient bool) err
 	if move.Code, err = repo.Amend(ctx, tip, kept); err != nil {
 		return err
 	}
-	changes, err := sh.incoming(ctx, head, tip, slices.Collect(maps.Keys(kept)))
+	changes, err := sh.incoming(ctx, tip, kept)
 	if err != nil {
 		return err
 	}
@@ -148,33 +148,36 @@ func (sh *share) follow(ctx context.Context, head, tip string, patient bool) err
 	return sh.reconfirm(ctx, tip)
 }
 
-// incoming returns what the remote has made of the plan's files. A file that was just pushed counts from how it was sent.
-func (sh *share) incoming(ctx context.Context, head, tip string, paths []string) (map[string]*change, error) {
+// incoming returns what the remote has made of the plan's files, given what HEAD has of those that differ.
+// A file that was just pushed counts from how it was sent.
+func (sh *share) incoming(ctx context.Context, tip string, had map[string]git.Blob) (map[string]*change, error) {
 	repo := sh.site.repo
+	paths := slices.Collect(maps.Keys(had))
 	for file := range sh.sent {
 		paths = append(paths, repo.Prefix+file)
 	}
-	var versions [2][][]byte
-	for i, commit := range []string{head, tip} {
-		ids, err := repo.Lookup(ctx, commit, paths)
-		if err != nil {
-			return nil, err
-		}
-		blobs, err := sh.agent.recent.Blobs(ctx, repo, slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == "" }))
-		if err != nil {
-			return nil, err
-		}
-		versions[i] = make([][]byte, len(ids))
-		for n, id := range ids {
-			if id != "" {
-				versions[i][n], blobs = blobs[0], blobs[1:]
-			}
+	atTip, err := repo.Lookup(ctx, tip, paths)
+	if err != nil {
+		return nil, err
+	}
+	ids := slices.DeleteFunc(slices.Clone(atTip), func(id string) bool { return id == "" })
+	for _, blob := range had {
+		if blob.Exists() {
+			ids = append(ids, blob.OID)
 		}
 	}
+	blobs, err := sh.agent.recent.Blobs(ctx, repo, ids)
+	if err != nil {
+		return nil, err
+	}
+	content := map[string][]byte{}
+	for i, id := range ids {
+		content[id] = blobs[i]
+	}
 	changes := map[string]*change{}
-	for n, path := range paths {
+	for i, path := range paths {
 		file := strings.TrimPrefix(path, repo.Prefix)
-		changes[file] = &change{Old: versions[0][n], New: versions[1][n]}
+		changes[file] = &change{Old: content[had[path].OID], New: content[atTip[i]]}
 		if data, sent := sh.sent[file]; sent {
 			changes[file].Old = data
 		}

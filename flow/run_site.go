@@ -19,8 +19,9 @@ import (
 // A site is the user's checkout, and the worktrees that a run makes beside it.
 type site struct {
 	// repo is nil outside git, and before the first commit.
-	repo *git.Repo
-	shop *git.Workshop
+	repo   *git.Repo
+	recent *git.Recent
+	shop   *git.Workshop
 	// branch is what was checked out when the run began. It is the only one that the run moves.
 	branch string
 	// prefix is the work folder's path in the repository, and refs starts the names of the steps' branches.

@@ -57,8 +57,8 @@ func (team *teamRig) shared(file string) string {
 	return string(data)
 }
 
-func (team *teamRig) signal(file string) {
-	team.check(os.WriteFile(filepath.Join(team.top, file), []byte("go"), 0o666))
+func (team *teamRig) letGo() {
+	team.check(os.WriteFile(filepath.Join(team.top, "go"), []byte("go"), 0o666))
 }
 
 func (team *teamRig) await(what string, is func() bool) {
@@ -204,7 +204,7 @@ func TestACloneThatLostItsStepPushesNothingOfIt(t *testing.T) {
 			quick.flow("release", "a")
 			team.start(quick).ends(0, "1 step done")
 			tip := team.hub("rev-parse", "main")
-			team.signal("go")
+			team.letGo()
 			run.ends(0, "0 steps done")
 			if team.level(slow, quick); team.hub("rev-parse", "main") != tip {
 				t.Errorf("the loser pushed: %s", team.hub("show", "main"))
@@ -221,7 +221,7 @@ func TestWorkThatLostItsStepIsNotMergedWhenTheStepIsReopened(t *testing.T) {
 	team.awaitFile("held")
 	quick.flow("release", "a")
 	team.start(quick).ends(0, "1 step done")
-	team.signal("go")
+	team.letGo()
 	run.ends(0, "0 steps done")
 	quick.flow("set", "a", "status=todo")
 	quick.git("commit", "-qam", "do it again")
@@ -260,7 +260,7 @@ func TestARunKeepsItsStepThroughABreakInTheNetwork(t *testing.T) {
 	run := team.start(slow)
 	team.awaitFile("held")
 	slow.git("remote", "set-url", "origin", "../gone")
-	team.signal("go")
+	team.letGo()
 	team.await("the push to fail", func() bool { return strings.Contains(slow.read(".flow/run/journal.jsonl"), "cannot reach") })
 	slow.git("remote", "set-url", "origin", "../hub")
 	run.ends(0, "1 step done")
@@ -281,7 +281,7 @@ func TestAnAnswerInOneCloneReachesARunThatWaitsInAnother(t *testing.T) {
 	team.await("the question", func() bool {
 		return strings.Contains(team.hub("log", "-p", "main", "--", "PROGRESS.md"), "Which colour?")
 	})
-	team.signal("go")
+	team.letGo()
 	person.git("pull", "-q", "--ff-only")
 	_, entry, _ := strings.Cut(person.read("PROGRESS.md"), "### ")
 	person.flow("answer", strings.Fields(entry)[0], "Blue")

@@ -10,13 +10,15 @@ import (
 	"sync"
 )
 
-// Recent remembers what [Find] and [Repo.Index] said of one folder, for as long as HEAD and the index stay
-// as they are. It spares a process that lasts three starts of git at each look. A nil Recent remembers nothing.
+// Recent remembers what git said of one folder, for as long as HEAD and the index stay as they are, so that a
+// process that lasts starts no git for a look that finds nothing new. A nil Recent remembers nothing.
 type Recent struct {
 	mu    sync.Mutex
 	stamp string
 	repo  *Repo
 	index *Index
+	// tip and branch are as of tipStamp.
+	tipStamp, tip, branch string
 	// blobs are by id, and so are never out of date. size is their total.
 	blobs map[string][]byte
 	size  int
@@ -55,6 +57,23 @@ func (c *Recent) Index(ctx context.Context, repo *Repo) (Index, error) {
 		c.index = &index
 	}
 	return index, err
+}
+
+// Tip is [Repo.Tip].
+func (c *Recent) Tip(ctx context.Context, repo *Repo) (commit, branch string, err error) {
+	if c == nil {
+		return repo.Tip(ctx)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if stamp := repo.stamp(); stamp == "" || stamp != c.tipStamp {
+		// What was read while HEAD moved belongs to neither stamp.
+		if c.tip, c.branch, err = repo.Tip(ctx); err != nil || repo.stamp() != stamp {
+			stamp = ""
+		}
+		c.tipStamp = stamp
+	}
+	return c.tip, c.branch, err
 }
 
 // Blobs is [Repo.Blobs]. The contents are shared, and must not be changed.

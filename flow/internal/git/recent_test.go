@@ -18,3 +18,18 @@ func TestRecentAsksGitOnlyForBlobsThatItHasNotRead(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestRecentFollowsTheTip(t *testing.T) {
+	f := newFixture(t)
+	f.sh("touch a; git add a; git commit -qm one")
+	repo, recent := must(Find(t.Context(), f.dir)), &Recent{}
+	for _, change := range []string{"true", "git commit -q --allow-empty -m two", "git switch -qc other", "git pack-refs --all", "git switch -q --detach HEAD^"} {
+		f.sh(change)
+		for range 2 {
+			commit, branch, err := recent.Tip(t.Context(), repo)
+			if want := must(f.try("git rev-parse HEAD --symbolic-full-name HEAD")); err != nil || commit+"\n"+branch != want {
+				t.Errorf("after %s: %s %s, %v; want %s", change, commit, branch, err, want)
+			}
+		}
+	}
+}
