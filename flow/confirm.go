@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"slices"
 
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
@@ -13,16 +14,77 @@ type Confirmation struct {
 	Confirmed []plan.Effect `json:"confirmed"`
 }
 
+// HandEdits are all that [Engine.Confirm] would accept.
+type HandEdits struct {
+	Revision string
+	Effects  []plan.Effect
+	// Digest names them, with the bytes of their files. Work elsewhere in the plan does not change it.
+	Digest string
+}
+
+// HandEdits returns what waits to be confirmed.
+func (e *Engine) HandEdits(ctx context.Context) (edits *HandEdits, err error) {
+	err = e.peek(ctx, func(s *scene) error {
+		edits, err = s.handEdits()
+		return err
+	})
+	return edits, err
+}
+
+func (s *scene) handEdits() (*HandEdits, error) {
+	effects, err := s.unconfirmed()
+	if err != nil {
+		return nil, err
+	}
+	policies, err := s.policies()
+	if err != nil {
+		return nil, err
+	}
+	b, _ := s.baseline()
+	protected, err := b.changedProtected(protectGlobs(policies...))
+	if err != nil {
+		return nil, err
+	}
+	sums := map[string]string{}
+	for _, file := range s.manifest {
+		sums[file.Path] = file.Digest.String()
+	}
+	for file, sum := range protected {
+		sums[s.inPlan(file)] = sum
+	}
+	var lines []byte
+	for _, effect := range effects {
+		lines = append(lines, effect.File+"\x00"+sums[effect.File]+"\x00"+effect.Text+"\n"...)
+	}
+	return &HandEdits{Revision: s.revision, Effects: effects, Digest: revision.Sum(lines).String()}, nil
+}
+
 // Confirm accepts the plan and its protected files as they are, hand edits and all. Only a person can.
 func (e *Engine) Confirm(ctx context.Context) (*Confirmation, error) {
+	return e.confirm(ctx, func(*HandEdits) bool { return true })
+}
+
+// ConfirmSeen is [Engine.Confirm] for someone who was shown the [HandEdits] with this digest, and refuses any others.
+// The plan's revision will do too, as long as all the edits are in the plan's own files.
+func (e *Engine) ConfirmSeen(ctx context.Context, seen string) (*Confirmation, error) {
+	return e.confirm(ctx, func(edits *HandEdits) bool {
+		outside := func(effect plan.Effect) bool { return plan.RoleOf(effect.File) == "" }
+		return seen == edits.Digest || seen == edits.Revision && !slices.ContainsFunc(edits.Effects, outside)
+	})
+}
+
+func (e *Engine) confirm(ctx context.Context, asSeen func(*HandEdits) bool) (*Confirmation, error) {
 	if err := e.requirePerson("confirm a hand edit", "undo the edit and propose it as a draft, or ask a person to run `flow confirm`"); err != nil {
 		return nil, err
 	}
 	var result *Confirmation
 	err := e.write(ctx, func(s *scene) error {
-		unconfirmed, err := s.unconfirmed()
+		edits, err := s.handEdits()
 		if err != nil {
 			return err
+		}
+		if !asSeen(edits) {
+			return refuse(Conflict, "stale", "nothing was confirmed; look again", "the hand edits have changed since they were shown")
 		}
 		b, _ := s.baseline()
 		if err := b.confirmFiles(); err != nil {
@@ -31,7 +93,7 @@ func (e *Engine) Confirm(ctx context.Context) (*Confirmation, error) {
 		if err := b.confirmProtected(s.plan.Policy().Protect); err != nil {
 			return err
 		}
-		result = &Confirmation{Revision: s.revision, Confirmed: orEmpty(unconfirmed)}
+		result = &Confirmation{Revision: s.revision, Confirmed: orEmpty(edits.Effects)}
 		return s.tx.Put(b.state())
 	})
 	return result, err

@@ -126,6 +126,30 @@ func TestServeRefusesAClickOnWhatHasChangedSince(t *testing.T) {
 	s.want(409, "amended", "POST /api/drafts/"+draft.Draft+"/approve", `{"seen": "0000"}`)
 }
 
+func TestServeConfirmsOnlyTheHandEditsThatWereShown(t *testing.T) {
+	s := serve(t)
+	s.write(sample.Files{"IMPLEMENTATION.md": "---\nprotect: [notes.md]\n---\n"})
+	s.flow("confirm")
+	shown := func(says string) string {
+		var inbox struct{ Result struct{ Digest string } }
+		_, reply := s.want(200, says, "GET /api/inbox", "")
+		s.check(json.Unmarshal([]byte(reply), &inbox))
+		return `{"seen": "` + inbox.Result.Digest + `"}`
+	}
+	s.write(sample.Files{"GOAL.md": "- R1: less\n"})
+	// A protected file is no part of the plan's revision.
+	for _, unseen := range []sample.Files{{"notes.md": "weakened\n"}, {"notes.md": "gutted\n"}, {"GOAL.md": "- R1: least\n"}} {
+		seen := shown("R1")
+		s.write(unseen)
+		s.want(409, "stale", "POST /api/confirm", seen)
+		s.want(409, "stale", "POST /api/confirm", `{"seen": "`+s.flow("status").Revision+`"}`)
+	}
+	seen := shown("notes.md is changed")
+	s.flow("add", "c")
+	s.want(200, "notes.md is changed", "POST /api/confirm", seen)
+	shown(`"unconfirmed":[]`)
+}
+
 func TestAServerThatAnAgentStartedActsAsThatAgent(t *testing.T) {
 	s := serve(t, "CLAUDECODE=1")
 	s.want(200, `"agent":true`, "GET /api/plans", "")

@@ -17,18 +17,21 @@ func (r *request) inbox() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	report, err := r.engine.Check(r.Context(), flow.CheckOptions{})
-	if report == nil { // errors in the plan come with one
+	edits, err := r.engine.HandEdits(r.Context())
+	if err != nil {
 		return nil, err
 	}
+	unconfirmed := []plan.Diagnostic{}
+	for _, effect := range edits.Effects {
+		at := plan.Pos{Line: max(effect.Line, 1), Column: max(effect.Column, 1)}
+		unconfirmed = append(unconfirmed, plan.Diagnostic{Severity: plan.Warning, Code: "unconfirmed", File: effect.File, Pos: at, Message: effect.Text})
+	}
 	return map[string]any{
-		"revision": report.Revision, "drafts": drafts,
+		"revision": edits.Revision, "drafts": drafts,
 		"questions":   slices.DeleteFunc(append([]flow.Entry{}, questions...), func(e flow.Entry) bool { return e.State != "open" }),
-		"unconfirmed": slices.DeleteFunc(append([]plan.Diagnostic{}, report.Diagnostics...), func(d plan.Diagnostic) bool { return !isUnconfirmed(d) }),
+		"unconfirmed": unconfirmed, "digest": edits.Digest,
 	}, nil
 }
-
-func isUnconfirmed(d plan.Diagnostic) bool { return d.Code == "unconfirmed" }
 
 func (r *request) improve() (any, error) {
 	return r.engine.Improve(r.Context(), r.body.Path, flow.ImproveOptions{Role: r.body.Role, Wish: r.body.Text})
@@ -81,10 +84,7 @@ func (r *request) answer() (any, error) {
 }
 
 func (r *request) confirm() (any, error) {
-	if err := r.mustBeAsSeen(); err != nil {
-		return nil, err
-	}
-	return r.engine.Confirm(r.Context())
+	return r.engine.ConfirmSeen(r.Context(), r.body.Seen)
 }
 
 func (r *request) revert() (any, error) {
@@ -94,7 +94,7 @@ func (r *request) revert() (any, error) {
 	return r.engine.Revert(r.Context(), r.body.Revision)
 }
 
-// mustBeAsSeen refuses a click on a page that is behind, for calls that act on the whole plan.
+// mustBeAsSeen refuses a click on a page that is behind.
 func (r *request) mustBeAsSeen() error {
 	now, err := r.engine.Preview(r.Context(), nil)
 	if err == nil && now.Revision != r.body.Seen {

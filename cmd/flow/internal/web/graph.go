@@ -36,7 +36,7 @@ func (r *request) graph() (any, error) {
 		Requirements: append([]plan.Requirement{}, sketch.States.Requirements()...), Errors: plan.Errors(sketch.Diagnostics), Review: sketch.Review, Failed: sketch.Failed,
 	}
 	// Hand edits are for the inbox, and here the page's own edits would pass for some.
-	listed := slices.DeleteFunc(slices.Clone(sketch.Diagnostics), isUnconfirmed)
+	listed := slices.DeleteFunc(slices.Clone(sketch.Diagnostics), func(d plan.Diagnostic) bool { return d.Code == "unconfirmed" })
 	slices.SortStableFunc(listed, func(a, b plan.Diagnostic) int { return cmp.Compare(a.Severity, b.Severity) }) // errors first
 	g.Diagnostics = listed[:min(len(listed), mostDiagnostics)]
 	for _, f := range sketch.Plan.Files {
