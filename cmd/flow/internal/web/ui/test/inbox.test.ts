@@ -144,3 +144,38 @@ visit(
   },
   { serve: ["--as", "builder"] },
 );
+
+visit("no draft takes the place of one that is withdrawn while it is read, and Caps Lock approves none", small, async (v) => {
+  const first = v.rig.propose("reword", api, "Last", "Final");
+  v.rig.propose("skip the check", stepFile("schema"), "echo schema is sound", '"true"');
+  await v.keys("2");
+  await v.sees("Final line.");
+  v.rig.flow(["discard", first, "--as", "builder"]);
+  await v.sees("This no longer waits for you");
+  await v.keys("Shift+A", "J");
+  await v.page.getByLabel("Reason").waitFor();
+  await v.keys("A");
+  await v.page.getByLabel("Reason").fill("Keep it");
+  await v.press("Reject");
+  await v.sees("Keep it", v.page.getByRole("region", { name: "Verdicts" }));
+  assert.equal(v.rig.read(stepFile("schema")), small[stepFile("schema")]);
+});
+
+visit("hand edits and a revert that change while they are open must be read again", small, async (v) => {
+  v.rig.flow(["status"]);
+  v.rig.replace(api, "check: echo api is sound\n", "");
+  await v.keys("2");
+  await v.sees("echo api is sound");
+  v.rig.replace(stepFile("schema"), "check: echo schema is sound\n", "");
+  await v.sees("echo schema is sound");
+  assert.ok(await v.button("Confirm all").isDisabled());
+  await v.press("I have read it again");
+  await v.press("Confirm all");
+  await v.sees("Nothing waits for you");
+
+  await v.keys("5");
+  await v.press("Undo this");
+  v.rig.replace(api, "Last", "Newly written");
+  await v.sees("This changed while you had it open");
+  assert.ok(await v.button("Revert").isDisabled());
+});

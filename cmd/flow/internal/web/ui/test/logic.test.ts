@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { layOut } from "../src/canvas/layout";
 import { differing, parseDiff } from "../src/review/parseDiff";
+import { spelled } from "../src/review/spelled";
 
 test("no two steps overlap, and without a cycle every edge points down", () => {
   let seed = 7;
@@ -48,4 +49,12 @@ test("a diff is paired line by line, whatever its lines and names look like", ()
   ];
   assert.deepEqual(parseDiff(lines.join("\n")), [{ path: "steps/搜 %/STEP.md", change: "changed", rows }]);
   assert.deepEqual(differing("a 😀 tests b", "a 😁 test b"), ["a ", "😀 tests", " b"]);
+});
+
+test("every kind of invisible character is spelled out, and an emoji is left whole", () => {
+  for (const code of ["000D", "034F", "200B", "200D", "202E", "3164", "FE00", "FE0F", "E0041", "E0100"])
+    assert.equal(spelled(`a${String.fromCodePoint(parseInt(code, 16))}b`), `a<U+${code}>b`);
+  const plain = "\t中文 ❤️ 👩🏽‍💻 🏳️‍🌈\r";
+  assert.equal(spelled(plain), plain);
+  assert.equal(spelled("❤\ufe0f\ufe0f\u{e0100}"), "❤\ufe0f<U+FE0F><U+E0100>");
 });

@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import type { Route } from "playwright-core";
 import { small, stepFile } from "./plans";
 import { visit } from "./visit";
 
@@ -128,3 +131,59 @@ visit(
   },
   { locale: "zh-CN" },
 );
+
+visit("what is typed while a commit is under way stays in the draft", small, async (v) => {
+  const editor = await v.openEditor("api");
+  const sent = `${v.rig.read(api)}Sent.`;
+  await editor.fill(sent);
+  const held = new Promise<Route>((resolve) => void v.page.route("**/commit?*", resolve, { times: 1 }));
+  await v.press("Review and commit");
+  await v.press("Commit");
+  const request = await held;
+  await v.keys("Escape");
+  await editor.fill(`${sent} Typed on.`);
+  await request.continue();
+  await v.sees("Committed");
+  assert.equal(v.rig.read(api), sent);
+  assert.equal(await editor.inputValue(), `${sent} Typed on.`);
+  await v.commit();
+  assert.equal(v.rig.read(api), `${sent} Typed on.`);
+});
+
+visit("text that is given up in a conflict can be had back, and a discarded draft leaves no message", small, async (v) => {
+  const editor = await v.openEditor("api");
+  const mine = v.rig.read(api).replace("Middle", "My");
+  await editor.fill(mine);
+  await v.sees("changed", v.node("api"));
+  v.rig.replace(api, "Middle", "Their");
+  await v.press("Take the file's");
+  await v.press("Redo");
+  assert.equal(await editor.inputValue(), mine);
+  await v.press("Review and commit");
+  await v.page.getByLabel("Message").fill("Reword the API");
+  await v.press("Discard");
+  await v.dialog().waitFor({ state: "detached" });
+  await editor.fill("# Something else\n");
+  await v.press("Review and commit");
+  assert.equal(await v.page.getByLabel("Message").inputValue(), "");
+});
+
+visit("a file that is removed under the editor can be written back", small, async (v) => {
+  const editor = await v.openEditor("api");
+  const mine = v.rig.read(api).replace("Middle", "My");
+  await editor.fill(mine);
+  await v.sees("changed", v.node("api"));
+  fs.rmSync(path.dirname(path.join(v.rig.dir, api)), { recursive: true });
+  await v.sees("The file was removed");
+  await v.press("Keep my text");
+  await v.sees("added", v.node("api"));
+  await v.commit();
+  assert.equal(v.rig.read(api), mine);
+});
+
+visit("in a narrow window, the panel does not hide the way to commit", small, async (v) => {
+  await v.page.setViewportSize({ width: 760, height: 700 });
+  await (await v.openEditor("docs")).fill("# Manual\n");
+  await v.commit();
+  assert.equal(v.rig.read(stepFile("docs")), "# Manual\n");
+});

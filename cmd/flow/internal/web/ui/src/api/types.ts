@@ -159,6 +159,8 @@ export interface Inbox {
   drafts: Draft[];
   questions: Entry[];
   unconfirmed: Diagnostic[];
+  /** Names the unconfirmed edits. */
+  digest: string;
 }
 
 export interface Revision {

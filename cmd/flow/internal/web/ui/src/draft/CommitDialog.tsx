@@ -24,6 +24,7 @@ export function CommitDialog({ onClose }: { onClose: () => void }) {
   const { busy, failure, run } = useAction();
   function discard() {
     undo(actions.length);
+    useDraft.setState({ message: "" });
     run("discard", () => withdraw().then(onClose));
   }
   const footer = (

@@ -5,7 +5,7 @@ import type { Review } from "../api/types";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { useKeys } from "../parts/useKeys";
-import { clearDraft, redo, undo, useDraft } from "../state/draft";
+import { forgetProposed, redo, undo, useDraft } from "../state/draft";
 import { usePlace } from "../state/place";
 import { CommitDialog } from "./CommitDialog";
 import { useStanding } from "./standing";
@@ -15,7 +15,7 @@ export function DraftBar() {
   const hidden = usePlace((place) => place.view === "inbox" || place.view === "history");
   return (
     <>
-      {proposed && <Settled key={proposed.id} id={proposed.id} same={proposed.edits === JSON.stringify(actions.flat())} />}
+      {proposed && <Settled key={proposed.id} id={proposed.id} />}
       {!hidden && actions.length + undone.length > 0 && <Bar />}
     </>
   );
@@ -61,11 +61,11 @@ function Bar() {
 }
 
 // The stored draft can be committed from the inbox or a terminal, and the edits must then not be made a second time.
-function Settled({ id, same }: { id: string; same: boolean }) {
+function Settled({ id }: { id: string }) {
   const state = useQuery<Review>(`drafts/${id}`).data?.state;
   useEffect(() => {
-    if (state === "committed" && same) clearDraft();
-    else if (state === "committed" || state === "discarded") useDraft.setState({ proposed: null });
-  }, [state, same]);
+    if (state === "committed") forgetProposed();
+    else if (state === "discarded") useDraft.setState({ proposed: null });
+  }, [state]);
   return null;
 }

@@ -4,7 +4,7 @@ import type { Draft, Review } from "../api/types";
 import { t } from "../i18n";
 import { decide } from "../review/decide";
 import { toast } from "../shell/Toasts";
-import { clearDraft, useDraft } from "../state/draft";
+import { forgetProposed, useDraft } from "../state/draft";
 import { summary } from "./describe";
 
 export const isOpen = (draft: Draft) => draft.state !== "committed" && draft.state !== "discarded";
@@ -52,7 +52,7 @@ export async function commit() {
   let draft = await propose();
   if (draft.state === "rejected" && !session.actor.agent) draft = await decide(draft, "approve");
   if (draft.state === "approved") await decide(draft, "commit");
-  clearDraft();
+  forgetProposed();
   toast(draft.state === "approved" ? t("Committed") : t("Sent to the inbox for approval"));
 }
 

@@ -1,5 +1,4 @@
 import { GitMerge } from "lucide-react";
-import { useState } from "react";
 import { useAction } from "../api/action";
 import { useQuery } from "../api/query";
 import type { Review } from "../api/types";
@@ -13,6 +12,7 @@ import { decide } from "../review/decide";
 import { Diff } from "../review/Diff";
 import { Bullets, Findings } from "../review/Findings";
 import { GraphChanges } from "../review/GraphChanges";
+import { ReadAgain, useRead } from "../review/ReadAgain";
 import { WhatMoved } from "../review/RevisionDiff";
 import { Verdicts } from "../review/Verdicts";
 import { go } from "../state/place";
@@ -31,10 +31,7 @@ export function DraftDetail({ id, onDecided }: { id: string; onDecided: () => vo
 }
 
 function Loaded({ review, onDecided }: { review: Review; onDecided: () => void }) {
-  // The page is live, so a draft can change under the reader's eyes. Nobody approves a version unawares.
-  const [read, setRead] = useState([review.digest]);
-  const markRead = (digest: string) => setRead([...read, digest]);
-  const amended = !read.includes(review.digest);
+  const { unread: amended, markRead } = useRead(review.digest);
   const { busy, failure, run } = useAction();
   const rebase = () => run("rebase", async () => markRead((await decide(review, "rebase")).digest));
   const title = firstLine(review.message);
@@ -51,13 +48,7 @@ function Loaded({ review, onDecided }: { review: Review; onDecided: () => void }
           </div>
           {rest && <p className="verbatim">{rest}</p>}
         </header>
-        {amended && !busy && (
-          <Notice
-            tone="warning"
-            title={t("This draft changed while you had it open.")}
-            actions={<Button onClick={() => markRead(review.digest)}>{t("I have read it again")}</Button>}
-          />
-        )}
+        {amended && !busy && <ReadAgain onRead={markRead} />}
         {review.state === "stale" && (
           <Notice
             tone="info"

@@ -5,11 +5,18 @@ import type { Inbox } from "../api/types";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { Diagnostics, FailureNotice } from "../parts/Notice";
+import { ReadAgain, useRead } from "../review/ReadAgain";
 import { toast } from "../shell/Toasts";
 
-export function HandEdits({ inbox: { revision, unconfirmed } }: { inbox: Inbox }) {
+export function HandEdits({ inbox: { digest, unconfirmed }, onDecided }: { inbox: Inbox; onDecided: () => void }) {
   const { busy, failure, run } = useAction();
-  const confirm = () => run("confirm", () => call("confirm", { seen: revision }).then(() => toast(t("Confirmed"))));
+  const { unread, markRead } = useRead(digest);
+  const confirm = () =>
+    run("confirm", async () => {
+      await call("confirm", { seen: digest });
+      toast(t("Confirmed"));
+      onDecided();
+    });
   return (
     <div className="detail-body stack">
       <header className="detail-head">
@@ -20,17 +27,11 @@ export function HandEdits({ inbox: { revision, unconfirmed } }: { inbox: Inbox }
           )}
         </p>
       </header>
-      <Diagnostics
-        list={unconfirmed.map((d) => ({
-          ...d,
-          message: d.message.replace(/^unconfirmed hand edit: /, ""),
-          hint: "",
-          source: "",
-        }))}
-      />
+      {unread && <ReadAgain onRead={markRead} />}
+      <Diagnostics list={unconfirmed} />
       <FailureNotice failure={failure} />
       <div className="row end">
-        <Button look="primary" icon={Check} busy={busy !== ""} onClick={confirm}>
+        <Button look="primary" icon={Check} disabled={unread} busy={busy !== ""} onClick={confirm}>
           {t("Confirm all")}
         </Button>
       </div>

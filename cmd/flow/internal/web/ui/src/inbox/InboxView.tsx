@@ -1,5 +1,5 @@
 import { Inbox as InboxIcon } from "lucide-react";
-import { useEffect } from "react";
+import { useEffect, useState } from "react";
 import type { Query } from "../api/query";
 import type { Inbox } from "../api/types";
 import { t } from "../i18n";
@@ -18,7 +18,11 @@ import { Question } from "./Question";
 export function InboxView({ query: { data: inbox, error } }: { query: Query<Inbox> }) {
   const wanted = usePlace((place) => place.item);
   const keys = itemsOf(inbox);
-  const current = keys.includes(wanted) ? wanted : (keys[0] ?? "");
+  // If what is being read is settled elsewhere, no other draft may slide under the pointer.
+  const [reading, setReading] = useState({ item: "", decided: false });
+  const stays = keys.includes(wanted) || (wanted === reading.item && !reading.decided && wanted !== "" && keys.length > 0);
+  const current = stays ? wanted : (keys[0] ?? "");
+  if (current !== reading.item) setReading({ item: current, decided: false });
   // What arrives later must not take the place of what is being read.
   useEffect(() => {
     if (current) go({ item: current });
@@ -40,12 +44,23 @@ export function InboxView({ query: { data: inbox, error } }: { query: Query<Inbo
 
   const draft = inbox.drafts.find((other) => other.draft === current);
   const question = inbox.questions.find((other) => other.id === current);
-  const next = () => go({ item: keys[keys.indexOf(current) + 1] ?? current });
+  function next() {
+    if (usePlace.getState().item !== current) return; // the person went on without waiting
+    setReading({ item: current, decided: true });
+    go({ item: keys[keys.indexOf(current) + 1] ?? current });
+  }
   return (
     <Split label={t("Inbox")} keys={keys} current={current} list={<List inbox={inbox} current={current} />}>
       {draft && <DraftDetail id={draft.draft} onDecided={next} />}
-      {question && <Question question={question} />}
-      {current === handEdits && <HandEdits inbox={inbox} />}
+      {question && <Question question={question} onDecided={next} />}
+      {current === handEdits && keys.includes(current) && <HandEdits inbox={inbox} onDecided={next} />}
+      {!keys.includes(current) && (
+        <Empty
+          icon={InboxIcon}
+          title={t("This no longer waits for you")}
+          text={t("It was settled elsewhere. Choose another from the list.")}
+        />
+      )}
     </Split>
   );
 }

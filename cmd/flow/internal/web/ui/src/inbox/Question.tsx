@@ -13,7 +13,13 @@ import { stored } from "../state/stored";
 // A half-written answer outlasts a look at the plan.
 const useAnswers = stored<Record<string, string | undefined>>(keyFor("answers"), {});
 
-export function Question({ question: { id, author, agent, time, step, text } }: { question: Entry }) {
+export function Question({
+  question: { id, author, agent, time, step, text },
+  onDecided,
+}: {
+  question: Entry;
+  onDecided: () => void;
+}) {
   const answer = useAnswers((answers) => answers[id] ?? "");
   const { busy, failure, run } = useAction();
   const send = () =>
@@ -21,6 +27,7 @@ export function Question({ question: { id, author, agent, time, step, text } }: 
       await call("answer", { entry: id, text: answer });
       useAnswers.setState({ [id]: undefined });
       toast(t("Answered"));
+      onDecided();
     });
   return (
     <form

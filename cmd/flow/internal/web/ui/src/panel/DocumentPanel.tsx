@@ -70,7 +70,7 @@ export function DocumentPanel({ path }: { path: string }) {
         </>
       )}
       {doc && !removed && tab === "edit" && (
-        <Editor doc={doc} fresh={fresh}>
+        <Editor doc={doc} fresh={fresh} removed={error?.code === "no-file"}>
           {problems}
         </Editor>
       )}

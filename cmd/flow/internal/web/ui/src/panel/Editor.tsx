@@ -8,8 +8,16 @@ import { usePlan } from "../state/plan";
 
 const lineFeeds = (text: string) => text.replace(/\r\n?/g, "\n");
 
+interface Props {
+  doc: Document;
+  fresh: boolean;
+  /** The file is gone, and doc is the last that was seen of it. */
+  removed: boolean;
+  children: ReactNode;
+}
+
 /** Every keystroke goes into the draft, so there is nothing to save, and nothing for a reload or an outside edit to lose. */
-export function Editor({ doc, fresh, children }: { doc: Document; fresh: boolean; children: ReactNode }) {
+export function Editor({ doc, fresh, removed, children }: Props) {
   const plan = usePlan();
   const actions = useDraft((draft) => draft.actions);
   const spell = typingIn(actions, doc.path);
@@ -20,7 +28,7 @@ export function Editor({ doc, fresh, children }: { doc: Document; fresh: boolean
 
   function keep(mine: boolean) {
     drop(actions.at(-1) ?? []);
-    if (mine) edit({ op: "write", path: doc.path, was: lineFeeds(doc.text), text });
+    if (mine) edit({ op: "write", path: doc.path, was: removed ? "" : lineFeeds(doc.text), text });
   }
   return (
     <>
@@ -35,7 +43,14 @@ export function Editor({ doc, fresh, children }: { doc: Document; fresh: boolean
           write(doc.path, text, value);
         }}
       />
-      {conflict && (
+      {conflict && removed && (
+        <Notice
+          tone="warning"
+          title={t("The file was removed while you were editing it.")}
+          actions={<Button onClick={() => keep(true)}>{t("Keep my text")}</Button>}
+        />
+      )}
+      {conflict && !removed && (
         <Notice tone="warning" title={t("The file was saved with other changes to the same lines.")}>
           <pre>{doc.text}</pre>
           <div className="row">

@@ -1,5 +1,12 @@
 import { useEffect, useEffectEvent } from "react";
 
+function nameOf({ key, ctrlKey, metaKey, shiftKey }: KeyboardEvent) {
+  if (ctrlKey || metaKey) return `mod+${shiftKey ? "shift+" : ""}${key.toLowerCase()}`;
+  if (key.length > 1) return key;
+  // Caps Lock is not Shift: a stray A must approve nothing.
+  return shiftKey ? key.toUpperCase() : key.toLowerCase();
+}
+
 /** Binds keys such as "n", "Delete" and "mod+shift+z", except while someone types or a dialog is open. */
 export function useKeys(bindings: Record<string, (() => void) | undefined>, { whileTyping = false, repeats = true } = {}) {
   const onKey = useEffectEvent((event: KeyboardEvent) => {
@@ -8,8 +15,7 @@ export function useKeys(bindings: Record<string, (() => void) | undefined>, { wh
       if (event.key === "Escape") event.target.blur();
       return;
     }
-    const action =
-      bindings[event.ctrlKey || event.metaKey ? `mod+${event.shiftKey ? "shift+" : ""}${event.key.toLowerCase()}` : event.key];
+    const action = bindings[nameOf(event)];
     if (!action) return;
     event.preventDefault();
     if (repeats || !event.repeat) action();

@@ -2,6 +2,7 @@ import { useMemo } from "react";
 import { t } from "../i18n";
 import { Paged } from "../parts/Paged";
 import { differing, type FileDiff, type Line, parseDiff } from "./parseDiff";
+import { spelled } from "./spelled";
 
 export function Diff({ text }: { text: string }) {
   const files = useMemo(() => parseDiff(text), [text]);
@@ -52,13 +53,6 @@ function File({ file }: { file: FileDiff }) {
     </section>
   );
 }
-
-// A reviewer must see what would be invisible, or would reorder the line.
-const spelled = (text: string) =>
-  text.replace(
-    /(?![\t\r\u200d])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]|\r(?!$)/gu,
-    (c) => `<U+${(c.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}>`,
-  );
 
 function Side({ line, other, tone }: { line?: Line; other?: Line; tone?: "added" | "removed" }) {
   if (!line) return <div className="diff-side blank" />;

@@ -1,5 +1,6 @@
 import { keyFor } from "../api/session";
 import type { Edge, Edit } from "../api/types";
+import { madeSince } from "../draft/madeSince";
 import { stored } from "./stored";
 
 /** The edits made on this page. The server sees them with every call, and keeps nothing until they are proposed. */
@@ -22,7 +23,11 @@ function setActions(actions: Edit[][], undone: Edit[][] = []) {
   useDraft.setState(actions.length > 0 ? { actions, undone } : { actions, undone, base: "" });
 }
 
-export const clearDraft = () => useDraft.setState(empty);
+/** Forgets the edits that were proposed, and keeps those that were made since. */
+export function forgetProposed() {
+  const { actions, proposed } = useDraft.getState();
+  if (proposed) useDraft.setState({ ...empty, actions: madeSince(JSON.parse(proposed.edits) as Edit[], actions) });
+}
 
 export function edit(...edits: Edit[]) {
   setActions([...useDraft.getState().actions, edits]);
@@ -38,8 +43,12 @@ export function redo() {
   setActions([...actions, ...undone.slice(0, 1)], undone.slice(1));
 }
 
+/** Redo brings it back, since it may hold text that is nowhere else. */
 export function drop(action: Edit[]) {
-  setActions(useDraft.getState().actions.filter((other) => other !== action));
+  setActions(
+    useDraft.getState().actions.filter((other) => other !== action),
+    [action],
+  );
 }
 
 /** The newest edit, if it is typing in this file. */

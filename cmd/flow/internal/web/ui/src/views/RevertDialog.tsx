@@ -4,6 +4,7 @@ import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { Dialog } from "../parts/Dialog";
 import { FailureNotice } from "../parts/Notice";
+import { ReadAgain, useRead } from "../review/ReadAgain";
 import { RevisionDiff } from "../review/RevisionDiff";
 import { toast } from "../shell/Toasts";
 import { go } from "../state/place";
@@ -11,6 +12,7 @@ import { usePlan } from "../state/plan";
 
 export function RevertDialog({ revision, onClose }: { revision: string; onClose: () => void }) {
   const seen = usePlan().graph.revision;
+  const { unread, markRead } = useRead(seen);
   const { busy, failure, run } = useAction();
   const revert = () =>
     run("revert", async () => {
@@ -26,12 +28,13 @@ export function RevertDialog({ revision, onClose }: { revision: string; onClose:
       onClose={onClose}
       onSubmit={revert}
       footer={
-        <Button type="submit" look="primary" busy={busy !== ""}>
+        <Button type="submit" look="primary" disabled={unread} busy={busy !== ""}>
           {t("Revert")}
         </Button>
       }
     >
       <p className="muted">{t("These changes become a new revision. The history is kept.")}</p>
+      {unread && !busy && <ReadAgain onRead={markRead} />}
       <FailureNotice failure={failure} />
       <RevisionDiff from="" to={revision} />
     </Dialog>
