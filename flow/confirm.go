@@ -22,10 +22,12 @@ type HandEdits struct {
 	Digest string
 }
 
-// HandEdits returns what waits to be confirmed.
+// HandEdits returns what waits to be confirmed. It lists nothing if all of it comes from errors, as in a file that is half typed.
 func (e *Engine) HandEdits(ctx context.Context) (edits *HandEdits, err error) {
 	err = e.peek(ctx, func(s *scene) error {
-		edits, err = s.handEdits()
+		if edits, err = s.handEdits(); err == nil && len(s.unconfirmedDiagnostics(s.plan, edits.Effects, plan.Warning)) == 0 {
+			edits.Effects = nil
+		}
 		return err
 	})
 	return edits, err

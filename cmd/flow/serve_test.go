@@ -148,6 +148,12 @@ func TestServeConfirmsOnlyTheHandEditsThatWereShown(t *testing.T) {
 	s.flow("add", "c")
 	s.want(200, "notes.md is changed", "POST /api/confirm", seen)
 	shown(`"unconfirmed":[]`)
+
+	// A half-typed file asks for nothing by itself, but is listed with whatever it would be confirmed with.
+	s.write(sample.Files{"steps/a/STEP.md": "---\ncheck: [echo\n---\n# A\n"})
+	shown(`"unconfirmed":[]`)
+	s.write(sample.Files{"notes.md": "again\n"})
+	shown("a loses its check")
 }
 
 func TestAServerThatAnAgentStartedActsAsThatAgent(t *testing.T) {
