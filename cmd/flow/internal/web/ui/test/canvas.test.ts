@@ -138,3 +138,9 @@ visit(
     await v.sees("Middle line.", v.panel());
   },
 );
+
+visit("code in a title is shown as code", { ...small, [stepFile("docs")]: "# Document `search`\n" }, async (v) => {
+  await v.node("docs").click();
+  await v.sees(/^search$/, v.node("docs").locator("strong code"));
+  await v.sees(/^search$/, v.panel().locator("h2 code"));
+});

@@ -2,6 +2,7 @@ import { Handle, type NodeProps, Position } from "@xyflow/react";
 import { SquareCheck } from "lucide-react";
 import type { Gate, Step } from "../api/types";
 import { t } from "../i18n";
+import { Ticked } from "../parts/Notice";
 import { StateIcon } from "../parts/State";
 import type { FlowNode } from "./elements";
 import { GateSymbol } from "./GateSymbol";
@@ -48,7 +49,9 @@ export function StepFace({ step }: { step: Step }) {
     <>
       <StateIcon state={step.state} />
       <span className="node-text">
-        <strong>{step.title || step.id}</strong>
+        <strong>
+          <Ticked text={step.title || step.id} />
+        </strong>
         <span className="node-meta">
           <code className="clip grow">{step.id}</code>
           {(step.kind === "merge" || step.kind === "input" || step.kind === "output") && <span>{t(step.kind)}</span>}
@@ -74,7 +77,9 @@ function GateFace({ step, gate }: { step: Step; gate: Gate }) {
           {step.value !== undefined && <b className="toned">{step.value ? t("true") : t("false")}</b>}
           {step.state === "skipped" && t("skipped")}
         </span>
-        <strong>{step.title || step.id}</strong>
+        <strong>
+          <Ticked text={step.title || step.id} />
+        </strong>
       </span>
     </>
   );

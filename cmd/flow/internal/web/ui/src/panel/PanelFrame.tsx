@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
+import { Ticked } from "../parts/Notice";
 import { useKeys } from "../parts/useKeys";
 import { show } from "../state/place";
 
@@ -21,7 +22,9 @@ export function PanelFrame({
     <aside className="panel" aria-label={title}>
       <header>
         <div className="row">
-          <h2 className="grow">{title}</h2>
+          <h2 className="grow">
+            <Ticked text={title} />
+          </h2>
           {actions}
           <Button icon={X} label={t("Close")} onClick={() => show({})} />
         </div>

@@ -1,5 +1,6 @@
 import { show } from "../state/place";
 import { usePlan } from "../state/plan";
+import { Ticked } from "./Notice";
 import { StateIcon } from "./State";
 
 export function StepLink({ id }: { id: string }) {
@@ -8,7 +9,9 @@ export function StepLink({ id }: { id: string }) {
   return (
     <button type="button" className="chip" title={step.id} onClick={() => show({ file: step.path })}>
       <StateIcon state={step.state} />
-      <span className="clip">{step.title || step.id}</span>
+      <span className="clip">
+        <Ticked text={step.title || step.id} />
+      </span>
     </button>
   );
 }
