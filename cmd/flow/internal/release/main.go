@@ -29,6 +29,10 @@ var targets = []target{"darwin/amd64", "darwin/arm64", "linux/amd64", "linux/arm
 func (t target) os() string   { return strings.Split(string(t), "/")[0] }
 func (t target) arch() string { return strings.Split(string(t), "/")[1] }
 
+func (t target) env() []string {
+	return []string{"GOOS=" + t.os(), "GOARCH=" + t.arch(), "CGO_ENABLED=0"}
+}
+
 func (t target) program() string {
 	if t.os() == "windows" {
 		return "flow.exe"
@@ -39,7 +43,7 @@ func (t target) program() string {
 func main() {
 	out := flag.String("o", ".release", "write the archives to this `folder`")
 	only := flag.String("only", "", "build only these `targets`, such as linux/amd64,darwin/arm64")
-	onlyCheck := flag.Bool("check", false, "make no archives: compile and vet the files as they are now, for each target")
+	onlyCheck := flag.Bool("check", false, "make no archives: compile and vet the files as they are now; type-check them for targets that -only leaves out")
 	flag.Parse()
 	chosen, err := choose(*only)
 	if flag.NArg() > 0 {
