@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -17,6 +18,8 @@ import (
 
 	"github.com/flow/flow/cmd/flow/internal/bench/sample"
 )
+
+var fullSoak = flag.Bool("soak", false, "kill a run of 200 steps 20 times, which takes minutes")
 
 const soakPolicy = `---
 roles:
@@ -34,8 +37,10 @@ case $FLOW_STEP in *0) list=$(echo "$FLOW_STEP" | cat - shared.txt | grep '^s' |
 
 func TestARunThatIsKilledAtRandomMergesEachStepOnce(t *testing.T) {
 	t.Parallel()
-	steps, kills := 200, 20
-	if rigThinned() {
+	steps, kills := 60, 8
+	if *fullSoak {
+		steps, kills = 200, 20
+	} else if rigThinned() {
 		steps, kills = 20, 3
 	}
 	const seed = 7
