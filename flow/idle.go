@@ -24,6 +24,10 @@ func (s *scene) inReview() map[string]string {
 	return drafts
 }
 
+func awaitsReview(step, draft string) string {
+	return "the finish of " + step + " waits for review as draft " + draft
+}
+
 // picks ranks the steps to hand out. Work that only waits for its review is not handed out again.
 func (s *scene) picks(states *plan.States) []plan.Pick {
 	inReview := s.inReview()
@@ -41,7 +45,7 @@ func (s *scene) idle(states *plan.States) (reason, detail string) {
 		} else if inReview[step.ID] == "" {
 			return "", ""
 		}
-		reviewed = "the finish of " + step.ID + " waits for review as draft " + inReview[step.ID]
+		reviewed = awaitsReview(step.ID, inReview[step.ID])
 	}
 	if step := first[plan.Doing]; step != nil {
 		return "wait", states.Reason(step)

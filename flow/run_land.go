@@ -163,10 +163,17 @@ func (t *task) weighIn(s *scene, l *landing) error {
 func (t *task) message() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s\n\nFlow-Step: %s\nFlow-Implementer: %s\n", summary(cmp.Or(t.job.step.Title, t.key)), t.key, t.cast.implementer.Name)
-	for _, a := range t.standing().Approved.Approvals {
-		fmt.Fprintf(&b, "Flow-Reviewer: %s\n", a.Role)
+	for _, name := range t.approvers() {
+		fmt.Fprintf(&b, "Flow-Reviewer: %s\n", name)
 	}
 	return b.String()
+}
+
+func (t *task) approvers() (names []string) {
+	for _, a := range t.standing().Approved.Approvals {
+		names = append(names, a.Role)
+	}
+	return names
 }
 
 // deliver commits the step's finish to the plan and moves the user's branch, both or neither.
@@ -266,11 +273,7 @@ func (t *task) finish(ed *edit, l landing) (ending, err error) {
 			}
 		}
 	}
-	var reviewers []string
-	for _, a := range t.standing().Approved.Approvals {
-		reviewers = append(reviewers, a.Role)
-	}
-	t.job.credit = fmt.Sprintf(" Done by %s in round %d, and approved by %s.", t.cast.implementer.Name, t.standing().Rounds+1, listOf(reviewers))
+	t.job.credit = fmt.Sprintf(" Done by %s in round %d, and approved by %s.", t.cast.implementer.Name, t.standing().Rounds+1, listOf(t.approvers()))
 	return ed.finish(t.job, nil)
 }
 

@@ -79,7 +79,9 @@ func (d *dispatcher) loop(ctx context.Context) error {
 
 // start claims a task's step and sets it going, unless someone else has just claimed it.
 func (d *dispatcher) start(ctx context.Context, t *task) {
-	if d.tried[t.trial] = true; t.job != nil {
+	if t.job == nil {
+		d.tried[t.trial] = true
+	} else {
 		if d.starts[t.key]++; d.starts[t.key] > mostStarts {
 			d.aside[t.key] = aside{refuse(NotAllowed, "needs-person", "`flow log` shows who keeps changing it", "%s was started %d times, and stopped each time", t.key, mostStarts), t.job}
 			return

@@ -148,7 +148,7 @@ func (v *survey) left() []plan.Reason {
 		case v.obstacles[step.ID] != nil:
 			r.Text = v.obstacles[step.ID].Error()
 		case v.inReview[step.ID] != "":
-			r.Text = "the finish of " + step.ID + " waits for review as draft " + v.inReview[step.ID]
+			r.Text = awaitsReview(step.ID, v.inReview[step.ID])
 		default:
 			r.Text = v.states.Reason(step)
 		}
