@@ -26,12 +26,16 @@ func serve(t *testing.T, env ...string) *served {
 		"steps/a/STEP.md": "---\nserves: [R1]\ncheck: echo checked >ran\n---\n# A\n", "steps/b/STEP.md": "# B\n",
 	})
 	r.commitToGit()
+	return r.serve(env...)
+}
+
+func (r *rig) serve(env ...string) *served {
 	cmd := r.command("flow", "serve", "--json", "--addr", "localhost:0")
 	cmd.Env = append(cmd.Env, env...)
 	pipe, err := cmd.StdoutPipe()
 	r.check(err)
 	r.check(cmd.Start())
-	t.Cleanup(func() {
+	r.t.Cleanup(func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 	})
@@ -44,8 +48,8 @@ func serve(t *testing.T, env ...string) *served {
 	return &served{r, address.Host, address.Query().Get("token")}
 }
 
-// want makes a request with the token, unless headers (names and values in turn) replace it, and checks the reply.
-func (s *served) want(status int, says, route, body string, headers ...string) (http.Header, string) {
+// request sends the token, unless headers (names and values in turn) replace it.
+func (s *served) request(route, body string, headers ...string) *http.Response {
 	s.t.Helper()
 	method, path, _ := strings.Cut(route, " ")
 	request, err := http.NewRequestWithContext(s.t.Context(), method, "http://"+s.host+path, strings.NewReader(body))
@@ -57,6 +61,13 @@ func (s *served) want(status int, says, route, body string, headers ...string) (
 	request.Host = request.Header.Get("Host")
 	response, err := (&http.Client{Transport: &http.Transport{DisableKeepAlives: true}}).Do(request)
 	s.check(err)
+	return response
+}
+
+// want makes a request, and checks the reply.
+func (s *served) want(status int, says, route, body string, headers ...string) (http.Header, string) {
+	s.t.Helper()
+	response := s.request(route, body, headers...)
 	defer response.Body.Close()
 	reply, err := io.ReadAll(response.Body)
 	s.check(err)
