@@ -64,8 +64,8 @@ func (c *comparison) status(was, s *Step) {
 	case s.Status == MarkedDone && was.sealed() && !s.sealed():
 		c.note(ProtectedClass, s, s.StatusAt, "stays done but loses its proof")
 	case s.Status == was.Status:
-	case s.Status == MarkedDropped && was.guarded():
-		c.note(ProtectedClass, s, s.StatusAt, "is dropped, with %s", was.guards())
+	case s.Status == MarkedDropped && was.held():
+		c.note(ProtectedClass, s, s.StatusAt, "is dropped, with %s", was.heldTo())
 	case s.Status == MarkedDropped:
 		c.note(PlanClass, s, s.StatusAt, "is dropped")
 	case was.Status == MarkedDropped:

@@ -14,13 +14,13 @@ func (c *comparison) skips() {
 			continue
 		}
 		class := PlanClass
-		if was.guarded() {
+		if was.held() {
 			class = ProtectedClass
 		}
 		switch state, prior := after.state[i], before.Of(was); {
 		case state == Skipped && prior != Skipped && prior != Dropped:
 			c.note(class, s, s.At, "is now skipped")
-		case exposed[i] && state != Skipped && state != Dropped && was.guarded():
+		case exposed[i] && state != Skipped && state != Dropped && was.held():
 			c.note(class, s, s.At, "can now be skipped by a gate in a way that it could not before")
 		case c.excusesFailure(was, s):
 			c.note(ProtectedClass, s, s.CheckAt, "can now be done though its command fails, because a gate reads the result")

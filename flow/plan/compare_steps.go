@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strings"
 )
 
 func (c *comparison) steps() {
@@ -15,7 +14,8 @@ func (c *comparison) steps() {
 		if was == nil {
 			added = append(added, s.ID)
 			c.note(PlanClass, s, s.At, "is added, titled %q", clip(s.Title))
-			was = &Step{ID: s.ID, Path: s.Path, Kind: s.Kind, Gate: s.Gate, Status: Todo, Body: s.Body, Keys: s.Keys, Boxes: s.Boxes}
+			// Compared with this, the step shows the edges, demands and progress that it starts with.
+			was = &Step{ID: s.ID, Path: s.Path, Kind: s.Kind, Gate: s.Gate, Each: s.Each, Status: Todo, Body: s.Body, Keys: s.Keys, Boxes: s.Boxes}
 		} else if was == s || c.old.File(was.Path).Digest == c.new.File(s.Path).Digest && was.Path == s.Path && slices.EqualFunc(was.Needs, s.Needs, Need.same) {
 			continue
 		}
@@ -27,11 +27,11 @@ func (c *comparison) steps() {
 			continue
 		}
 		c.graphChanged = true
-		if !was.guarded() {
+		if !was.held() {
 			c.note(PlanClass, was, Pos{}, "is removed")
 			continue
 		}
-		e := c.note(ProtectedClass, was, Pos{}, "is removed, with %s", was.guards())
+		e := c.note(ProtectedClass, was, Pos{}, "is removed, with %s", was.heldTo())
 		e.Touches, e.heirs = each(c.old.Users(was), func(user *Step) string { return user.ID }), added
 	}
 }
@@ -100,23 +100,15 @@ func (c *comparison) note(class Class, s *Step, at Pos, format string, args ...a
 	return e
 }
 
-func (s *Step) guards() string {
-	var names []string
-	for i, has := range []bool{len(s.Checks) > 0, s.Run != "", len(s.Serves) > 0, len(s.Watch) > 0, len(s.Boxes) > 0} {
-		if has {
-			names = append(names, []string{"check", "run", "serves", "watch", "acceptance boxes"}[i])
-		}
-	}
-	return "its " + strings.Join(names, ", ")
-}
-
 func (c *comparison) step(was, s *Step) {
 	start := len(c.effects)
 	if was.Path != s.Path {
 		c.note(PlanClass, s, s.At, "is renamed from %s", path.Dir(was.Path)).Was = was.ID
 	}
-	c.edges(was, s)
-	c.demands(was, s)
+	change := stepChange{comparison: c, was: was, now: s, held: was.heldTo()}
+	for _, key := range rankedStepKeys {
+		key.change(change)
+	}
 	if was.Keys != s.Keys && len(c.effects) == start {
 		c.note(PlanClass, s, Pos{}, "has its front matter changed")
 	}
@@ -127,63 +119,13 @@ func (c *comparison) step(was, s *Step) {
 	c.progress(was, s)
 }
 
-func (c *comparison) edges(was, s *Step) {
-	gained, lost := c.needChanges(was, s)
-	for _, need := range s.Needs {
-		if gained[need.edge()] {
-			c.note(PlanClass, s, need.At, "now needs %s", need).File = c.new.fileOf(s, need)
-		}
-	}
-	for _, need := range was.Needs {
-		if lost[c.follow(need)] {
-			c.note(PlanClass, s, Pos{}, "no longer needs %s", need)
-		}
-	}
-	switch {
-	case was.Gate == "" && s.Gate != "" && was.guarded():
-		c.note(ProtectedClass, s, s.GateAt, "becomes a gate, which is never held to %s", was.guards())
-	case was.Gate != s.Gate:
-		c.note(PlanClass, s, s.GateAt, "has its gate changed from %q to %q", was.Gate, s.Gate)
-	}
-}
-
-// demands compares the keys that hold a step to something. More is free; less or other is loosening.
-func (c *comparison) demands(was, s *Step) {
-	compare := func(before, after []string, at Pos, lost, gained string) {
-		for _, value := range missingFrom(after, before) {
-			c.note(ProtectedClass, s, at, lost, value)
-		}
-		for _, value := range missingFrom(before, after) {
-			c.note(PlanClass, s, at, gained, value)
-		}
-	}
-	id := func(ref Ref) string { return ref.ID }
-	compare(each(was.Checks, Check.String), each(s.Checks, Check.String), s.CheckAt, "loses its check %s", "gets the check %s")
-	compare([]string{was.Run}, []string{s.Run}, s.CheckAt, "no longer runs %q", "now runs %q")
-	compare(each(was.Serves, id), each(s.Serves, id), Pos{}, "no longer serves %s", "now serves %s")
-	compare(was.Watch, s.Watch, Pos{}, "no longer watches %s", "now watches %s")
-}
-
-func each[T any](items []T, text func(T) string) []string {
-	texts := make([]string, len(items))
+// each returns what convert gives for each of the items.
+func each[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
 	for i, item := range items {
-		texts[i] = text(item)
+		converted[i] = convert(item)
 	}
-	return texts
-}
-
-// missingFrom returns the values, other than "", that have does not hold.
-func missingFrom(have, values []string) (missing []string) {
-	held := map[string]bool{"": true}
-	for _, value := range have {
-		held[value] = true
-	}
-	for _, value := range values {
-		if !held[value] {
-			missing = append(missing, value)
-		}
-	}
-	return missing
+	return converted
 }
 
 func (c *comparison) boxes(was, s *Step) {

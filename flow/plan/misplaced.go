@@ -24,7 +24,7 @@ func (r *reader) misplacedFrontMatter() (key markdown.Span, found bool) {
 			return key, true
 		case line == "":
 			found = false
-		case isKey && !found && slices.Contains([]string{"needs", "serves", "check", "run", "gate"}, name):
+		case isKey && !found && slices.ContainsFunc(stepKeys, func(k stepKey) bool { return k.telltale && k.Name == name }):
 			key, found = markdown.Span{Start: start, End: start + len(name)}, true
 		}
 	}

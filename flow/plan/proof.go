@@ -34,16 +34,25 @@ func (r *reader) proof(v *markdown.Value) *Proof {
 	}
 }
 
+// asked is what a proof vouches for, besides the step's id and text.
+type asked struct {
+	command      string
+	conditions   []string // what else the step must meet, such as its checks
+	requirements []Ref
+}
+
 // Asked digests what a step asks for, as three groups of eight hex digits: its
 // id and text, its commands, and the requirements that it serves. Proofs store
 // it, so the way that it is computed never changes.
 func (p *Plan) Asked(s *Step) string {
-	commands := []string{s.Run}
-	for _, check := range s.Checks {
-		commands = append(commands, check.Run, check.Expect, strconv.Itoa(check.Tests), check.Count)
+	a := &asked{}
+	for i := range stepKeys {
+		if proves := stepKeys[i].proves; proves != nil {
+			proves(a, s)
+		}
 	}
 	var served []string
-	for _, ref := range s.Serves {
+	for _, ref := range a.requirements {
 		var sum Sum
 		if item := p.Item(ref.ID); item != nil {
 			sum = item.Sum
@@ -52,19 +61,22 @@ func (p *Plan) Asked(s *Step) string {
 	}
 	slices.Sort(served)
 
-	asked := make([]byte, 0, 26)
-	for i, parts := range [][]string{{s.ID, string(s.Body[:])}, commands, slices.Compact(served)} {
-		buf := make([]byte, 0, 256)
+	digest := make([]byte, 0, len("01234567-01234567-01234567"))
+	digest = append(appendDigest(digest, []string{s.ID, string(s.Body[:])}), '-')
+	digest = append(appendDigest(digest, []string{a.command}, a.conditions), '-')
+	return string(appendDigest(digest, slices.Compact(served)))
+}
+
+// appendDigest appends eight hex digits that stand for the strings of all the lists, in order.
+func appendDigest(digest []byte, lists ...[]string) []byte {
+	buf := make([]byte, 0, 256)
+	for _, parts := range lists {
 		for _, part := range parts {
 			buf = append(append(strconv.AppendInt(buf, int64(len(part)), 10), ':'), part...)
 		}
-		if i > 0 {
-			asked = append(asked, '-')
-		}
-		sum := sha256.Sum256(buf)
-		asked = hex.AppendEncode(asked, sum[:4])
 	}
-	return string(asked)
+	sum := sha256.Sum256(buf)
+	return hex.AppendEncode(digest, sum[:4])
 }
 
 // OutputDigest ties a proof to the output that the step finished with. It is "" for no output.

@@ -27,7 +27,7 @@ func (r *reader) need(key string, v *markdown.Value) (Need, bool) {
 	step := v
 	var need Need
 	if v.Kind == markdown.Map {
-		r.onlyKeys(key, v, "step", "field", "is")
+		r.onlyKeys(key, v, keyNames(edgeKeys)...)
 		if step = v.Get("step"); step == nil || step.Kind == markdown.Null {
 			r.fail("bad-value", v.Span, "write it as {step: test, field: ok}", "this entry of %s names no step", key)
 			return need, false
@@ -55,7 +55,7 @@ func (r *reader) loop(v *markdown.Value) *Loop {
 		r.fail("bad-loop", v.Span, hint, "this loop has no max, so it might never end")
 		return nil
 	}
-	r.onlyKeys("loop", v, "to", "max")
+	r.onlyKeys("loop", v, keyNames(loopKeys)...)
 	rounds, err := strconv.Atoi(bound.Text)
 	if err != nil || rounds < 1 || rounds > maxRounds {
 		r.fail("bad-loop", bound.Span, hint, "a loop's max must be a whole number from 1 to %d", maxRounds)

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,8 +27,13 @@ func (r *reader) step() {
 		from = len(firstLine(r.doc.Text))
 	}
 	for _, field := range r.doc.Front.Fields {
-		r.stepKey(s, field)
-		if recordsProgress(field.Key) && field.Lines.Start >= from {
+		key := findStepKey(field.Key)
+		if key == nil {
+			r.unknownKey(field)
+			continue
+		}
+		key.read(r, s, field.Value)
+		if key.Progress && field.Lines.Start >= from {
 			keys.WriteString(r.doc.Text[from:field.Lines.Start])
 			from = field.Lines.End
 		}
@@ -42,10 +46,6 @@ func (r *reader) step() {
 		r.problems.add(Error, "bad-gate", s.Path, s.GateAt, "move that to a step of its own, and let the gate read the step's output",
 			"a gate is never worked on, so it cannot have check, run, loop or each")
 	}
-}
-
-func recordsProgress(key string) bool {
-	return key == "status" || key == "proof" || key == "output" || key == "round"
 }
 
 func (r *reader) stepBody(s *Step) {
@@ -62,63 +62,19 @@ func (r *reader) stepBody(s *Step) {
 	s.Body = sumText(without(r.doc.Text[r.doc.Body:], marks))
 }
 
-func (r *reader) stepKey(s *Step, field markdown.Field) {
-	v := field.Value
-	switch field.Key {
-	case "needs":
-		s.NeedsGiven, s.Needs = true, r.needs(v)
-	case "serves":
-		for _, item := range list(v) {
-			if id := r.text("serves", item); id != "" {
-				s.Serves = append(s.Serves, Ref{ID: id, At: r.pos(item.Span)})
-			}
-		}
-	case "check":
-		s.Checks, s.CheckAt = r.checks(v), r.pos(v.Span)
-	case "run":
-		s.Run, s.CheckAt = r.text("run", v), cmp.Or(s.CheckAt, r.pos(v.Span))
-	case "timeout":
-		s.Timeout = r.duration("timeout", v)
-	case "watch":
-		s.Watch = r.globs("watch", v)
-	case "status":
-		s.Status, s.StatusAt = r.status(v), r.pos(v.Span)
-	case "output":
-		s.Output = v.JSON()
-	case "proof":
-		s.Proof = r.proof(v)
-	case "round":
-		s.Round = r.number("round", v)
-	case "kind":
-		s.Kind = r.kind(v)
-	case "gate":
-		s.Gate, s.GateAt = r.gate(v), r.pos(v.Span)
-	case "loop":
-		s.Loop = r.loop(v)
-	case "each":
-		if each, ok := r.need("each", v); ok {
-			s.Each = &each
-		}
-	case "role":
-		s.Role = r.text("role", v)
-	default:
-		r.unknownKey(field)
-	}
-}
-
 func (r *reader) unknownKey(field markdown.Field) {
 	meant := meantKey(field.Key)
-	if meant == "" {
+	if meant == nil {
 		return
 	}
 	severity := Warning
-	if slices.Contains([]string{"needs", "check", "gate", "run", "loop"}, meant) {
+	if meant.essential {
 		severity = Error
 	}
 	r.problems.add(severity, "unknown-key", r.file.Path, r.pos(field.KeySpan),
-		fmt.Sprintf("did you mean %q? To keep it as a key of your own, call it %q", meant, "x-"+field.Key),
+		fmt.Sprintf("did you mean %q? To keep it as a key of your own, call it %q", meant.Name, "x-"+field.Key),
 		"flow does not read %q, so it has no effect", field.Key)
-	r.problems[len(r.problems)-1].Meant = meant
+	r.problems[len(r.problems)-1].Meant = meant.Name
 }
 
 func (r *reader) status(v *markdown.Value) Status {

@@ -73,6 +73,15 @@ func (r *reader) duration(key string, v *markdown.Value) time.Duration {
 	return d
 }
 
+func (r *reader) refs(key string, v *markdown.Value) (refs []Ref) {
+	for _, item := range list(v) {
+		if id := r.text(key, item); id != "" {
+			refs = append(refs, Ref{ID: id, At: r.pos(item.Span)})
+		}
+	}
+	return refs
+}
+
 func (r *reader) globs(key string, v *markdown.Value) []string {
 	var globs []string
 	for _, item := range list(v) {
@@ -118,7 +127,7 @@ func (r *reader) checks(v *markdown.Value) []Check {
 				r.fail("bad-value", item.Span, `write {run: COMMAND, tests: 5}, or put a command that holds ": " in quotes`, "this check has no command")
 				continue
 			}
-			r.onlyKeys("check", item, "run", "expect", "tests", "count")
+			r.onlyKeys("check", item, keyNames(checkKeys)...)
 			check.Expect, check.Count = r.pattern("expect", item.Get("expect")), r.pattern("count", item.Get("count"))
 			check.Tests = r.number("tests", item.Get("tests"))
 		} else {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/flow/flow/gates"
@@ -125,9 +126,44 @@ type Loop struct {
 	At  Pos    `json:"-"`
 }
 
-// guarded reports whether the step holds anyone to anything, so that losing it loosens the plan.
-func (s *Step) guarded() bool {
-	return s.Checked() || len(s.Serves) > 0 || len(s.Watch) > 0 || len(s.Boxes) > 0
+// held reports whether the step is held to anything, so that losing it loosens the plan.
+func (s *Step) held() bool { return s.heldTo() != "" }
+
+// heldTo names what the step is held to, such as "its check, serves", or returns "".
+func (s *Step) heldTo() string {
+	var names []string
+	for i := range rankedStepKeys {
+		if key := &rankedStepKeys[i]; key.holds != nil && key.holds(s) {
+			names = append(names, key.Name)
+		}
+	}
+	if len(s.Boxes) > 0 {
+		names = append(names, "acceptance boxes")
+	}
+	if names == nil {
+		return ""
+	}
+	return "its " + strings.Join(names, ", ")
+}
+
+// Mentions returns every place where the step's front matter names a step.
+func (s *Step) Mentions() (refs []Ref) {
+	for i := range stepKeys {
+		if mentions := stepKeys[i].mentions; mentions != nil {
+			refs = append(refs, mentions(s)...)
+		}
+	}
+	return refs
+}
+
+// writtenRefs returns the steps that the edges name, without those that WORKFLOW.md implies.
+func writtenRefs(edges ...Need) (refs []Ref) {
+	for _, edge := range edges {
+		if !edge.Implied {
+			refs = append(refs, Ref{ID: edge.Step, At: edge.At})
+		}
+	}
+	return refs
 }
 
 // Checked reports whether a command decides that the step is done.

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -60,32 +61,18 @@ func distance(a, b []rune, limit int) int {
 	return d + 1
 }
 
-// meantKey returns the known step key that an unknown one was probably meant to be, or "".
-func meantKey(key string) string {
-	bare := strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(key))
-	switch bare {
-	case "depends", "dependson", "dependencies", "dependency", "deps", "requires", "after", "blockedby", "依赖":
-		return "needs"
-	case "verify", "检查":
-		return "check"
-	case "requirements", "requirement":
-		return "serves"
-	case "state", "状态":
-		return "status"
-	case "gates", "gatetype":
-		return "gate"
-	case "watches":
-		return "watch"
-	case "gate", "run", "loop", "each", "kind", "role", "round", "proof":
-		// Too short to guess at: "date" is not a slip for "gate".
-		return bare
-	case "server":
-		return ""
+// meantKey returns the step key that an unknown name was probably meant to be, or nil.
+func meantKey(name string) *stepKey {
+	plain := strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(name))
+	if plain == "" || plain == "server" { // a word of its own, though one letter from "serves"
+		return nil
 	}
-	for _, known := range []string{"needs", "check", "serves", "status", "watch", "output", "timeout"} {
-		if bare != "" && bare[0] == known[0] && distance([]rune(bare), []rune(known), 1) <= 1 {
-			return known
+	for i := range stepKeys {
+		key := &stepKeys[i]
+		typo := key.guessTypos && plain[0] == key.Name[0] && distance([]rune(plain), []rune(key.Name), 1) <= 1
+		if typo || plain == key.Name || slices.Contains(key.aliases, plain) {
+			return key
 		}
 	}
-	return ""
+	return nil
 }

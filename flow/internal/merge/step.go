@@ -10,7 +10,14 @@ import (
 )
 
 // progressKeys say how far a step has come. Those of a finished step only make sense together.
-func progressKeys() []string { return []string{"status", "output", "proof", "round"} }
+func progressKeys() (names []string) {
+	for _, key := range plan.Keys(plan.StepFile) {
+		if key.Progress {
+			names = append(names, key.Name)
+		}
+	}
+	return names
+}
 
 // A version is one side's step.
 type version struct {
@@ -22,11 +29,12 @@ func (m *merger) version(text string) version {
 	return version{plan.Parse(m.path, []byte(text)).Step, parse(text)}
 }
 
-func (v version) progress() (all [4]string) {
-	for i, key := range progressKeys() {
-		all[i] = valueOf(v.doc, key)
+// progress joins the values of the progress keys, so that they can be compared as one.
+func (v version) progress() (joined string) {
+	for _, key := range progressKeys() {
+		joined += valueOf(v.doc, key) + "\x00"
 	}
-	return all
+	return joined
 }
 
 func (v version) done() bool { return v.Status == plan.MarkedDone }
@@ -35,7 +43,9 @@ func (v version) proof() plan.Proof { return *cmp.Or(v.Proof, &plan.Proof{}) }
 
 // asksAs reports whether a proof of one would be a proof of the other.
 func (v version) asksAs(other version) bool {
-	return v.Body == other.Body && v.Run == other.Run && slices.Equal(v.Checks, other.Checks) && valueOf(v.doc, "serves") == valueOf(other.doc, "serves")
+	// Both would be judged against the same requirements, so their text can be left out.
+	var empty plan.Plan
+	return empty.Asked(v.Step) == empty.Asked(other.Step)
 }
 
 // step never edits a proof, so one that meets other text or checks leaves the step outdated.
@@ -139,6 +149,5 @@ func further(a, b, asked version) int {
 		}
 		return []int{slices.Index([]plan.Status{plan.Todo, plan.MarkedBlocked, plan.MarkedDropped, plan.MarkedDone}, v.Status), fits, v.Round, v.proof().Tests}
 	}
-	progressA, progressB := a.progress(), b.progress()
-	return cmp.Or(slices.Compare(rank(a), rank(b)), cmp.Compare(a.proof().At, b.proof().At), slices.Compare(progressA[:], progressB[:]))
+	return cmp.Or(slices.Compare(rank(a), rank(b)), cmp.Compare(a.proof().At, b.proof().At), cmp.Compare(a.progress(), b.progress()))
 }

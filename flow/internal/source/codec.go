@@ -1,161 +1,123 @@
 package source
 
 import (
-	"math"
+	"reflect"
+	"sync"
+	"unsafe"
 
 	"github.com/flow/flow/flow/plan"
 )
 
+// The cache's format follows from the type plan.File, so a new field needs no code here.
+// Reflection walks the type once, and files are then read and written by offset, which is as quick as code written by hand.
+var fileLayout = sync.OnceValue(func() layout { return layoutOf(reflect.TypeFor[plan.File](), 0) })
+
 func encode(f *plan.File) string {
-	w := &wire{encoder: encoder{buf: make([]byte, 0, 1024)}}
-	wireFile(w, f)
-	return string(w.buf)
+	e := &encoder{buf: make([]byte, 0, 1024)}
+	fileLayout().encode(e, unsafe.Pointer(f))
+	return string(e.buf)
 }
 
 func (r *record) decode(path string) bool {
-	w, f := &wire{decoder: decoder{rest: r.encoded}, reading: true}, &plan.File{}
-	if wireFile(w, f); w.failed || f.Path != path {
+	d, f := &decoder{rest: r.encoded}, &plan.File{}
+	if fileLayout().decode(d, unsafe.Pointer(f)); d.failed || f.Path != path {
 		return false
 	}
 	r.file = f
 	return true
 }
 
-func wireFile(w *wire, f *plan.File) {
-	text(w, &f.Path)
-	digest(w, f.Digest[:])
-	digest(w, f.Text[:])
-	digest(w, f.Prose[:])
-	text(w, &f.Title)
-	text(w, &f.Irregular)
-	slice(w, &f.Problems, wireDiagnostic)
-	optional(w, &f.Step, wireStep)
-	slice(w, &f.Links, func(w *wire, l *plan.Link) {
-		text(w, &l.Path)
-		wirePos(w, &l.At)
-		number(w, &l.List)
-		number(w, &l.Item)
-	})
-	slice(w, &f.Items, func(w *wire, item *plan.Item) {
-		text(w, &item.ID)
-		text(w, &item.Text)
-		wirePos(w, &item.At)
-		digest(w, item.Sum[:])
-		flag(w, &item.MustNot)
-		slice(w, &item.Checks, text)
-	})
-	optional(w, &f.Policy, wirePolicy)
-	slice(w, &f.Entries, wireEntry)
+// A layout lists the fields of a type, with those of the structs within it.
+type layout []field
+
+type field struct {
+	kind   reflect.Kind
+	offset uintptr
+	size   uintptr // of the field, or of one element of a slice
+	typ    reflect.Type
+	elem   layout // of what a slice holds, or a pointer points to
 }
 
-func wirePos(w *wire, p *plan.Pos) {
-	number(w, &p.Line)
-	number(w, &p.Column)
-	number(w, &p.Width)
+func layoutOf(t reflect.Type, offset uintptr) (l layout) {
+	f := field{kind: t.Kind(), offset: offset, size: t.Size(), typ: t}
+	switch t.Kind() {
+	case reflect.Struct:
+		for member := range t.Fields() {
+			l = append(l, layoutOf(member.Type, offset+member.Offset)...)
+		}
+		return l
+	case reflect.Slice, reflect.Pointer:
+		f.size, f.elem = t.Elem().Size(), layoutOf(t.Elem(), 0)
+	case reflect.String, reflect.Int, reflect.Int64, reflect.Float64, reflect.Bool, reflect.Uint8:
+	default:
+		if t.Kind() != reflect.Array || t.Elem().Kind() != reflect.Uint8 {
+			panic("the cache cannot hold a " + t.String())
+		}
+	}
+	return layout{f}
 }
 
-func wireDiagnostic(w *wire, d *plan.Diagnostic) {
-	text(w, &d.Severity)
-	wirePos(w, &d.Pos)
-	texts(w, &d.Code, &d.File, &d.Message, &d.Hint, &d.Meant, &d.Source)
-}
-
-func texts(w *wire, all ...*string) {
-	for _, s := range all {
-		text(w, s)
+// encode writes the value that base points to.
+func (l layout) encode(e *encoder, base unsafe.Pointer) {
+	for i := range l {
+		f := &l[i]
+		switch p := unsafe.Add(base, f.offset); f.kind {
+		case reflect.String:
+			e.string(*(*string)(p))
+		case reflect.Int:
+			e.int(*(*int)(p))
+		case reflect.Int64, reflect.Float64:
+			e.int64(*(*int64)(p))
+		case reflect.Bool, reflect.Uint8, reflect.Array:
+			e.bytes(unsafe.Slice((*byte)(p), f.size))
+		case reflect.Pointer:
+			if target := *(*unsafe.Pointer)(p); target == nil {
+				e.int(0)
+			} else {
+				e.int(1)
+				f.elem.encode(e, target)
+			}
+		case reflect.Slice:
+			slice := reflect.NewAt(f.typ, p).Elem()
+			e.int(slice.Len())
+			for n := range uintptr(slice.Len()) {
+				f.elem.encode(e, unsafe.Add(slice.UnsafePointer(), n*f.size))
+			}
+		}
 	}
 }
 
-func wireStep(w *wire, s *plan.Step) {
-	texts(w, &s.ID, &s.Path, &s.Title, &s.Run, &s.Role)
-	wirePos(w, &s.At)
-	text(w, &s.Kind)
-	text(w, &s.Gate)
-	wirePos(w, &s.GateAt)
-	slice(w, &s.Needs, wireNeed)
-	flag(w, &s.NeedsGiven)
-	slice(w, &s.Serves, func(w *wire, ref *plan.Ref) {
-		text(w, &ref.ID)
-		wirePos(w, &ref.At)
-	})
-	slice(w, &s.Checks, func(w *wire, c *plan.Check) {
-		texts(w, &c.Run, &c.Expect, &c.Count)
-		number(w, &c.Tests)
-	})
-	wirePos(w, &s.CheckAt)
-	number(w, &s.Timeout)
-	slice(w, &s.Watch, text)
-	slice(w, &s.Boxes, func(w *wire, b *plan.Box) {
-		text(w, &b.Text)
-		flag(w, &b.Ticked)
-		wirePos(w, &b.Pos)
-	})
-	optional(w, &s.Loop, func(w *wire, l *plan.Loop) {
-		text(w, &l.To)
-		number(w, &l.Max)
-		wirePos(w, &l.At)
-	})
-	optional(w, &s.Each, wireNeed)
-	text(w, &s.Status)
-	wirePos(w, &s.StatusAt)
-	output := string(s.Output)
-	if text(w, &output); w.reading && output != "" {
-		s.Output = []byte(output)
+// decode fills the zero value that base points to.
+func (l layout) decode(d *decoder, base unsafe.Pointer) {
+	for i := range l {
+		f := &l[i]
+		switch p := unsafe.Add(base, f.offset); f.kind {
+		case reflect.String:
+			*(*string)(p) = d.string()
+		case reflect.Int:
+			*(*int)(p) = int(d.int64())
+		case reflect.Int64, reflect.Float64:
+			*(*int64)(p) = d.int64()
+		case reflect.Bool:
+			*(*bool)(p) = d.int64() == 1
+		case reflect.Uint8, reflect.Array:
+			d.bytes(unsafe.Slice((*byte)(p), f.size))
+		case reflect.Pointer:
+			if d.int64() == 1 {
+				target := reflect.New(f.typ.Elem()).UnsafePointer()
+				*(*unsafe.Pointer)(p) = target
+				f.elem.decode(d, target)
+			}
+		case reflect.Slice:
+			if count := d.count(); count > 0 {
+				slice := reflect.NewAt(f.typ, p).Elem()
+				slice.Grow(count)
+				slice.SetLen(count)
+				slice.SetCap(count) // files are shared, so an append must copy
+				for n := range uintptr(count) {
+					f.elem.decode(d, unsafe.Add(slice.UnsafePointer(), n*f.size))
+				}
+			}
+		}
 	}
-	number(w, &s.Round)
-	optional(w, &s.Proof, func(w *wire, p *plan.Proof) {
-		texts(w, &p.Asked, &p.Watched, &p.Output, &p.By, &p.At)
-		number(w, &p.Tests)
-	})
-	digest(w, s.Body[:])
-	digest(w, s.Keys[:])
-	flag(w, &s.Unreadable)
-}
-
-func wireNeed(w *wire, n *plan.Need) {
-	texts(w, &n.Step, &n.Field)
-	text(w, &n.Is)
-	wirePos(w, &n.At)
-	flag(w, &n.Implied)
-}
-
-func wirePolicy(w *wire, p *plan.Policy) {
-	flag(w, &p.ReviewDone)
-	slice(w, &p.Reviewers, text)
-	text(w, &p.Need)
-	flag(w, &p.PersonOnly)
-	flag(w, &p.StartedOnly)
-	slice(w, &p.Roles, func(w *wire, r *plan.RoleConfig) {
-		texts(w, &r.Name, &r.Agent, &r.Run, &r.Model, &r.Prompt)
-		number(w, &r.Timeout)
-		flag(w, &r.Advisory)
-		number(w, &r.Window)
-	})
-	slice(w, &p.Protect, text)
-	number(w, &p.Lease)
-	flag(w, &p.Unreadable)
-	texts(w, &p.Remote, &p.Run.Setup, &p.Run.Notify)
-	number(w, &p.Run.Rounds)
-	number(w, &p.Run.Silence)
-	number(w, &p.Run.Backoff)
-	wireBudget(w, &p.Run.StepBudget)
-	wireBudget(w, &p.Run.RunBudget)
-}
-
-func wireBudget(w *wire, b *plan.Budget) {
-	number(w, &b.Time)
-	number(w, &b.Tokens)
-	bits := int64(math.Float64bits(b.USD))
-	if number(w, &bits); w.reading {
-		b.USD = math.Float64frombits(uint64(bits))
-	}
-}
-
-func wireEntry(w *wire, e *plan.Entry) {
-	texts(w, &e.ID, &e.Time, &e.Author, &e.Step, &e.Ref, &e.Source, &e.Was, &e.Text, &e.File)
-	text(w, &e.Kind)
-	flag(w, &e.Agent)
-	number(w, &e.Line)
-	number(w, &e.Span.Start)
-	number(w, &e.Span.End)
 }

@@ -77,7 +77,7 @@ func TestTheCacheKeepsEveryFieldOfAFile(t *testing.T) {
 			t.Fatal("it cannot be decoded")
 		}
 		if name := difference(reflect.ValueOf(&f), reflect.ValueOf(r.file), "File"); name != "" {
-			t.Fatalf("%s does not survive: add it in codec.go", name)
+			t.Fatalf("%s does not survive", name)
 		}
 		for end := 0; end < len(r.encoded) && round == 0; end++ {
 			if (&record{encoded: r.encoded[:end]}).decode(f.Path) {

@@ -62,31 +62,31 @@ func (s *server) complete(ctx context.Context, p *protocol.CompletionParams) (an
 
 // choices are what could stand in place of a word, and does not stand beside it already.
 func (v *view) choices(file string, w word, others []word) (all []choice) {
-	shape, used := shapeAt(file, w.path), map[string]bool{}
-	if shape == nil {
+	at, used := keyAt(file, w.path), map[string]bool{}
+	if at == nil {
 		return nil
 	}
 	for _, other := range others {
-		if slices.Equal(other.path, w.path) && (other.isKey && other.parent == w.parent || other.mayBeValue && shape.list) {
+		if slices.Equal(other.path, w.path) && (other.isKey && other.parent == w.parent || other.mayBeValue && at.List) {
 			used[other.text] = true
 		}
 	}
 	if w.mayBeValue {
-		all = v.values(file, shape)
+		all = v.values(file, at)
 	}
-	for _, key := range shape.keys {
-		if w.mayBeKey && !strings.Contains(w.text, " ") && key.key != "" && !key.flows {
-			all = append(all, choice{label: key.key, about: key.about, kind: protocol.CompletionItemKindProperty})
+	for _, key := range at.Keys {
+		if w.mayBeKey && !strings.Contains(w.text, " ") && key.Name != "" && !key.ReadOnly {
+			all = append(all, choice{label: key.Name, about: key.Help, kind: protocol.CompletionItemKindProperty})
 		}
 	}
 	return slices.DeleteFunc(all, func(c choice) bool { return used[c.label] })
 }
 
-func (v *view) values(file string, shape *shape) (all []choice) {
+func (v *view) values(file string, at *plan.Key) (all []choice) {
 	id := func(label, detail string) {
 		all = append(all, choice{label: label, detail: clip(detail), kind: protocol.CompletionItemKindReference})
 	}
-	switch shape.names {
+	switch at.RefersTo {
 	case aStep:
 		for _, step := range v.Plan.Steps {
 			if step.Path != file {
@@ -102,10 +102,10 @@ func (v *view) values(file string, shape *shape) (all []choice) {
 			id(role.Name, describeRole(role))
 		}
 	}
-	for _, value := range shape.values {
+	for _, value := range at.Values {
 		all = append(all, choice{label: value, kind: protocol.CompletionItemKindEnumMember})
 	}
-	if shape.scalar == boolean {
+	if at.Type == "boolean" {
 		all = append(all, choice{label: "true", kind: protocol.CompletionItemKindKeyword}, choice{label: "false", kind: protocol.CompletionItemKindKeyword})
 	}
 	return all

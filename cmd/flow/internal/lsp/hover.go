@@ -30,7 +30,7 @@ func (s *server) hover(ctx context.Context, p *protocol.HoverParams) (any, error
 	case found.role != nil:
 		paragraphs = []string{found.role.Name + " · role", describeRole(*found.role), found.role.Prompt}
 	case found.key != nil:
-		paragraphs = []string{found.key.about}
+		paragraphs = []string{found.key.Help}
 	default:
 		return nil, nil
 	}

@@ -73,16 +73,10 @@ func mentions(f *plan.File, step *plan.Step) (places []plan.Pos) {
 	if f.Step == nil {
 		return places
 	}
-	for _, need := range f.Step.Needs {
-		if need.Step == step.ID {
-			places = append(places, need.At)
+	for _, ref := range f.Step.Mentions() {
+		if ref.ID == step.ID {
+			places = append(places, ref.At)
 		}
-	}
-	if loop := f.Step.Loop; loop != nil && loop.To == step.ID {
-		places = append(places, loop.At)
-	}
-	if each := f.Step.Each; each != nil && each.Step == step.ID {
-		places = append(places, each.At)
 	}
 	slices.SortStableFunc(places, func(a, b plan.Pos) int { return a.Line - b.Line })
 	return places

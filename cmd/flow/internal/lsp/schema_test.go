@@ -24,7 +24,7 @@ import (
 
 const top = "../../../.."
 
-var update = flag.Bool("update", false, "write docs/schema from keys.go")
+var update = flag.Bool("update", false, "write docs/schema from plan.Keys")
 
 var schemaFiles = map[plan.Role]string{plan.StepFile: top + "/docs/schema/step.json", plan.RulesFile: top + "/docs/schema/policy.json"}
 
@@ -35,33 +35,33 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// schema needs no anyOf: keywords for maps and lists do not bind a value of another type.
-func (s shape) schema(nested bool) *jsonschema.Schema {
-	out := &jsonschema.Schema{Description: s.about, Required: s.required, ReadOnly: s.flows, Types: map[scalar][]string{
-		anyText: {"string", "number", "boolean"}, duration: {"string", "number"}, amount: {"string", "number"}, count: {"integer"}, boolean: {"boolean"},
-	}[s.scalar]}
-	if s.values != nil && s.names == "" {
+// schemaOf needs no anyOf: keywords for maps and lists do not bind a value of another type.
+func schemaOf(s plan.Key, nested bool) *jsonschema.Schema {
+	out := &jsonschema.Schema{Description: s.Help, Required: s.Required, ReadOnly: s.ReadOnly, Types: map[string][]string{
+		"text": {"string", "number", "boolean"}, "duration": {"string", "number"}, "amount": {"string", "number"}, "count": {"integer"}, "boolean": {"boolean"},
+	}[s.Type]}
+	if s.Values != nil && s.RefersTo == "" {
 		out.Types = nil
-		for _, value := range s.values {
+		for _, value := range s.Values {
 			out.Enum = append(out.Enum, value)
 		}
 	}
-	if s.keys != nil {
+	if s.Keys != nil {
 		out.Types, out.Properties = append(out.Types, "object"), map[string]*jsonschema.Schema{}
-		if nested && !s.flows {
+		if nested && !s.ReadOnly {
 			out.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
 		}
 	}
-	for _, key := range s.keys {
-		if key.key == "" {
-			out.Properties, out.AdditionalProperties = nil, key.schema(true)
+	for _, key := range s.Keys {
+		if key.Name == "" {
+			out.Properties, out.AdditionalProperties = nil, schemaOf(key, true)
 		} else {
-			out.Properties[key.key], out.PropertyOrder = key.schema(true), append(out.PropertyOrder, key.key)
+			out.Properties[key.Name], out.PropertyOrder = schemaOf(key, true), append(out.PropertyOrder, key.Name)
 		}
 	}
-	if s.list {
-		s.list, s.about = false, ""
-		out.Types, out.Items = append(out.Types, "array"), s.schema(true)
+	if s.List {
+		s.List, s.Help = false, ""
+		out.Types, out.Items = append(out.Types, "array"), schemaOf(s, true)
 	}
 	if len(out.Types) == 1 {
 		out.Type, out.Types = out.Types[0], nil
@@ -70,8 +70,9 @@ func (s shape) schema(nested bool) *jsonschema.Schema {
 }
 
 func TestThePublishedSchemasAreMadeFromTheKeys(t *testing.T) {
+	whose := map[plan.Role]string{plan.StepFile: "a STEP.md", plan.RulesFile: "IMPLEMENTATION.md"}
 	for role, file := range schemaFiles {
-		schema := shapeAt(fileFor(role), nil).schema(false)
+		schema := schemaOf(plan.Key{Help: "The front matter of " + whose[role] + ". Other keys are yours, and are kept.", Keys: plan.Keys(role)}, false)
 		schema.Schema, schema.Title = "http://json-schema.org/draft-07/schema#", string(role)
 		want, err := json.MarshalIndent(schema, "", "  ")
 		must(t, err)
@@ -79,7 +80,7 @@ func TestThePublishedSchemasAreMadeFromTheKeys(t *testing.T) {
 			must(t, os.WriteFile(file, want, 0o666))
 		}
 		if got, _ := os.ReadFile(file); strings.ReplaceAll(string(got), "\r\n", "\n") != string(want) {
-			t.Errorf("%s is not what keys.go says: run this test with -update", file)
+			t.Errorf("%s is not what plan.Keys says: run this test with -update", file)
 		}
 	}
 }
@@ -91,62 +92,62 @@ func fileFor(role plan.Role) string {
 	return string(role)
 }
 
-func (s shape) keyNames() (names []string) {
-	for _, key := range s.keys {
-		names = append(names, key.key)
+func keyNames(keys []plan.Key) (names []string) {
+	for _, key := range keys {
+		names = append(names, key.Name)
 	}
 	slices.Sort(names)
 	return names
 }
 
-// The parser keeps top-level keys that it does not know, so only its source says which it does.
-func TestTopLevelKeysAreThoseThatTheParserReads(t *testing.T) {
-	for source, shape := range map[string]shape{"read_step.go": stepShape(), "policy.go": policyShape()} {
-		file, err := parser.ParseFile(token.NewFileSet(), top+"/flow/plan/"+source, nil, 0)
-		must(t, err)
-		var read []string
-		for node := range ast.Preorder(file) {
-			choice, _ := node.(*ast.SwitchStmt)
-			if choice == nil {
-				continue
-			}
-			if tag, _ := choice.Tag.(*ast.SelectorExpr); tag == nil || tag.Sel.Name != "Key" {
-				continue
-			}
-			for _, clause := range choice.Body.List {
-				for _, label := range clause.(*ast.CaseClause).List {
-					key, _ := strconv.Unquote(label.(*ast.BasicLit).Value)
-					read = append(read, key)
-				}
+// The parser keeps the policy's keys that it does not know, so only its source says which it does.
+func TestThePolicysKeysAreThoseThatTheParserReads(t *testing.T) {
+	const source = "policy.go"
+	keys := plan.Keys(plan.RulesFile)
+	file, err := parser.ParseFile(token.NewFileSet(), top+"/flow/plan/"+source, nil, 0)
+	must(t, err)
+	var read []string
+	for node := range ast.Preorder(file) {
+		choice, _ := node.(*ast.SwitchStmt)
+		if choice == nil {
+			continue
+		}
+		if tag, _ := choice.Tag.(*ast.SelectorExpr); tag == nil || tag.Sel.Name != "Key" {
+			continue
+		}
+		for _, clause := range choice.Body.List {
+			for _, label := range clause.(*ast.CaseClause).List {
+				key, _ := strconv.Unquote(label.(*ast.BasicLit).Value)
+				read = append(read, key)
 			}
 		}
-		if slices.Sort(read); !slices.Equal(read, shape.keyNames()) {
-			t.Errorf("%s reads %q, and keys.go has %q", source, read, shape.keyNames())
-		}
+	}
+	if slices.Sort(read); !slices.Equal(read, keyNames(keys)) {
+		t.Errorf("%s reads %q, and plan.Keys has %q", source, read, keyNames(keys))
 	}
 }
 
 func TestNestedKeysAndValuesAreThoseThatTheParserTakes(t *testing.T) {
-	var visit func(file string, s shape, front func(value string) string)
-	visit = func(file string, s shape, front func(value string) string) {
+	var visit func(file string, s plan.Key, front func(value string) string)
+	visit = func(file string, s plan.Key, front func(value string) string) {
 		problems := func(value string) []plan.Diagnostic {
 			return plan.Parse(file, []byte("---\n"+front(value)+"\n---\n")).Problems
 		}
-		for _, value := range s.values {
+		for _, value := range s.Values {
 			if slices.ContainsFunc(problems(value), func(d plan.Diagnostic) bool { return strings.Contains(d.Message, strconv.Quote(value)) }) {
 				t.Errorf("%s is refused", front(value))
 			}
 		}
 		// The parser refuses a value or a key by listing those that it takes.
-		if s.values != nil && s.names == "" {
+		if s.Values != nil && s.RefersTo == "" {
 			hint, _, _ := strings.Cut(problems("zzzzzz")[0].Hint, ";")
 			hint, _, _ = strings.Cut(hint, ", or ")
-			if listed := strings.Fields(strings.NewReplacer(" or ", " ", ",", "").Replace(hint))[1:]; !slices.Equal(listed, s.values) {
-				t.Errorf("%s: the parser lists %q, and keys.go %q", front("…"), listed, s.values)
+			if listed := strings.Fields(strings.NewReplacer(" or ", " ", ",", "").Replace(hint))[1:]; !slices.Equal(listed, s.Values) {
+				t.Errorf("%s: the parser lists %q, and plan.Keys %q", front("…"), listed, s.Values)
 			}
 		}
 		beside := ""
-		for _, key := range s.required {
+		for _, key := range s.Required {
 			beside += key + ": 1, "
 		}
 		var known []string
@@ -155,23 +156,23 @@ func TestNestedKeysAndValuesAreThoseThatTheParserTakes(t *testing.T) {
 				known = strings.Split(keys, ", ")
 			}
 		}
-		if s.key == "proof" {
+		if s.Name == "proof" {
 			for field := range reflect.TypeFor[plan.Proof]().Fields() {
 				known = append(known, strings.TrimSuffix(field.Tag.Get("json"), ",omitempty"))
 			}
 		}
-		if slices.Sort(known); s.key != "roles" && !slices.Equal(known, s.keyNames()) {
-			t.Errorf("%s: the parser takes %q, and keys.go has %q", front("…"), known, s.keyNames())
+		if slices.Sort(known); s.Name != "roles" && !slices.Equal(known, keyNames(s.Keys)) {
+			t.Errorf("%s: the parser takes %q, and plan.Keys has %q", front("…"), known, keyNames(s.Keys))
 		}
-		for _, key := range s.keys {
+		for _, key := range s.Keys {
 			visit(file, key, func(value string) string {
-				return front("{" + strings.Replace(beside, key.key+": 1, ", "", 1) + cmp.Or(key.key, "name") + ": " + value + "}")
+				return front("{" + strings.Replace(beside, key.Name+": 1, ", "", 1) + cmp.Or(key.Name, "name") + ": " + value + "}")
 			})
 		}
 	}
 	for role := range schemaFiles {
-		for _, key := range shapeAt(fileFor(role), nil).keys {
-			visit(fileFor(role), key, func(value string) string { return key.key + ": " + value })
+		for _, key := range plan.Keys(role) {
+			visit(fileFor(role), key, func(value string) string { return key.Name + ": " + value })
 		}
 	}
 }

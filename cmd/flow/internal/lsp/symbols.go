@@ -18,13 +18,13 @@ type symbol struct {
 	step *plan.Step
 	item *plan.Item
 	role *plan.RoleConfig
-	key  *shape
+	key  *plan.Key
 }
 
 func (v *view) symbolAt(doc *document, cursor int) symbol {
 	on := func(span markdown.Span) bool { return span.Start <= cursor && cursor <= span.End }
 	words, _ := frontWords(doc.text)
-	if i := slices.IndexFunc(words, func(w word) bool { return on(w.span) }); i >= 0 && shapeAt(doc.file, nil) != nil {
+	if i := slices.IndexFunc(words, func(w word) bool { return on(w.span) }); i >= 0 && keyAt(doc.file, nil) != nil {
 		return v.symbolOf(doc.file, words[i])
 	}
 	parsed := markdown.Parse(doc.bytes())
@@ -64,15 +64,15 @@ func (v *view) stepIn(file string) *plan.Step {
 
 func (v *view) symbolOf(file string, w word) symbol {
 	found := symbol{span: w.span}
-	switch shape := shapeAt(file, w.path); {
-	case shape == nil:
-	case w.isKey && plan.RoleOf(file) == plan.RulesFile && slices.Equal(w.path, []string{"roles"}), !w.isKey && shape.names == aRole:
+	switch at := keyAt(file, w.path); {
+	case at == nil:
+	case w.isKey && plan.RoleOf(file) == plan.RulesFile && slices.Equal(w.path, []string{"roles"}), !w.isKey && at.RefersTo == aRole:
 		found.role = v.Plan.Policy().Role(w.text)
 	case w.isKey:
-		found.key = shapeAt(file, append(w.path, w.text))
-	case shape.names == aStep:
+		found.key = keyAt(file, append(w.path, w.text))
+	case at.RefersTo == aStep:
 		found.step = v.Plan.Step(w.text)
-	case shape.names == anItem:
+	case at.RefersTo == anItem:
 		found.item = v.Plan.Item(w.text)
 	}
 	return found

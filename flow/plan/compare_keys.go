@@ -1,0 +1,104 @@
+package plan
+
+// A stepChange is one step before and after a change. Its methods say what a change to each key means.
+type stepChange struct {
+	*comparison
+	was, now *Step
+	// held says what the step was held to, such as "its check, serves", or is "".
+	held string
+}
+
+// ordinaryChange is for a key whose change needs a review and loosens nothing.
+// comparison.step reports that from the digest of the front matter.
+func ordinaryChange(stepChange) {}
+
+// progressChange is for the keys that comparison.progress judges together.
+func progressChange(stepChange) {}
+
+func (c stepChange) needs() {
+	gained, lost := c.needChanges(c.was, c.now)
+	for _, need := range c.now.Needs {
+		if gained[need.edge()] {
+			c.note(PlanClass, c.now, need.At, "now needs %s", need).File = c.new.fileOf(c.now, need)
+		}
+	}
+	for _, need := range c.was.Needs {
+		if lost[c.follow(need)] {
+			c.note(PlanClass, c.now, Pos{}, "no longer needs %s", need)
+		}
+	}
+}
+
+func (c stepChange) gate() {
+	switch {
+	case c.was.Gate == "" && c.now.Gate != "" && c.held != "":
+		c.note(ProtectedClass, c.now, c.now.GateAt, "becomes a gate, which is never held to %s", c.held)
+	case c.was.Gate != c.now.Gate:
+		c.note(PlanClass, c.now, c.now.GateAt, "has its gate changed from %q to %q", c.was.Gate, c.now.Gate)
+	}
+}
+
+func (c stepChange) checks() {
+	c.demands(each(c.was.Checks, Check.String), each(c.now.Checks, Check.String), c.now.CheckAt, "loses its check %s", "gets the check %s")
+}
+
+func (c stepChange) run() {
+	c.demands([]string{c.was.Run}, []string{c.now.Run}, c.now.CheckAt, "no longer runs %q", "now runs %q")
+}
+
+func (c stepChange) serves() {
+	id := func(ref Ref) string { return ref.ID }
+	c.demands(each(c.was.Serves, id), each(c.now.Serves, id), Pos{}, "no longer serves %s", "now serves %s")
+}
+
+func (c stepChange) watch() {
+	c.demands(c.was.Watch, c.now.Watch, Pos{}, "no longer watches %s", "now watches %s")
+}
+
+// each decides how often a step's command or worker starts: with an empty array, never.
+// So for a step that is held to anything, any change to it loosens the plan.
+func (c stepChange) each() {
+	var before, after Need
+	var at Pos
+	if source := c.was.Each; source != nil {
+		before = Need{Step: c.follow(*source).Step, Field: source.Field}
+	}
+	if source := c.now.Each; source != nil {
+		after, at = Need{Step: source.Step, Field: source.Field}, source.At
+	}
+	class := PlanClass
+	if c.held != "" {
+		class = ProtectedClass
+	}
+	switch {
+	case before == after:
+	case c.now.Each == nil:
+		c.note(class, c.now, at, "no longer runs for each element of %s", before)
+	default:
+		c.note(class, c.now, at, "now runs for each element of %s, and not at all if there is none", after)
+	}
+}
+
+// demands compares values that each hold a step to something. Gaining one needs a review, and losing one loosens the plan.
+func (c stepChange) demands(before, after []string, at Pos, lostFormat, gainedFormat string) {
+	for _, value := range missingFrom(after, before) {
+		c.note(ProtectedClass, c.now, at, lostFormat, value)
+	}
+	for _, value := range missingFrom(before, after) {
+		c.note(PlanClass, c.now, at, gainedFormat, value)
+	}
+}
+
+// missingFrom returns the values, other than "", that are not in have.
+func missingFrom(have, values []string) (missing []string) {
+	present := map[string]bool{"": true}
+	for _, value := range have {
+		present[value] = true
+	}
+	for _, value := range values {
+		if !present[value] {
+			missing = append(missing, value)
+		}
+	}
+	return missing
+}

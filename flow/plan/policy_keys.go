@@ -1,0 +1,45 @@
+package plan
+
+// policyKeys describes the keys that reader.policy reads. A test keeps the two in step.
+func policyKeys() []Key {
+	budget := []Key{
+		{Name: "time", Help: "A length of time, such as 2h.", Type: durationType},
+		{Name: "tokens", Help: "A number of tokens, such as 500k.", Type: amountType},
+		{Name: "usd", Help: "US dollars, such as 5 or 0.50.", Type: amountType},
+	}
+	return []Key{
+		{Name: "review", Help: "Who must approve an agent's drafts.", Keys: []Key{
+			{Name: "done", Help: "Whether every `flow done` by an agent waits for review.", Type: booleanType},
+			{Name: "by", Help: "The panel: the roles whose approval counts. A person's always does.", Type: textType, RefersTo: aRole, Values: []string{"person"}, List: true},
+			{Name: "need", Help: "How many of the panel must approve.", Type: textType, Values: []string{"one", "majority", "all"}},
+			{Name: "started", Help: "Whether only reviewers that flow itself started count.", Type: booleanType},
+		}},
+		{Name: "roles", Help: "The programs that flow can start, by name.", Keys: []Key{
+			{Help: "A role: a command, or a map with agent or run.", Type: textType, Keys: []Key{
+				{Name: "agent", Help: "A coding agent that flow knows how to start.", Type: textType, Values: []string{"claude", "codex", "gemini", "opencode"}},
+				{Name: "run", Help: "A command of your own, in place of agent.", Type: textType},
+				{Name: "model", Help: "The model's name.", Type: textType},
+				{Name: "prompt", Help: "Instructions for this role.", Type: textType},
+				{Name: "timeout", Help: "How long it may take, such as 10m.", Type: durationType},
+				{Name: "advisory", Help: "Whether it is only heard, and has no vote.", Type: booleanType},
+				{Name: "window", Help: "How many tokens its model can hold, such as 200k.", Type: amountType},
+			}},
+		}},
+		{Name: "protect", Help: "Globs of other files. Changing or deleting one counts as loosening the plan.", Type: textType, List: true},
+		{Name: "lease", Help: "How long a claim lasts without being renewed. The default is 1h.", Type: durationType},
+		{Name: "claims", Help: "Where claims are kept.", Keys: []Key{
+			{Name: "remote", Help: "A git remote that holds the claims too, so that clones share them.", Type: textType},
+		}},
+		{Name: "run", Help: "How `flow run` works.", Keys: []Key{
+			{Name: "rounds", Help: "How many times a step goes to its implementer before a person is asked.", Type: amountType},
+			{Name: "setup", Help: "A command that makes a fresh worktree ready for work.", Type: textType},
+			{Name: "notify", Help: "A command to run when the run has finished, or needs a person.", Type: textType},
+			{Name: "silence", Help: "How long a worker may print nothing.", Type: durationType},
+			{Name: "backoff", Help: "The first pause after a rate limit or a broken stream.", Type: durationType},
+		}},
+		{Name: "budget", Help: "What `flow run` may spend.", Keys: []Key{
+			{Name: "step", Help: "The bounds for each step.", Keys: budget},
+			{Name: "run", Help: "The bounds for one whole run.", Keys: budget},
+		}},
+	}
+}
