@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/flow/flow/flow/internal/role"
+	"github.com/flow/flow/flow/internal/agents"
 )
 
 // An Actor is who is calling. It keeps an agent from drifting or cutting corners.
@@ -19,7 +19,7 @@ type Actor struct {
 // DetectActor tells from the environment, read through a function such as os.Getenv, whether a coding
 // agent or a person is calling.
 func DetectActor(getenv func(string) string) Actor {
-	if name := cmp.Or(getenv("FLOW_AGENT"), role.Detect(getenv)); name != "" {
+	if name := cmp.Or(getenv("FLOW_AGENT"), agents.Detect(getenv)); name != "" {
 		return Actor{Name: name, Agent: true}
 	}
 	return Actor{Name: cmp.Or(getenv("USER"), getenv("USERNAME"), getenv("LOGNAME"), "person")}

@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/flow/flow/flow/internal/agents"
 	"github.com/flow/flow/markdown"
 )
 
@@ -38,7 +39,7 @@ type Policy struct {
 // A RoleConfig says how to start a role. It has either an Agent or a Run.
 type RoleConfig struct {
 	Name string
-	// Agent is a coding agent that flow has a preset for: claude, codex, gemini or opencode.
+	// Agent is a coding agent that flow has a preset for. See Agents.
 	Agent string
 	// Run is a command for the shell.
 	Run    string
@@ -171,13 +172,13 @@ func (r *reader) role(field markdown.Field) RoleConfig {
 	} else {
 		role.Run = r.text("a role", v)
 	}
-	agents := []string{"claude", "codex", "gemini", "opencode"}
+	presets := agents.Presets()
 	switch {
 	case role.Agent != "" && role.Run != "":
 		r.fail("bad-value", v.Get("run").Span, "keep agent for flow's preset, or run for your own command", "the role %s has both agent and run", clip(role.Name))
-	case role.Agent != "" && !slices.Contains(agents, role.Agent):
-		r.fail("bad-value", v.Get("agent").Span, "write "+strings.Join(agents, ", ")+", or give its command as run", "flow has no preset for the agent %q", clip(role.Agent))
-		r.problems.suggest(nearest(role.Agent, slices.Values(agents)))
+	case role.Agent != "" && !slices.Contains(presets, role.Agent):
+		r.fail("bad-value", v.Get("agent").Span, "write "+strings.Join(presets, ", ")+", or give its command as run", "flow has no preset for the agent %q", clip(role.Agent))
+		r.problems.suggest(nearest(role.Agent, slices.Values(presets)))
 	case role.Agent == "" && role.Run == "" && Errors(r.problems) == before:
 		r.fail("bad-value", field.KeySpan, "write {agent: claude}, or {run: COMMAND}", "the role %s has nothing to start", clip(role.Name))
 	}

@@ -1,5 +1,7 @@
 package plan
 
+import "github.com/flow/flow/flow/internal/agents"
+
 // policyKeys describes the keys that reader.policy reads. A test keeps the two in step.
 func policyKeys() []Key {
 	budget := []Key{
@@ -16,7 +18,7 @@ func policyKeys() []Key {
 		}},
 		{Name: "roles", Help: "The programs that flow can start, by name.", Keys: []Key{
 			{Help: "A role: a command, or a map with agent or run.", Type: textType, Keys: []Key{
-				{Name: "agent", Help: "A coding agent that flow knows how to start.", Type: textType, Values: []string{"claude", "codex", "gemini", "opencode"}},
+				{Name: "agent", Help: "A coding agent that flow knows how to start.", Type: textType, Values: agents.Presets()},
 				{Name: "run", Help: "A command of your own, in place of agent.", Type: textType},
 				{Name: "model", Help: "The model's name.", Type: textType},
 				{Name: "prompt", Help: "Instructions for this role.", Type: textType},

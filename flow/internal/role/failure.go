@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/flow/flow/flow/internal/agents"
 	"github.com/flow/flow/flow/internal/shell"
 )
 
@@ -29,38 +30,38 @@ const (
 )
 
 // failureOf judges a role that flow did not stop for its output.
-func failureOf(job Job, got shell.Result, said report) error {
-	f, agent := &Failure{Tail: got.Tail}, job.Config.Agent
+func failureOf(job Job, result shell.Result, report agents.Report) error {
+	f, agent := &Failure{Tail: result.Tail}, job.Config.Agent
 	switch {
-	case got.Silent:
-		f.Why, f.Transient = fmt.Sprintf("printed nothing for %s, and was stopped", job.Silence), said.retrying
-	case got.TimedOut:
+	case result.Silent:
+		f.Why, f.Transient = fmt.Sprintf("printed nothing for %s, and was stopped", job.Silence), report.Retrying
+	case result.TimedOut:
 		f.Why = fmt.Sprintf("timed out after %s, and was stopped", job.Timeout)
-	case got.Missing:
+	case result.Missing:
 		f.Why, f.Unstartable = "could not be started: "+cmp.Or(agent, "a program that it names")+" was not found on the PATH", true
-	case got.Exit == notExecutable:
+	case result.Exit == notExecutable:
 		f.Why, f.Unstartable = "could not be started: "+cmp.Or(agent, "a program that it names")+" is not executable", true
-	case said.problem != nil:
-		f.Tail = cmp.Or(tail(said.problem.words), f.Tail)
-		f.blame(said.problem.cause(got.Exit), cause{why: "reported an error"})
-		said.retryAfter = cmp.Or(said.retryAfter, said.problem.wait(time.Now()))
-	case agent != "" && !said.began && got.Exit > 0 && got.Exit < signalled:
+	case report.Problem != nil:
+		f.Tail = cmp.Or(tail(report.Problem.Message), f.Tail)
+		f.setCause((*problem)(report.Problem).cause(result.Exit), cause{why: "reported an error"})
+		report.RetryAfter = cmp.Or(report.RetryAfter, (*problem)(report.Problem).wait(time.Now()))
+	case agent != "" && !report.Began && result.Exit > 0 && result.Exit < signalled:
 		// No model has spoken yet, so all that was printed is the program's own.
-		f.blame(problem{words: got.Tail}.cause(got.Exit), cause{why: fmt.Sprintf("could not be started: %s exited with %d before it began a session", agent, got.Exit), unstartable: true})
-	case got.Exit != 0:
-		f.Why, f.Transient = fmt.Sprintf("exited with %d", got.Exit), got.Exit == tempFail
-	case !said.finished:
-		f.Why, f.Transient = "printed no finished answer in the form that flow knows for this agent", said.began
+		f.setCause(problem{Message: result.Tail}.cause(result.Exit), cause{why: fmt.Sprintf("could not be started: %s exited with %d before it began a session", agent, result.Exit), unstartable: true})
+	case result.Exit != 0:
+		f.Why, f.Transient = fmt.Sprintf("exited with %d", result.Exit), result.Exit == tempFail
+	case !report.Finished:
+		f.Why, f.Transient = "printed no finished answer in the form that flow knows for this agent", report.Began
 	default:
 		return nil
 	}
 	if f.Transient {
-		f.RetryAfter = said.retryAfter
+		f.RetryAfter = report.RetryAfter
 	}
 	return f
 }
 
-func (f *Failure) blame(known, otherwise cause) {
+func (f *Failure) setCause(known, otherwise cause) {
 	c := cmp.Or(known, otherwise)
 	f.Why, f.Transient, f.Unstartable = c.why, c.transient, c.unstartable
 }

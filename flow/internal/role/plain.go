@@ -5,32 +5,34 @@ import (
 	"encoding/json"
 	"math"
 	"strings"
+
+	"github.com/flow/flow/flow/internal/agents"
 )
 
 // plainReader reads a role that is a command: any text, among which are lines that report its usage.
-type plainReader struct{ kept lastText }
+type plainReader struct{ kept agents.TextTail }
 
-func (p *plainReader) line(text []byte, r *report) {
+func (p *plainReader) Line(text []byte, r *agents.Report) {
 	if !bytes.Contains(text, []byte(`"usage"`)) { // spares a flood the decoding
-		p.kept.add(text)
+		p.kept.Add(text)
 		return
 	}
 	if usage, ok := usageIn(text); ok {
-		r.usage.raise(usage)
+		r.Usage.Raise(usage)
 		var fields map[string]json.RawMessage
 		if decode(text, &fields) && len(fields) == 1 {
 			return
 		}
 	}
-	p.kept.add(text)
+	p.kept.Add(text)
 }
 
-func (p *plainReader) end(r *report) {
-	r.text, r.finished = string(p.kept), true
+func (p *plainReader) End(r *agents.Report) {
+	r.Text, r.Finished = string(p.kept), true
 	// A verdict that holds the usage may run over several lines.
-	_, object := lastObject(strings.TrimSpace(lastBytes(r.text, maxAnswer)))
+	_, object := lastObject(strings.TrimSpace(lastBytes(r.Text, maxAnswer)))
 	if usage, ok := usageIn([]byte(object)); ok {
-		r.usage.raise(usage)
+		r.Usage.Raise(usage)
 	}
 }
 

@@ -148,7 +148,7 @@ func TestAWaitIsReadFromTheAgentsWords(t *testing.T) {
 		"Try again at 9:00 AM.":                    "0s",
 		"try again in a moment, or after 5 things": "0s",
 	} {
-		if got := (problem{words: words}).wait(now).String(); got != want {
+		if got := (problem{Message: words}).wait(now).String(); got != want {
 			t.Errorf("%q gave %s, want %s", words, got, want)
 		}
 	}

@@ -6,19 +6,14 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/flow/flow/flow/internal/agents"
 )
 
-// A problem is the error with which an agent says that it ended. What the model or its tools print is never one.
-type problem struct {
-	words  string
-	kind   string // the agent's own name for it
-	status int    // of HTTP, or 0
-	// statusIsExit is for Gemini CLI, which tells the status only by exiting with its low byte.
-	statusIsExit bool
-	retryable    bool
-}
+// A problem is the error that an agent reported. Its methods say what the error means.
+type problem agents.Problem
 
-// A cause says whether another try can help. The zero value is for a failure of the work itself.
+// A cause matches whether another try can help. The zero value is for a failure of the work itself.
 type cause struct {
 	why                    string
 	transient, unstartable bool
@@ -26,37 +21,37 @@ type cause struct {
 
 // cause goes by the status where there is one, since the words change from version to version.
 func (p problem) cause(exit int) cause {
-	says := func(pattern string) bool {
-		return regexp.MustCompile("(?i)" + pattern).MatchString(p.words + "\n" + p.kind)
+	matches := func(pattern string) bool {
+		return regexp.MustCompile("(?i)" + pattern).MatchString(p.Message + "\n" + p.Kind)
 	}
 	switch status := p.httpStatus(exit); {
 	// OpenAI sends this with the status of a rate limit.
-	case status == http.StatusPaymentRequired || says(`billing_error|account_on_hold|insufficient_quota|credit balance|out of credits|spend cap|^quota exceeded\. check`):
+	case status == http.StatusPaymentRequired || matches(`billing_error|account_on_hold|insufficient_quota|credit balance|out of credits|spend cap|^quota exceeded\. check`):
 		return cause{why: "has no credit left with its provider", unstartable: true}
-	case status == http.StatusTooManyRequests || status == 0 && says(`rate.?limit|usage limit|exhausted|quota`):
+	case status == http.StatusTooManyRequests || status == 0 && matches(`rate.?limit|usage limit|exhausted|quota`):
 		return cause{why: "hit a rate limit", transient: true}
 	case status == http.StatusUnauthorized || status == http.StatusForbidden ||
-		status < 500 && says(`authentication_failed|oauth_org_not_allowed|cloud_credential_error|ProviderAuthError|not logged in|(log|sign) in again|api.?key|auth method|missing environment variable`):
+		status < 500 && matches(`authentication_failed|oauth_org_not_allowed|cloud_credential_error|ProviderAuthError|not logged in|(log|sign) in again|api.?key|auth method|missing environment variable`):
 		return cause{why: "is not signed in, or its key was refused", unstartable: true}
-	case status == http.StatusNotFound || says(`model.?not.?found|model is not supported|is not found for API|entity was not found`):
+	case status == http.StatusNotFound || matches(`model.?not.?found|model is not supported|is not found for API|entity was not found`):
 		return cause{why: "asked for a model that its provider does not have", unstartable: true}
-	case status >= 500 || status == http.StatusRequestTimeout || p.retryable || status == 0 && says(brokenWords):
+	case status >= 500 || status == http.StatusRequestTimeout || p.Retryable || status == 0 && matches(connectionErrors):
 		return cause{why: "lost its connection to the model, or found it overloaded", transient: true}
 	}
 	return cause{}
 }
 
-const brokenWords = `server_error|overloaded|high demand|at capacity|stream disconnected|invalid stream|empty response|terminated\]|fetch failed|` +
+const connectionErrors = `server_error|overloaded|high demand|at capacity|stream disconnected|invalid stream|empty response|terminated\]|fetch failed|` +
 	`connection (error|failed|reset|refused|closed)|error sending request|timed out|socket hang up|ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|database is locked`
 
 func (p problem) httpStatus(exit int) int {
-	if p.status != 0 {
-		return p.status
+	if p.Status != 0 {
+		return p.Status
 	}
-	if p.statusIsExit && exit+256 >= 400 {
+	if p.StatusIsExit && exit+256 >= 400 {
 		return exit + 256
 	}
-	if m := regexp.MustCompile(`\bstatus:? ([45]\d\d)\b`).FindStringSubmatch(p.words); m != nil {
+	if m := regexp.MustCompile(`\bstatus:? ([45]\d\d)\b`).FindStringSubmatch(p.Message); m != nil {
 		status, _ := strconv.Atoi(m[1]) // three digits
 		return status
 	}
@@ -66,13 +61,13 @@ func (p problem) httpStatus(exit int) int {
 // wait reads "retry in 34.5s", "reset after 2h3m", "try again in 1 day 2 hours" and Codex's "try again at 3:45 PM".
 func (p problem) wait(now time.Time) (wait time.Duration) {
 	const part = `(\d+(?:\.\d+)?) ?(ms|[dhms])[a-z]*[, ]*`
-	if m := regexp.MustCompile(`(?i)(?:try again|retry|resets?) (?:in|after) ((?:` + part + `)+)`).FindStringSubmatch(p.words); m != nil {
+	if m := regexp.MustCompile(`(?i)(?:try again|retry|resets?) (?:in|after) ((?:` + part + `)+)`).FindStringSubmatch(p.Message); m != nil {
 		units := map[string]time.Duration{"ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour}
 		for _, span := range regexp.MustCompile(part).FindAllStringSubmatch(strings.ToLower(m[1]), -1) {
 			n, _ := strconv.ParseFloat(span[1], 64) // the pattern is a number's
 			wait += time.Duration(n * float64(units[span[2]]))
 		}
-	} else if m := regexp.MustCompile(`ry again at (?:(\w+ \d+)\w\w(, \d+) )?(\d+:\d\d [AP]M)`).FindStringSubmatch(p.words); m != nil {
+	} else if m := regexp.MustCompile(`ry again at (?:(\w+ \d+)\w\w(, \d+) )?(\d+:\d\d [AP]M)`).FindStringSubmatch(p.Message); m != nil {
 		day := m[1] + m[2]
 		if day == "" {
 			day = now.Format("Jan 2, 2006")

@@ -30,15 +30,15 @@ func Rewrite(ctx context.Context, config plan.RoleConfig, at Place, packet Packe
 	}
 	fmt.Fprintf(&prompt, "\n# Your answer\n\n%s\n", rewriteForm)
 
-	agent := presetFor(config.Agent)
+	driver := newDriver(config.Agent)
 	job := Job{Config: config, At: at, Prompt: prompt.String(), Timeout: cmp.Or(config.Timeout, defaultTimeout)}
-	got, err := run(ctx, job, agent.judge, agent.reader, maxJudgeOutput)
+	got, err := run(ctx, job, driver.Judge, driver.Reader, maxJudgeOutput)
 	if err != nil {
 		return Rewriting{}, err
 	}
-	answer, err := readRewriting(got.text)
+	answer, err := readRewriting(got.Text)
 	if err != nil {
-		return answer, &Failure{Why: err.Error(), Tail: tail(cmp.Or(strings.TrimSpace(got.text), got.tail))}
+		return answer, &Failure{Why: err.Error(), Tail: tail(cmp.Or(strings.TrimSpace(got.Text), got.tail))}
 	}
 	return answer, nil
 }

@@ -11,17 +11,20 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flow/flow/flow/internal/agents"
 	"github.com/flow/flow/flow/plan"
 )
 
 const (
 	defaultTimeout = 10 * time.Minute
-	maxAnswer      = 64 << 10
-	// The most that a role may print. A coding agent wraps every few words in an event.
+	maxAnswer      = agents.MaxAnswer
+	// The most that a role may print.
 	maxJudgeOutput  = 8 << 20
 	maxWorkerOutput = 64 << 20
-	maxAgentOutput  = 512 << 20
 )
+
+// Usage is what a role says that it used.
+type Usage = agents.Usage
 
 // A Place is where a role is started.
 type Place struct {
@@ -53,27 +56,27 @@ type Outcome struct {
 // Work starts a role with the tools to change At.Work, and waits for it to end. The error is
 // a *Failure, or that of ctx. The usage is valid with an error too.
 func Work(ctx context.Context, job Job) (Outcome, error) {
-	agent := presetFor(job.Config.Agent)
+	driver := newDriver(job.Config.Agent)
 	limit := maxWorkerOutput
 	if job.Config.Agent != "" {
-		limit = maxAgentOutput
+		limit = agents.MaxOutput
 	}
-	got, err := run(ctx, job, agent.worker(job), agent.reader, limit)
-	return Outcome{Text: lastBytes(strings.TrimSpace(got.text), maxAnswer), Usage: got.usage}, err
+	got, err := run(ctx, job, driver.Worker(agents.Workplace{Env: job.env(), Writable: job.Writable}), driver.Reader, limit)
+	return Outcome{Text: lastBytes(strings.TrimSpace(got.Text), maxAnswer), Usage: got.Usage}, err
 }
 
 // Ask starts a role that is only to judge, and returns its choice. Anything short of a clean exit and
 // a readable answer is a *Failure, or the error of ctx.
 func Ask(ctx context.Context, config plan.RoleConfig, at Place, packet Packet) (Answer, error) {
-	agent := presetFor(config.Agent)
+	driver := newDriver(config.Agent)
 	job := Job{Config: config, At: at, Prompt: packet.text(config), Timeout: cmp.Or(config.Timeout, defaultTimeout)}
-	got, err := run(ctx, job, agent.judge, agent.reader, maxJudgeOutput)
+	got, err := run(ctx, job, driver.Judge, driver.Reader, maxJudgeOutput)
 	if err != nil {
-		return Answer{Usage: got.usage}, err
+		return Answer{Usage: got.Usage}, err
 	}
-	answer, err := packet.read(got.text)
-	if answer.Usage = got.usage; err != nil {
-		return answer, &Failure{Why: err.Error(), Tail: tail(cmp.Or(strings.TrimSpace(got.text), got.tail))}
+	answer, err := packet.read(got.Text)
+	if answer.Usage = got.Usage; err != nil {
+		return answer, &Failure{Why: err.Error(), Tail: tail(cmp.Or(strings.TrimSpace(got.Text), got.tail))}
 	}
 	return answer, nil
 }

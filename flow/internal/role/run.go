@@ -10,42 +10,48 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/agents"
 	"github.com/flow/flow/flow/internal/shell"
 )
 
+// An output is what a role printed.
+type output struct {
+	agents.Report
+	tail string // the end of both streams
+}
+
 // run starts a role and follows its output to the end.
-func run(ctx context.Context, job Job, how launch, read reader, limit int) (report, error) {
-	config, out := job.Config, &stream{read: read, watch: job.Watch}
-	log := &transcript{to: cmp.Or(job.At.Transcript, io.Discard), limit: limit, noise: how.noise}
+func run(ctx context.Context, job Job, launch agents.Launch, reader agents.Reader, limit int) (output, error) {
+	config, out := job.Config, &stream{reader: reader, watch: job.Watch}
+	log := &transcript{to: cmp.Or(job.At.Transcript, io.Discard), limit: limit, noise: launch.NoisePrefix}
 	command := shell.Command{
 		Line: config.Run, Dir: job.At.Work, Stdin: strings.NewReader(job.Prompt), Timeout: job.Timeout, Silence: job.Silence,
-		Unset: markerNames(), Output: log, Stdout: out, NoDaemons: true,
+		Unset: agents.Variables(), Output: log, Stdout: out, NoDaemons: true,
 	}
 	if config.Agent != "" {
-		scratch, err := how.prepare(&command, config.Model)
+		scratch, err := prepare(&command, launch, config.Model)
 		defer os.RemoveAll(scratch)
 		if err != nil {
-			return report{}, &Failure{Why: "could not be started", Tail: err.Error(), Unstartable: true}
+			return output{}, &Failure{Why: "could not be started", Tail: err.Error(), Unstartable: true}
 		}
 	}
 	command.Env = slices.Concat(command.Env, job.env())
 
-	got, err := shell.Run(ctx, command)
+	result, err := shell.Run(ctx, command)
 	err = cmp.Or(err, out.Close(), log.Close())
-	out.tail = got.Tail
 	switch {
 	case err != nil && ctx.Err() != nil:
 		err = ctx.Err()
 	case errors.Is(err, errFlood):
 		err = &Failure{Why: fmt.Sprintf("printed more than the limit of %d MiB, and was stopped", limit>>20)}
-	case errors.Is(err, errSpent):
-		err = &Failure{Why: "used more than its budget, and was stopped", Tail: got.Tail}
+	case errors.Is(err, errOverBudget):
+		err = &Failure{Why: "used more than its budget, and was stopped", Tail: result.Tail}
 	case err != nil:
 		err = &Failure{Why: "could not be run", Tail: err.Error()}
 	default:
-		err = failureOf(job, got, out.report)
+		err = failureOf(job, result, out.Report)
 	}
-	return out.report, err
+	return output{out.Report, result.Tail}, err
 }
 
 // env tells the role, and every flow that it starts, who it is and which plan it serves.

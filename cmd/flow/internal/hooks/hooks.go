@@ -13,12 +13,15 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/plan"
 )
 
 // Caller returns the name under which an agent acts, which is the one that flow detects in its shell.
 func Caller(agent string) string {
-	if agent == "claude" {
-		return "claude-code"
+	for _, known := range plan.Agents() {
+		if agent != "" && known.Preset == agent {
+			return known.Name
+		}
 	}
 	return agent
 }

@@ -10,6 +10,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/plan"
 )
 
 // caller is fixed by the first request, because newer protocols let a client name itself anew in each.
@@ -27,9 +28,9 @@ func agentName(client *sdk.Implementation, detected flow.Actor) string {
 	if client != nil {
 		name = strings.Join(strings.FieldsFunc(client.Name, func(c rune) bool { return unicode.IsSpace(c) || unicode.IsControl(c) }), "-")
 	}
-	for _, known := range []string{"claude-code", "codex", "gemini", "opencode", "cursor"} {
-		if lower := strings.ToLower(name); lower == known || strings.HasPrefix(lower, known+"-") {
-			return known
+	for _, known := range plan.Agents() {
+		if lower := strings.ToLower(name); lower == known.Name || strings.HasPrefix(lower, known.Name+"-") {
+			return known.Name
 		}
 	}
 	if detected.Agent {

@@ -15,8 +15,49 @@ import (
 //go:embed opencode.js
 var openCodePlugin string
 
+// An agentSetup is what `flow setup` does for one agent.
+type agentSetup struct {
+	preset string
+	// places lists what is written for it, besides the skills.
+	places func(j *job, w wiring) []place
+	// skills is the folder from which it reads skills.
+	skills string
+	// next is what is left for the user to do, because only they can grant trust.
+	next string
+	// The agent ignores a settings file, without a word, that has comments or trailing commas, or a byte order mark.
+	rejectsComments, rejectsBOM bool
+}
+
+// agentSetups has a row for each preset in plan.Agents.
+func agentSetups() []agentSetup {
+	return []agentSetup{
+		{preset: "claude", places: claudePlaces, skills: ".claude/skills/", rejectsComments: true,
+			next: `Start Claude Code in this folder, trust the folder, and approve the MCP server "flow".`},
+		{preset: "codex", places: codexPlaces, skills: ".agents/skills/", rejectsComments: true, rejectsBOM: true,
+			next: "Start Codex in this folder and trust it, then trust flow's hooks with /hooks: until then Codex skips them."},
+		{preset: "gemini", places: geminiPlaces, skills: ".agents/skills/",
+			next: "Start Gemini CLI in this folder and trust it: until then it loads none of this."},
+		{preset: "opencode", places: openCodePlaces, skills: ".agents/skills/",
+			next: "Start OpenCode in this folder."},
+	}
+}
+
 // Agents returns the names of the agents that can be set up.
-func Agents() []string { return []string{"claude", "codex", "gemini", "opencode"} }
+func Agents() (names []string) {
+	for _, s := range agentSetups() {
+		names = append(names, s.preset)
+	}
+	return names
+}
+
+func setupOf(agent string) agentSetup {
+	for _, s := range agentSetups() {
+		if s.preset == agent {
+			return s
+		}
+	}
+	return agentSetup{}
+}
 
 // A place is where a part goes: the first of these files that exists, or else the first.
 type place struct {
@@ -24,69 +65,74 @@ type place struct {
 	part  part
 }
 
-// next is what is left for the user to do, because only they can grant trust.
-func next(agent string) string {
-	switch agent {
-	case "claude":
-		return `Start Claude Code in this folder, trust the folder, and approve the MCP server "flow".`
-	case "codex":
-		return "Start Codex in this folder and trust it, then trust flow's hooks with /hooks: until then Codex skips them."
-	case "gemini":
-		return "Start Gemini CLI in this folder and trust it: until then it loads none of this."
-	}
-	return "Start OpenCode in this folder."
+func at(part part, files ...string) place { return place{files, part} }
+
+// wiring is how an agent calls flow. The commands name no path, so they work in every clone.
+type wiring struct {
+	serverArgs    string // of the MCP server, as the items of a JSON array
+	hookCommand   string
+	recordPrompts bool
 }
 
-// places lists all that is written for an agent. The commands name no path, so they work in every clone.
-func (j *job) places(agent string, prompts bool) []place {
-	args := fmt.Sprintf(`"mcp","--as",%q`, hooks.Caller(agent))
-	server := jsonEntry{path: []string{"mcpServers"}, key: "flow", value: `{"command":"flow","args":[` + args + `]}`}
-	command := "flow setup hook " + agent
-	at := func(part part, files ...string) place { return place{files, part} }
-	var places []place
-	skills := ".agents/skills/"
-	switch agent {
-	case "claude":
-		skills = ".claude/skills/"
-		places = []place{
-			at(jsonPart{server}, ".mcp.json"),
-			at(commonHooks(command, "Write|Edit|MultiEdit|Bash", prompts), ".claude/settings.json"),
-			at(instructions{imports: j.hiddenFromClaude()}, "CLAUDE.md", ".claude/CLAUDE.md"),
-		}
-	case "codex":
-		places = []place{
-			at(codexServer{}, ".codex/config.toml"),
-			at(commonHooks(command, "apply_patch|Bash", prompts), ".codex/hooks.json"),
-			at(instructions{}, "AGENTS.md"),
-		}
-		if j.exists("AGENTS.override.md") { // Codex then reads it instead
-			places = append(places, at(instructions{}, "AGENTS.override.md"))
-		}
-	case "gemini":
-		// Gemini CLI takes most exit codes as a refusal, so a colleague without flow could not even send a prompt.
-		hook := func(event, matcher string) jsonEntry { return hookEntry(event, matcher, command+"; exit 0", 30_000) }
-		places = []place{
-			at(jsonPart{
-				server, hook("SessionStart", ""), hook("BeforeTool", "^(write_file|replace|run_shell_command)$"),
-				hook("BeforeAgent", ""), hook("AfterTool", ""), hook("AfterAgent", ""),
-			}, ".gemini/settings.json"),
-			at(instructions{}, j.geminiContextFiles()...),
-		}
-	case "opencode":
-		server = jsonEntry{path: []string{"mcp"}, key: "flow", value: `{"type":"local","command":["flow",` + args + `]}`}
-		// OpenCode writes $schema into a file that lacks it, which would then be the user's change.
-		schema := jsonEntry{key: "$schema", value: `"https://opencode.ai/config.json"`, filler: true}
-		places = []place{
-			at(jsonPart{schema, server}, "opencode.json", "opencode.jsonc"),
-			at(wholeFile{text: openCodePlugin}, ".opencode/plugins/flow.js"),
-			at(instructions{}, "AGENTS.md", "CLAUDE.md"), // a new AGENTS.md would hide CLAUDE.md from it
-		}
-	}
+// server is flow's MCP server, as most agents' settings have it.
+func (w wiring) server() jsonEntry {
+	return jsonEntry{path: []string{"mcpServers"}, key: "flow", value: `{"command":"flow","args":[` + w.serverArgs + `]}`}
+}
+
+// places lists all that is written for an agent.
+func (j *job) places(agent string, recordPrompts bool) []place {
+	s := setupOf(agent)
+	places := s.places(j, wiring{fmt.Sprintf(`"mcp","--as",%q`, hooks.Caller(agent)), "flow setup hook " + agent, recordPrompts})
 	files := skill.Files()
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		places = append(places, at(wholeFile{text: files[name]}, skills+name))
+		places = append(places, at(wholeFile{text: files[name]}, s.skills+name))
 	}
 	return places
+}
+
+func claudePlaces(j *job, w wiring) []place {
+	return []place{
+		at(jsonPart{w.server()}, ".mcp.json"),
+		at(commonHooks(w.hookCommand, "Write|Edit|MultiEdit|Bash", w.recordPrompts), ".claude/settings.json"),
+		at(instructions{imports: j.hiddenFromClaude()}, "CLAUDE.md", ".claude/CLAUDE.md"),
+	}
+}
+
+func codexPlaces(j *job, w wiring) []place {
+	places := []place{
+		at(codexServer{}, ".codex/config.toml"),
+		at(commonHooks(w.hookCommand, "apply_patch|Bash", w.recordPrompts), ".codex/hooks.json"),
+		at(instructions{}, "AGENTS.md"),
+	}
+	if j.exists("AGENTS.override.md") { // Codex then reads it instead
+		places = append(places, at(instructions{}, "AGENTS.override.md"))
+	}
+	return places
+}
+
+func geminiPlaces(j *job, w wiring) []place {
+	// Gemini CLI takes most exit codes as a refusal, so a colleague without flow could not even send a prompt.
+	hook := func(event, matcher string) jsonEntry {
+		return hookEntry(event, matcher, w.hookCommand+"; exit 0", 30_000)
+	}
+	return []place{
+		at(jsonPart{
+			w.server(), hook("SessionStart", ""), hook("BeforeTool", "^(write_file|replace|run_shell_command)$"),
+			hook("BeforeAgent", ""), hook("AfterTool", ""), hook("AfterAgent", ""),
+		}, ".gemini/settings.json"),
+		at(instructions{}, j.geminiContextFiles()...),
+	}
+}
+
+func openCodePlaces(_ *job, w wiring) []place {
+	server := jsonEntry{path: []string{"mcp"}, key: "flow", value: `{"type":"local","command":["flow",` + w.serverArgs + `]}`}
+	// OpenCode writes $schema into a file that lacks it, which would then be the user's change.
+	schema := jsonEntry{key: "$schema", value: `"https://opencode.ai/config.json"`, filler: true}
+	return []place{
+		at(jsonPart{schema, server}, "opencode.json", "opencode.jsonc"),
+		at(wholeFile{text: openCodePlugin}, ".opencode/plugins/flow.js"),
+		at(instructions{}, "AGENTS.md", "CLAUDE.md"), // a new AGENTS.md would hide CLAUDE.md from it
+	}
 }
 
 func commonHooks(command, tools string, prompts bool) jsonPart {

@@ -140,11 +140,11 @@ func (j *job) add(f *file, p part) error {
 // warnIfIgnored speaks for the agents that pass over a settings file without a word.
 func (j *job) warnIfIgnored(name string, data []byte) {
 	text, marked := strings.CutPrefix(string(data), bom)
-	switch {
-	case (j.Agent == "claude" || j.Agent == "codex") && text != string(standard(data)):
+	switch agent := setupOf(j.Agent); {
+	case agent.rejectsComments && text != string(standard(data)):
 		j.note("%s has comments or trailing commas, so %s will ignore all of it until they are taken out", name, j.Agent)
-	case j.Agent == "codex" && marked:
-		j.note("%s starts with a byte order mark, so codex will ignore all of it until it is saved without one", name)
+	case agent.rejectsBOM && marked:
+		j.note("%s starts with a byte order mark, so %s will ignore all of it until it is saved without one", name, j.Agent)
 	}
 }
 

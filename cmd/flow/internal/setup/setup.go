@@ -90,7 +90,7 @@ func Run(ctx context.Context, p *flow.Engine, actor flow.Actor, opts Options) (*
 		return j.result, err
 	}
 	if !j.Undo && !j.DryRun && len(files) > 0 {
-		j.note("%s", next(j.Agent))
+		j.note("%s", setupOf(j.Agent).next)
 	}
 	if pending != nil {
 		return j.result, pending

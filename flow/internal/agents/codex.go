@@ -1,9 +1,10 @@
-package role
+package agents
 
 import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"io"
 	"io/fs"
 	"os"
@@ -11,20 +12,20 @@ import (
 	"strings"
 )
 
-func codex() preset {
-	return preset{
+func codex() Driver {
+	return Driver{
 		// Unlike --disable, -c passes over a feature that this version does not have.
-		judge: launch{apart: true, line: `codex exec --json --sandbox read-only --skip-git-repo-check --ephemeral -c web_search=disabled -c features.shell_tool=false` +
+		Judge: Launch{Isolated: true, Line: `codex exec --json --sandbox read-only --skip-git-repo-check --ephemeral -c web_search=disabled -c features.shell_tool=false` +
 			` -c features.view_image=false -c features.multi_agent=false -c features.goals=false -c features.apps=false -c features.plugins=false`},
-		worker: codexWorker,
-		reader: &codexReader{},
+		Worker: codexWorker,
+		Reader: &codexReader{},
 	}
 }
 
 // codexWorker names flow's variables, since Codex hides them from servers, and may be set to hide them from commands.
-func codexWorker(job Job) launch {
+func codexWorker(at Workplace) Launch {
 	var names, settings []string
-	for _, entry := range job.env() {
+	for _, entry := range at.Env {
 		name, value, _ := strings.Cut(entry, "=")
 		if !strings.HasPrefix(name, "FLOW_") {
 			continue
@@ -37,9 +38,9 @@ func codexWorker(job Job) launch {
 	}
 	settings = append(settings, "mcp_servers.flow.command=flow", "mcp_servers.flow.args=['mcp']",
 		"mcp_servers.flow.env_vars=["+strings.Join(names, ",")+"]", "mcp_servers.flow.default_tools_approval_mode=approve")
-	return launch{
-		line: `codex exec --json --sandbox workspace-write --skip-git-repo-check -c approval_policy=never`,
-		args: append(each("--config", settings), each("--add-dir", job.Writable)...),
+	return Launch{
+		Line: `codex exec --json --sandbox workspace-write --skip-git-repo-check -c approval_policy=never`,
+		Args: append(repeatFlag("--config", settings), repeatFlag("--add-dir", at.Writable)...),
 	}
 }
 
@@ -55,13 +56,13 @@ type codexUsage struct {
 	Output int64 `json:"output_tokens"`
 }
 
-func (u *codexUsage) addTo(r *report) {
+func (u *codexUsage) addTo(r *Report) {
 	if u != nil {
-		r.usage.raise(Usage{Tokens: new(u.Input + u.Output)})
+		r.Usage.Raise(Usage{Tokens: new(u.Input + u.Output)})
 	}
 }
 
-func (c *codexReader) line(text []byte, r *report) {
+func (c *codexReader) Line(text []byte, r *Report) {
 	var e struct {
 		Type   string
 		Thread string `json:"thread_id"`
@@ -69,29 +70,29 @@ func (c *codexReader) line(text []byte, r *report) {
 		Error  struct{ Message string }
 		Usage  *codexUsage
 	}
-	if !r.event(text, &e) {
+	if !r.decodeEvent(text, &e) {
 		return
 	}
-	switch r.retrying = e.Type == "error"; e.Type {
+	switch r.Retrying = e.Type == "error"; e.Type {
 	case "thread.started":
 		c.thread = e.Thread
 	case "item.completed":
 		if e.Item.Type == "agent_message" {
-			r.text = e.Item.Text
+			r.Text = e.Item.Text
 		}
 		c.follow(r)
 	case "turn.completed":
-		r.finished = true
+		r.Finished = true
 		e.Usage.addTo(r)
 	case "turn.failed":
-		r.problem = &problem{words: e.Error.Message}
+		r.Problem = &Problem{Message: e.Error.Message}
 	}
 }
 
-func (c *codexReader) end(r *report) { c.follow(r) }
+func (c *codexReader) End(r *Report) { c.follow(r) }
 
 // follow reads the lines that are new in the session's file. Without that file, usage stays unknown.
-func (c *codexReader) follow(r *report) {
+func (c *codexReader) follow(r *Report) {
 	if c.session == "" && c.thread != "" {
 		home, _ := os.UserHomeDir()
 		home = cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
@@ -104,7 +105,7 @@ func (c *codexReader) follow(r *report) {
 		return
 	}
 	defer file.Close()
-	for lines := bufio.NewReader(io.NewSectionReader(file, c.offset, maxAgentOutput)); ; {
+	for lines := bufio.NewReader(io.NewSectionReader(file, c.offset, MaxOutput)); ; {
 		line, err := lines.ReadBytes('\n')
 		if err != nil {
 			return
@@ -117,7 +118,7 @@ func (c *codexReader) follow(r *report) {
 				}
 			}
 		}
-		if bytes.Contains(line, []byte(`"token_count"`)) && decode(line, &record) {
+		if bytes.Contains(line, []byte(`"token_count"`)) && json.Unmarshal(line, &record) == nil {
 			record.Payload.Info.Total.addTo(r)
 		}
 	}

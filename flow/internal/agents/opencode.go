@@ -1,22 +1,24 @@
-package role
+package agents
 
 import (
 	"cmp"
 	"time"
 )
 
-func openCode() preset {
-	return preset{
-		judge: launch{line: `opencode run --format json --title review`, env: []string{`OPENCODE_PERMISSION={"*":"deny"}`}, apart: true},
+func openCode() Driver {
+	return Driver{
+		Judge: Launch{Line: `opencode run --format json --title review`, Env: []string{`OPENCODE_PERMISSION={"*":"deny"}`}, Isolated: true},
 		// A title saves the model call that would make one.
-		worker: func(Job) launch { return launch{line: `opencode run --format json --title work --auto --thinking`} },
-		reader: &openCodeReader{},
+		Worker: func(Workplace) Launch {
+			return Launch{Line: `opencode run --format json --title work --auto --thinking`}
+		},
+		Reader: &openCodeReader{},
 	}
 }
 
 // openCodeReader sums the usage of each model call.
 type openCodeReader struct {
-	said   lastText
+	said   TextTail
 	tokens int64
 	usd    float64
 }
@@ -31,7 +33,7 @@ type openCodeError struct {
 	}
 }
 
-func (o *openCodeReader) line(text []byte, r *report) {
+func (o *openCodeReader) Line(text []byte, r *Report) {
 	var e struct {
 		Type string
 		Part struct {
@@ -44,34 +46,34 @@ func (o *openCodeReader) line(text []byte, r *report) {
 		}
 		Error openCodeError
 	}
-	if !r.event(text, &e) {
+	if !r.decodeEvent(text, &e) {
 		return
 	}
 	switch e.Type {
 	case "step_start":
-		o.said, r.finished = nil, false
+		o.said, r.Finished = nil, false
 	case "text":
-		o.said.add([]byte(e.Part.Text + "\n"))
+		o.said.Add([]byte(e.Part.Text + "\n"))
 	case "step_finish":
-		r.finished = true
+		r.Finished = true
 		if t := e.Part.Tokens; t != nil {
 			o.tokens += cmp.Or(t.Total, t.Input+t.Output+t.Reasoning+t.Cache.Read+t.Cache.Write)
-			r.usage.raise(Usage{Tokens: new(o.tokens)})
+			r.Usage.Raise(Usage{Tokens: new(o.tokens)})
 		}
 		// It also says 0 for a model whose price it does not know.
 		if o.usd += e.Part.Cost; o.usd > 0 {
-			r.usage.raise(Usage{USD: new(o.usd)})
+			r.Usage.Raise(Usage{USD: new(o.usd)})
 		}
 	case "error":
 		// What follows the first error says only that something went wrong.
-		if data := e.Error.Data; r.problem == nil {
-			r.problem = &problem{words: cmp.Or(data.Message, e.Error.Name), kind: e.Error.Name, status: data.StatusCode, retryable: data.IsRetryable}
-			r.retryAfter = retryAfter(data.ResponseHeaders["retry-after"])
+		if data := e.Error.Data; r.Problem == nil {
+			r.Problem = &Problem{Message: cmp.Or(data.Message, e.Error.Name), Kind: e.Error.Name, Status: data.StatusCode, Retryable: data.IsRetryable}
+			r.RetryAfter = retryAfter(data.ResponseHeaders["retry-after"])
 		}
 	}
 }
 
-func (o *openCodeReader) end(r *report) { r.text = string(o.said) }
+func (o *openCodeReader) End(r *Report) { r.Text = string(o.said) }
 
 // retryAfter reads the HTTP header of that name.
 func retryAfter(header string) time.Duration {

@@ -1,4 +1,4 @@
-package role
+package agents
 
 // Usage is what a role says that it used. Nil is for what it did not report.
 type Usage struct {
@@ -6,9 +6,9 @@ type Usage struct {
 	USD    *float64
 }
 
-// raise takes in a total so far. What was spent stays spent, so a lower total changes nothing.
+// Raise takes in a total so far. What was spent stays spent, so a lower total changes nothing.
 // It never writes through the pointers, which callers may have kept.
-func (u *Usage) raise(total Usage) {
+func (u *Usage) Raise(total Usage) {
 	u.Tokens, u.USD = higher(u.Tokens, total.Tokens), higher(u.USD, total.USD)
 }
 

@@ -1,4 +1,4 @@
-package role
+package agents
 
 import (
 	"cmp"
@@ -8,28 +8,28 @@ import (
 	"time"
 )
 
-func claude() preset {
+func claude() Driver {
 	const line = `claude -p --output-format stream-json --verbose --no-session-persistence`
-	return preset{
-		judge: launch{
-			line: line + ` --tools "" --strict-mcp-config --disable-slash-commands`,
+	return Driver{
+		Judge: Launch{
+			Line: line + ` --tools "" --strict-mcp-config --disable-slash-commands`,
 			// Even with no tools, "@path" in a draft would attach that file. Safe mode leaves out the user's hooks and memory.
-			env: []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_SAFE_MODE=1"}, apart: true,
+			Env: []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_SAFE_MODE=1"}, Isolated: true,
 		},
-		worker: func(job Job) launch {
+		Worker: func(at Workplace) Launch {
 			// Work in a worktree of its own making would never be merged.
-			l := launch{
-				line:  line + ` --include-partial-messages --permission-mode acceptEdits --allowedTools Bash,PowerShell,mcp__flow --disallowedTools EnterWorktree`,
-				noise: `{"type":"stream_event"`,
+			l := Launch{
+				Line:        line + ` --include-partial-messages --permission-mode acceptEdits --allowedTools Bash,PowerShell,mcp__flow --disallowedTools EnterWorktree`,
+				NoisePrefix: `{"type":"stream_event"`,
 			}
 			// This matters only if the user has its sandbox on. With --add-dir, its edit tools would reach the user's checkout.
-			if len(job.Writable) > 0 && runtime.GOOS != "windows" {
-				folders, _ := json.Marshal(job.Writable) // strings always can be
-				l.args = []string{`--settings={"sandbox":{"filesystem":{"allowWrite":` + string(folders) + `}}}`}
+			if len(at.Writable) > 0 && runtime.GOOS != "windows" {
+				folders, _ := json.Marshal(at.Writable) // strings always can be
+				l.Args = []string{`--settings={"sandbox":{"filesystem":{"allowWrite":` + string(folders) + `}}}`}
 			}
 			return l
 		},
-		reader: &claudeReader{messages: map[string]claudeUsage{}, current: map[string]string{}},
+		Reader: &claudeReader{messages: map[string]claudeUsage{}, current: map[string]string{}},
 	}
 }
 
@@ -77,25 +77,25 @@ type claudeEvent struct {
 	ModelUsage map[string]struct{ InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int64 }
 }
 
-func (c *claudeReader) line(text []byte, r *report) {
+func (c *claudeReader) Line(text []byte, r *Report) {
 	var e claudeEvent
-	if !r.event(text, &e) {
+	if !r.decodeEvent(text, &e) {
 		return
 	}
 	switch {
 	case e.Event.Type == "message_start":
-		c.current[e.Parent], r.retrying = e.Event.Message.ID, false
+		c.current[e.Parent], r.Retrying = e.Event.Message.ID, false
 		c.count(e.Event.Message, r)
 	case e.Event.Type == "message_delta":
 		c.count(claudeMessage{c.current[e.Parent], e.Event.Usage}, r)
 	case e.Type == "assistant":
-		c.kind, r.retrying = e.Error, false
+		c.kind, r.Retrying = e.Error, false
 		c.count(e.Message, r)
 	case e.Subtype == "api_retry":
-		r.retrying = true
+		r.Retrying = true
 	case e.Type == "rate_limit_event":
-		if r.retryAfter = 0; e.Limit.Status == "rejected" {
-			r.retryAfter = max(time.Until(time.Unix(int64(e.Limit.ResetsAt), 0)), 0)
+		if r.RetryAfter = 0; e.Limit.Status == "rejected" {
+			r.RetryAfter = max(time.Until(time.Unix(int64(e.Limit.ResetsAt), 0)), 0)
 		}
 	case e.Type == "result":
 		c.result(e, r)
@@ -103,16 +103,16 @@ func (c *claudeReader) line(text []byte, r *report) {
 }
 
 // count takes in one of several reports on a message, which each leave out or understate some numbers.
-func (c *claudeReader) count(m claudeMessage, r *report) {
+func (c *claudeReader) count(m claudeMessage, r *Report) {
 	old, u := c.messages[m.ID], m.Usage
 	u = claudeUsage{max(old.Input, u.Input), max(old.Output, u.Output), max(old.Read, u.Read), max(old.Written, u.Written)}
 	if u != old {
 		c.messages[m.ID], c.tokens = u, c.tokens+u.total()-old.total()
-		r.usage.raise(Usage{Tokens: new(c.tokens)})
+		r.Usage.Raise(Usage{Tokens: new(c.tokens)})
 	}
 }
 
-func (c *claudeReader) result(e claudeEvent, r *report) {
+func (c *claudeReader) result(e claudeEvent, r *Report) {
 	// Unlike usage, modelUsage has the subagents' and the summaries' tokens too.
 	total := Usage{USD: e.USD}
 	if e.ModelUsage != nil {
@@ -121,10 +121,10 @@ func (c *claudeReader) result(e claudeEvent, r *report) {
 	for _, u := range e.ModelUsage {
 		*total.Tokens += u.InputTokens + u.OutputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens
 	}
-	r.usage.raise(total)
-	if r.text, r.finished, r.problem = e.Result, true, nil; e.IsError {
-		r.text, r.problem = "", &problem{words: cmp.Or(e.Result, strings.Join(e.Errors, "\n"), e.Subtype), kind: c.kind, status: e.Status}
+	r.Usage.Raise(total)
+	if r.Text, r.Finished, r.Problem = e.Result, true, nil; e.IsError {
+		r.Text, r.Problem = "", &Problem{Message: cmp.Or(e.Result, strings.Join(e.Errors, "\n"), e.Subtype), Kind: c.kind, Status: e.Status}
 	}
 }
 
-func (*claudeReader) end(*report) {}
+func (*claudeReader) End(*Report) {}

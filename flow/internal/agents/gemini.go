@@ -1,4 +1,4 @@
-package role
+package agents
 
 import (
 	"cmp"
@@ -17,31 +17,31 @@ decision = "allow"
 priority = 999
 `
 
-func gemini() preset {
-	return preset{
-		judge: launch{
-			line:  `gemini -p "Answer as the text above asks." -o stream-json --skip-trust --approval-mode default --extensions none --allowed-mcp-server-names none --policy policy.toml`,
-			files: map[string]string{"policy.toml": geminiPolicy}, apart: true,
+func gemini() Driver {
+	return Driver{
+		Judge: Launch{
+			Line:  `gemini -p "Answer as the text above asks." -o stream-json --skip-trust --approval-mode default --extensions none --allowed-mcp-server-names none --policy policy.toml`,
+			Files: map[string]string{"policy.toml": geminiPolicy}, Isolated: true,
 		},
-		worker: func(job Job) launch {
+		Worker: func(at Workplace) Launch {
 			// With --skip-trust instead, it would have passed over the project's settings by the time it read the flag.
-			l := launch{line: `gemini -p "Do as the text above asks." -o stream-json --approval-mode yolo`, env: []string{"GEMINI_CLI_TRUST_WORKSPACE=true"}}
+			l := Launch{Line: `gemini -p "Do as the text above asks." -o stream-json --approval-mode yolo`, Env: []string{"GEMINI_CLI_TRUST_WORKSPACE=true"}}
 			// These folders are shown to the model as places to work in, so they are named only for a sandbox.
 			if sandbox := os.Getenv("GEMINI_SANDBOX"); sandbox != "" && sandbox != "false" && sandbox != "0" {
-				l.args = each("--include-directories", job.Writable)
+				l.Args = repeatFlag("--include-directories", at.Writable)
 			}
 			return l
 		},
-		reader: &geminiReader{},
+		Reader: &geminiReader{},
 	}
 }
 
 type geminiReader struct {
-	said      lastText
+	said      TextTail
 	complaint string
 }
 
-func (g *geminiReader) line(text []byte, r *report) {
+func (g *geminiReader) Line(text []byte, r *Report) {
 	var e struct {
 		Type, Role, Content, Status, Message string
 		Error                                struct{ Message string }
@@ -49,24 +49,24 @@ func (g *geminiReader) line(text []byte, r *report) {
 			Tokens *int64 `json:"total_tokens"`
 		}
 	}
-	if !r.event(text, &e) {
+	if !r.decodeEvent(text, &e) {
 		return
 	}
 	switch e.Type {
 	case "message":
 		if e.Role == "assistant" {
-			g.said.add([]byte(e.Content))
+			g.said.Add([]byte(e.Content))
 		}
 	case "tool_use":
 		g.said = nil
 	case "error":
 		g.complaint = e.Message
 	case "result":
-		r.usage.raise(Usage{Tokens: e.Stats.Tokens})
-		if r.finished = true; e.Status != "success" {
-			r.problem = &problem{words: cmp.Or(e.Error.Message, g.complaint), statusIsExit: true}
+		r.Usage.Raise(Usage{Tokens: e.Stats.Tokens})
+		if r.Finished = true; e.Status != "success" {
+			r.Problem = &Problem{Message: cmp.Or(e.Error.Message, g.complaint), StatusIsExit: true}
 		}
 	}
 }
 
-func (g *geminiReader) end(r *report) { r.text = string(g.said) }
+func (g *geminiReader) End(r *Report) { r.Text = string(g.said) }

@@ -1,0 +1,46 @@
+package agents
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestEveryAgentIsRecognisedAndCanBeStarted(t *testing.T) {
+	for _, agent := range All() {
+		if agent.Markers == nil || (agent.Preset == "") != (agent.NewDriver == nil) {
+			t.Fatalf("%s needs a marker, and a driver exactly if it has a preset", agent.Name)
+		}
+		for _, marker := range agent.Markers {
+			if got := Detect(func(name string) string { return map[string]string{marker: "1", commonMarker: "1"}[name] }); got != agent.Name {
+				t.Errorf("%s is taken for %q, and belongs to %s", marker, got, agent.Name)
+			}
+		}
+		if agent.Preset == "" {
+			continue
+		}
+		if d := agent.NewDriver(); d.Judge.Line == "" || !d.Judge.Isolated || d.Worker == nil || d.Worker(Workplace{}).Line == "" || d.Reader == nil {
+			t.Errorf("%s needs an isolated judge, a worker and a reader", agent.Name)
+		}
+	}
+}
+
+func TestEveryAgentIsInTheManual(t *testing.T) {
+	for _, agent := range All() {
+		named := map[string][]string{"drafts.md": agent.Markers, "mcp.md": {agent.Name}}
+		if agent.Preset != "" {
+			named["agents.md"], named["reviewers.md"], named["workers.md"] = []string{agent.Name}, []string{agent.Preset}, []string{agent.Preset}
+		}
+		for page, words := range named {
+			text, err := os.ReadFile("../../../docs/" + page)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, word := range words {
+				if !strings.Contains(string(text), "`"+word+"`") {
+					t.Errorf("docs/%s does not mention `%s`", page, word)
+				}
+			}
+		}
+	}
+}

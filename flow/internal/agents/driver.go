@@ -1,0 +1,39 @@
+package agents
+
+// A Driver starts an agent once, with no earlier session, and reads what it prints.
+type Driver struct {
+	// Judge starts it with as few tools as it allows.
+	Judge Launch
+	// Worker starts it with the tools to change files.
+	Worker func(Workplace) Launch
+	Reader Reader
+}
+
+// A Workplace is what a worker must be able to reach.
+type Workplace struct {
+	// Env holds the variables that flow sets for it, as NAME=VALUE.
+	Env []string
+	// Writable are the folders, besides the one that it starts in, that its sandbox must let it write.
+	Writable []string
+}
+
+// A Launch is one way to start an agent. The prompt goes on standard input, and a role's model is added as --model.
+type Launch struct {
+	Line string
+	Args []string // follow the line, each as one word whatever it holds
+	Env  []string
+	// Isolated starts it in an empty folder that holds only Files. In the project's folder, it
+	// would load instructions, hooks and servers that a draft's author can write.
+	Isolated bool
+	Files    map[string]string
+	// NoisePrefix starts the lines that only show that it is alive. The transcript leaves them out.
+	NoisePrefix string
+}
+
+// repeatFlag gives a flag once for each value.
+func repeatFlag(flag string, values []string) (args []string) {
+	for _, value := range values {
+		args = append(args, flag+"="+value)
+	}
+	return args
+}

@@ -1,0 +1,52 @@
+package role
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/flow/flow/flow/internal/agents"
+	"github.com/flow/flow/flow/internal/shell"
+)
+
+// newDriver returns the driver for a preset, or for a role's own command if preset is "".
+func newDriver(preset string) agents.Driver {
+	for _, agent := range agents.All() {
+		if preset != "" && agent.Preset == preset {
+			return agent.NewDriver()
+		}
+	}
+	return agents.Driver{Worker: func(agents.Workplace) agents.Launch { return agents.Launch{} }, Reader: &plainReader{}}
+}
+
+// prepare makes a command start an agent. It returns a folder to remove afterwards.
+func prepare(command *shell.Command, l agents.Launch, model string) (scratch string, err error) {
+	command.Line, command.Env = l.Line, slices.Clone(l.Env)
+	for i, arg := range l.Args {
+		name := fmt.Sprint("FLOW_ARG_", i)
+		command.Line, command.Env = command.Line+" "+variable(name), append(command.Env, name+"="+arg)
+	}
+	if model != "" {
+		command.Line += " --model " + variable("FLOW_MODEL")
+	}
+	if !l.Isolated {
+		return "", nil
+	}
+	command.Dir, err = os.MkdirTemp("", "flow-role-")
+	for name, text := range l.Files {
+		if err == nil {
+			err = os.WriteFile(filepath.Join(command.Dir, name), []byte(text), 0o600)
+		}
+	}
+	return command.Dir, err
+}
+
+// variable is how the shell spells a variable's value as one word.
+func variable(name string) string {
+	if runtime.GOOS == "windows" {
+		return `"%` + name + `%"`
+	}
+	return `"$` + name + `"`
+}
