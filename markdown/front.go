@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/adrg/frontmatter"
 )
 
 // frontBlock is where the front matter is.
@@ -18,8 +20,8 @@ type frontBlock struct {
 	parts   map[string][]Span
 }
 
-// readFront finds the block's bounds itself. Left to adrg/frontmatter, an unclosed
-// block would be no front matter, and an indented "---" would end the block.
+// readFront finds the block before it calls adrg/frontmatter, which takes an unclosed
+// block for no front matter, and a heading between two rules for front matter.
 func (d *Document) readFront() {
 	text := d.Text
 	first := skip(text, 0, isSpace)
@@ -42,7 +44,7 @@ func (d *Document) readFront() {
 			continue
 		}
 		if s := strings.TrimRightFunc(line.of(text), unicode.IsSpace); s == closer || s == "..." && !f.toml {
-			f.content.End, closed = line.Start, true
+			f.content.End, closer, closed = line.Start, s, true
 			break
 		}
 	}
@@ -61,13 +63,32 @@ func (d *Document) readFront() {
 	case f.content.End-start > maxFrontSize:
 		d.report(Problem{TooLarge, opener, "the front matter is larger than 256 KiB", "move large values to a file of their own"})
 	default:
-		d.parseFront()
+		d.parseFront(delimiter, closer)
 	}
 }
 
-func (d *Document) parseFront() {
+// parseFront has adrg/frontmatter read a block that is known to be closed.
+func (d *Document) parseFront(opener, closer string) {
 	content := d.front.content
-	text := d.Text[:content.End]
+	before, block := d.Text[:content.Start], content.of(d.Text)
+	// The library would end the block at an indented delimiter, even inside a multi-line value.
+	// Those are hidden from it as NUL bytes, which no readable file holds.
+	const hidden = "\x00\x00\x00"
+	block = before + strings.ReplaceAll(block, closer, hidden) + closer
+
+	format := frontmatter.NewFormat(opener, closer, func(data []byte, _ any) error {
+		d.unmarshalFront(before + strings.ReplaceAll(string(data), hidden, closer))
+		return nil
+	})
+	if _, err := frontmatter.MustParse(strings.NewReader(replaceLoneCRs(block)), nil, format); err != nil {
+		d.report(Problem{BadFrontMatter, content, "the front matter cannot be read: " + err.Error(), "put it between two lines of just ---"})
+	}
+}
+
+// unmarshalFront sets Front, or reports why it cannot. So that positions are those of
+// the file, text starts where the file does. It ends where the block's content does.
+func (d *Document) unmarshalFront(text string) {
+	content := d.front.content
 	var front *Value
 	var problems []Problem
 	if at := invalidUTF8(content.of(text)); at >= 0 {
@@ -85,6 +106,21 @@ func (d *Document) parseFront() {
 		front.Span = content
 		d.Front = front
 	}
+}
+
+// replaceLoneCRs turns each CR that ends a line by itself into LF, which moves no offset.
+// Neither adrg/frontmatter nor go-toml takes a lone CR for a line end.
+func replaceLoneCRs(text string) string {
+	if !strings.Contains(text, "\r") {
+		return text
+	}
+	replaced := []byte(text)
+	for i, c := range replaced {
+		if c == '\r' && byteAt(text, i+1) != '\n' {
+			replaced[i] = '\n'
+		}
+	}
+	return string(replaced)
 }
 
 // checkMistypedOpener reports keys under a line that was meant to be "---".

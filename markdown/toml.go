@@ -29,11 +29,6 @@ type tomlKey struct {
 
 func readTOML(text string, block *frontBlock) (*Value, []Problem) {
 	src := []byte(block.content.of(text))
-	for i, c := range src {
-		if c == '\r' && byteAt(text, block.content.Start+i+1) != '\n' {
-			src[i] = '\n'
-		}
-	}
 	block.rootEnd, block.parts = block.content.End, map[string][]Span{}
 	r := tomlReader{text: text, block: block, root: &Value{Kind: Map}, index: map[tomlKey]*Value{}}
 	r.read(src)

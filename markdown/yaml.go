@@ -1,12 +1,10 @@
 package markdown
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"strings"
 
-	"github.com/adrg/frontmatter"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -21,34 +19,24 @@ var errSecondDocument = errors.New("a second document")
 // decodeYAML returns the root node of src, or nil if src holds none. Lines are
 // numbered from 2, because yaml leaves the line out of an error on its first.
 func decodeYAML(src string) (*yaml.Node, error) {
-	// The bounds are known, so the delimiter is one that YAML cannot contain.
-	const delimiter = "\x00"
-	if strings.Contains(src, delimiter) {
-		return nil, errors.New("control characters are not allowed")
-	}
-	format := frontmatter.NewFormat(delimiter, delimiter, func(data []byte, v any) error {
-		decoder := yaml.NewDecoder(bytes.NewReader(data[:len(data)-1]))
-		err := decoder.Decode(v)
-		if err == nil {
-			// Decode stops without a word at the end of the first document.
-			if err = decoder.Decode(new(yaml.Node)); err == nil {
-				return errSecondDocument
-			}
-		}
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil
-		case strings.Contains(src, "\n--- "), strings.Contains(src, "\r--- "):
-			return errSecondDocument
-		}
-		return err
-	})
+	decoder := yaml.NewDecoder(strings.NewReader("\n" + src))
 	var document yaml.Node
-	_, err := frontmatter.MustParse(strings.NewReader(delimiter+"\n\n"+src+"\n"+delimiter), &document, format)
-	if err != nil || len(document.Content) == 0 {
-		return nil, err
+	err := decoder.Decode(&document)
+	if err == nil {
+		// Decode silently stops at the end of the first document.
+		if err = decoder.Decode(new(yaml.Node)); err == nil {
+			return nil, errSecondDocument
+		}
 	}
-	return document.Content[0], nil
+	switch {
+	case errors.Is(err, io.EOF) && len(document.Content) == 0:
+		return nil, nil
+	case errors.Is(err, io.EOF):
+		return document.Content[0], nil
+	case strings.Contains(src, "\n--- "), strings.Contains(src, "\r--- "):
+		return nil, errSecondDocument
+	}
+	return nil, err
 }
 
 // readYAML reads text from an offset to its end. Front matter must be a map.
