@@ -204,3 +204,13 @@ func TestRealFilesReadCleanly(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestAnEditOfDamagedUTF16KeepsEveryOtherByte(t *testing.T) {
+	for name, damage := range map[string]string{"a first half": "\x3d\xd8", "a second half": "\x42\xde", "two second halves": "\x42\xde\x42\xde"} {
+		d := parse("\xff\xfe\xff\xfea\x00" + damage + "b\x00c\x00d")
+		b := strings.Index(d.Text, "b")
+		if got, want := string(d.Splice(Span{b, b + 1}, "é")), "\xff\xfe\xff\xfea\x00"+damage+"\xe9\x00c\x00d"; got != want || located(d, BadEncoding) != "1:2" {
+			t.Errorf("%s: got %q at %s, want %q", name, got, located(d, BadEncoding), want)
+		}
+	}
+}

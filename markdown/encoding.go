@@ -2,88 +2,68 @@ package markdown
 
 import (
 	"bytes"
-	"encoding/binary"
+	"slices"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/yuin/goldmark/util"
+	charset "golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const byteOrderMark = "\uFEFF"
 
 // encoding is what it takes to turn text back into the file's bytes.
 type encoding struct {
-	marks     int // some tools add a second byte order mark to the first
-	wide      bool
-	bigEndian bool
+	utf16 charset.Encoding // nil for UTF-8
+	marks string           // the byte order marks as the file has them: some tools add a second
 	// damaged holds UTF-16 that does not survive decoding, so that an edit can
 	// still keep every byte. The first damage is at offset damagedAt of the text.
 	damaged   []byte
 	damagedAt int
 }
 
+// toUTF8 returns a file's text without byte order marks. Invalid UTF-8 stays as it is.
+func toUTF8(data []byte) string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // bad UTF-16 becomes U+FFFD, not an error
+	return strings.TrimLeft(util.BytesToReadOnlyString(text), byteOrderMark)
+}
+
+// decode returns a file's text, and how to write it back.
 func decode(data []byte) (text string, e encoding) {
 	switch {
 	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}):
-		e.wide = true
+		e.utf16 = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}):
-		e.wide, e.bigEndian = true, true
+		e.utf16 = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	default:
+		text = toUTF8(data)
+		return text, encoding{marks: string(data[:len(data)-len(text)])}
 	}
-	if e.wide {
-		text = e.decodeWide(data)
-	} else {
-		text = string(data)
+	text = toUTF8(data[:len(data)&^1]) // an odd last byte is not a character
+	marks := 2
+	for bytes.HasPrefix(data[marks:], data[:2]) {
+		marks += 2
 	}
-	for strings.HasPrefix(text, byteOrderMark) {
-		text = text[len(byteOrderMark):]
-		e.marks++
-		e.damagedAt -= len(byteOrderMark)
+	e.marks = string(data[:marks])
+	if again := e.encode(text); !bytes.Equal(again, data) {
+		intact := 0
+		for intact < len(again) && bytes.HasPrefix(data[intact:], again[intact:intact+2]) {
+			intact += 2
+		}
+		e.damaged, e.damagedAt = bytes.Clone(data), len(toUTF8(data[:intact]))
 	}
 	return text, e
 }
 
-func (e *encoding) decodeWide(data []byte) string {
-	var order binary.ByteOrder = binary.LittleEndian
-	if e.bigEndian {
-		order = binary.BigEndian
-	}
-	var text strings.Builder
-	text.Grow(len(data) / 2)
-	damage := func() {
-		if e.damaged == nil {
-			e.damaged, e.damagedAt = bytes.Clone(data), text.Len()
-		}
-	}
-	for i := 0; i+1 < len(data); i += 2 {
-		r := rune(order.Uint16(data[i:]))
-		if utf16.IsSurrogate(r) {
-			var low rune
-			if i+3 < len(data) {
-				low = rune(order.Uint16(data[i+2:]))
-			}
-			if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
-				damage()
-			} else {
-				i += 2
-			}
-		}
-		text.WriteRune(r)
-	}
-	if len(data)%2 == 1 {
-		damage()
-	}
-	return text.String()
-}
-
 // encode returns the file whose text is the parts joined.
 func (e *encoding) encode(parts ...string) []byte {
-	size := e.marks * len(byteOrderMark)
+	size := len(e.marks)
 	for _, part := range parts {
 		size += len(part)
 	}
-	out := make([]byte, 0, size)
-	for range e.marks {
-		out = e.appendText(out, byteOrderMark)
-	}
+	out := append(make([]byte, 0, size), e.marks...)
 	for _, part := range parts {
 		out = e.appendText(out, part)
 	}
@@ -91,22 +71,17 @@ func (e *encoding) encode(parts ...string) []byte {
 }
 
 func (e *encoding) appendText(out []byte, text string) []byte {
-	if !e.wide {
-		return append(out, text...)
+	if e.utf16 != nil {
+		text, _ = e.utf16.NewEncoder().String(text) // invalid UTF-8 becomes U+FFFD, not an error
 	}
-	var order binary.AppendByteOrder = binary.LittleEndian
-	if e.bigEndian {
-		order = binary.BigEndian
-	}
-	for _, r := range text {
-		if r > 0xFFFF {
-			var high rune
-			high, r = utf16.EncodeRune(r)
-			out = order.AppendUint16(out, uint16(high))
-		}
-		out = order.AppendUint16(out, uint16(r))
-	}
-	return out
+	return append(out, text...)
+}
+
+// offsetInDamaged returns where an offset of the text is in the damaged file.
+func (e *encoding) offsetInDamaged(offset int) int {
+	// The decoder stops when its output is full, and says how much it has read.
+	_, read, _ := e.utf16.NewDecoder().Transform(make([]byte, offset), e.damaged[len(e.marks):], true)
+	return len(e.marks) + read
 }
 
 // Splice returns the file with s replaced by text, exactly as given.
@@ -117,9 +92,7 @@ func (d *Document) Splice(s Span, text string) []byte {
 	if e.damaged == nil {
 		return e.encode(d.Text[:s.Start], text, d.Text[s.End:])
 	}
-	start, end := len(e.encode(d.Text[:s.Start])), len(e.encode(d.Text[:s.End]))
-	start, end = min(start, len(e.damaged)), min(end, len(e.damaged))
-	return append(e.appendText(bytes.Clone(e.damaged[:start]), text), e.damaged[end:]...)
+	return slices.Concat(e.damaged[:e.offsetInDamaged(s.Start)], e.appendText(nil, text), e.damaged[e.offsetInDamaged(s.End):])
 }
 
 func (d *Document) clamp(s Span) Span {

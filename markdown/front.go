@@ -1,8 +1,10 @@
 package markdown
 
 import (
+	"bufio"
 	"fmt"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -67,6 +69,9 @@ func (d *Document) readFront() {
 	}
 }
 
+// blockReaders saves adrg/frontmatter from making a buffer of 4 KiB for every file.
+var blockReaders = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
+
 // parseFront has adrg/frontmatter read a block that is known to be closed.
 func (d *Document) parseFront(opener, closer string) {
 	content := d.front.content
@@ -80,7 +85,10 @@ func (d *Document) parseFront(opener, closer string) {
 		d.unmarshalFront(before + strings.ReplaceAll(string(data), hidden, closer))
 		return nil
 	})
-	if _, err := frontmatter.MustParse(strings.NewReader(replaceLoneCRs(block)), nil, format); err != nil {
+	reader := blockReaders.Get().(*bufio.Reader)
+	defer blockReaders.Put(reader)
+	reader.Reset(strings.NewReader(replaceLoneCRs(block)))
+	if _, err := frontmatter.MustParse(reader, nil, format); err != nil {
 		d.report(Problem{BadFrontMatter, content, "the front matter cannot be read: " + err.Error(), "put it between two lines of just ---"})
 	}
 }
