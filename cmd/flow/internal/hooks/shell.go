@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // An intent is what a tool call would do, as far as that is plain. What is not plain is let through:
@@ -26,31 +28,69 @@ type shell struct {
 	depth int
 }
 
-func (s shell) run(list []*command) {
+// maxDepth bounds how many shells inside shells are followed.
+const maxDepth = 32
+
+// run follows statements in a shell of their own, so a cd among them ends with them.
+func (s shell) run(list []*syntax.Stmt) {
 	if s.depth++; s.depth > maxDepth {
 		return
 	}
-	for _, c := range list {
-		s.run(c.subshell)
-		s.writes = append(s.writes, s.paths(c.outputs...)...)
-		words := unwrap(c.words)
-		if len(words) == 0 {
-			continue
-		}
-		if name := program(words[0]); name == "cd" || name == "pushd" || name == "popd" {
-			_, operands := options(words[1:], "")
-			s.dir = s.folder(operands)
-		} else {
-			s.call(name, words[1:], c.input)
-		}
+	for _, stmt := range list {
+		syntax.Walk(stmt, s.visit)
+	}
+}
+
+// visit takes every branch, loop and function body to run once, in the order written.
+func (s *shell) visit(node syntax.Node) (descend bool) {
+	switch node := node.(type) {
+	case *syntax.Subshell:
+		s.run(node.Stmts)
+	case *syntax.CmdSubst:
+		s.run(node.Stmts)
+	case *syntax.ProcSubst:
+		s.run(node.Stmts)
+	case *syntax.Stmt:
+		s.statement(node)
+	default:
+		return true
+	}
+	return false
+}
+
+func (s *shell) statement(stmt *syntax.Stmt) {
+	outputs, input := redirections(stmt)
+	s.writes = append(s.writes, s.paths(outputs...)...)
+	for _, r := range stmt.Redirs {
+		syntax.Walk(r, s.visit)
+	}
+	if stmt.Cmd != nil {
+		syntax.Walk(stmt.Cmd, s.visit)
+	}
+	call, ok := stmt.Cmd.(*syntax.CallExpr)
+	if !ok {
+		return
+	}
+	var words []word
+	for _, arg := range call.Args {
+		words = append(words, readWord(arg))
+	}
+	if words = unwrap(words); len(words) == 0 {
+		return
+	}
+	if name := program(words[0]); name == "cd" || name == "pushd" || name == "popd" {
+		_, operands := options(words[1:], "")
+		s.dir = s.folder(operands)
+	} else {
+		s.call(name, words[1:], input)
 	}
 }
 
 func program(w word) string { return strings.TrimSuffix(path.Base(w.text), ".exe") }
 
-// unwrap drops what stands before a command's name: keywords, assignments, and programs that run the rest.
+// unwrap drops what stands before a command's name: programs that run the rest, with their flags and assignments.
 func unwrap(words []word) []word {
-	wrappers := []string{"if", "then", "elif", "else", "while", "until", "do", "{", "!", "time", "command", "builtin", "exec", "env", "sudo", "nohup", "nice", "timeout"}
+	wrappers := []string{"time", "command", "builtin", "exec", "env", "sudo", "nohup", "nice", "timeout"}
 	for i, w := range words {
 		flagOrNumber := i > 0 && strings.IndexAny(w.text, "-0123456789") == 0
 		if !flagOrNumber && !strings.Contains(w.text, "=") && !slices.Contains(wrappers, program(w)) {

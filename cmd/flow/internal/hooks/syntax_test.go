@@ -1,0 +1,42 @@
+package hooks
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestShellSyntaxIsReadAsBashReadsIt(t *testing.T) {
+	dir := project(t)
+	for command, refused := range map[string]bool{
+		"for f in a b; do rm GOAL.md; done":                             true,
+		"case x in x) rm GOAL.md;; esac":                                true,
+		"f() { rm GOAL.md; }; f":                                        true,
+		"export A=$(rm GOAL.md)":                                        true,
+		"time rm GO\\AL.md":                                             true,
+		"{ cd build; } > GOAL.md":                                       true,
+		"rm $(pwd)/GOAL.md":                                             true,
+		"rm ${PWD}/GOAL.md\r\n":                                         true,
+		"bash -c \"rm $PWD/GOAL.md\"":                                   true,
+		"sh <<< 'rm GOAL.md'":                                           true,
+		"sh <<-E\n\trm GOAL.md\n\tE":                                    true,
+		"cat <<E\n$(rm GOAL.md)\nE":                                     true,
+		"cat > GOAL.md <<E\nnever closed":                               true,
+		"cat > GOAL.md <<'E'\r\nx\r\nE\r\n":                             true,
+		"rm GOAL.md\necho 'never closed":                                true,
+		"rm GOAL.md; echo ${(f)zsh}":                                    true,
+		"cat > GOAL.md <<'E'\n" + strings.Repeat("long\n", 1<<17) + "E": true,
+		"cat <<'E'\n$(rm GOAL.md)\nE":                                   false,
+		"cat <<E\n\\`rm GOAL.md\\`\nE":                                  false,
+		"case x in rm) GOAL.md;; esac":                                  false,
+		"rm ${PWD%/*}/GOAL.md ~/GOAL.md \\*.md":                         false,
+		"bash -c \"rm $dir/GOAL.md $(x)GOAL.md\"":                       false,
+		"((a > GOAL.md))":                                               false,
+		strings.Repeat("(", 4<<20):                                      false,
+		strings.Repeat("$(", 4<<20):                                     false,
+		strings.Repeat("a|", 4<<20):                                     false,
+	} {
+		if got := refusal(t, dir, "Bash", map[string]any{"command": command}); (got != "") != refused {
+			t.Errorf("%.80q gave %q", command, got)
+		}
+	}
+}
