@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/flow/flow/flow/internal/atomicfile"
 )
 
 const (
@@ -131,7 +133,7 @@ func (r *Repo) setAttributes(text string) (changed bool, err error) {
 		err = os.Remove(name)
 	default:
 		if err = os.MkdirAll(filepath.Dir(name), 0o777); err == nil {
-			err = replaceFile(name, text, 0o644)
+			err = atomicfile.WriteSynced(name, []byte(text), 0o644)
 		}
 	}
 	if err != nil {

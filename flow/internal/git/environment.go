@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/flow/flow/flow/paths"
 )
 
 // plainEnvironment is the process's own, less what says where a repository is
@@ -39,8 +41,8 @@ func inheritedLocation(dir, top string) []string {
 	default:
 		workTree = realPath(".")
 	}
-	nested := !own && top != "" && top != workTree && within(workTree, top)
-	if nested || !within(workTree, dir) || within(gitDir, dir) {
+	nested := !own && top != "" && top != workTree && paths.Within(workTree, top)
+	if nested || !paths.Within(workTree, dir) || paths.Within(gitDir, dir) {
 		return nil
 	}
 	location := []string{"GIT_DIR=" + gitDir, "GIT_WORK_TREE=" + workTree}
@@ -97,11 +99,6 @@ func realPath(name string) string {
 		return resolved
 	}
 	return name
-}
-
-func within(parent, name string) bool {
-	rel, err := filepath.Rel(parent, name)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 func sameFile(a, b string) bool {

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/flow/flow/flow/internal/atomicfile"
 )
 
 // ErrForeignHook means that flow did not write the hook that is there.
@@ -54,7 +56,7 @@ func (r *Repo) InstallHook(ctx context.Context, program string) (Hook, error) {
 		err = current.copyTo(kept)
 	}
 	if err == nil {
-		err = replaceFile(current.path, text, 0o755)
+		err = atomicfile.WriteSynced(current.path, []byte(text), 0o755)
 	}
 	if err != nil {
 		return Hook{}, fmt.Errorf("cannot install the hook: %w", err)

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
+
+	"github.com/flow/flow/flow/internal/atomicfile"
 )
 
 // A hookFile is whatever has a hook's name: a file, a symbolic link or nothing.
@@ -58,7 +59,7 @@ func (f hookFile) copyTo(other hookFile) error {
 	if f.link != "" {
 		return os.Symlink(f.link, other.path)
 	}
-	return replaceFile(other.path, f.text, f.mode)
+	return atomicfile.WriteSynced(other.path, []byte(f.text), f.mode)
 }
 
 // shelve moves the hook to a numbered name, where nothing runs it.
@@ -68,20 +69,6 @@ func (f hookFile) shelve() error {
 			return os.Rename(f.path, name)
 		}
 	}
-}
-
-// replaceFile writes path atomically. A link there is replaced, not followed.
-func replaceFile(path, text string, mode fs.FileMode) error {
-	f, err := os.CreateTemp(filepath.Dir(path), ".flow-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.WriteString(text)
-	if err = errors.Join(err, f.Chmod(mode), f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
 }
 
 func executable(path string) bool {

@@ -13,7 +13,7 @@ import (
 const contraryConfig = `git config color.ui always; git config diff.renames copies; git config diff.external false
 git config diff.noprefix true; git config diff.relative true; git config core.abbrev 5; git config diff.ignoreSubmodules all`
 
-func paths(entries []Entry) (names []string) {
+func pathsOf(entries []Entry) (names []string) {
 	for _, e := range entries {
 		names = append(names, e.Path)
 	}
@@ -57,7 +57,7 @@ func TestIndexDuringAConflict(t *testing.T) {
 	r := f.repo()
 	index := must(r.Index(t.Context(), ""))
 	f.equal(index.Unmerged, []string{"both", "ours-gone"})
-	f.equal(paths(index.Staged), []string{"clean"})
+	f.equal(pathsOf(index.Staged), []string{"clean"})
 	f.equal(index.Head, must(r.Tree(t.Context(), "HEAD", "")))
 }
 

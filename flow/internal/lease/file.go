@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"runtime"
-	"time"
+
+	"github.com/flow/flow/flow/internal/atomicfile"
 )
 
 const formatVersion = 1
@@ -18,11 +17,7 @@ type file struct {
 }
 
 func load(path string) (Table, error) {
-	var data []byte
-	err := whileBusy(func() (err error) {
-		data, err = os.ReadFile(path)
-		return err
-	})
+	data, err := atomicfile.Read(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read the claims: %w", err)
 	}
@@ -39,28 +34,11 @@ func load(path string) (Table, error) {
 	return Table{}, nil
 }
 
-// save needs the lock, which is what makes one temporary name enough. It does
-// not sync: a power cut ends the holders too, and a damaged file reads as empty.
+// save does not sync: a power cut ends the holders too, and a damaged file reads as empty.
 func save(path string, table Table) error {
 	data, err := json.MarshalIndent(file{formatVersion, table}, "", "  ")
 	if err != nil {
 		return err
 	}
-	next := path + ".new"
-	// One left by a crash may belong to another user.
-	_ = os.Remove(next)
-	if err := os.WriteFile(next, append(data, '\n'), 0o666); err != nil {
-		return err
-	}
-	return whileBusy(func() error { return os.Rename(next, path) })
-}
-
-// whileBusy retries on Windows, where a reader and a rename refuse each other.
-func whileBusy(op func() error) error {
-	err := op()
-	for tries := 0; runtime.GOOS == "windows" && tries < 100 && err != nil && !errors.Is(err, fs.ErrNotExist); tries++ {
-		time.Sleep(5 * time.Millisecond)
-		err = op()
-	}
-	return err
+	return atomicfile.Write(path, append(data, '\n'))
 }

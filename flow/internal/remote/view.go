@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"time"
+
+	"github.com/flow/flow/flow/internal/atomicfile"
 )
 
 const (
@@ -66,21 +68,13 @@ func (r *Remote) Seen() *View {
 // Save stores the view. Exchanges do so themselves.
 func (s *Session) Save() error {
 	data, err := json.Marshal(s.View)
-	next := s.remote.path + ".new"
 	if err == nil {
-		_ = os.Remove(next) // one left by a crash may belong to another user
-		err = os.WriteFile(next, data, 0o666)
+		err = atomicfile.Write(s.remote.path, data)
 	}
-	// On Windows a reader makes a rename fail.
-	for tries := 0; err == nil; tries++ {
-		if err = os.Rename(next, s.remote.path); err == nil {
-			return nil
-		} else if tries < 20 {
-			err = nil
-			time.Sleep(5 * time.Millisecond)
-		}
+	if err != nil {
+		return fmt.Errorf("cannot save the shared claims: %w", err)
 	}
-	return fmt.Errorf("cannot save the shared claims: %w", err)
+	return nil
 }
 
 // expiry is for a lease that is there now, and was not at the look that began at before.
