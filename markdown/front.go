@@ -87,6 +87,7 @@ func (d *Document) parseFront(opener, closer string) {
 	})
 	reader := blockReaders.Get().(*bufio.Reader)
 	defer blockReaders.Put(reader)
+	// Neither the library nor go-toml takes a lone CR for a line end.
 	reader.Reset(strings.NewReader(replaceLoneCRs(block)))
 	if _, err := frontmatter.MustParse(reader, nil, format); err != nil {
 		d.report(Problem{BadFrontMatter, content, "the front matter cannot be read: " + err.Error(), "put it between two lines of just ---"})
@@ -114,21 +115,6 @@ func (d *Document) unmarshalFront(text string) {
 		front.Span = content
 		d.Front = front
 	}
-}
-
-// replaceLoneCRs turns each CR that ends a line by itself into LF, which moves no offset.
-// Neither adrg/frontmatter nor go-toml takes a lone CR for a line end.
-func replaceLoneCRs(text string) string {
-	if !strings.Contains(text, "\r") {
-		return text
-	}
-	replaced := []byte(text)
-	for i, c := range replaced {
-		if c == '\r' && byteAt(text, i+1) != '\n' {
-			replaced[i] = '\n'
-		}
-	}
-	return string(replaced)
 }
 
 // checkMistypedOpener reports keys under a line that was meant to be "---".

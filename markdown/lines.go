@@ -50,11 +50,12 @@ func (d *Document) Line(n int) string {
 
 func (d *Document) lineIndex() *lineIndex {
 	if d.lines == nil {
-		starts := make([]int32, 1, 1+max(strings.Count(d.Text, "\n"), strings.Count(d.Text, "\r")))
-		for line := range linesOf(d.Text, 0) {
-			if line.End < len(d.Text) {
-				starts = append(starts, int32(nextLine(d.Text, line.End)))
-			}
+		// With only LF left to end a line, one search a line is enough.
+		text := replaceLoneCRs(d.Text)
+		starts := make([]int32, 1+strings.Count(text, "\n"))
+		for i, at := 1, 0; i < len(starts); i++ {
+			at += strings.IndexByte(text[at:], '\n') + 1
+			starts[i] = int32(at)
 		}
 		d.lines = &lineIndex{starts: starts}
 	}
@@ -117,6 +118,20 @@ func nextLine(s string, at int) int {
 		return at + 2
 	}
 	return min(at+1, len(s))
+}
+
+// replaceLoneCRs turns each CR that ends a line by itself into LF, which moves no offset.
+func replaceLoneCRs(text string) string {
+	if !strings.Contains(text, "\r") || strings.Count(text, "\r") == strings.Count(text, "\r\n") {
+		return text
+	}
+	replaced := []byte(text)
+	for i, c := range replaced {
+		if c == '\r' && byteAt(text, i+1) != '\n' {
+			replaced[i] = '\n'
+		}
+	}
+	return string(replaced)
 }
 
 // trimLineEnd removes one line end from the end of s.

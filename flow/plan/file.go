@@ -2,6 +2,7 @@ package plan
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -134,7 +135,9 @@ func cutLine(text string) (line, rest string) {
 // sumText digests text as a person reads it: line ends, spaces at the end of a
 // line, blank lines at either end, and how spaces and accents are encoded do not count.
 func sumText(text string) Sum {
-	text = norm.NFC.String(strings.ReplaceAll(text, "\u00a0", " "))
+	if !isASCII(text) {
+		text = norm.NFC.String(strings.ReplaceAll(text, "\u00a0", " "))
+	}
 	buf := make([]byte, 0, 2048)
 	for text = strings.TrimSpace(text); text != ""; {
 		var line string
@@ -143,6 +146,18 @@ func sumText(text string) Sum {
 	}
 	sum := sha256.Sum256(buf)
 	return Sum(sum[:16])
+}
+
+// isASCII tests eight bytes at a time, where norm would test one.
+func isASCII(text string) bool {
+	var bits uint64
+	for ; len(text) >= 8; text = text[8:] {
+		bits |= binary.LittleEndian.Uint64([]byte(text[:8]))
+	}
+	for i := range len(text) {
+		bits |= uint64(text[i])
+	}
+	return bits&0x8080808080808080 == 0
 }
 
 // without returns text with the spans cut out. They are in order, and may nest.
