@@ -12,5 +12,5 @@ type Agent struct {
 
 // Agents returns the coding agents that flow knows.
 func Agents() []Agent {
-	return each(agents.All(), func(a agents.Agent) Agent { return Agent{Name: a.Name, Preset: a.Preset} })
+	return mapSlice(agents.All(), func(a agents.Agent) Agent { return Agent{Name: a.Name, Preset: a.Preset} })
 }

@@ -38,13 +38,13 @@ type Effect struct {
 	// Touches are the steps that a loosening bears on, besides Step. Everywhere is for all of them.
 	Touches    []string `json:"-"`
 	Everywhere bool     `json:"-"`
-	// heirs are the new steps, any of which may be a removed one under another id.
-	heirs []string
+	// possibleNewIDs are the new steps, any of which may be a removed one under another id.
+	possibleNewIDs []string
 }
 
 // BearsOn reports whether the effect loosens what a step is held to.
 func (e Effect) BearsOn(step string) bool {
-	return e.Loosens && (e.Everywhere || e.Step == step || slices.Contains(e.Touches, step) || slices.Contains(e.heirs, step))
+	return e.Loosens && (e.Everywhere || e.Step == step || slices.Contains(e.Touches, step) || slices.Contains(e.possibleNewIDs, step))
 }
 
 // ClassOf returns the strictest class among the effects.
@@ -70,31 +70,33 @@ type Origin struct {
 
 // Compare returns what changes in the graph from before to after, strictest first.
 func Compare(before, after *Plan, origin Origin) []Effect {
-	c := &comparison{old: before, new: after, origin: origin, former: map[string]*Step{}, renamed: map[string]string{},
+	c := &comparison{old: before, new: after, origin: origin, oldVersions: map[string]*Step{}, renamed: map[string]string{},
 		results: Given{Finished: map[string]json.RawMessage{}, reopened: map[string]bool{}}}
 	c.documents()
 	c.entries()
 	c.steps()
 	if c.graphChanged {
-		c.skips()
+		c.newlySkipped()
 	}
-	c.outdates()
+	c.newlyOutdated()
 	slices.SortStableFunc(c.effects, func(a, b Effect) int { return b.Class.rank() - a.Class.rank() })
 	return c.effects
 }
 
+// A comparison gathers the effects of one change.
 type comparison struct {
 	old, new *Plan
 	origin   Origin
 	effects  []Effect
 
-	former  map[string]*Step  // by new id, the old version of each renamed step
-	renamed map[string]string // old id to new
-	// results are the honest results that the change records, by old id.
+	oldVersions map[string]*Step  // by new id, the old version of each renamed step
+	renamed     map[string]string // old id to new
+	// results are the finishes by flow and the reopenings that the change records, by old id.
 	results      Given
 	graphChanged bool
 }
 
+// add records an effect, and returns it for the caller to fill in. A protected one loosens the plan unless the caller says otherwise.
 func (c *comparison) add(class Class, file string, at Pos, format string, args ...any) *Effect {
 	if at.Line == 0 {
 		at = Pos{Line: 1, Column: 1}
@@ -146,8 +148,8 @@ func (c *comparison) protectedDocument(path string, before, after *File) {
 		c.policy(path)
 	}
 	start := len(c.effects)
-	item := func(item *Item, at Pos, verb string) {
-		e := c.add(ProtectedClass, path, at, "%s is %s: %s", item.ID, verb, clip(item.Text))
+	addForItem := func(item *Item, at Pos, verb string) {
+		e := c.add(ProtectedClass, path, at, "%s is %s: %s", item.ID, verb, shorten(item.Text))
 		e.Everywhere = role == StandardsFile || item.MustNot
 		for _, s := range slices.Concat(c.old.Steps, c.new.Steps) {
 			if s.serves(item.ID) {
@@ -158,14 +160,14 @@ func (c *comparison) protectedDocument(path string, before, after *File) {
 	for i := range before.Items {
 		was := &before.Items[i]
 		if now := c.new.Item(was.ID); now == nil {
-			item(was, Pos{}, "removed")
+			addForItem(was, Pos{}, "removed")
 		} else if now.Sum != was.Sum {
-			item(was, now.At, "changed from")
+			addForItem(was, now.At, "changed from")
 		}
 	}
 	for i := range after.Items {
 		if now := &after.Items[i]; c.old.Item(now.ID) == nil {
-			item(now, now.At, "added")
+			addForItem(now, now.At, "added")
 		}
 	}
 	if len(c.effects) == start || before.Prose != after.Prose {

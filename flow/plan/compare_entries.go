@@ -5,6 +5,7 @@ import (
 	"slices"
 )
 
+// prose compares the text around the entries of PROGRESS.md or an archive.
 func (c *comparison) prose(before, after *File) {
 	// flow gives a new file a heading, which is no change to anyone's prose.
 	sums := [2]Sum{sumText(""), sumText("")}
@@ -28,10 +29,10 @@ func (c *comparison) entries() {
 	for _, was := range c.old.Memos {
 		switch now := c.new.memos[was.ID]; {
 		case now == nil:
-			e := c.add(ProtectedClass, was.File, Pos{}, "%s %s is removed: %s", was.Kind, was.ID, clip(was.Text))
+			e := c.add(ProtectedClass, was.File, Pos{}, "%s %s is removed: %s", was.Kind, was.ID, shorten(was.Text))
 			e.Step, e.Entry = was.About, was.ID
 		case now.Entry != was.Entry && !sameEntry(was.Entry, now.Entry):
-			c.add(ProtectedClass, now.File, now.pos(), "%s %s is changed from: %s", was.Kind, was.ID, clip(was.Text)).Step = was.About
+			c.add(ProtectedClass, now.File, now.pos(), "%s %s is changed from: %s", was.Kind, was.ID, shorten(was.Text)).Step = was.About
 		case was.About != now.About && c.old.Step(was.About) != nil && c.new.Step(was.About) != nil:
 			c.add(ProtectedClass, now.File, now.pos(), "%s %s no longer concerns %s", was.Kind, was.ID, was.About).Step = was.About
 		case was.Current() != now.Current() && !c.overruledByNewEntry(now):
@@ -52,7 +53,7 @@ func (c *comparison) entries() {
 		case m.Agent && target != nil && c.overrulesPerson(m, target):
 			class, text = ProtectedClass, fmt.Sprintf("%s %s %s, against a person's word", m.ID, m.Kind.verb(), target.ID)
 		}
-		e := c.add(class, m.File, m.pos(), "%s: %s", text, clip(m.Text))
+		e := c.add(class, m.File, m.pos(), "%s: %s", text, shorten(m.Text))
 		e.Step, e.Entry = m.About, m.ID
 	}
 }
@@ -63,12 +64,13 @@ func (c *comparison) overruledByNewEntry(target *Memo) bool {
 	})
 }
 
+// overrulesPerson reports whether an agent's entry m, which refers to target, undoes what a person wrote or decided.
 func (c *comparison) overrulesPerson(m, target *Memo) bool {
 	restores := m.Kind == Restoration
 	if !restores && (!target.Agent || target.AnsweredBy != nil) {
 		return true
 	}
-	// A person has put the entry away and this brings it back, or the other way round.
+	// A person retracted or superseded the entry and this restores it, or the other way round.
 	return slices.ContainsFunc(c.new.Memos, func(other *Memo) bool {
 		return other.Ref == target.ID && !other.Agent && other.Kind != Answer && (other.Kind == Restoration) != restores
 	})

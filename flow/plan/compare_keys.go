@@ -19,12 +19,12 @@ func (c stepChange) needs() {
 	gained, lost := c.needChanges(c.was, c.now)
 	for _, need := range c.now.Needs {
 		if gained[need.edge()] {
-			c.note(PlanClass, c.now, need.At, "now needs %s", need).File = c.new.fileOf(c.now, need)
+			c.addForStep(PlanClass, c.now, need.At, "now needs %s", need).File = c.new.fileOf(c.now, need)
 		}
 	}
 	for _, need := range c.was.Needs {
-		if lost[c.follow(need)] {
-			c.note(PlanClass, c.now, Pos{}, "no longer needs %s", need)
+		if lost[c.afterRenames(need)] {
+			c.addForStep(PlanClass, c.now, Pos{}, "no longer needs %s", need)
 		}
 	}
 }
@@ -32,14 +32,14 @@ func (c stepChange) needs() {
 func (c stepChange) gate() {
 	switch {
 	case c.was.Gate == "" && c.now.Gate != "" && c.held != "":
-		c.note(ProtectedClass, c.now, c.now.GateAt, "becomes a gate, which is never held to %s", c.held)
+		c.addForStep(ProtectedClass, c.now, c.now.GateAt, "becomes a gate, which is never held to %s", c.held)
 	case c.was.Gate != c.now.Gate:
-		c.note(PlanClass, c.now, c.now.GateAt, "has its gate changed from %q to %q", c.was.Gate, c.now.Gate)
+		c.addForStep(PlanClass, c.now, c.now.GateAt, "has its gate changed from %q to %q", c.was.Gate, c.now.Gate)
 	}
 }
 
 func (c stepChange) checks() {
-	c.demands(each(c.was.Checks, Check.String), each(c.now.Checks, Check.String), c.now.CheckAt, "loses its check %s", "gets the check %s")
+	c.demands(mapSlice(c.was.Checks, Check.String), mapSlice(c.now.Checks, Check.String), c.now.CheckAt, "loses its check %s", "gets the check %s")
 }
 
 func (c stepChange) run() {
@@ -48,7 +48,7 @@ func (c stepChange) run() {
 
 func (c stepChange) serves() {
 	id := func(ref Ref) string { return ref.ID }
-	c.demands(each(c.was.Serves, id), each(c.now.Serves, id), Pos{}, "no longer serves %s", "now serves %s")
+	c.demands(mapSlice(c.was.Serves, id), mapSlice(c.now.Serves, id), Pos{}, "no longer serves %s", "now serves %s")
 }
 
 func (c stepChange) watch() {
@@ -61,7 +61,7 @@ func (c stepChange) each() {
 	var before, after Need
 	var at Pos
 	if source := c.was.Each; source != nil {
-		before = Need{Step: c.follow(*source).Step, Field: source.Field}
+		before = Need{Step: c.afterRenames(*source).Step, Field: source.Field}
 	}
 	if source := c.now.Each; source != nil {
 		after, at = Need{Step: source.Step, Field: source.Field}, source.At
@@ -73,19 +73,19 @@ func (c stepChange) each() {
 	switch {
 	case before == after:
 	case c.now.Each == nil:
-		c.note(class, c.now, at, "no longer runs for each element of %s", before)
+		c.addForStep(class, c.now, at, "no longer runs for each element of %s", before)
 	default:
-		c.note(class, c.now, at, "now runs for each element of %s, and not at all if there is none", after)
+		c.addForStep(class, c.now, at, "now runs for each element of %s, and not at all if there is none", after)
 	}
 }
 
 // demands compares values that each hold a step to something. Gaining one needs a review, and losing one loosens the plan.
 func (c stepChange) demands(before, after []string, at Pos, lostFormat, gainedFormat string) {
 	for _, value := range missingFrom(after, before) {
-		c.note(ProtectedClass, c.now, at, lostFormat, value)
+		c.addForStep(ProtectedClass, c.now, at, lostFormat, value)
 	}
 	for _, value := range missingFrom(before, after) {
-		c.note(PlanClass, c.now, at, gainedFormat, value)
+		c.addForStep(PlanClass, c.now, at, gainedFormat, value)
 	}
 }
 

@@ -11,7 +11,7 @@ func (c *comparison) policy(path string) {
 	before, after := c.old.Policy().settings(), c.new.Policy().settings()
 	for i, was := range before {
 		if now := after[i]; now != was {
-			c.add(ProtectedClass, path, Pos{}, "%s changes from %s to %s", was[0], cmp.Or(clip(was[1]), "nothing"), cmp.Or(clip(now[1]), "nothing")).Everywhere = true
+			c.add(ProtectedClass, path, Pos{}, "%s changes from %s to %s", was[0], cmp.Or(shorten(was[1]), "nothing"), cmp.Or(shorten(now[1]), "nothing")).Everywhere = true
 		}
 	}
 }
@@ -25,7 +25,7 @@ func (p Policy) settings() [][2]string {
 	return [][2]string{
 		{"review.by", by}, {"review.need", cmp.Or(p.Need, "one")},
 		{"review.done", strconv.FormatBool(p.ReviewDone)}, {"review.started", strconv.FormatBool(p.StartedOnly)},
-		{"roles", strings.Join(each(p.Roles, role), ", ")}, {"protect", strings.Join(p.Protect, ", ")},
+		{"roles", strings.Join(mapSlice(p.Roles, role), ", ")}, {"protect", strings.Join(p.Protect, ", ")},
 		{"claims.remote", p.Remote}, {"run.setup", p.Run.Setup}, {"run.notify", p.Run.Notify},
 		{"budget.step", p.Run.StepBudget.describe()}, {"budget.run", p.Run.RunBudget.describe()},
 	}

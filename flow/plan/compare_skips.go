@@ -2,14 +2,14 @@ package plan
 
 import "slices"
 
-// skips finds steps that the change lets off, now or later.
-// Results that steps honestly produced are applied to the old graph first: a gate that
-// takes its other branch is the plan working, not the plan loosened.
-func (c *comparison) skips() {
+// newlySkipped finds the steps that the change skips, or allows to be skipped later.
+// The finishes that flow recorded are applied to the old graph first, because a gate
+// that takes its other branch on a real result does not loosen the plan.
+func (c *comparison) newlySkipped() {
 	before, after := c.old.States(c.results), c.new.States(Given{})
-	exposed := c.newlyConditional()
+	newlySkippable := c.newlyConditional()
 	for i, s := range c.new.Steps {
-		was := c.was(s)
+		was := c.oldVersion(s)
 		if was == nil || s.Gate != "" {
 			continue
 		}
@@ -19,16 +19,16 @@ func (c *comparison) skips() {
 		}
 		switch state, prior := after.state[i], before.Of(was); {
 		case state == Skipped && prior != Skipped && prior != Dropped:
-			c.note(class, s, s.At, "is now skipped")
-		case exposed[i] && state != Skipped && state != Dropped && was.held():
-			c.note(class, s, s.At, "can now be skipped by a gate in a way that it could not before")
+			c.addForStep(class, s, s.At, "is now skipped")
+		case newlySkippable[i] && state != Skipped && state != Dropped && was.held():
+			c.addForStep(class, s, s.At, "can now be skipped by a gate in a way that it could not before")
 		case c.excusesFailure(was, s):
-			c.note(ProtectedClass, s, s.CheckAt, "can now be done though its command fails, because a gate reads the result")
+			c.addForStep(ProtectedClass, s, s.CheckAt, "can now be done though its command fails, because a gate reads the result")
 		}
 	}
 }
 
-// excusesFailure reports whether a failing run now counts as a result for a step on which something rests.
+// excusesFailure reports whether a failing run now counts as a result for a step that a requirement or another step depends on.
 func (c *comparison) excusesFailure(was, s *Step) bool {
 	if was.Run == "" || c.old.ReadsFailure(was) || !c.new.ReadsFailure(s) {
 		return false
@@ -49,14 +49,14 @@ func (c *comparison) newlyConditional() []bool {
 		case s.Status == MarkedDropped || !slices.ContainsFunc(p.needs[i], behindGate):
 			continue
 		case s.Kind == Merge && slices.ContainsFunc(p.needs[i], func(j int) bool { return !behindGate(j) }):
-			continue // one way always comes through
+			continue // a merge with one unconditional need is never skipped
 		}
-		was := c.was(s)
+		was := c.oldVersion(s)
 		gained, lost := c.needChanges(was, s)
 		conditional[i] = true
 		changed[i] = was == nil || was.Gate != s.Gate || was.Status == MarkedDropped && s.Status != MarkedDropped ||
 			s.Gate != "" && len(was.Needs) != len(s.Needs) ||
-			was.Kind == Merge && (s.Kind != Merge || len(lost) > 0) // it is skipped sooner
+			was.Kind == Merge && (s.Kind != Merge || len(lost) > 0) // a merge that has fewer ways in is skipped sooner
 		for k, j := range p.needs[i] {
 			if j >= 0 && (s.Gate != "" || conditional[j]) {
 				changed[i] = changed[i] || changed[j] || gained[s.Needs[k].edge()] || s.Gate != "" && c.newlyDropped(p.Steps[j])
@@ -67,18 +67,18 @@ func (c *comparison) newlyConditional() []bool {
 }
 
 func (c *comparison) newlyDropped(s *Step) bool {
-	was := c.was(s)
+	was := c.oldVersion(s)
 	return s.Status == MarkedDropped && (was == nil || was.Status != MarkedDropped)
 }
 
-// outdates tells the reviewer which finished steps will have to be done again.
-func (c *comparison) outdates() {
+// newlyOutdated tells the reviewer which finished steps will have to be done again.
+func (c *comparison) newlyOutdated() {
 	for i, s := range c.new.Steps {
-		if c.new.doubts[i] == "" || !s.sealed() {
+		if c.new.notDoneReasons[i] == "" || !s.hasProof() {
 			continue
 		}
-		if was := c.was(s); was != nil && was.Status == MarkedDone && c.old.doubts[c.old.index[was.ID]] == "" {
-			c.note(PlanClass, s, s.StatusAt, "is outdated, and is offered again")
+		if was := c.oldVersion(s); was != nil && was.Status == MarkedDone && c.old.notDoneReasons[c.old.index[was.ID]] == "" {
+			c.addForStep(PlanClass, s, s.StatusAt, "is outdated, and is offered again")
 		}
 	}
 }

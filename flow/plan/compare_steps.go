@@ -10,10 +10,10 @@ func (c *comparison) steps() {
 	c.pairRenames()
 	var added []string
 	for _, s := range c.new.Steps {
-		was := c.was(s)
+		was := c.oldVersion(s)
 		if was == nil {
 			added = append(added, s.ID)
-			c.note(PlanClass, s, s.At, "is added, titled %q", clip(s.Title))
+			c.addForStep(PlanClass, s, s.At, "is added, titled %q", shorten(s.Title))
 			// Compared with this, the step shows the edges, demands and progress that it starts with.
 			was = &Step{ID: s.ID, Path: s.Path, Kind: s.Kind, Gate: s.Gate, Each: s.Each, Status: Todo, Body: s.Body, Keys: s.Keys, Boxes: s.Boxes}
 		} else if was == s || c.old.File(was.Path).Digest == c.new.File(s.Path).Digest && was.Path == s.Path && slices.EqualFunc(was.Needs, s.Needs, Need.same) {
@@ -28,11 +28,11 @@ func (c *comparison) steps() {
 		}
 		c.graphChanged = true
 		if !was.held() {
-			c.note(PlanClass, was, Pos{}, "is removed")
+			c.addForStep(PlanClass, was, Pos{}, "is removed")
 			continue
 		}
-		e := c.note(ProtectedClass, was, Pos{}, "is removed, with %s", was.heldTo())
-		e.Touches, e.heirs = each(c.old.Users(was), func(user *Step) string { return user.ID }), added
+		e := c.addForStep(ProtectedClass, was, Pos{}, "is removed, with %s", was.heldTo())
+		e.Touches, e.possibleNewIDs = mapSlice(c.old.Users(was), func(user *Step) string { return user.ID }), added
 	}
 }
 
@@ -53,18 +53,18 @@ func (c *comparison) pairRenames() {
 		}
 		if i := slices.IndexFunc(gone[s.Body], func(was *Step) bool { return was.Run == s.Run && slices.Equal(was.Checks, s.Checks) }); i >= 0 {
 			was := gone[s.Body][i]
-			c.former[s.ID], c.renamed[was.ID] = was, s.ID
+			c.oldVersions[s.ID], c.renamed[was.ID] = was, s.ID
 			gone[s.Body] = slices.Delete(gone[s.Body], i, i+1)
 		}
 	}
 }
 
-// was returns the old version of a new step, or nil.
-func (c *comparison) was(s *Step) *Step {
+// oldVersion returns the old version of a new step, or nil.
+func (c *comparison) oldVersion(s *Step) *Step {
 	if i, ok := c.old.index[s.ID]; ok {
 		return c.old.Steps[i]
 	}
-	return c.former[s.ID]
+	return c.oldVersions[s.ID]
 }
 
 // needChanges returns the edges that a step has gained and lost, allowing for renames. was may be nil.
@@ -77,7 +77,7 @@ func (c *comparison) needChanges(was, s *Step) (gained, lost map[Need]bool) {
 		return gained, lost
 	}
 	for _, need := range was.Needs {
-		lost[c.follow(need)] = true
+		lost[c.afterRenames(need)] = true
 	}
 	for edge := range lost {
 		if gained[edge] {
@@ -88,13 +88,14 @@ func (c *comparison) needChanges(was, s *Step) (gained, lost map[Need]bool) {
 	return gained, lost
 }
 
-// follow returns an old edge as the new plan would write it.
-func (c *comparison) follow(need Need) Need {
+// afterRenames returns an old edge as the new plan would write it.
+func (c *comparison) afterRenames(need Need) Need {
 	need.Step = cmp.Or(c.renamed[need.Step], need.Step)
 	return need.edge()
 }
 
-func (c *comparison) note(class Class, s *Step, at Pos, format string, args ...any) *Effect {
+// addForStep records an effect whose text starts with the step's id.
+func (c *comparison) addForStep(class Class, s *Step, at Pos, format string, args ...any) *Effect {
 	e := c.add(class, s.Path, at, format, args...)
 	e.Step, e.Text = s.ID, s.ID+" "+e.Text
 	return e
@@ -103,24 +104,24 @@ func (c *comparison) note(class Class, s *Step, at Pos, format string, args ...a
 func (c *comparison) step(was, s *Step) {
 	start := len(c.effects)
 	if was.Path != s.Path {
-		c.note(PlanClass, s, s.At, "is renamed from %s", path.Dir(was.Path)).Was = was.ID
+		c.addForStep(PlanClass, s, s.At, "is renamed from %s", path.Dir(was.Path)).Was = was.ID
 	}
 	change := stepChange{comparison: c, was: was, now: s, held: was.heldTo()}
 	for _, key := range rankedStepKeys {
 		key.change(change)
 	}
 	if was.Keys != s.Keys && len(c.effects) == start {
-		c.note(PlanClass, s, Pos{}, "has its front matter changed")
+		c.addForStep(PlanClass, s, Pos{}, "has its front matter changed")
 	}
 	if was.Body != s.Body {
-		c.note(PlanClass, s, s.At, "has its text changed")
+		c.addForStep(PlanClass, s, s.At, "has its text changed")
 	}
 	c.boxes(was, s)
 	c.progress(was, s)
 }
 
-// each returns what convert gives for each of the items.
-func each[T, U any](items []T, convert func(T) U) []U {
+// mapSlice returns what convert gives for each of the items.
+func mapSlice[T, U any](items []T, convert func(T) U) []U {
 	converted := make([]U, len(items))
 	for i, item := range items {
 		converted[i] = convert(item)
@@ -136,14 +137,14 @@ func (c *comparison) boxes(was, s *Step) {
 	for _, box := range was.Boxes {
 		same := unmatched[box.Text]
 		if len(same) == 0 {
-			c.note(ProtectedClass, s, s.At, "loses the acceptance box %q", clip(box.Text))
+			c.addForStep(ProtectedClass, s, s.At, "loses the acceptance box %q", shorten(box.Text))
 			continue
 		}
 		unmatched[box.Text] = same[1:]
 		if now := same[0]; now.Ticked && !box.Ticked {
-			c.note(ProgressClass, s, now.Pos, "has %q ticked", clip(box.Text))
+			c.addForStep(ProgressClass, s, now.Pos, "has %q ticked", shorten(box.Text))
 		} else if box.Ticked && !now.Ticked {
-			c.note(ProgressClass, s, now.Pos, "has %q unticked", clip(box.Text))
+			c.addForStep(ProgressClass, s, now.Pos, "has %q unticked", shorten(box.Text))
 		}
 	}
 }

@@ -54,10 +54,10 @@ func Errors(diagnostics []Diagnostic) int {
 	return n
 }
 
-// A report gathers diagnostics.
-type report []Diagnostic
+// A problemList gathers diagnostics.
+type problemList []Diagnostic
 
-func (r *report) add(severity Severity, code, file string, at Pos, hint, format string, args ...any) {
+func (r *problemList) add(severity Severity, code, file string, at Pos, hint, format string, args ...any) {
 	if at.Line == 0 {
 		at = Pos{Line: 1, Column: 1}
 	}

@@ -149,7 +149,7 @@ func (r *reader) entries() {
 	r.file.Prose = sumText(prose.String())
 }
 
-// isEntryID wants a digit first, so that no word is taken for an id.
+// isEntryID requires a digit first, so that no word is taken for an id.
 func isEntryID(id string) bool {
 	return len(id) == entryIDLength && strings.HasPrefix(id, "E-") && id[2] >= '0' && id[2] <= '9' &&
 		strings.Trim(id[2:], "0123456789abcdefghijklmnopqrstuvwxyz") == ""
@@ -162,10 +162,10 @@ func parseEntryHead(head string) (e Entry, problem string) {
 	}
 	e.ID, e.Kind, e.Time = fields[0], EntryKind(fields[1]), fields[2]
 	if !e.Kind.Known() {
-		return e, strconv.Quote(clip(fields[1])) + " is not a kind of entry"
+		return e, strconv.Quote(shorten(fields[1])) + " is not a kind of entry"
 	}
 	if _, err := time.Parse(time.RFC3339, e.Time); err != nil {
-		return e, strconv.Quote(clip(e.Time)) + " is not a time"
+		return e, strconv.Quote(shorten(e.Time)) + " is not a time"
 	}
 	for _, field := range fields[3:] {
 		name, value, _ := strings.Cut(field, " ")

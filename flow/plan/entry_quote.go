@@ -39,7 +39,7 @@ func Quote(text string) string {
 // that, left as it is, it could take the file past the limit on nesting.
 func nestsDeeply(line string) bool {
 	const mostColumns = 48
-	columns, marked := 0, false
+	columns, hasMarker := 0, false
 	for line != "" {
 		size := len(line) - len(strings.TrimLeft(line, "0123456789")) + 1
 		marker := size <= len(line) && (size == 1 && strings.IndexByte("-+*", line[0]) >= 0 || size > 1 && strings.IndexByte(".)", line[size-1]) >= 0)
@@ -48,13 +48,13 @@ func nestsDeeply(line string) bool {
 		case line[0] == '\t':
 			columns += 3
 		case line[0] == '>', marker && (size == len(line) || line[size] == ' ' || line[size] == '\t'):
-			marked = true
+			hasMarker = true
 		default:
-			return marked && columns > mostColumns
+			return hasMarker && columns > mostColumns
 		}
 		columns, line = columns+size, line[size:]
 	}
-	return marked && columns > mostColumns
+	return hasMarker && columns > mostColumns
 }
 
 // Unquote reads the quote that text starts with, after any blank lines. It returns

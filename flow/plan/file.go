@@ -69,7 +69,7 @@ func Parse(path string, data []byte) *File {
 
 // Irregular stands for a path at which there is something other than a file, such as "a folder".
 func Irregular(path, what string) *File {
-	var problems report
+	var problems problemList
 	problems.add(Error, "not-a-file", path, Pos{}, "put a regular file there; flow follows no links, so that a plan cannot reach outside its folder", "this is %s, not a file", what)
 	f := &File{Path: path, Irregular: what, Problems: problems}
 	if RoleOf(path) == StepFile {
@@ -82,7 +82,7 @@ func Irregular(path, what string) *File {
 type reader struct {
 	file     *File
 	doc      *markdown.Document
-	problems report
+	problems problemList
 }
 
 func (r *reader) documentProblems() {
@@ -160,8 +160,8 @@ func isASCII(text string) bool {
 	return bits&0x8080808080808080 == 0
 }
 
-// without returns text with the spans cut out. They are in order, and may nest.
-func without(text string, spans []markdown.Span) string {
+// cutSpans returns text with the spans cut out. They are in order, and may nest.
+func cutSpans(text string, spans []markdown.Span) string {
 	if len(spans) == 0 {
 		return text
 	}
@@ -178,8 +178,8 @@ func without(text string, spans []markdown.Span) string {
 	return b.String()
 }
 
-// clip shortens text to one short line for a message.
-func clip(text string) string {
+// shorten cuts text to one short line for a message.
+func shorten(text string) string {
 	const most = 72
 	line := []rune(firstLine(text[:min(len(text), 4*most+4)]))
 	if len(line) > most || len(string(line)) < len(text) {

@@ -55,8 +55,8 @@ func (p *Plan) connect() {
 	}
 }
 
-// reach returns from and what can be reached from it, nearest first.
-func reach(from int, edges [][]int) []int {
+// reachable returns from and what can be reached from it, nearest first.
+func reachable(from int, edges [][]int) []int {
 	found, seen := []int{from}, make([]uint64, len(edges)/64+1)
 	seen[from/64] = 1 << (from % 64)
 	for next := 0; next < len(found); next++ {

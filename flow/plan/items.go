@@ -27,11 +27,11 @@ var (
 	checkStart = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("(?i)\\bchecks?[*_]*\\s*[:：][*_]*[\\s\\p{Zs}]*(`+)")
 	})
-	checkWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\bchecks?[*_]*\s*[:：]`) })
-	inertText = sync.OnceValue(func() *regexp.Regexp {
+	checkWord     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\bchecks?[*_]*\s*[:：]`) })
+	commentOrCode = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("(?ms)<!--.*?-->|^[ \t]*(?:```[^`\n]*|~~~[^\n]*)\n.*?^[ \t]*(?:```|~~~)")
 	})
-	wordsID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bV[0-9]+\b`) })
+	voiceID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bV[0-9]+\b`) })
 )
 
 func (r *reader) items(letter byte) {
@@ -65,7 +65,7 @@ func (r *reader) items(letter byte) {
 		}
 		item := Item{ID: found.Text[m[2]:m[3]], Text: text, At: at, Sum: sumText(text), MustNot: m[4] >= 0}
 		if letter == 'S' {
-			live := inertText().ReplaceAllString(text, "")
+			live := commentOrCode().ReplaceAllString(text, "")
 			if item.Checks = commandsIn(live); item.Checks == nil && checkWord().MatchString(live) {
 				r.problems.add(Warning, "bad-check", r.file.Path, at, "put the command in backticks on that line: check: `make lint`", "%s speaks of a check, but has no command that flow would run", item.ID)
 			}
@@ -77,7 +77,7 @@ func (r *reader) items(letter byte) {
 		spans = append(spans, found.Span)
 	}
 	// Adding an item adds the line breaks around it, which are no change to the prose.
-	r.file.Prose = sumText(strings.Join(strings.Fields(without(r.doc.Text, spans)), " "))
+	r.file.Prose = sumText(strings.Join(strings.Fields(cutSpans(r.doc.Text, spans)), " "))
 }
 
 // commandsIn finds each check: `command` in a standard.
@@ -107,5 +107,5 @@ func Claims(text string) []string {
 	if !strings.Contains(text, "V") {
 		return nil
 	}
-	return wordsID().FindAllString(text, -1)
+	return voiceID().FindAllString(text, -1)
 }

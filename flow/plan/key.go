@@ -28,14 +28,14 @@ type Key struct {
 func Keys(role Role) []Key {
 	switch role {
 	case StepFile:
-		return each(stepKeys, func(key stepKey) Key { return key.Key })
+		return mapSlice(stepKeys, func(key stepKey) Key { return key.Key })
 	case RulesFile:
 		return policyKeys()
 	}
 	return nil
 }
 
-func keyNames(keys []Key) []string { return each(keys, func(key Key) string { return key.Name }) }
+func keyNames(keys []Key) []string { return mapSlice(keys, func(key Key) string { return key.Name }) }
 
 // The values of Key.Type.
 const (

@@ -59,7 +59,7 @@ type resolvedLink struct {
 type listing struct {
 	names  []Name // sorted
 	folded map[string]Name
-	marked bool // the folder is a plan
+	isPlan bool
 }
 
 func (l *loader) list(folder string) *listing {
@@ -68,11 +68,12 @@ func (l *loader) list(folder string) *listing {
 		l.err = cmp.Or(l.err, err)
 		// A name is compared as the start of a path, so that the steps' paths come out sorted.
 		slices.SortFunc(names, func(a, b Name) int { return compareFolders(a.Name, b.Name) })
-		l.listings[folder] = &listing{names: names, marked: slices.ContainsFunc(names, func(n Name) bool { return !n.Folder && RoleOf(n.Name).Marks() })}
+		l.listings[folder] = &listing{names: names, isPlan: slices.ContainsFunc(names, func(n Name) bool { return !n.Folder && RoleOf(n.Name).Marks() })}
 	}
 	return l.listings[folder]
 }
 
+// compareFolders orders names as if each ended in a slash.
 func compareFolders(a, b string) int {
 	n := min(len(a), len(b))
 	if c := strings.Compare(a[:n], b[:n]); c != 0 || len(a) == len(b) {
@@ -126,7 +127,7 @@ func (l *loader) documents() {
 }
 
 func (l *loader) steps() {
-	paths := l.conventional()
+	paths := l.usualStepPaths()
 	var links []resolvedLink
 	if workflow := l.plan.Document(WorkflowFile); workflow != nil && len(workflow.Links) > 0 {
 		links = make([]resolvedLink, 0, len(workflow.Links))
@@ -165,18 +166,18 @@ func (l *loader) steps() {
 	}
 }
 
-// conventional returns where a STEP.md would be in each folder of steps/.
-func (l *loader) conventional() []string {
+// usualStepPaths returns where a STEP.md would be in each folder of steps/.
+func (l *loader) usualStepPaths() []string {
 	var paths []string
 	for _, top := range l.list("").names {
-		if !strings.EqualFold(top.Name, stepsFolder) || !l.enters(top, top.Name) {
+		if !strings.EqualFold(top.Name, stepsFolder) || !l.isRealFolder(top, top.Name) {
 			continue
 		}
 		names := l.list(top.Name).names
 		paths = slices.Grow(paths, len(names))
 		for _, n := range names {
 			file := top.Name + "/" + n.Name + "/" + string(StepFile)
-			if n.Name[0] != '.' && l.enters(n, file[:len(file)-len("/"+StepFile)]) {
+			if n.Name[0] != '.' && l.isRealFolder(n, file[:len(file)-len("/"+StepFile)]) {
 				paths = append(paths, file)
 			}
 		}
@@ -184,7 +185,8 @@ func (l *loader) conventional() []string {
 	return paths
 }
 
-func (l *loader) enters(n Name, folder string) bool {
+// isRealFolder reports whether n is a folder. A symbolic link is reported as an error.
+func (l *loader) isRealFolder(n Name, folder string) bool {
 	if n.Symlink {
 		l.plan.problems = append(l.plan.problems, Irregular(folder, "a symbolic link").Problems...)
 	}
@@ -202,7 +204,7 @@ func (l *loader) resolve(target string) (file, problem string) {
 		if part == "" || part == ".." || strings.EqualFold(part, ".git") || strings.EqualFold(part, ".flow") {
 			return "", "is outside the plan"
 		}
-		if folder != "" && !strings.EqualFold(folder, stepsFolder) && l.list(folder).marked {
+		if folder != "" && !strings.EqualFold(folder, stepsFolder) && l.list(folder).isPlan {
 			return "", "belongs to the plan in " + folder
 		}
 		n, ok := l.list(folder).find(part)

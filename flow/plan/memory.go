@@ -38,8 +38,8 @@ func (m *Memo) Answer() *Memo {
 // Memo returns the entry with this id, or nil.
 func (p *Plan) Memo(id string) *Memo { return p.memos[id] }
 
-// remember reads the archives, oldest first, and then PROGRESS.md.
-func (p *Plan) remember() {
+// indexEntries reads the archives, oldest first, and then PROGRESS.md.
+func (p *Plan) indexEntries() {
 	var files []*File
 	for _, f := range p.documents {
 		if RoleOf(f.Path) == ArchiveFile {
@@ -71,7 +71,7 @@ func (p *Plan) remember() {
 			p.Memos = append(p.Memos, p.memos[e.ID])
 		}
 	}
-	// What stands follows from the order in the files, since clocks differ and times are only to the second.
+	// The order in the files decides which entries are current, since clocks differ and times are only to the second.
 	p.followRenames()
 	for _, m := range p.Memos {
 		p.applyRef(m)
@@ -80,7 +80,7 @@ func (p *Plan) remember() {
 	if len(files) > 1 {
 		slices.SortStableFunc(p.Memos, func(a, b *Memo) int { return strings.Compare(a.Time, b.Time) })
 	}
-	p.findCircles()
+	p.findEntryCycles()
 }
 
 func (p *Plan) followRenames() {
@@ -102,7 +102,7 @@ func (p *Plan) applyRef(m *Memo) {
 	target := p.memos[m.Ref]
 	switch {
 	case target == nil:
-		p.problems.add(Warning, "unknown-entry", m.File, m.pos(), "bring that entry back from `flow log` or git", "%s %s %s, which is not here", m.ID, m.Kind.verb(), clip(m.Ref))
+		p.problems.add(Warning, "unknown-entry", m.File, m.pos(), "bring that entry back from `flow log` or git", "%s %s %s, which is not here", m.ID, m.Kind.verb(), shorten(m.Ref))
 	case m.Kind == Answer:
 		if m.Agent {
 			break
@@ -127,8 +127,8 @@ func (p *Plan) applyRef(m *Memo) {
 	}
 }
 
-// findCircles reports entries that supersede each other, so that none of them stands.
-func (p *Plan) findCircles() {
+// findEntryCycles reports entries that supersede each other, so that none of them stands.
+func (p *Plan) findEntryCycles() {
 	walk := map[*Memo]int{}
 	for i, m := range p.Memos {
 		for ; m.SupersededBy != nil && walk[m] == 0; m = m.SupersededBy {

@@ -22,18 +22,18 @@ type Plan struct {
 	roles     map[Role]*File
 	items     map[string]*Item
 	memos     map[string]*Memo
-	problems  report
+	problems  problemList
 
 	// The graph, by index into Steps.
-	index  map[string]int
-	needs  [][]int // parallel to each step's Needs; -1 for an unknown step
-	users  [][]int
-	order  []int // each step after its needs; steps in or behind a cycle are left out
-	cycle  []int // a number shared by the steps of one tangle of cycles, or 0
-	faulty []bool
-	doubts []string // why a step that is marked done is outdated
+	index          map[string]int
+	needs          [][]int // parallel to each step's Needs; -1 for an unknown step
+	users          [][]int
+	order          []int // each step after its needs; steps in or behind a cycle are left out
+	cycle          []int // the same number for all steps that can reach each other through cycles, or 0
+	hasErrors      []bool
+	notDoneReasons []string // why a step that is marked done is outdated
 
-	suggestions int
+	suggestions int // how many unknown ids have been looked up for a suggestion
 }
 
 // Document returns the file that has this role, or nil.
@@ -91,7 +91,7 @@ func (p *Plan) Step(id string) *Step {
 func (p *Plan) Users(s *Step) []*Step { return p.pick(p.users[p.index[s.ID]]) }
 
 // Following returns s and every step that needs it, however indirectly.
-func (p *Plan) Following(s *Step) []*Step { return p.pick(reach(p.index[s.ID], p.users)) }
+func (p *Plan) Following(s *Step) []*Step { return p.pick(reachable(p.index[s.ID], p.users)) }
 
 // SuggestStep returns a hint for an id that names no step.
 func (p *Plan) SuggestStep(id, otherwise string) string { return didYouMean(id, p.ids(), otherwise) }
@@ -127,7 +127,7 @@ func (p *Plan) build(links []resolvedLink, stepFiles []*File) {
 		p.problems = append(p.problems, f.Problems...)
 	}
 	p.indexItems()
-	p.remember()
+	p.indexEntries()
 	p.orderSteps(links, stepFiles)
 	p.connect()
 	p.validate()

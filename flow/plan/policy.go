@@ -63,7 +63,7 @@ func (p Policy) Role(name string) *RoleConfig {
 
 // SuggestRole returns a hint for a name that is no role's.
 func (p Policy) SuggestRole(name, otherwise string) string {
-	return hintAt(p.nearestRole(name), otherwise)
+	return meantHint(p.nearestRole(name), otherwise)
 }
 
 func (p Policy) nearestRole(name string) string {
@@ -125,14 +125,14 @@ func (r *reader) reviewPolicy(p *Policy, v *markdown.Value) {
 	}
 	r.onlyKeys("review", v, "done", "by", "need", "started")
 	p.ReviewDone, p.StartedOnly = r.boolean("done", v.Get("done")), r.boolean("started", v.Get("started"))
-	by := list(v.Get("by"))
+	by := asList(v.Get("by"))
 	p.PersonOnly = len(by) > 0
 	for _, item := range by {
 		name := r.text("by", item)
 		switch role := p.Role(name); {
 		case strings.EqualFold(name, "person"): // a person's approval always counts
 		case role == nil:
-			r.fail("unknown-role", item.Span, "define it under roles, or write person", "%q is not a role", clip(name))
+			r.fail("unknown-role", item.Span, "define it under roles, or write person", "%q is not a role", shorten(name))
 			r.problems.suggest(p.nearestRole(name))
 		case !slices.Contains(p.Reviewers, role.Name):
 			p.Reviewers, p.PersonOnly = append(p.Reviewers, role.Name), p.PersonOnly && role.Advisory
@@ -140,7 +140,7 @@ func (r *reader) reviewPolicy(p *Policy, v *markdown.Value) {
 	}
 	switch p.Need = strings.ToLower(r.text("need", v.Get("need"))); {
 	case !slices.Contains([]string{"", "one", "majority", "all"}, p.Need):
-		r.fail("bad-value", v.Get("need").Span, "write one, majority or all", "need cannot be %q", clip(v.Get("need").Text))
+		r.fail("bad-value", v.Get("need").Span, "write one, majority or all", "need cannot be %q", shorten(v.Get("need").Text))
 	case p.Need != "" && p.Need != "one" && len(by) == 0:
 		r.fail("bad-value", v.Get("need").Span, "name the panel's roles, as in by: [security, tests, docs]", "need is %s, but there is no panel", p.Need)
 	}
@@ -152,7 +152,7 @@ func (r *reader) roleName(p *Policy, role markdown.Field) {
 	}
 	switch name := role.Key; {
 	case name == "" || len(name) > 100 || name[0] == '-' || strings.ContainsFunc(name, odd):
-		r.fail("bad-value", role.KeySpan, "use one short word of letters, digits, - and _, such as test-user", "%q cannot be a role's name", clip(name))
+		r.fail("bad-value", role.KeySpan, "use one short word of letters, digits, - and _, such as test-user", "%q cannot be a role's name", shorten(name))
 	case strings.EqualFold(name, "person"):
 		r.fail("bad-value", role.KeySpan, "give the role another name", "%q stands for people, and cannot be a role's name", name)
 	case p.Role(name) != nil:
@@ -175,16 +175,16 @@ func (r *reader) role(field markdown.Field) RoleConfig {
 	presets := agents.Presets()
 	switch {
 	case role.Agent != "" && role.Run != "":
-		r.fail("bad-value", v.Get("run").Span, "keep agent for flow's preset, or run for your own command", "the role %s has both agent and run", clip(role.Name))
+		r.fail("bad-value", v.Get("run").Span, "keep agent for flow's preset, or run for your own command", "the role %s has both agent and run", shorten(role.Name))
 	case role.Agent != "" && !slices.Contains(presets, role.Agent):
-		r.fail("bad-value", v.Get("agent").Span, "write "+strings.Join(presets, ", ")+", or give its command as run", "flow has no preset for the agent %q", clip(role.Agent))
+		r.fail("bad-value", v.Get("agent").Span, "write "+strings.Join(presets, ", ")+", or give its command as run", "flow has no preset for the agent %q", shorten(role.Agent))
 		r.problems.suggest(nearest(role.Agent, slices.Values(presets)))
 	case role.Agent == "" && role.Run == "" && Errors(r.problems) == before:
-		r.fail("bad-value", field.KeySpan, "write {agent: claude}, or {run: COMMAND}", "the role %s has nothing to start", clip(role.Name))
+		r.fail("bad-value", field.KeySpan, "write {agent: claude}, or {run: COMMAND}", "the role %s has nothing to start", shorten(role.Name))
 	}
 	// cmd.exe expands a variable before it reads the line, so a quote would end the argument.
 	if strings.HasPrefix(role.Model, "-") || strings.ContainsFunc(role.Model, func(c rune) bool { return c == '"' || unicode.IsControl(c) }) {
-		r.fail("bad-value", v.Get("model").Span, "write the model's name alone; for other flags, give the whole command as run", "%q cannot be a model's name", clip(role.Model))
+		r.fail("bad-value", v.Get("model").Span, "write the model's name alone; for other flags, give the whole command as run", "%q cannot be a model's name", shorten(role.Model))
 	}
 	return role
 }

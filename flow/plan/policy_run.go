@@ -64,7 +64,7 @@ func (r *reader) claims(p *Policy, field markdown.Field) {
 	r.onlyKeys("claims", field.Value, "remote")
 	v := field.Value.Get("remote")
 	if p.Remote = r.text("remote", v); strings.HasPrefix(p.Remote, "-") || strings.Contains(p.Remote, ":") || strings.ContainsFunc(p.Remote, unicode.IsSpace) {
-		r.fail("bad-value", v.Span, "write a name that `git remote` lists, such as origin", "%q is not the name of a git remote", clip(p.Remote))
+		r.fail("bad-value", v.Span, "write a name that `git remote` lists, such as origin", "%q is not the name of a git remote", shorten(p.Remote))
 		p.Remote = ""
 	}
 }
@@ -92,7 +92,7 @@ func (r *reader) budget(key string, v *markdown.Value) (b Budget) {
 	b.Time, b.Tokens = r.duration("time", v.Get("time")), r.amount("tokens", v.Get("tokens"))
 	if text := r.text("usd", v.Get("usd")); text != "" {
 		if b.USD, _ = strconv.ParseFloat(strings.TrimPrefix(text, "$"), 64); !(b.USD > 0) || math.IsInf(b.USD, 0) {
-			r.fail("bad-value", v.Get("usd").Span, "write US dollars, such as 5 or 0.50", "usd cannot be %q", clip(text))
+			r.fail("bad-value", v.Get("usd").Span, "write US dollars, such as 5 or 0.50", "usd cannot be %q", shorten(text))
 			b.USD = 0
 		}
 	}
@@ -107,7 +107,7 @@ func (r *reader) amount(key string, v *markdown.Value) int {
 	}
 	n, err := strconv.ParseFloat(strings.NewReplacer("_", "", "k", "e3", "m", "e6").Replace(strings.ToLower(text)), 64)
 	if err != nil || n < 1 || n > 1<<50 || n != math.Trunc(n) {
-		r.fail("bad-value", v.Span, "write a whole number above 0, such as 3, 200k or 2M", "%s cannot be %q", key, clip(text))
+		r.fail("bad-value", v.Span, "write a whole number above 0, such as 3, 200k or 2M", "%s cannot be %q", key, shorten(text))
 		return 0
 	}
 	return int(n)

@@ -89,13 +89,14 @@ func (s *Step) OutputDigest() string {
 }
 
 // Proven reports whether the step has a proof of what it asks for now.
-func (p *Plan) Proven(s *Step) bool { return s.sealed() && s.Proof.Asked == p.Asked(s) }
+func (p *Plan) Proven(s *Step) bool { return s.hasProof() && s.Proof.Asked == p.Asked(s) }
 
-func (s *Step) sealed() bool { return s.Proof != nil && s.Proof.Asked != "" }
+// hasProof is false for the count of tests that is left when a step is reopened.
+func (s *Step) hasProof() bool { return s.Proof != nil && s.Proof.Asked != "" }
 
-// doubt says why a step that is marked done cannot be taken as done, or returns "".
-func (p *Plan) doubt(s *Step) string {
-	if !s.sealed() {
+// whyNotDone says why a step that is marked done cannot be taken as done, or returns "".
+func (p *Plan) whyNotDone(s *Step) string {
+	if !s.hasProof() {
 		if s.Checked() {
 			return "it has a check but no proof"
 		}

@@ -23,13 +23,13 @@ func (st *States) Rank() []Pick {
 			offered = append(offered, i)
 		}
 	}
-	fresh, unblocks := st.freshRequirements(), st.waitingFor(offered)
+	unstarted, unblocks := st.unstartedRequirements(), st.countWaiting(offered)
 	// Serving such a requirement ranks above leading to a step that does.
 	tier := func(i int) int {
-		if fresh[i] == "" {
+		if unstarted[i] == "" {
 			return 0
 		}
-		if st.plan.Steps[i].serves(fresh[i]) {
+		if st.plan.Steps[i].serves(unstarted[i]) {
 			return 2
 		}
 		return 1
@@ -41,10 +41,10 @@ func (st *States) Rank() []Pick {
 	for n, i := range offered {
 		var reasons []string
 		if st.state[i] == Outdated {
-			reasons = append(reasons, "outdated: "+st.plan.doubts[i])
+			reasons = append(reasons, "outdated: "+st.plan.notDoneReasons[i])
 		}
 		if t := tier(i); t > 0 {
-			reasons = append(reasons, fmt.Sprintf("%s %s, which has nothing done yet", []string{1: "leads to", 2: "serves"}[t], fresh[i]))
+			reasons = append(reasons, fmt.Sprintf("%s %s, which has nothing done yet", []string{1: "leads to", 2: "serves"}[t], unstarted[i]))
 		}
 		if unblocks[i] > 0 {
 			reasons = append(reasons, "unblocks "+plural(unblocks[i], "step"))
@@ -54,31 +54,31 @@ func (st *States) Rank() []Pick {
 	return picks
 }
 
-// freshRequirements gives, for each step, a requirement with nothing done that it serves or leads to.
-func (st *States) freshRequirements() []string {
+// unstartedRequirements gives, for each step, a requirement with nothing done that it serves or leads to.
+func (st *States) unstartedRequirements() []string {
 	untouched := map[string]bool{}
 	for _, r := range st.Requirements() {
 		untouched[r.ID] = r.Done == 0
 	}
-	fresh := make([]string, len(st.state))
+	unstarted := make([]string, len(st.state))
 	for _, i := range slices.Backward(st.plan.order) {
 		if st.state[i].Settled() {
 			continue
 		}
 		for _, ref := range st.plan.Steps[i].Serves {
-			if fresh[i] == "" && untouched[ref.ID] {
-				fresh[i] = ref.ID
+			if unstarted[i] == "" && untouched[ref.ID] {
+				unstarted[i] = ref.ID
 			}
 		}
 		for _, user := range st.plan.users[i] {
-			fresh[i] = cmp.Or(fresh[i], fresh[user])
+			unstarted[i] = cmp.Or(unstarted[i], unstarted[user])
 		}
 	}
-	return fresh
+	return unstarted
 }
 
-// waitingFor counts the unfinished steps behind each source, following 64 sources in one pass.
-func (st *States) waitingFor(sources []int) []int {
+// countWaiting counts the unfinished steps behind each source, following 64 sources in one pass.
+func (st *States) countWaiting(sources []int) []int {
 	counts, masks := make([]int, len(st.state)), make([]uint64, len(st.state))
 	place, settled, gate := make([]int, len(st.state)), make([]bool, len(st.state)), make([]bool, len(st.state))
 	for n, i := range st.plan.order {
@@ -122,7 +122,7 @@ func (st *States) Tunnel() string {
 	const recent = 3
 	var finished []*Step
 	for i, s := range st.plan.Steps {
-		if st.state[i] == Done && s.sealed() && len(s.Serves) > 0 {
+		if st.state[i] == Done && s.hasProof() && len(s.Serves) > 0 {
 			finished = append(finished, s)
 		}
 	}
@@ -151,5 +151,5 @@ func (st *States) Tunnel() string {
 	if favourite == "" || waiting == nil {
 		return ""
 	}
-	return fmt.Sprintf("the last %d finished steps all served %s, while work is open for %s", recent, favourite, clip(strings.Join(waiting, ", ")))
+	return fmt.Sprintf("the last %d finished steps all served %s, while work is open for %s", recent, favourite, shorten(strings.Join(waiting, ", ")))
 }

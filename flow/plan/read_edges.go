@@ -13,7 +13,7 @@ import (
 const maxRounds = 1000
 
 func (r *reader) needs(v *markdown.Value) []Need {
-	items := list(v)
+	items := asList(v)
 	needs := make([]Need, 0, len(items))
 	for _, item := range items {
 		if need, ok := r.need("needs", item); ok {
@@ -37,7 +37,7 @@ func (r *reader) need(key string, v *markdown.Value) (Need, bool) {
 			var ok bool
 			if need.Is, ok = gates.ParsePredicate(is.Text); !ok {
 				r.fail("bad-predicate", is.Span, "use truthy, falsy or nonEmpty; for any other condition, have a step output a Boolean and read that",
-					"%q is not a predicate", clip(is.Text))
+					"%q is not a predicate", shorten(is.Text))
 			}
 		}
 	}

@@ -21,6 +21,7 @@ func (r *reader) step() {
 		s.Keys = sumText("")
 		return
 	}
+	// s.Keys digests the front matter's text, without the lines of the keys that record progress.
 	var keys strings.Builder
 	from := r.doc.Body
 	if len(r.doc.Front.Fields) > 0 {
@@ -59,7 +60,7 @@ func (r *reader) stepBody(s *Step) {
 		s.Boxes = append(s.Boxes, Box{Text: box.Text, Ticked: box.Ticked, Pos: r.pos(box.Span)})
 		marks = append(marks, markdown.Span{Start: box.Mark.Start - r.doc.Body, End: box.Mark.End - r.doc.Body})
 	}
-	s.Body = sumText(without(r.doc.Text[r.doc.Body:], marks))
+	s.Body = sumText(cutSpans(r.doc.Text[r.doc.Body:], marks))
 }
 
 func (r *reader) unknownKey(field markdown.Field) {
@@ -91,7 +92,7 @@ func (r *reader) status(v *markdown.Value) Status {
 	case "dropped", "cancelled", "canceled", "abandoned", "wontfix", "won't do", "取消", "已取消", "放弃", "已放弃": //nolint:misspell // people use both
 		return MarkedDropped
 	}
-	r.fail("bad-status", v.Span, "use todo, blocked, done or dropped", "%q is not a status", clip(text))
+	r.fail("bad-status", v.Span, "use todo, blocked, done or dropped", "%q is not a status", shorten(text))
 	r.problems.suggest(nearest(text, slices.Values([]string{"todo", "blocked", "done", "dropped"})))
 	return Todo
 }
@@ -102,7 +103,7 @@ func (r *reader) kind(v *markdown.Value) Kind {
 		return kind
 	case "":
 	default:
-		r.fail("bad-value", v.Span, "use task, input, output or merge; a gate is made with the key gate", "%q is not a kind of step", clip(v.Text))
+		r.fail("bad-value", v.Span, "use task, input, output or merge; a gate is made with the key gate", "%q is not a kind of step", shorten(v.Text))
 		r.problems.suggest(nearest(v.Text, slices.Values([]string{"task", "input", "output", "merge"})))
 	}
 	return Task
@@ -112,7 +113,7 @@ func (r *reader) gate(v *markdown.Value) gates.Gate {
 	name := r.text("gate", v)
 	gate, ok := gates.Parse(name)
 	if !ok && name != "" {
-		r.fail("bad-gate", v.Span, "use if, not, and, or, nand, nor, xor or xnor", "%q is not a gate", clip(name))
+		r.fail("bad-gate", v.Span, "use if, not, and, or, nand, nor, xor or xnor", "%q is not a gate", shorten(name))
 		// It still has operands, which should not be reported as edges to no gate.
 		r.file.Step.Unreadable = true
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/flow/flow/markdown"
 )
 
-// list reads a value where a list is expected: one thing is a list of one.
-func list(v *markdown.Value) []*markdown.Value {
+// asList reads a value where a list is expected: one thing is a list of one.
+func asList(v *markdown.Value) []*markdown.Value {
 	switch {
 	case v == nil || v.Kind == markdown.Null:
 		return nil
@@ -40,7 +40,7 @@ func (r *reader) number(key string, v *markdown.Value) int {
 	text := r.text(key, v)
 	n, err := strconv.Atoi(text)
 	if text != "" && (err != nil || n < 0) {
-		r.fail("bad-value", v.Span, "write a whole number, such as 3", "%s cannot be %q", key, clip(text))
+		r.fail("bad-value", v.Span, "write a whole number, such as 3", "%s cannot be %q", key, shorten(text))
 		return 0
 	}
 	return n
@@ -52,7 +52,7 @@ func (r *reader) boolean(key string, v *markdown.Value) bool {
 		return true
 	case "", "false", "no", "off":
 	default:
-		r.fail("bad-value", v.Span, "write true or false", "%s cannot be %q", key, clip(text))
+		r.fail("bad-value", v.Span, "write true or false", "%s cannot be %q", key, shorten(text))
 	}
 	return false
 }
@@ -67,14 +67,14 @@ func (r *reader) duration(key string, v *markdown.Value) time.Duration {
 	}
 	d, err := time.ParseDuration(text)
 	if err != nil || d <= 0 {
-		r.fail("bad-value", v.Span, "write a length of time, such as 90s, 10m or 2h", "%s cannot be %q", key, clip(v.Text))
+		r.fail("bad-value", v.Span, "write a length of time, such as 90s, 10m or 2h", "%s cannot be %q", key, shorten(v.Text))
 		return 0
 	}
 	return d
 }
 
 func (r *reader) refs(key string, v *markdown.Value) (refs []Ref) {
-	for _, item := range list(v) {
+	for _, item := range asList(v) {
 		if id := r.text(key, item); id != "" {
 			refs = append(refs, Ref{ID: id, At: r.pos(item.Span)})
 		}
@@ -84,11 +84,11 @@ func (r *reader) refs(key string, v *markdown.Value) (refs []Ref) {
 
 func (r *reader) globs(key string, v *markdown.Value) []string {
 	var globs []string
-	for _, item := range list(v) {
+	for _, item := range asList(v) {
 		switch glob := r.text(key, item); {
 		case glob == "":
 		case !doublestar.ValidatePattern(glob) || path.IsAbs(glob):
-			r.fail("bad-value", item.Span, `write a path or a glob relative to where checks run, such as "src/**/*.go"`, "%q is not a relative glob", clip(glob))
+			r.fail("bad-value", item.Span, `write a path or a glob relative to where checks run, such as "src/**/*.go"`, "%q is not a relative glob", shorten(glob))
 		default:
 			globs = append(globs, path.Clean(glob))
 		}
@@ -112,7 +112,7 @@ func (r *reader) pattern(key string, v *markdown.Value) string {
 func (r *reader) onlyKeys(name string, v *markdown.Value, known ...string) {
 	for _, field := range v.Fields {
 		if !slices.Contains(known, field.Key) {
-			r.fail("unknown-key", field.KeySpan, "its keys are "+strings.Join(known, ", "), "%s has no key %q", name, clip(field.Key))
+			r.fail("unknown-key", field.KeySpan, "its keys are "+strings.Join(known, ", "), "%s has no key %q", name, shorten(field.Key))
 			r.problems.suggest(nearest(field.Key, slices.Values(known)))
 		}
 	}
@@ -120,7 +120,7 @@ func (r *reader) onlyKeys(name string, v *markdown.Value, known ...string) {
 
 func (r *reader) checks(v *markdown.Value) []Check {
 	var checks []Check
-	for _, item := range list(v) {
+	for _, item := range asList(v) {
 		var check Check
 		if item.Kind == markdown.Map {
 			if check.Run = r.text("run", item.Get("run")); check.Run == "" {
@@ -135,7 +135,7 @@ func (r *reader) checks(v *markdown.Value) []Check {
 		}
 		switch {
 		case strings.HasPrefix(check.Run, "-"):
-			r.fail("bad-value", item.Span, `YAML reads [ -f x ] as a list: put the whole command in "double quotes"`, "%q is not a command", clip(check.Run))
+			r.fail("bad-value", item.Span, `YAML reads [ -f x ] as a list: put the whole command in "double quotes"`, "%q is not a command", shorten(check.Run))
 		case check.Run != "":
 			checks = append(checks, check)
 		}

@@ -85,7 +85,7 @@ func (st *States) derive(i int) State {
 	switch {
 	case s.Status == MarkedDropped:
 		return Dropped
-	case st.plan.faulty[i] && s.Gate != "":
+	case st.plan.hasErrors[i] && s.Gate != "":
 		return Blocked
 	case s.Gate != "":
 		return st.gate(i)
@@ -93,9 +93,9 @@ func (st *States) derive(i int) State {
 		return Done
 	case s.Status != MarkedDone || st.given.reopened[s.ID]:
 		state = st.fromNeeds(i)
-	case st.plan.doubts[i] == "":
+	case st.plan.notDoneReasons[i] == "":
 		return Done
-	case !s.sealed():
+	case !s.hasProof():
 		// Typing "done" must not let a step jump its needs.
 		if byNeeds := st.fromNeeds(i); byNeeds != Ready {
 			state = byNeeds
@@ -104,7 +104,7 @@ func (st *States) derive(i int) State {
 	switch {
 	case state == Skipped:
 		return Skipped
-	case st.plan.faulty[i] || s.Status == MarkedBlocked || st.questions[s.ID] != nil:
+	case st.plan.hasErrors[i] || s.Status == MarkedBlocked || st.questions[s.ID] != nil:
 		return Blocked
 	case state.Offered() && st.given.Claims[s.ID] != "":
 		return Doing
@@ -112,26 +112,26 @@ func (st *States) derive(i int) State {
 	return state
 }
 
-// An edgeState is what has come along one edge.
+// An edgeState says whether one need lets its step start.
 type edgeState int
 
 const (
-	pending edgeState = iota
-	through
-	cut
+	edgePending edgeState = iota // the needed step has not settled
+	edgePassed                   // it is done or dropped
+	edgeCut                      // it is skipped, or a gate that took its other branch
 )
 
 func (st *States) edge(i, k int) edgeState {
 	j := st.plan.needs[i][k]
 	switch {
 	case j < 0 || !st.state[j].Settled():
-		return pending
+		return edgePending
 	case st.state[j] == Skipped:
-		return cut
+		return edgeCut
 	case st.state[j] == Done && st.plan.Steps[j].Gate != "" && !st.plan.Steps[i].Needs[k].Is.Holds(st.value[j]):
-		return cut
+		return edgeCut
 	}
-	return through
+	return edgePassed
 }
 
 func (st *States) fromNeeds(i int) State {
@@ -141,9 +141,9 @@ func (st *States) fromNeeds(i int) State {
 	}
 	merge := st.plan.Steps[i].Kind == Merge
 	switch {
-	case count[cut] > 0 && (!merge || count[through]+count[pending] == 0):
+	case count[edgeCut] > 0 && (!merge || count[edgePassed]+count[edgePending] == 0):
 		return Skipped
-	case count[pending] > 0:
+	case count[edgePending] > 0:
 		return Waiting
 	}
 	return Ready
@@ -182,11 +182,12 @@ func (st *States) operand(need Need, j int) (value, known bool) {
 	if !given {
 		output = st.plan.Steps[j].Output
 	}
-	field, found := read(output, need.Field)
+	field, found := outputField(output, need.Field)
 	return found && need.Is.Holds(field), found
 }
 
-func read(output json.RawMessage, field string) (value any, found bool) {
+// outputField returns the value at a dotted path in a step's output.
+func outputField(output json.RawMessage, field string) (value any, found bool) {
 	decoder := json.NewDecoder(bytes.NewReader(output))
 	decoder.UseNumber()
 	if decoder.Decode(&value) != nil {
@@ -203,7 +204,7 @@ func (p *Plan) Unread(s *Step, output json.RawMessage) (gate *Step, missing Need
 			if user.Gate == "" || user.Status == MarkedDropped || need.Step != s.ID {
 				continue
 			}
-			if _, found := read(output, need.Field); !found {
+			if _, found := outputField(output, need.Field); !found {
 				return user, need
 			}
 		}

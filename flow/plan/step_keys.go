@@ -95,7 +95,7 @@ var stepKeys = []stepKey{
 		Key: Key{Name: "kind", Help: "The step's part in the graph. A merge waits for every need to settle, and is skipped only if none came through.",
 			Type: textType, Values: []string{"task", "input", "output", "merge"}},
 		read:   func(r *reader, s *Step, v *markdown.Value) { s.Kind = r.kind(v) },
-		change: ordinaryChange, // comparison.skips finds the steps that this lets off
+		change: ordinaryChange, // comparison.newlySkipped finds the steps that this lets off
 	},
 	{
 		Key: Key{Name: "gate", Help: "Makes this a gate, whose value is computed from its needs.",

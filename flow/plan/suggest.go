@@ -9,23 +9,23 @@ import (
 
 // didYouMean returns a hint that names the candidate nearest to word, or otherwise if none is near.
 func didYouMean(word string, candidates iter.Seq[string], otherwise string) string {
-	return hintAt(nearest(word, candidates), otherwise)
+	return meantHint(nearest(word, candidates), otherwise)
 }
 
-func hintAt(meant, otherwise string) string {
+func meantHint(meant, otherwise string) string {
 	if meant == "" {
 		return otherwise
 	}
 	return fmt.Sprintf("did you mean %q?", meant)
 }
 
-// suggest gives the last diagnostic what was meant, if that is known, in place of its hint.
-func (r report) suggest(meant string) {
+// suggest replaces the last diagnostic's hint with "did you mean", unless meant is "".
+func (r problemList) suggest(meant string) {
 	d := &r[len(r)-1]
-	d.Meant, d.Hint = meant, hintAt(meant, d.Hint)
+	d.Meant, d.Hint = meant, meantHint(meant, d.Hint)
 }
 
-// nearest returns the candidate that word is a slip for, or "".
+// nearest returns the candidate that word is probably a typo for, or "".
 func nearest(word string, candidates iter.Seq[string]) string {
 	typed := []rune(strings.ToLower(word))
 	best, limit := "", min(3, max(1, len(typed)/3))

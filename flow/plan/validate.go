@@ -22,7 +22,7 @@ func (p *Plan) validate() {
 		}
 		for _, ref := range s.Serves {
 			if p.items[ref.ID] == nil || ref.ID[0] != 'R' {
-				p.problems.add(Error, "unknown-requirement", s.Path, ref.At, p.requirementHint(ref.ID), "%q is not a requirement in GOAL.md", clip(ref.ID))
+				p.problems.add(Error, "unknown-requirement", s.Path, ref.At, p.requirementHint(ref.ID), "%q is not a requirement in GOAL.md", shorten(ref.ID))
 				if upper := strings.ToUpper(ref.ID); p.items[upper] != nil && upper[0] == 'R' {
 					p.problems.suggest(upper)
 				}
@@ -32,7 +32,7 @@ func (p *Plan) validate() {
 		}
 	}
 	p.validateLoops()
-	p.markFaulty()
+	p.markStepsWithErrors()
 	p.validateProofs()
 	for _, r := range p.Items(GoalFile) {
 		if !r.MustNot && !served[r.ID] {
@@ -69,7 +69,7 @@ func (p *Plan) validateEdges(i int, s *Step) {
 		switch from := p.Steps[j]; {
 		case s.Unreadable || from.Unreadable:
 		case from.Gate != "" && need.Field != "":
-			p.problems.add(Error, "bad-gate", s.Path, need.At, "remove field", "%s is a gate, and its value has no field %q", from.ID, clip(need.Field))
+			p.problems.add(Error, "bad-gate", s.Path, need.At, "remove field", "%s is a gate, and its value has no field %q", from.ID, shorten(need.Field))
 		case from.Gate == "" && s.Gate == "" && (need.Field != "" || need.Is != ""):
 			p.problems.add(Error, "bad-gate", s.Path, need.At, "put a step with gate: if between the two", "field and is apply only to an edge into or out of a gate")
 		case from.Gate == "" && s.Gate != "" && from.Status == MarkedDone:
@@ -82,16 +82,16 @@ func (p *Plan) validateEdges(i int, s *Step) {
 }
 
 func (p *Plan) validateOperand(gate *Step, need Need, from *Step) {
-	if _, found := read(from.Output, need.Field); !found {
+	if _, found := outputField(from.Output, need.Field); !found {
 		p.problems.add(Warning, "missing-output", p.fileOf(gate, need), need.At, fmt.Sprintf("reopen %s and finish it with --output", from.ID),
 			"%s is done but has no %s, so this gate waits", from.ID, outputName(need))
-	} else if trap := stringFalse(need, from.Output); trap != "" {
-		p.problems.add(Warning, "string-false", p.fileOf(gate, need), need.At, "output the Boolean false, without quotes", "%s", trap)
+	} else if warning := stringFalseWarning(need, from.Output); warning != "" {
+		p.problems.add(Warning, "string-false", p.fileOf(gate, need), need.At, "output the Boolean false, without quotes", "%s", warning)
 	}
 }
 
-func stringFalse(need Need, output json.RawMessage) string {
-	value, _ := read(output, need.Field)
+func stringFalseWarning(need Need, output json.RawMessage) string {
+	value, _ := outputField(output, need.Field)
 	if text, _ := value.(string); strings.EqualFold(strings.TrimSpace(text), "false") && need.predicate() != gates.NonEmpty {
 		return fmt.Sprintf("the %s of %s is the string %q, which counts as true", outputName(need), need.Step, text)
 	}
@@ -102,8 +102,8 @@ func stringFalse(need Need, output json.RawMessage) string {
 func (p *Plan) StringFalse(given Given) (warnings []string) {
 	for _, s := range p.Steps {
 		for _, need := range s.Needs {
-			if output, ok := given.Finished[need.Step]; ok && s.Gate != "" && stringFalse(need, output) != "" {
-				warnings = append(warnings, "at the gate "+s.ID+", "+stringFalse(need, output))
+			if output, ok := given.Finished[need.Step]; ok && s.Gate != "" && stringFalseWarning(need, output) != "" {
+				warnings = append(warnings, "at the gate "+s.ID+", "+stringFalseWarning(need, output))
 			}
 		}
 	}
@@ -118,14 +118,14 @@ func outputName(need Need) string {
 }
 
 func (p *Plan) unknownStep(s *Step, id string, at Pos) {
-	hint, meant := fmt.Sprintf("create it with `flow add %s`, or remove it from here", clip(id)), ""
+	hint, meant := fmt.Sprintf("create it with `flow add %s`, or remove it from here", shorten(id)), ""
 	if strings.ContainsAny(id, ",，、") {
 		hint = "write several ids as a list: [a, b]"
 	} else if p.suggestions++; p.suggestions*len(p.Steps) <= 1_000_000 {
 		// Each suggestion looks at every step, so a huge plan gets only a few.
 		meant = nearest(id, p.ids())
 	}
-	p.problems.add(Error, "unknown-step", s.Path, at, hint, "%q is not a step", clip(id))
+	p.problems.add(Error, "unknown-step", s.Path, at, hint, "%q is not a step", shorten(id))
 	p.problems.suggest(meant)
 }
 
@@ -139,32 +139,32 @@ func (p *Plan) requirementHint(id string) string {
 	return "write requirements in GOAL.md as list items: - R1: text"
 }
 
-// markFaulty notes the steps with errors of their own, which must not be worked on.
-func (p *Plan) markFaulty() {
-	p.faulty = make([]bool, len(p.Steps))
+// markStepsWithErrors notes the steps with errors of their own, which must not be worked on.
+func (p *Plan) markStepsWithErrors() {
+	p.hasErrors = make([]bool, len(p.Steps))
 	for _, d := range p.problems {
 		if d.Severity != Error || RoleOf(d.File) != StepFile {
 			continue
 		}
 		if i, ok := p.index[stepID(d.File)]; ok && p.Steps[i].Path == d.File {
-			p.faulty[i] = true
+			p.hasErrors[i] = true
 		}
 	}
 }
 
 func (p *Plan) validateProofs() {
-	p.doubts = make([]string, len(p.Steps))
+	p.notDoneReasons = make([]string, len(p.Steps))
 	for i, s := range p.Steps {
 		if s.Status != MarkedDone || s.Gate != "" {
 			continue
 		}
-		switch p.doubts[i] = p.doubt(s); {
-		case p.doubts[i] == "":
-		case s.sealed():
-			p.problems.add(Warning, "outdated", s.Path, s.StatusAt, fmt.Sprintf("bring the work up to date, then run `flow done %s`", s.ID), "%s is outdated: %s", s.ID, p.doubts[i])
+		switch p.notDoneReasons[i] = p.whyNotDone(s); {
+		case p.notDoneReasons[i] == "":
+		case s.hasProof():
+			p.problems.add(Warning, "outdated", s.Path, s.StatusAt, fmt.Sprintf("bring the work up to date, then run `flow done %s`", s.ID), "%s is outdated: %s", s.ID, p.notDoneReasons[i])
 		default:
 			p.problems.add(Error, "unproven-done", s.Path, s.StatusAt, fmt.Sprintf("`flow done %s` runs the check and writes the proof; until then the status is todo", s.ID),
-				"%s is marked done, but %s", s.ID, p.doubts[i])
+				"%s is marked done, but %s", s.ID, p.notDoneReasons[i])
 		}
 	}
 }
@@ -189,7 +189,7 @@ func (p *Plan) Added(old *Plan) []Diagnostic {
 		key := identity{d.Code, d.File, d.Message}
 		had[key]--
 		isNew := had[key] < 0
-		// One cycle stands for a whole tangle, so its message does not tell whether the tangle grew.
+		// Only one cycle is reported for each group of steps that wait for each other, so the message does not show a new one.
 		if role := RoleOf(d.File); d.Code == "cycle" && (role == StepFile || role == WorkflowFile) {
 			isNew = newCycle
 		}

@@ -2,8 +2,8 @@ package plan
 
 import "slices"
 
-// validateLoops wants each loop to go back to a step that comes before its own. It follows
-// 64 of those steps in one pass, so that a deep plan with many loops stays quick.
+// validateLoops checks that each loop goes back to a step that comes before its own. It follows
+// 64 targets in one pass, a bit for each, so that a deep plan with many loops stays quick.
 func (p *Plan) validateLoops() {
 	loopsTo := map[int][]int{}
 	var targets []int
@@ -21,25 +21,25 @@ func (p *Plan) validateLoops() {
 		}
 		loopsTo[to] = append(loopsTo[to], i)
 	}
-	// With a cycle there is no "before", and the cycle is the error to mend.
+	// With a cycle there is no "before", and the cycle is the error to fix.
 	if len(targets) == 0 || len(p.order) < len(p.Steps) {
 		return
 	}
-	own, behind := make([]uint64, len(p.Steps)), make([]uint64, len(p.Steps))
+	targetBit, targetsBefore := make([]uint64, len(p.Steps)), make([]uint64, len(p.Steps))
 	for batch := range slices.Chunk(targets, 64) {
-		clear(own)
-		clear(behind)
+		clear(targetBit)
+		clear(targetsBefore)
 		for bit, to := range batch {
-			own[to] = 1 << bit
+			targetBit[to] = 1 << bit
 		}
 		for _, i := range p.order {
 			for _, user := range p.users[i] {
-				behind[user] |= behind[i] | own[i]
+				targetsBefore[user] |= targetsBefore[i] | targetBit[i]
 			}
 		}
 		for _, to := range batch {
 			for _, i := range loopsTo[to] {
-				if s := p.Steps[i]; behind[i]&own[to] == 0 {
+				if s := p.Steps[i]; targetsBefore[i]&targetBit[to] == 0 {
 					p.problems.add(Error, "bad-loop", s.Path, s.Loop.At, "loop back to a step that this one needs, directly or through others", "%q does not come before this step", s.Loop.To)
 				}
 			}

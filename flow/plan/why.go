@@ -50,14 +50,14 @@ func (st *States) explain(i int) (text string, causes []int) {
 	case Dropped:
 		return "was dropped", nil
 	case Outdated:
-		return "is outdated: " + st.plan.doubts[i], nil
+		return "is outdated: " + st.plan.notDoneReasons[i], nil
 	case Blocked:
-		return "is blocked: " + st.blocker(i), nil
+		return "is blocked: " + st.whyBlocked(i), nil
 	case Done:
 		if s.Gate != "" {
 			return st.explainValue(i)
 		}
-		if s.sealed() {
+		if s.hasProof() {
 			return fmt.Sprintf("was finished by %s at %s", s.Proof.By, s.Proof.At), nil
 		}
 		return "is done", nil
@@ -67,13 +67,13 @@ func (st *States) explain(i int) (text string, causes []int) {
 	return st.explainWait(i)
 }
 
-func (st *States) blocker(i int) string {
+func (st *States) whyBlocked(i int) string {
 	s := st.plan.Steps[i]
-	if st.plan.faulty[i] {
+	if st.plan.hasErrors[i] {
 		return s.Path + " has errors, which `flow check` shows"
 	}
 	if q := st.questions[s.ID]; q != nil {
-		return fmt.Sprintf("a person has yet to answer %s, %q", q.ID, clip(q.Text))
+		return fmt.Sprintf("a person has yet to answer %s, %q", q.ID, shorten(q.Text))
 	}
 	return fmt.Sprintf("its status says so, until `flow set %s status=todo`", s.ID)
 }
@@ -107,7 +107,7 @@ func (st *States) explainSkip(i int) (string, []int) {
 		return "is skipped: none of its needs came through", st.plan.needs[i]
 	}
 	for k, j := range st.plan.needs[i] {
-		if st.edge(i, k) != cut {
+		if st.edge(i, k) != edgeCut {
 			continue
 		}
 		if st.state[j] == Skipped {

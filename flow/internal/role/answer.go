@@ -35,7 +35,7 @@ func (p Packet) read(text string) (Answer, error) {
 	if !ok || fields[p.Key] == nil {
 		return Answer{}, fmt.Errorf("did not end its answer with one JSON object that has one %q", p.Key)
 	}
-	if p.holds(object) {
+	if p.quotesData(object) {
 		return Answer{}, fmt.Errorf("only repeated a %s that is written in what it was given", p.Key)
 	}
 	answer := Answer{Choice: p.choice(fields[p.Key])}
@@ -72,7 +72,7 @@ func lastObject(text string) (before, object string) {
 	return text, ""
 }
 
-// fieldsOf refuses a key that is given twice, since an answer that says both is none.
+// fieldsOf refuses a key that is given twice, since the answer is then ambiguous.
 func fieldsOf(object string) (map[string]any, bool) {
 	decoder, fields := json.NewDecoder(strings.NewReader(object)), map[string]any{}
 	if _, err := decoder.Token(); err != nil {
@@ -101,15 +101,15 @@ func (p Packet) choice(value any) string {
 	return ""
 }
 
-// holds reports whether the data has this object in it, however it is spaced, quoted or broken over the lines of a diff.
-func (p Packet) holds(object string) bool {
-	planted := bare(object)
-	return slices.ContainsFunc(p.sections, func(s section) bool { return strings.Contains(bare(quote(s.data)), planted) }) ||
-		slices.ContainsFunc(p.Choices, func(choice string) bool { return strings.Contains(bare(quote(choice)), planted) })
+// quotesData reports whether the answer's object is only a copy of one in the data, however it is spaced, quoted or broken over the lines of a diff.
+func (p Packet) quotesData(object string) bool {
+	wanted := lettersAndBraces(object)
+	return slices.ContainsFunc(p.sections, func(s section) bool { return strings.Contains(lettersAndBraces(quote(s.data)), wanted) }) ||
+		slices.ContainsFunc(p.Choices, func(choice string) bool { return strings.Contains(lettersAndBraces(quote(choice)), wanted) })
 }
 
-// bare keeps the braces, so that prose such as "verdict: approve" does not void an honest answer.
-func bare(text string) string {
+// lettersAndBraces keeps the braces, so that the prose "verdict: approve" in the data does not match a real answer.
+func lettersAndBraces(text string) string {
 	return strings.Map(func(c rune) rune {
 		if c == '{' || c == '}' || unicode.IsLetter(c) || unicode.IsDigit(c) {
 			return unicode.ToLower(c)

@@ -9,14 +9,14 @@ import (
 	"github.com/flow/flow/flow/internal/shell"
 )
 
-// A Failure is why a role gave no answer. Why reads on from the role's name, and holds nothing that the role printed.
+// A Failure is why a role gave no answer. Why continues a sentence that starts with the role's name, and holds nothing that the role printed.
 type Failure struct {
 	Why, Tail string
 	// Transient is for a rate limit, an overload, a broken stream or the network.
 	Transient bool
 	// RetryAfter is how long the agent was told to wait, or 0.
 	RetryAfter time.Duration
-	// Unstartable is for what another try cannot mend: no such program, no login, a bad key or model, no credit.
+	// Unstartable is for what another try cannot fix: no such program, no login, a bad key or model, no credit.
 	Unstartable bool
 }
 
@@ -29,7 +29,7 @@ const (
 	notExecutable, signalled = 126, 128
 )
 
-// failureOf judges a role that flow did not stop for its output.
+// failureOf says why a role that has ended failed, or returns nil if it did not.
 func failureOf(job Job, result shell.Result, report agents.Report) error {
 	f, agent := &Failure{Tail: result.Tail}, job.Config.Agent
 	switch {

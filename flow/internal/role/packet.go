@@ -57,14 +57,14 @@ func (p Packet) text(config plan.RoleConfig) string {
 	return b.String()
 }
 
-// quote marks every line, so that data has no end for its own text to fake. Whatever a reader might take
-// for a line end, or might not see at all, is spelled out.
+// quote starts every line with "|", so that the data cannot pretend to have ended. Characters that are
+// invisible, or could be taken for a line end, are written as <U+XXXX>.
 func quote(data string) string {
 	var b strings.Builder
 	for line := range strings.Lines(strings.TrimLeft(data, "\r\n")) {
 		b.WriteString("| ")
 		for _, c := range strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r") {
-			if hidden(c) {
+			if isInvisible(c) {
 				fmt.Fprintf(&b, "<U+%04X>", c)
 			} else {
 				b.WriteRune(c)
@@ -75,7 +75,7 @@ func quote(data string) string {
 	return b.String()
 }
 
-func hidden(c rune) bool {
+func isInvisible(c rune) bool {
 	control := c < ' ' && c != '\t' || c >= 0x7f && c <= 0x9f
 	separatorOrBidi := c >= 0x2028 && c <= 0x202e || c >= 0x2066 && c <= 0x2069
 	tag := c >= 0xe0000 && c <= 0xe007f

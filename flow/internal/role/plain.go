@@ -13,7 +13,7 @@ import (
 type plainReader struct{ kept agents.TextTail }
 
 func (p *plainReader) Line(text []byte, r *agents.Report) {
-	if !bytes.Contains(text, []byte(`"usage"`)) { // spares a flood the decoding
+	if !bytes.Contains(text, []byte(`"usage"`)) { // decoding every line of a large output would be slow
 		p.kept.Add(text)
 		return
 	}

@@ -19,7 +19,7 @@ type cause struct {
 	transient, unstartable bool
 }
 
-// cause goes by the status where there is one, since the words change from version to version.
+// cause goes by the HTTP status where there is one, since the messages change from version to version.
 func (p problem) cause(exit int) cause {
 	matches := func(pattern string) bool {
 		return regexp.MustCompile("(?i)" + pattern).MatchString(p.Message + "\n" + p.Kind)

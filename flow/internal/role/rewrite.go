@@ -43,12 +43,12 @@ func Rewrite(ctx context.Context, config plan.RoleConfig, at Place, packet Packe
 	return answer, nil
 }
 
-func readRewriting(said string) (answer Rewriting, _ error) {
+func readRewriting(text string) (answer Rewriting, _ error) {
 	const longest = 4 * maxAnswer
-	if len(said) > longest {
+	if len(text) > longest {
 		return answer, fmt.Errorf("gave an answer longer than the limit of %d KiB", longest>>10)
 	}
-	_, object := lastObject(strings.TrimSpace(said))
+	_, object := lastObject(strings.TrimSpace(text))
 	fields, _ := fieldsOf(object)
 	answer.Text, _ = fields["text"].(string)
 	answer.Reason, _ = fields["reason"].(string)

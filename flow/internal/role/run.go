@@ -42,7 +42,7 @@ func run(ctx context.Context, job Job, launch agents.Launch, reader agents.Reade
 	switch {
 	case err != nil && ctx.Err() != nil:
 		err = ctx.Err()
-	case errors.Is(err, errFlood):
+	case errors.Is(err, errTooMuchOutput):
 		err = &Failure{Why: fmt.Sprintf("printed more than the limit of %d MiB, and was stopped", limit>>20)}
 	case errors.Is(err, errOverBudget):
 		err = &Failure{Why: "used more than its budget, and was stopped", Tail: result.Tail}

@@ -10,7 +10,7 @@ import (
 // How much of the start and of the end of a role's output is kept.
 const keptHead, keptTail = 4 << 20, 1 << 20
 
-var errFlood = errors.New("too much output")
+var errTooMuchOutput = errors.New("too much output")
 
 // A transcript passes on the start of the output as it comes, and the end when it is closed.
 // It fails once it has been given more than its limit, which stops the command.
@@ -27,9 +27,9 @@ type transcript struct {
 
 func (t *transcript) Write(p []byte) (int, error) {
 	if t.limit -= len(p); t.limit < 0 {
-		return 0, errFlood
+		return 0, errTooMuchOutput
 	}
-	text := t.denoise(p)
+	text := t.withoutNoise(p)
 	n := min(len(text), keptHead-t.head)
 	t.head, t.rest = t.head+n, t.rest+len(text)-n
 	if t.tail = append(t.tail, text[n:]...); len(t.tail) > 2*keptTail {
@@ -42,7 +42,7 @@ func (t *transcript) Write(p []byte) (int, error) {
 	return len(p), err
 }
 
-func (t *transcript) denoise(p []byte) (kept []byte) {
+func (t *transcript) withoutNoise(p []byte) (kept []byte) {
 	if t.noise == "" {
 		return p
 	}

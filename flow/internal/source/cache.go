@@ -17,11 +17,11 @@ import (
 
 const (
 	cacheName = "files"
-	// Work is counted in bytes to parse. Below worthWork a plan gets no cache, and writing
+	// Work is counted in bytes to parse. Below minWorkToCache a plan gets no cache, and writing
 	// a byte of the cache costs about 1/writeRatio of parsing one.
-	workPerFile = 1 << 10
-	worthWork   = 128 << 10
-	writeRatio  = 64
+	workPerFile    = 1 << 10
+	minWorkToCache = 128 << 10
+	writeRatio     = 64
 	// A write stamps the file before it copies its bytes, so it may still be going on this much later.
 	longestWrite = 50 * time.Millisecond
 
@@ -38,24 +38,24 @@ type stat struct {
 
 // A cache remembers parsed files between runs. It is never needed: any trouble with it means parsing again.
 type cache struct {
-	dir     string
-	makeDir func() error
-	records func() map[string]*record
-	size    int64    // of the cache that was read
-	next    *os.File // the cache being written
-	worth   int64
-	margin  time.Duration
-	settled int64
+	dir         string
+	makeDir     func() error
+	records     func() map[string]*record
+	size        int64    // of the cache that was read
+	next        *os.File // the cache being written
+	minWork     int64
+	margin      time.Duration
+	trustBefore int64
 }
 
 func openCache(dir string, makeDir func() error) *cache {
-	c := &cache{dir: dir, makeDir: makeDir, worth: worthWork, margin: longestWrite}
+	c := &cache{dir: dir, makeDir: makeDir, minWork: minWorkToCache, margin: longestWrite}
 	c.records = sync.OnceValue(c.load)
 	go c.records()
 	return c
 }
 
-// header ties a cache to the very program that wrote it, so that no change to a parser can meet old results.
+// header names the program file that wrote a cache, so that another build of flow never reads it.
 func header() string {
 	program, err := os.Executable()
 	if err != nil {
@@ -90,7 +90,7 @@ func (c *cache) load() map[string]*record {
 		records[d.string()] = r
 		r.stat = stat{size: d.int64(), inode: d.int64(), modified: d.int64(), changed: d.int64()}
 		d.bytes(r.blob[:])
-		r.encoded, r.stored = d.string(), true
+		r.encoded, r.inTable = d.string(), true
 	}
 	if d.failed {
 		return map[string]*record{}
@@ -99,26 +99,26 @@ func (c *cache) load() map[string]*record {
 	return records
 }
 
-// expect is told how much is about to be read. If that is worth keeping, it starts the next cache, and
-// returns the time before which a file must have last changed to be kept in it; otherwise 0.
-func (c *cache) expect(work int64) int64 {
-	if c.next != nil || work < max(c.worth, c.size/writeRatio) || !hasChangeTime || c.makeDir == nil || c.makeDir() != nil {
-		return c.settled
+// prepareToSave starts a new cache file if this much parsing is worth keeping. It returns
+// trustBefore: only a file that last changed before that time may be cached. With 0, none may.
+func (c *cache) prepareToSave(work int64) int64 {
+	if c.next != nil || work < max(c.minWork, c.size/writeRatio) || !hasChangeTime || c.makeDir == nil || c.makeDir() != nil {
+		return c.trustBefore
 	}
 	var err error
 	if c.next, err = os.CreateTemp(c.dir, cacheName+"-*"); err != nil {
 		return 0
 	}
 	// A file last changed in the tick in which we read it could change again and keep its times.
-	if now := c.clock(); now > 0 {
-		c.settled = now - c.margin.Nanoseconds()
+	if now := c.fileSystemTime(); now > 0 {
+		c.trustBefore = now - c.margin.Nanoseconds()
 	}
-	return c.settled
+	return c.trustBefore
 }
 
-// clock returns the time by the file system's own clock. It returns 0 if the change
+// fileSystemTime returns the time by the file system's own clock. It returns 0 if the change
 // time can be put back there, as on FAT and on many file systems in user space.
-func (c *cache) clock() int64 {
+func (c *cache) fileSystemTime() int64 {
 	dir, err := openFolder(c.dir)
 	if err != nil {
 		return 0
@@ -135,7 +135,7 @@ func (c *cache) clock() int64 {
 	return made.changed
 }
 
-// save needs no sync: a cache that a crash tore fails its checksum.
+// save does not sync, because a cache that a crash left incomplete fails its checksum.
 func (c *cache) save() {
 	if c.next == nil {
 		return
@@ -161,7 +161,7 @@ func (c *cache) write(file io.Writer) error {
 			kept = append(kept, r)
 		}
 	}
-	// Steps are visited in this order, and their strings will lie where the cache has them.
+	// Decoded strings point into the cache, and steps are visited in path order, so this keeps memory reads close together.
 	slices.SortFunc(kept, func(a, b *record) int { return strings.Compare(a.file.Path, b.file.Path) })
 	sum := crc32.NewIEEE()
 	w := bufio.NewWriterSize(io.MultiWriter(file, sum), 256<<10)

@@ -18,7 +18,7 @@ import (
 	"github.com/flow/flow/flow/plan"
 )
 
-// Disk is one look at a plan's folder. Asked again, it gives the same answers.
+// A Disk reads a plan's folder. It reads each file once, so asking again gives the same answer.
 type Disk struct {
 	dir      string
 	cache    *cache
@@ -27,16 +27,16 @@ type Disk struct {
 
 // A record is what is known of one path.
 type record struct {
-	stat    stat
-	blob    [20]byte // git's id for the bytes
-	encoded string   // the file as the cache holds it, if its stat can be trusted to change with its bytes
-	file    *plan.File
-	seen    bool    // during this look
-	stored  bool    // in the table of records
-	was     *record // what the cache had, which is often what git still has
+	stat     stat
+	blob     [20]byte // git's id for the bytes
+	encoded  string   // the file as the cache holds it, if its stat can be trusted to change with its bytes
+	file     *plan.File
+	seen     bool    // this Disk has looked at the file
+	inTable  bool    // it is in cache.records
+	previous *record // what the cache had, which is often what git still has
 }
 
-// NewDisk looks at dir. cacheDir is where a cache may be, and makeCacheDir creates
+// NewDisk reads dir. cacheDir is where a cache may be, and makeCacheDir creates
 // that folder, once there is enough to be worth keeping; if it is nil, no cache is written.
 func NewDisk(dir, cacheDir string, makeCacheDir func() error) *Disk {
 	return &Disk{dir: dir, cache: openCache(cacheDir, makeCacheDir), listings: map[string][]plan.Name{}}
@@ -44,7 +44,7 @@ func NewDisk(dir, cacheDir string, makeCacheDir func() error) *Disk {
 
 func (d *Disk) abs(file string) string { return filepath.Join(d.dir, filepath.FromSlash(file)) }
 
-func missing(err error) bool {
+func isMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG)
 }
 
@@ -68,7 +68,7 @@ func list(dir string) ([]plan.Name, error) {
 		defer f.Close()
 		entries, err = f.ReadDir(-1)
 	}
-	if err != nil && !missing(err) {
+	if err != nil && !isMissing(err) {
 		return nil, err
 	}
 	names := make([]plan.Name, len(entries))
@@ -81,7 +81,7 @@ func list(dir string) ([]plan.Name, error) {
 // Files implements plan.Source. It reads and parses, on every core, only what the cache lacks.
 func (d *Disk) Files(paths []string) ([]*plan.File, error) {
 	root, err := openFolder(d.dir)
-	if missing(err) {
+	if isMissing(err) {
 		return make([]*plan.File, len(paths)), nil
 	} else if err != nil {
 		return nil, err
@@ -97,10 +97,10 @@ func (d *Disk) Files(paths []string) ([]*plan.File, error) {
 		return err
 	})
 	if err == nil && work.Load() > 0 {
-		settled := d.cache.expect(work.Load())
+		trustBefore := d.cache.prepareToSave(work.Load())
 		err = parallel(len(paths), func(i int) error {
 			if r := found[i]; !r.seen && r.file == nil && names[i] != "" {
-				return r.read(root, names[i], settled)
+				return r.read(root, names[i], trustBefore)
 			}
 			return nil
 		})
@@ -110,8 +110,8 @@ func (d *Disk) Files(paths []string) ([]*plan.File, error) {
 	}
 	files, records := make([]*plan.File, len(paths)), d.cache.records()
 	for i, r := range found {
-		if files[i], r.seen = r.file, true; !r.stored || names[i] != paths[i] {
-			records[paths[i]], r.stored = r, true
+		if files[i], r.seen = r.file, true; !r.inTable || names[i] != paths[i] {
+			records[paths[i]], r.inTable = r, true
 		}
 		if names[i] != paths[i] && names[i] != "" {
 			records[names[i]] = r
@@ -134,34 +134,34 @@ func (d *Disk) lookUp(root folder, file string) (*record, string, error) {
 	if name != file {
 		r = records[name]
 	}
-	if r != nil && (r.seen || r.stat == st && r.decoded(name)) {
+	if r != nil && (r.seen || r.stat == st && r.ensureDecoded(name)) {
 		return r, name, nil
 	}
-	return &record{stat: st, was: r}, name, nil
+	return &record{stat: st, previous: r}, name, nil
 }
 
 // find returns the path as it is spelled on disk, or "" if nothing is there.
 func (d *Disk) find(root folder, file string) (string, stat, error) {
 	st, err := root.lstat(file)
 	// Where names ignore case, lstat succeeds without telling how the name is spelled.
-	if parent, name := path.Split(file); parent != "" && (missing(err) || runtime.GOOS != "linux") {
+	if parent, name := path.Split(file); parent != "" && (isMissing(err) || runtime.GOOS != "linux") {
 		names, listErr := list(d.abs(parent))
 		if listErr != nil {
 			return "", st, listErr
 		}
-		if spelled := spelling(names, name); spelled != "" {
-			file = parent + spelled
+		if actual := actualName(names, name); actual != "" {
+			file = parent + actual
 			st, err = root.lstat(file)
 		}
 	}
-	if missing(err) {
+	if isMissing(err) {
 		return "", st, nil
 	}
 	return file, st, err
 }
 
-// spelling returns the first of the names that is name in some letter case, or "".
-func spelling(names []plan.Name, name string) (first string) {
+// actualName returns the first of the names that is name in some letter case, or "".
+func actualName(names []plan.Name, name string) (first string) {
 	for _, n := range names {
 		if strings.EqualFold(n.Name, name) && (first == "" || n.Name < first) {
 			first = n.Name
@@ -170,22 +170,22 @@ func spelling(names []plan.Name, name string) (first string) {
 	return first
 }
 
-func (r *record) decoded(path string) bool { return r.file != nil || r.decode(path) }
+func (r *record) ensureDecoded(path string) bool { return r.file != nil || r.decode(path) }
 
-// read parses a file, and marks it for the cache if it last changed before the time settled.
-func (r *record) read(root folder, file string, settled int64) error {
+// read parses a file, and marks it for the cache if it last changed before trustBefore.
+func (r *record) read(root folder, file string, trustBefore int64) error {
 	if r.stat.irregular != "" {
 		r.file = plan.Irregular(file, r.stat.irregular)
 		return nil
 	}
 	data, err := root.read(file, r.stat.size)
-	if missing(err) {
+	if isMissing(err) {
 		return nil
 	} else if err != nil {
 		return err
 	}
 	r.file, r.blob = plan.Parse(file, data), git.BlobID(data)
-	if r.stat.changed > 0 && r.stat.changed < settled {
+	if r.stat.changed > 0 && r.stat.changed < trustBefore {
 		// The decoded file shares its strings with the encoding, and lets go of the whole text.
 		r.encoded = encode(r.file)
 		r.decode(file)
@@ -205,15 +205,15 @@ func (d *Disk) Read(file string) ([]byte, error) {
 
 // Known returns the parsed file at this path if git's id for its bytes is blob, or else nil.
 func (d *Disk) Known(file string, blob [20]byte) *plan.File {
-	for r := d.cache.records()[file]; r != nil; r = r.was {
-		if r.blob == blob && r.decoded(file) && r.file.Path == file {
+	for r := d.cache.records()[file]; r != nil; r = r.previous {
+		if r.blob == blob && r.ensureDecoded(file) && r.file.Path == file {
 			return r.file
 		}
 	}
 	return nil
 }
 
-// Close saves the cache, if this look learned enough to be worth the write.
+// Close saves the cache, if enough was parsed to be worth the write.
 func (d *Disk) Close() { d.cache.save() }
 
 func readAll(r io.Reader, size int64) ([]byte, error) {

@@ -47,7 +47,7 @@ func (s scratch) uncached() *Disk { return NewDisk(s.dir, s.at("no-cache"), nil)
 // cached keeps even one small file, and even in the tick after it changed.
 func (s scratch) cached() *Disk {
 	d := NewDisk(s.dir, s.cacheDir, func() error { return nil })
-	d.cache.worth, d.cache.margin = 0, 0
+	d.cache.minWork, d.cache.margin = 0, 0
 	return d
 }
 

@@ -107,7 +107,7 @@ func (t *Tree) Files(paths []string) ([]*plan.File, error) {
 		// Paths mostly come in order.
 		i, found := next, next < len(t.paths) && t.paths[next] == file
 		if !found {
-			file = t.spell(file)
+			file = t.actualPath(file)
 			i, found = slices.BinarySearch(t.paths, file)
 		}
 		if next = i + 1; !found {
@@ -136,14 +136,14 @@ func (t *Tree) isFolder(name string) bool {
 	return i < len(t.paths) && strings.HasPrefix(t.paths[i], name+"/")
 }
 
-// spell returns the path of what stands in for a file.
-func (t *Tree) spell(file string) string {
+// actualPath returns the path as the tree spells it, which may differ in letter case.
+func (t *Tree) actualPath(file string) string {
 	parent, name := path.Split(file)
 	if _, found := slices.BinarySearch(t.paths, file); found || parent == "" {
 		return file
 	}
 	names, _ := t.List(strings.TrimSuffix(parent, "/"))
-	return parent + cmp.Or(spelling(names, name), name)
+	return parent + cmp.Or(actualName(names, name), name)
 }
 
 // Read returns the bytes of the file at exactly this path, or nil if there is none.
