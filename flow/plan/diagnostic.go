@@ -36,6 +36,29 @@ type Diagnostic struct {
 	Source string `json:"source,omitempty"`
 }
 
+// A Use is something that is done with a plan, and that an error can get in the way of.
+type Use int
+
+// The uses. Each can do with more errors than the one before it.
+const (
+	Working   Use = iota // reporting states, and choosing or doing steps
+	Verifying            // running the checks of finished steps again
+	Drawing              // showing a step as its file has it now
+)
+
+// Blocks reports whether d makes the plan unfit for a use. Every error fails `flow check`, but some leave the graph usable.
+func (d Diagnostic) Blocks(use Use) bool {
+	switch d.Code {
+	case "unclaimed-words": // no step is affected
+		return false
+	case "unproven-done": // the step's check can still be run
+		return use < Verifying
+	case "cycle": // it is easiest to fix when it can be seen
+		return use < Drawing
+	}
+	return d.Severity == Error
+}
+
 // Sort orders diagnostics by file, line and column.
 func Sort(diagnostics []Diagnostic) {
 	slices.SortStableFunc(diagnostics, func(a, b Diagnostic) int {

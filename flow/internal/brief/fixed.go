@@ -97,7 +97,7 @@ func (w *writer) standing() part {
 	}
 	errors := 0
 	for _, d := range w.Plan.Diagnostics {
-		if d.Severity == plan.Error && d.Code != "unclaimed-words" {
+		if d.Blocks(plan.Working) {
 			if errors++; errors == 1 {
 				fmt.Fprintf(&b, "The plan has errors, so this brief may lack something; `flow check` lists them. The first, at %s:%d: %s\n", w.path(d.File), d.Line, inline(d.Message))
 			}

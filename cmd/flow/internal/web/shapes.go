@@ -119,11 +119,11 @@ func removed(edges []edge) []edge {
 }
 
 // keepGood draws a step whose file is broken as it last was, so that the graph does not jump while someone types.
-// The rest stays live, and so does a cycle, which is easiest to mend when it can be seen.
+// The rest stays live.
 func (s *site) keepGood(shapes []shape, sketch *flow.Sketch) []shape {
 	broken := map[string]bool{}
 	for _, d := range sketch.Before.Diagnostics {
-		if d.Severity == plan.Error && d.Code != "cycle" && d.Code != "unproven-done" {
+		if d.Blocks(plan.Drawing) {
 			broken[d.File] = true
 		}
 	}
