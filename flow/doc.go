@@ -19,4 +19,17 @@
 // Every error is an [*Error], whose Kind is the command's exit code. A call that
 // fails may still return a result worth showing, such as the draft that was kept
 // or the report that has the errors.
+//
+// # Where to look
+//
+//   - Reading: [Engine.Status], [Engine.Next], [Engine.Show], [Engine.Check], [Engine.Log]
+//   - Doing a step: [Engine.Claim], [Engine.Context], [Engine.Tick], [Engine.Done], [Engine.Verify]
+//   - Shared memory: [Engine.Note], [Engine.Ask], [Engine.Answer], [Engine.Say], [Engine.Entries]
+//   - Roles that review: [Engine.RunReview], [Engine.Vote]
+//   - Working unattended: [Engine.Run], [Engine.Rehearse], [Engine.Account]
+//   - Git: [InstallHook], [CheckStaged], [Engine.Confirm]
+//
+// Options and results are aliases of types in internal packages, where their fields are
+// documented: `go doc ./flow/internal/engine.Draft` shows those of [Draft].
+// All their exported fields are part of this API.
 package flow

@@ -2,96 +2,84 @@ package flow
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-	"syscall"
+	"encoding/json"
 
-	"github.com/flow/flow/flow/internal/git"
-	"github.com/flow/flow/flow/internal/role"
-	"github.com/flow/flow/flow/plan"
-	"github.com/flow/flow/revision"
+	"github.com/flow/flow/flow/internal/engine"
 )
 
-const agentFolder = ".agent"
-
 // An Engine works on one plan, for one actor.
-type Engine struct {
-	dir   string
-	actor Actor
-	store *revision.Store
-	// recent is nil but in a run.
-	recent *git.Recent
-	// ask starts a role for a verdict.
-	ask func(context.Context, plan.RoleConfig, role.Place, role.Packet) (role.Answer, error)
+type Engine struct{ core *engine.Engine }
+
+// An Actor is who is calling. It keeps an agent from drifting or cutting corners.
+// It is not authentication: any program with the user's rights can claim to be a person.
+type Actor = engine.Actor
+
+// DetectActor tells from the environment, read through a function such as os.Getenv, whether a coding
+// agent or a person is calling.
+func DetectActor(getenv func(string) string) Actor {
+	return engine.DetectActor(getenv)
 }
 
 // Open finds the plan in dir or the nearest folder above it, looking into .agent/ too.
 func Open(dir string, actor Actor) (*Engine, error) {
-	start, err := realFolder(dir)
+	core, err := engine.Open(dir, actor)
 	if err != nil {
 		return nil, err
 	}
-	for at := start; ; at = filepath.Dir(at) {
-		for _, candidate := range []string{at, filepath.Join(at, agentFolder)} {
-			if marked, err := isPlan(candidate); marked {
-				return newEngine(candidate, actor)
-			} else if err != nil && at == start {
-				return nil, typed(err)
-			}
-		}
-		if at == filepath.Dir(at) {
-			return nil, refuse(Usage, "no-plan", "start one with `flow init`, or name its folder with -C", "there is no WORKFLOW.md or GOAL.md in %s or above it", start)
-		}
-	}
+	return &Engine{core}, nil
 }
 
-func realFolder(dir string) (string, error) {
-	real, err := filepath.Abs(dir)
-	if err == nil {
-		real, err = filepath.EvalSymlinks(real)
-	}
-	if isMissing(err) {
-		return "", refuse(Usage, "no-plan", "name a folder that exists", "there is no folder %s", dir)
-	}
-	return real, typed(err)
+// Init starts a plan in dir, from a built-in template ("minimal" if empty) or the plan in a folder.
+// It never overwrites a file, and refuses a folder that has a plan.
+func Init(ctx context.Context, dir, template string, actor Actor) (*Created, error) {
+	return engine.Init(ctx, dir, template, actor)
 }
 
-func isMissing(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+// Created is a plan that Init started.
+type Created = engine.Created
+
+// Templates returns the names of the built-in templates.
+func Templates() (names []string) {
+	return engine.Templates()
 }
 
-func isPlan(dir string) (bool, error) {
-	// Listing is slow for a big folder, and only needed for unusual spellings.
-	if _, err := os.Lstat(filepath.Join(dir, string(plan.WorkflowFile))); err == nil {
-		return true, nil
-	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return false, nil //nolint:nilerr // what cannot be seen is no plan
-	}
-	entries, err := os.ReadDir(dir)
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return plan.RoleOf(e.Name()).Marks() }), err
-}
-
-func newEngine(dir string, actor Actor) (*Engine, error) {
-	actor, err := actor.checked()
-	if err != nil {
-		return nil, err
-	}
-	return &Engine{dir: dir, actor: actor, store: revision.Open(dir), ask: role.Ask}, nil
+// Plans returns the folders of the plans in dir and below it, in order. It follows no links, and leaves out
+// other checkouts, hidden folders besides .agent/, and what lies below a folder that git ignores.
+func Plans(ctx context.Context, dir string) ([]string, error) {
+	return engine.Plans(ctx, dir)
 }
 
 // Dir returns the plan's folder. Paths in results are relative to it.
-func (e *Engine) Dir() string { return e.dir }
-
-// workDir is where checks run, and what watch and protect globs are relative to.
-func (e *Engine) workDir() string {
-	if filepath.Base(e.dir) == agentFolder {
-		return filepath.Dir(e.dir)
-	}
-	return e.dir
+func (e *Engine) Dir() string {
+	return e.core.Dir()
 }
 
-func (e *Engine) storePath(name string) string { return filepath.Join(e.dir, ".flow", name) }
+// ProjectDir returns the folder in which checks run and agents work: the plan's, or the parent of .agent/.
+func (e *Engine) ProjectDir() string {
+	return e.core.ProjectDir()
+}
+
+// Import reads a plan in another format from a file or folder, and starts a plan in dir from it.
+// If dir has a plan, the steps are added to it as by Add: in a draft, committed at once if it needs
+// no approval. Import never replaces a step or a document, and never changes its source.
+func Import(ctx context.Context, from, dir string, opts ImportOptions, actor Actor) (*Imported, error) {
+	return engine.Import(ctx, from, dir, opts, actor)
+}
+
+// ImportOptions change how Import reads its source. All of them are optional.
+type ImportOptions = engine.ImportOptions
+
+// Imported is what Import found, and what it did with it.
+type Imported = engine.Imported
+
+// An ImportedStep is a step as Import writes it.
+type ImportedStep = engine.ImportedStep
+
+// An ImportNote is one line of the report. Line is 0 for a note on a whole file.
+type ImportNote = engine.ImportNote
+
+// Export returns the plan as JSON that Import reads back: in flow's own format ("flow" or ""),
+// or as DeepSeek Flow's flow.json ("deepseek"). The notes say what the other tool will read differently.
+func (e *Engine) Export(ctx context.Context, format string) (data json.RawMessage, notes []string, err error) {
+	return e.core.Export(ctx, format)
+}

@@ -1,126 +1,88 @@
 package flow
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"path"
-	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/flow/flow/flow/plan"
-	"github.com/flow/flow/markdown"
+	"github.com/flow/flow/flow/internal/checks"
+	"github.com/flow/flow/flow/internal/engine"
 )
-
-// A NewStep is what Add puts in a step's file. All of it is optional.
-type NewStep struct {
-	Title  string
-	Needs  []string
-	Serves []string
-	Checks []string
-	Boxes  []string
-}
 
 // Add creates steps/ID/STEP.md. Like every shortcut, it commits at once if the draft needs no
 // approval; otherwise it returns the pending draft and a NotAllowed error.
 func (e *Engine) Add(ctx context.Context, id string, step NewStep) (*Draft, error) {
-	return e.shortcut(ctx, "add "+id, func(ed *edit) error { return ed.add(ed.stepsFolder(), id, step) })
+	return e.core.Add(ctx, id, step)
 }
 
-func (ed *edit) add(folder, id string, step NewStep) error {
-	if err := ed.mustBeFree(id, nil); err != nil {
-		return err
-	}
-	body := "# " + markdown.Escape(cmp.Or(strings.TrimSpace(step.Title), id)) + "\n"
-	if len(step.Boxes) > 0 {
-		body += "\n"
-	}
-	for _, box := range step.Boxes {
-		body += "- [ ] " + markdown.Escape(box) + "\n"
-	}
-	file := path.Join(folder, id, string(plan.StepFile))
-	err := ed.put(file, []byte(body))
-	checks := texts(step.Checks)
-	if len(step.Checks) == 1 {
-		checks = checks.Items[0]
-	}
-	for _, key := range []markdown.Field{{Key: "needs", Value: texts(step.Needs)}, {Key: "serves", Value: texts(step.Serves)}, {Key: "check", Value: checks}} {
-		if err == nil && (len(key.Value.Items) > 0 || key.Value.Text != "") {
-			err = ed.set(file, key.Key, key.Value)
-		}
-	}
-	return err
+// A NewStep is what Add puts in a step's file. All of it is optional.
+type NewStep = engine.NewStep
+
+// Set changes keys of a step, known to flow or not, and no other byte of its file.
+func (e *Engine) Set(ctx context.Context, id string, settings ...Setting) (*Draft, error) {
+	return e.core.Set(ctx, id, settings...)
 }
 
-func (s *scene) stepsFolder() string {
-	names, _ := s.disk.List("")
-	if i := slices.IndexFunc(names, func(n plan.Name) bool { return strings.EqualFold(n.Name, "steps") }); i >= 0 {
-		return names[i].Name
-	}
-	return "steps"
-}
+// A Setting gives a key of a step's front matter a value. Value is read as YAML if it starts with
+// a bracket, a brace or a quote, or is a number, true, false or null; otherwise it is text, which for
+// needs and serves is split at commas. An empty Value removes the key.
+type Setting = engine.Setting
 
-func (s *scene) mustBeFree(id string, except *plan.Step) error {
-	if problem := plan.IDProblem(id); problem != "" {
-		return refuse(Usage, "bad-id", "an id is a folder's name, such as search or 搜索", "%q cannot be a step's id: %s", id, problem)
-	}
-	for _, step := range s.plan.Steps {
-		if step == s.plan.Step(id) || step != except && strings.EqualFold(step.ID, id) {
-			return refuse(Invalid, "duplicate-id", "choose another id, or change that step with `flow set`", "the step %s exists already", step.ID)
-		}
-	}
-	return nil
-}
-
-// Tick ticks a step's acceptance boxes, which count from 1.
-func (e *Engine) Tick(ctx context.Context, id string, boxes ...int) (*Draft, error) {
-	return e.shortcut(ctx, "tick "+id+" "+strings.Trim(fmt.Sprint(boxes), "[]"), func(ed *edit) error {
-		step, err := ed.step(id)
-		if err != nil {
-			return err
-		}
-		if step.Unreadable {
-			return ed.cannotEdit(step.Path, "it has errors")
-		}
-		for _, n := range boxes {
-			if n < 1 || n > len(step.Boxes) {
-				return refuse(Usage, "no-box", "`flow show "+step.ID+"` numbers them", "%s has no box %d: it has %d", step.ID, n, len(step.Boxes))
-			}
-			if step.Boxes[n-1].Ticked {
-				continue
-			}
-			if err := ed.splice(step.Path, func(doc *markdown.Document) ([]byte, error) { return doc.Tick(doc.Boxes()[n-1], true), nil }); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+// Rename gives a step a new id, and updates the needs, loops and links that refer to it
+// in WORKFLOW.md and in other steps. Its proof and its entries follow it.
+func (e *Engine) Rename(ctx context.Context, oldID, newID string) (*Draft, error) {
+	return e.core.Rename(ctx, oldID, newID)
 }
 
 // Remove deletes a step and its links in WORKFLOW.md. The draft is invalid while another step names it.
 func (e *Engine) Remove(ctx context.Context, id string) (*Draft, error) {
-	return e.shortcut(ctx, "remove "+id, func(ed *edit) error { return ed.remove(id) })
+	return e.core.Remove(ctx, id)
 }
 
-func (ed *edit) remove(id string) error {
-	step, err := ed.step(id)
-	if err != nil {
-		return err
-	}
-	if f := ed.plan.File(step.Path); f.Irregular != "" {
-		return ed.cannotEdit(step.Path, "it is "+f.Irregular)
-	}
-	ed.noteLeftovers(step)
-	if err := ed.relink(pathOf(ed.plan, plan.WorkflowFile), step, (*markdown.Document).Unlink); err != nil {
-		return err
-	}
-	return ed.put(step.Path, nil)
+// Claim takes a step for the caller, or with id "" the one that Next ranks first. A claim is a lease that
+// all worktrees of a repository share, and all clones if the policy names a remote for claims.
+// The holder's calls renew it; otherwise it expires.
+func (e *Engine) Claim(ctx context.Context, id string) (*Claim, error) {
+	return e.core.Claim(ctx, id)
 }
 
-func (ed *edit) noteLeftovers(step *plan.Step) {
-	if entries, _ := os.ReadDir(filepath.Join(ed.dir, filepath.FromSlash(path.Dir(step.Path)))); len(entries) > 1 {
-		ed.draft.Notes = append(ed.draft.Notes, path.Dir(step.Path)+" holds other files, which are not part of the plan and stay there")
-	}
+// A Claim is a step that the caller now holds, or the reason why there is none.
+type Claim = engine.Claim
+
+// Release gives up the caller's claim on a step. A person can release anyone's. It reports whether there was one.
+func (e *Engine) Release(ctx context.Context, id string) (released bool, err error) {
+	return e.core.Release(ctx, id)
 }
+
+// Tick ticks a step's acceptance boxes, which count from 1.
+func (e *Engine) Tick(ctx context.Context, id string, boxes ...int) (*Draft, error) {
+	return e.core.Tick(ctx, id, boxes...)
+}
+
+// Done finishes a step that is ready, outdated or claimed by the caller, and has every box ticked. It runs the
+// step's command and checks and the standards' checks, and writes the proof if the step is still what it was.
+func (e *Engine) Done(ctx context.Context, id string, opts DoneOptions) (*Attempt, error) {
+	return e.core.Done(ctx, id, opts)
+}
+
+// DoneOptions go with finishing a step.
+type DoneOptions = engine.DoneOptions
+
+// An Attempt is what came of trying to finish a step.
+type Attempt = engine.Attempt
+
+// A CheckResult is how one command went.
+type CheckResult = checks.Result
+
+// Verify runs the checks of finished steps and of the standards again, an identical command once.
+// A run step's own command is not repeated. Without Update it writes nothing.
+func (e *Engine) Verify(ctx context.Context, opts VerifyOptions) (*Verification, error) {
+	return e.core.Verify(ctx, opts)
+}
+
+// VerifyOptions say what Verify checks, and whether it writes.
+type VerifyOptions = engine.VerifyOptions
+
+// A Verification is the result of running finished steps' checks again.
+type Verification = engine.Verification
+
+// Verified is the verdict on one step.
+type Verified = engine.Verified

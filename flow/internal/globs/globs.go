@@ -89,3 +89,9 @@ func SumFile(root, file string) (string, error) {
 	defer f.Close()
 	return Sum(f)
 }
+
+// Relative returns the way from a folder to a file, both given from the same place.
+func Relative(folder, file string) string {
+	rel, _ := filepath.Rel("/"+folder, "/"+file) // both are absolute
+	return filepath.ToSlash(rel)
+}

@@ -1,0 +1,96 @@
+package flow
+
+import (
+	"context"
+
+	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/internal/panel"
+)
+
+// A Draft is a proposed change to a plan.
+type Draft = engine.Draft
+
+// DraftState is where a draft stands.
+type DraftState = engine.DraftState
+
+// The states of a draft.
+const (
+	DraftInvalid   DraftState = engine.DraftInvalid   // it adds errors; amend it
+	DraftPending   DraftState = engine.DraftPending   // it waits for approval
+	DraftApproved  DraftState = engine.DraftApproved  // it can be committed
+	DraftRejected  DraftState = engine.DraftRejected  // a rejection stands
+	DraftStale     DraftState = engine.DraftStale     // the plan has changed since its base; rebase it
+	DraftCommitted DraftState = engine.DraftCommitted // it is in the plan
+	DraftDiscarded DraftState = engine.DraftDiscarded // it was withdrawn
+)
+
+// An Overlap is another draft that changes some of the same files.
+type Overlap = engine.Overlap
+
+// Propose validates a change and keeps it as a draft. It writes no plan file.
+// A draft that is invalid or already stale is kept too, and is returned with the error.
+func (e *Engine) Propose(ctx context.Context, p Proposal) (*Draft, error) {
+	return e.core.Propose(ctx, p)
+}
+
+// A Proposal is a change to plan files. Paths are relative to the plan's folder.
+type Proposal = engine.Proposal
+
+// An Edit is one change to the graph or to a document. It says what is meant, so it can be made
+// on any revision, and it changes no other byte.
+type Edit = engine.Edit
+
+// Drafts returns the drafts that are neither committed nor discarded, oldest first.
+func (e *Engine) Drafts(ctx context.Context) ([]*Draft, error) {
+	return e.core.Drafts(ctx)
+}
+
+// Review returns a draft with its diff.
+func (e *Engine) Review(ctx context.Context, id string) (*Review, error) {
+	return e.core.Review(ctx, id)
+}
+
+// A Review is all that a reviewer needs to see of a draft.
+type Review = engine.Review
+
+// Approve records an approval. An agent cannot approve a draft that it wrote or amended.
+func (e *Engine) Approve(ctx context.Context, id string, opts ReviewOptions) (*Draft, error) {
+	return e.core.Approve(ctx, id, opts)
+}
+
+// Reject records a rejection. It stands until its reviewer approves, the draft is amended, or a person approves.
+func (e *Engine) Reject(ctx context.Context, id string, opts ReviewOptions) (*Draft, error) {
+	return e.core.Reject(ctx, id, opts)
+}
+
+// ReviewOptions go with a verdict.
+type ReviewOptions = engine.ReviewOptions
+
+// A Verdict is one reviewer's word on one version of a draft.
+type Verdict = panel.Verdict
+
+// Commit validates an approved draft again and writes it atomically. Once it has returned,
+// the change survives a power cut. Committing a draft again gives the same answer.
+func (e *Engine) Commit(ctx context.Context, id string, opts CommitOptions) (*Draft, error) {
+	return e.core.Commit(ctx, id, opts)
+}
+
+// CommitOptions change how a draft is committed.
+type CommitOptions = engine.CommitOptions
+
+// Rebase carries a stale draft onto the current revision by a three-way merge, and validates it there.
+// Approvals survive if the draft's own changes and its class are as they were. On a conflict, nothing changes.
+func (e *Engine) Rebase(ctx context.Context, id string) (*Draft, error) {
+	return e.core.Rebase(ctx, id)
+}
+
+// Discard withdraws a draft. Its author or a person can. [Engine.Review] still shows it for some time.
+func (e *Engine) Discard(ctx context.Context, id string) (*Draft, error) {
+	return e.core.Discard(ctx, id)
+}
+
+// Revert makes the plan's files what they were at a revision, as a new revision. It is a shortcut,
+// so an agent's revert needs whatever approval its changes do.
+func (e *Engine) Revert(ctx context.Context, rev string) (*Draft, error) {
+	return e.core.Revert(ctx, rev)
+}

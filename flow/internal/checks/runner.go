@@ -1,0 +1,243 @@
+// Package checks runs a step's commands, keeps their logs, and says what they showed. It takes no lock on the plan.
+package checks
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/flow/flow/flow/internal/shell"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/plan"
+)
+
+const (
+	defaultTimeout = time.Hour
+	maxOutput      = 256 << 20
+	MaxOutputData  = 64 << 10
+)
+
+// A Result is how one command went.
+type Result struct {
+	// Of is the step or the standard that the command belongs to.
+	Of      string  `json:"of"`
+	Command string  `json:"command"`
+	OK      bool    `json:"ok"`
+	Exit    int     `json:"exit"`
+	Seconds float64 `json:"seconds"`
+	// Tests is how many tests a counting check saw pass.
+	Tests int `json:"tests,omitempty"`
+	// Problem says why it failed, and Tail is then the end of its output.
+	Problem string `json:"problem,omitempty"`
+	Tail    string `json:"tail,omitempty"`
+
+	// broke is set when the command gave no verdict: it timed out, flooded or was not found.
+	broke  bool
+	stdout []byte
+	cut    bool
+}
+
+// A Runner runs a plan's commands, without the plan's lock.
+type Runner struct {
+	Dir    string
+	Env    []string
+	output io.Writer
+	// given is what the next command gets as files.
+	given Files
+	// ran lets an identical command run only once.
+	ran map[checkKey]Result
+}
+
+type checkKey struct {
+	plan.Check
+	timeout time.Duration
+	inputs  string
+}
+
+// NewRunner runs commands in dir. It sends their output to log, and to stream if that is not nil.
+func NewRunner(dir string, stream, log io.Writer) *Runner {
+	c := &Runner{Dir: dir, output: log, ran: map[checkKey]Result{}}
+	if stream != nil {
+		c.output = io.MultiWriter(onlooker{stream}, log)
+	}
+	return c
+}
+
+// An onlooker may stop reading, as `head` does, without failing the check.
+type onlooker struct{ w io.Writer }
+
+func (o onlooker) Write(p []byte) (int, error) {
+	_, _ = o.w.Write(p)
+	return len(p), nil
+}
+
+var errFlood = errors.New("too much output")
+
+// A capped writer fails once it has been given more than it may pass on.
+type capped struct {
+	w    io.Writer
+	left int
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	if c.left -= len(p); c.left < 0 {
+		return 0, errFlood
+	}
+	return c.w.Write(p)
+}
+
+// Run runs one command, and keeps up to keepStdout bytes of its standard output.
+func (c *Runner) Run(ctx context.Context, of string, check plan.Check, timeout time.Duration, keepStdout int) (Result, error) {
+	timeout = cmp.Or(timeout, defaultTimeout)
+	command := shell.Command{Line: check.Run, Dir: c.Dir, Env: c.Env, Timeout: timeout, Output: &capped{c.output, maxOutput}, KeepStdout: keepStdout}
+	if len(c.given) > 0 {
+		dir, env, err := c.given.Write()
+		defer os.RemoveAll(dir)
+		// A sandbox with no temporary folder can still run a command that has nothing to read.
+		if err != nil && (len(c.given) > 1 || c.inputs() != "") {
+			return Result{}, err
+		}
+		command.Env = slices.Concat(c.Env, env)
+	}
+	// A script must not pass because its last line did.
+	if strings.Contains(check.Run, "\n") && runtime.GOOS != "windows" {
+		command.Line = "set -e; " + check.Run
+	}
+	// Validation has compiled both patterns.
+	if check.Expect != "" {
+		command.Expect = regexp.MustCompile(check.Expect)
+	}
+	if check.Count != "" {
+		command.Count = regexp.MustCompile(check.Count)
+	}
+	fmt.Fprintf(c.output, "%s$ %s\n", of, check.Run)
+	got, err := shell.Run(ctx, command)
+	r := Result{Of: of, Command: check.Run, Exit: got.Exit, Seconds: got.Took.Round(time.Millisecond).Seconds(), stdout: got.Stdout, cut: got.StdoutCut}
+	if check.Counts() {
+		r.Tests = max(got.Tests, 0)
+	}
+	switch {
+	case errors.Is(err, errFlood):
+		r.Problem, r.broke = fmt.Sprintf("printed more than the limit of %d MiB, and was stopped", maxOutput>>20), true
+	case errors.Is(err, shell.ErrUnfit):
+		r.Problem, r.broke = err.Error(), true
+	case err != nil:
+		return r, err
+	case got.TimedOut:
+		r.Problem, r.broke = fmt.Sprintf("timed out after %s, and was stopped", timeout), true
+	case got.Missing:
+		r.Problem, r.broke = "could not run: a program that it names was not found", true
+	case got.Exit != 0:
+		r.Problem = fmt.Sprintf("exited with %d", got.Exit)
+	case check.Expect != "" && !got.Matched:
+		r.Problem = fmt.Sprintf("exited with 0, but no line of its output matches /%s/", check.Expect)
+	case check.Counts() && got.Tests < 0:
+		r.Problem = "exited with 0, but its output shows no count of tests"
+	case r.Tests < check.Tests:
+		r.Problem = fmt.Sprintf("exited with 0, but %s passed and it must show at least %d", words.Plural(r.Tests, "test"), check.Tests)
+	}
+	if r.OK = r.Problem == ""; !r.OK {
+		r.Tail = got.Tail
+	}
+	if got.Tail != "" && !strings.HasSuffix(got.Tail, "\n") {
+		fmt.Fprintln(c.output)
+	}
+	return r, nil
+}
+
+// giving returns the checker for commands that get these files.
+func (c *Runner) giving(h Files) *Runner {
+	other := *c
+	other.given = h
+	return &other
+}
+
+// inputs is "" when there are none.
+func (c *Runner) inputs() string { return strings.TrimPrefix(string(c.given[InputsVariable]), "{}") }
+
+// all runs checks in order, and stops at the first that fails.
+func (c *Runner) all(ctx context.Context, of string, list []plan.Check, timeout time.Duration) (results []Result, err error) {
+	for _, check := range list {
+		key := checkKey{check, cmp.Or(timeout, defaultTimeout), c.inputs()}
+		r, ran := c.ran[key]
+		if !ran {
+			if r, err = c.Run(ctx, of, check, timeout, 0); err != nil {
+				return results, err
+			}
+			c.ran[key] = r
+		}
+		r.Of = of
+		if results = append(results, r); !r.OK {
+			break
+		}
+	}
+	return results, nil
+}
+
+// Step runs a step's own checks, and holds their count of tests against its proof.
+func (c *Runner) Step(ctx context.Context, j *Job) (results []Result, tests int, err error) {
+	step := j.Step
+	results, err = c.giving(Files{InputsVariable: j.Inputs}).all(ctx, step.ID, step.Checks, step.Timeout)
+	counted := -1
+	for i, r := range results {
+		if tests += r.Tests; step.Checks[i].Counts() {
+			counted = i
+		}
+	}
+	if err == nil && counted >= 0 && FirstFailure(results) == nil && step.Proof != nil && tests < step.Proof.Tests {
+		results[counted].OK = false
+		results[counted].Problem = fmt.Sprintf("exited with 0, but %s passed where the proof has %d; if tests were removed on purpose, a person can run `flow set %s status=todo proof=`",
+			words.Plural(tests, "test"), step.Proof.Tests, step.ID)
+	}
+	return results, tests, err
+}
+
+// StepAndStandards runs a step's checks and, if they pass, the standards'. It notes the count of tests for the proof.
+func (c *Runner) StepAndStandards(ctx context.Context, j *Job) (results []Result, err error) {
+	if results, j.Proof.Tests, err = c.Step(ctx, j); err != nil || FirstFailure(results) != nil {
+		return results, err
+	}
+	more, err := c.Standards(ctx, j.Standards)
+	return append(results, more...), err
+}
+
+// Standards runs the checks of each standard.
+func (c *Runner) Standards(ctx context.Context, standards []plan.Item) (results []Result, err error) {
+	for _, standard := range standards {
+		list := make([]plan.Check, len(standard.Checks))
+		for i, command := range standard.Checks {
+			list[i].Run = command
+		}
+		some, err := c.all(ctx, standard.ID, list, 0)
+		if results = append(results, some...); err != nil {
+			return results, err
+		}
+	}
+	return results, nil
+}
+
+// FirstFailure returns nil if all passed.
+func FirstFailure(results []Result) *Result {
+	for i := range results {
+		if !results[i].OK {
+			return &results[i]
+		}
+	}
+	return nil
+}
+
+// Describe says which command failed, and how. It is no method, since those of Result are public.
+func Describe(r *Result) string {
+	return fmt.Sprintf("the check of %s, `%s`, %s", r.Of, r.Command, r.Problem)
+}
+
+// Broke reports whether a command gave no verdict: it timed out, flooded or was not found.
+func Broke(r *Result) bool { return r.broke }

@@ -1,0 +1,99 @@
+package dispatch
+
+import (
+	"math"
+	"time"
+
+	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/plan"
+)
+
+// A Cost is what some work took, by its agents' own reports.
+type Cost struct {
+	Seconds float64 `json:"seconds"`
+	// Tokens and USD are nil when they are unknown: an agent worked, and none reported them.
+	Tokens *int64   `json:"tokens"`
+	USD    *float64 `json:"usd"`
+	// Partial is set when some agent left one of the two unreported, so that the true figure may be higher.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// An Event is one thing that happened in a run.
+type Event struct {
+	Time time.Time `json:"time"`
+	// Kind says what the run does now: "started", "waiting", "verifying" or "ended". With a Step, it says that the step is
+	// "preparing", "working", "checking", "reviewing", "merging", "running" or "retrying"; or that it was "returned" to its
+	// implementer, "finished", "blocked", "reopened" or "stopped". "spent" carries a Cost, and "note" only a Text.
+	Kind  string `json:"kind"`
+	Step  string `json:"step,omitempty"`
+	Round int    `json:"round,omitempty"`
+	Role  string `json:"role,omitempty"`
+	Text  string `json:"text,omitempty"`
+	Cost  *Cost  `json:"cost,omitempty"`
+	// Log is the transcript or the checks' output, relative to the plan's folder.
+	Log string `json:"log,omitempty"`
+}
+
+// An Account shows what runs cost, what they finished, and what is left.
+type Account struct {
+	Revision string `json:"revision"`
+	// Running is set while a run is at work, and Active is then the latest event of each step under way.
+	Running bool    `json:"running"`
+	Active  []Event `json:"active"`
+	// Events are the newest, oldest first. Spending is every "spent" event, thinned by merging neighbours if there are very many.
+	Events   []Event `json:"events"`
+	Spending []Event `json:"spending"`
+	// Total is all that was spent, and Undelivered the part that finished no step.
+	Total        Cost                 `json:"total"`
+	Undelivered  Cost                 `json:"undelivered"`
+	Steps        []StepAccount        `json:"steps"`
+	Requirements []RequirementAccount `json:"requirements"`
+
+	// The hand-over.
+	Done      []string       `json:"done"`
+	Blocked   []plan.Reason  `json:"blocked"`
+	Questions []engine.Entry `json:"questions"`
+	Drafts    []string       `json:"drafts"`
+	Next      []string       `json:"next"`
+}
+
+// A StepAccount is what runs have spent on a step.
+type StepAccount struct {
+	ID     string     `json:"id"`
+	Title  string     `json:"title"`
+	State  plan.State `json:"state"`
+	Rounds int        `json:"rounds"`
+	Cost   Cost       `json:"cost"`
+}
+
+// A RequirementAccount is what runs have spent on the steps that serve a requirement.
+// A step that serves several counts in each.
+type RequirementAccount struct {
+	ID    string `json:"id"`
+	State string `json:"state"`
+	// Steps is how many steps serve it, and Delivered how many of those are done.
+	Steps       int  `json:"steps"`
+	Delivered   int  `json:"delivered"`
+	Cost        Cost `json:"cost"`
+	Undelivered Cost `json:"undelivered"`
+}
+
+func costOf(t journal.Tally) Cost {
+	c := Cost{Seconds: math.Round(t.Seconds*1e3) / 1e3, Partial: t.NoTokens || t.NoUSD}
+	if t.Tokens > 0 || !t.NoTokens {
+		c.Tokens = &t.Tokens
+	}
+	if t.USD > 0 || !t.NoUSD {
+		c.USD = new(math.Round(t.USD*1e6) / 1e6)
+	}
+	return c
+}
+
+func eventOf(r journal.Record) Event {
+	e := Event{Time: r.Time, Kind: r.Kind, Step: r.Step, Round: r.Round, Role: r.Role, Text: r.Text, Log: r.Log}
+	if r.Kind == journal.Spent {
+		e.Cost = new(costOf(r.Tally))
+	}
+	return e
+}

@@ -1,0 +1,172 @@
+package dispatch
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/plan"
+)
+
+const newestEvents, mostSpending = 200, 500
+
+// ReadAccount reads the record that runs keep. It works while one is running, and before any has.
+func ReadAccount(ctx context.Context, e *engine.Engine) (*Account, error) {
+	a := &Account{Running: isRunning(e), Active: []Event{}, Events: []Event{}, Spending: []Event{}, Steps: []StepAccount{}, Requirements: []RequirementAccount{},
+		Done: []string{}, Blocked: []plan.Reason{}, Questions: []engine.Entry{}, Drafts: []string{}, Next: []string{}}
+	records, err := journal.Read(e.JournalPath())
+	if err != nil {
+		return nil, fault.Wrap(err)
+	}
+	a.recount(records)
+	if err := e.View(ctx, func(v *engine.View) error {
+		states, _, err := v.States()
+		if err != nil {
+			return err
+		}
+		a.Revision = v.Revision
+		a.balance(v.Plan, states, records)
+		return a.handOver(v, states)
+	}); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+// recount fills in what happened, and what is under way.
+func (a *Account) recount(records []journal.Record) {
+	active := map[string]Event{}
+	var spending []journal.Record
+	for _, r := range records {
+		switch r.Kind {
+		case journal.Spent:
+			spending = append(spending, r)
+			continue
+		case journal.Element:
+			continue
+		case journal.Note:
+		case journal.Started, journal.Ended:
+			clear(active)
+		case journal.Finished, journal.Blocked, journal.Stopped, journal.Reopened:
+			delete(active, r.Step)
+		default:
+			active[r.Step] = eventOf(r)
+		}
+		a.Events = append(a.Events, eventOf(r))
+	}
+	a.Events = a.Events[max(len(a.Events)-newestEvents, 0):]
+	for _, id := range slices.Sorted(maps.Keys(active)) {
+		if a.Running && id != "" {
+			a.Active = append(a.Active, active[id])
+		}
+	}
+	for neighbours := range slices.Chunk(spending, len(spending)/(mostSpending+1)+1) {
+		merged := neighbours[len(neighbours)-1]
+		for _, r := range neighbours[:len(neighbours)-1] {
+			if merged.Tally = merged.Tally.Plus(r.Tally); r.Step != merged.Step || r.Role != merged.Role {
+				merged.Step, merged.Role = "", ""
+			}
+		}
+		a.Spending = append(a.Spending, eventOf(merged))
+	}
+}
+
+// A stepCost is what was spent on one step.
+type stepCost struct {
+	spent  journal.Tally
+	rounds int
+	// open is set while a round has been counted and not returned.
+	open, finished bool
+}
+
+// renames maps the ids that steps once had to those that they have now.
+func renames(p *plan.Plan) map[string]string {
+	renamed := map[string]string{}
+	for _, m := range p.Memos {
+		if m.Was != "" && p.Step(m.Was) == nil {
+			renamed[m.Was] = m.About
+		}
+	}
+	return renamed
+}
+
+func stepCosts(p *plan.Plan, records []journal.Record) map[string]*stepCost {
+	renamed, all := renames(p), map[string]*stepCost{}
+	for _, r := range records {
+		if now := renamed[r.Step]; now != "" {
+			r.Step = now
+		}
+		if all[r.Step] == nil {
+			all[r.Step] = &stepCost{}
+		}
+		o := all[r.Step]
+		switch o.spent = o.spent.Plus(r.Tally); r.Kind {
+		case journal.Working:
+			if !o.open {
+				o.rounds, o.open = o.rounds+1, true
+			}
+		case journal.Returned:
+			o.open = false
+		case journal.Finished, journal.Reopened:
+			o.open, o.finished = false, r.Kind == journal.Finished
+		}
+	}
+	return all
+}
+
+// balance adds up what each step and requirement cost, and how much of that finished nothing.
+func (a *Account) balance(p *plan.Plan, states *plan.States, records []journal.Record) {
+	spentOn := stepCosts(p, records)
+	sum := func(ids []string) (Cost, Cost) {
+		var all, undelivered journal.Tally
+		for _, id := range ids {
+			o, step := spentOn[id], p.Step(id)
+			if o == nil {
+				continue
+			}
+			// A loop's step ends up skipped, after rounds that it did finish.
+			if all = all.Plus(o.spent); step == nil || states.Of(step) != plan.Done && (states.Of(step) != plan.Skipped || !o.finished) {
+				undelivered = undelivered.Plus(o.spent)
+			}
+		}
+		return costOf(all), costOf(undelivered)
+	}
+	a.Total, a.Undelivered = sum(slices.Sorted(maps.Keys(spentOn)))
+	for _, step := range p.Steps {
+		if o := spentOn[step.ID]; o != nil {
+			a.Steps = append(a.Steps, StepAccount{ID: step.ID, Title: step.Title, State: states.Of(step), Rounds: o.rounds, Cost: costOf(o.spent)})
+		}
+	}
+	for _, r := range states.Requirements() {
+		if len(r.Steps) > 0 || !r.MustNot {
+			account := RequirementAccount{ID: r.ID, State: r.State, Steps: len(r.Steps), Delivered: r.Done}
+			account.Cost, account.Undelivered = sum(r.Steps)
+			a.Requirements = append(a.Requirements, account)
+		}
+	}
+}
+
+func (a *Account) handOver(v *engine.View, states *plan.States) error {
+	for _, step := range v.Plan.Steps {
+		if state := states.Of(step); state == plan.Done && step.Gate == "" {
+			a.Done = append(a.Done, step.ID)
+		} else if state == plan.Blocked {
+			a.Blocked = append(a.Blocked, plan.Reason{Step: step.ID, State: state, Text: states.Reason(step)})
+		}
+	}
+	a.Questions = v.Questions()
+	inReview := v.InReview()
+	for _, pick := range states.Rank() {
+		if inReview[pick.Step.ID] == "" {
+			a.Next = append(a.Next, pick.Step.ID)
+		}
+	}
+	open, err := v.Drafts()
+	for _, d := range open {
+		a.Drafts = append(a.Drafts, d.ID)
+	}
+	return err
+}

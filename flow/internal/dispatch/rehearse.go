@@ -1,0 +1,100 @@
+package dispatch
+
+import (
+	"context"
+
+	"github.com/flow/flow/flow/internal/checks"
+	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/plan"
+)
+
+// A Rehearsal is what a run would do, as far as that can be known without doing it.
+type Rehearsal struct {
+	Revision string `json:"revision"`
+	// Steps are in an order that one job could take. A gate may yet skip some, and a loop repeat some.
+	Steps []Rehearsed `json:"steps"`
+}
+
+// Rehearsed is how a run would get one step done.
+type Rehearsed struct {
+	ID    string     `json:"id"`
+	Title string     `json:"title"`
+	State plan.State `json:"state"`
+	// By is "worker", "command", "input", or "gather" for a step that only passes on what its needs gave.
+	By        string   `json:"by"`
+	Command   string   `json:"command,omitempty"`
+	Role      string   `json:"role,omitempty"`
+	Reviewers []string `json:"reviewers,omitempty"`
+	// Brief is the implementer's prompt, as it would be now.
+	Brief string `json:"brief,omitempty"`
+	// Obstacle is why the run could not take the step on.
+	Obstacle *fault.Error `json:"obstacle,omitempty"`
+}
+
+// Rehearse says what [Run] would do. It starts nothing, and writes nothing.
+func Rehearse(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Rehearsal, error) {
+	d := newLoop(e, opts)
+	var r *Rehearsal
+	err := d.agent.View(ctx, func(v *engine.View) error {
+		if err := d.prepareRun(ctx, v); err != nil {
+			return err
+		}
+		policy, caller, err := d.policyInForce(v)
+		if err != nil {
+			return err
+		}
+		states, _, err := v.States()
+		if err != nil {
+			return err
+		}
+		r = &Rehearsal{Revision: v.Revision, Steps: []Rehearsed{}}
+		for _, step := range inOrder(v.Plan, states) {
+			out := Rehearsed{ID: step.ID, Title: step.Title, State: states.Of(step), By: string(methodOf(step)), Command: step.Run}
+			if _, err := d.stepTask(v, caller, policy, states, step); err != nil && fault.CodeOf(err) != fault.NotReady {
+				out.Obstacle = fault.As(err)
+			}
+			if methodOf(step) == byWorker {
+				c, _ := rolesFor(v.Plan, policy, step) // the obstacle says what is missing
+				out.Role = c.implementer.Name
+				for _, config := range c.panel {
+					out.Reviewers = append(out.Reviewers, config.Name)
+				}
+				if out.Brief, err = assignment(v, &checks.Job{Step: step}, c.implementer, 0, nil); err != nil {
+					return err
+				}
+			}
+			r.Steps = append(r.Steps, out)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// inOrder lists the steps that are left: those that are ready by their rank, then each after all that it needs.
+func inOrder(p *plan.Plan, states *plan.States) (order []*plan.Step) {
+	seen := map[*plan.Step]bool{}
+	var visit func(*plan.Step)
+	visit = func(step *plan.Step) {
+		if step == nil || seen[step] || states.Of(step).Settled() {
+			return
+		}
+		seen[step] = true
+		for _, need := range step.Needs {
+			visit(p.Step(need.Step))
+		}
+		if step.Gate == "" {
+			order = append(order, step)
+		}
+	}
+	for _, pick := range states.Rank() {
+		visit(pick.Step)
+	}
+	for _, step := range p.Steps {
+		visit(step)
+	}
+	return order
+}

@@ -1,0 +1,163 @@
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/brief"
+	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/internal/globs"
+	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/internal/role"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/markdown"
+)
+
+// review has the panel judge the work, each role in a fresh context. They start in the user's
+// checkout, so that no instructions or settings that the worker wrote can reach them.
+func (t *task) review(ctx context.Context) error {
+	packet, err := t.codePacket(ctx)
+	if err != nil {
+		return err
+	}
+	var turns []*panel.Turn
+	var names []string
+	for _, config := range t.roles.panel {
+		turns, names = append(turns, &panel.Turn{Role: config, Packet: packet}), append(names, config.Name)
+	}
+	if err := t.stepBudget(); err != nil {
+		return err
+	}
+	t.report(journal.Record{Kind: "reviewing", Role: strings.Join(names, ", ")})
+	asker := t.metered(t.key, append(t.environment(), "FLOW_WORKTREE="+t.workspace.dir))
+	at := role.Place{Work: t.engine.ProjectDir(), Plan: t.engine.Dir()}
+	panel.Hear(ctx, asker, at, turns, nil)
+	// A model that garbles one answer seldom garbles two.
+	again := slices.DeleteFunc(slices.Clone(turns), func(h *panel.Turn) bool { return h.Absent == nil })
+	for _, h := range again {
+		h.Absent = nil
+	}
+	if panel.Hear(ctx, asker, at, again, nil); ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return t.rule(turns)
+}
+
+// rule counts the verdicts as those on a draft are counted.
+func (t *task) rule(turns []*panel.Turn) error {
+	policy := *t.policy.Load()
+	var verdicts []panel.Verdict
+	policy.Reviewers = nil
+	var approvals []journal.Approval
+	var absent *panel.Absence
+	for _, h := range turns {
+		if policy.Reviewers = append(policy.Reviewers, h.Role.Name); h.Absent != nil {
+			if t.report(journal.Record{Kind: journal.Note, Text: "no verdict: " + h.Role.Name + " " + h.Absent.Why}); !h.Role.Advisory {
+				absent = h.Absent
+			}
+			continue
+		}
+		approves := h.Answer.Choice == panel.Approve
+		verdicts = append(verdicts, panel.Verdict{Reviewer: h.Role.Name, Agent: true, Started: true, Approve: approves, Advisory: h.Role.Advisory,
+			Message: h.Answer.Reason, Statement: h.Answer.Statement})
+		if approves && !h.Role.Advisory {
+			approvals = append(approvals, journal.Approval{Role: h.Role.Name, Reason: h.Answer.Reason})
+		}
+	}
+	policy.Roles = t.roles.panel
+	var veto *roundFailure
+	var objections []string
+	for _, v := range verdicts {
+		if v.Approve {
+			continue
+		}
+		objections = append(objections, v.Reviewer+": "+cmp.Or(v.Statement, v.Message))
+		if veto == nil && panel.Vetoes(v, verdicts, policy) {
+			veto = &roundFailure{Text: v.Reviewer + " rejected it: " + words.Summary(v.Message)}
+		}
+	}
+	switch {
+	case veto != nil:
+		veto.Detail = strings.Join(objections, "\n\n")
+		return veto
+	case len(approvals) < panel.Quorum(policy):
+		return cmp.Or[error](t.stepBudget(), t.question(fmt.Sprintf("Its checks pass, but it could not be reviewed: %s %s. Answer once that is mended.", absent.Role, absent.Why)))
+	}
+	for _, objection := range objections {
+		t.report(journal.Record{Kind: journal.Note, Text: "a dissent that does not stand, from " + objection})
+	}
+	t.report(journal.Record{Kind: journal.Merging, Commit: t.work.Commit, Approvals: approvals})
+	return nil
+}
+
+func (t *task) codePacket(ctx context.Context) (role.Packet, error) {
+	packet := role.Packet{Task: panel.CodeReviewTask, Key: "verdict", Choices: []string{panel.Approve, "reject"}}
+	diff, err := t.checkout.Repo.Patch(ctx, t.work.Base, t.work.Commit, panel.MaxDiff)
+	if err != nil {
+		return packet, err
+	}
+	if len(diff) > panel.MaxDiff {
+		return packet, &roundFailure{Text: "the change is larger than the limit of 1 MiB for a review", Detail: "Have git ignore what is generated or downloaded, or propose smaller steps."}
+	}
+	deltas, err := t.checkout.Repo.Between(ctx, t.work.Base, t.work.Commit)
+	if err != nil {
+		return packet, err
+	}
+	if err := t.engine.View(ctx, func(v *engine.View) error {
+		step, err := v.Unchanged(t.job)
+		if err != nil {
+			return err
+		}
+		data, err := v.Read(step.Path)
+		if err == nil {
+			err = v.AddBackground(&packet)
+		}
+		packet.Add("The step", "id: "+step.ID+"\n"+markdown.Decode(data))
+		return err
+	}); err != nil {
+		return packet, err
+	}
+	var earlier []string
+	for _, f := range t.progress().Findings {
+		earlier = append(earlier, f.Text)
+	}
+	packet.Add("What flow noticed", strings.Join(t.noticed(deltas), "\n"))
+	packet.Add("Why earlier attempts were returned", panel.LinesThatFit(slices.Compact(earlier)))
+	packet.Add("The step's output", string(t.job.Output))
+	packet.Add("The change", cmp.Or(diff, "No file is changed."))
+	for _, config := range t.roles.panel {
+		if config.Window > 0 && brief.Tokens(diff) > brief.Room(config.Window) {
+			return packet, &roundFailure{Text: "the change is too large for " + config.Name + " to read whole", Detail: "Make it smaller, or propose smaller steps."}
+		}
+	}
+	return packet, nil
+}
+
+// noticed lists why the passing checks may mean less than they seem to.
+func (t *task) noticed(deltas []git.Delta) (notes []string) {
+	switch {
+	case len(t.job.Step.Checks) == 0:
+		notes = append(notes, "The step has no check of its own, so this review is all that judges it.")
+	case t.progress().Green:
+		notes = append(notes, "The step's checks already passed before any work, so they do not show that it was done.")
+	}
+	list := slices.Clone(t.job.Step.Checks)
+	for _, standard := range t.job.Standards {
+		for _, command := range standard.Checks {
+			list = append(list, plan.Check{Run: command})
+		}
+	}
+	for _, d := range deltas {
+		file := globs.Relative(t.checkout.Prefix, d.Path)
+		if d.Old.Exists() && slices.ContainsFunc(list, func(c plan.Check) bool { return strings.Contains(c.Run, file) }) {
+			notes = append(notes, "The change touches "+file+", which a check names. If that file does the checking, see that it was not weakened.")
+		}
+	}
+	return notes
+}

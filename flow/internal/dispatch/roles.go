@@ -1,0 +1,136 @@
+package dispatch
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/plan"
+)
+
+// A method is how a run gets a step done.
+type method string
+
+const (
+	byWorker  method = "worker"
+	byCommand method = "command"
+	byInput   method = "input"
+	// byGathering is for a step that asks for no work, and only passes on what its needs gave.
+	byGathering method = "gather"
+)
+
+func methodOf(step *plan.Step) method {
+	switch {
+	case step.Run != "":
+		return byCommand
+	case step.Role != "":
+		return byWorker
+	case step.Kind == plan.Input:
+		return byInput
+	case (step.Kind == plan.Output || step.Kind == plan.Merge) && len(step.Boxes) == 0 && step.Each == nil:
+		return byGathering
+	}
+	return byWorker
+}
+
+// roles are who does a step, and who reviews the change.
+type roles struct {
+	implementer plan.RoleConfig
+	panel       []plan.RoleConfig
+}
+
+// rolesFor never lets a role review its own work.
+func rolesFor(p *plan.Plan, policy plan.Policy, step *plan.Step) (c roles, err error) {
+	rules, reviewers := engine.PathOf(p, plan.RulesFile), panel.Default(policy)
+	hint := "write this in the front matter of " + rules + ": roles: {implementer: {agent: claude}, reviewer: {agent: claude}}"
+	others := slices.DeleteFunc(slices.Clone(policy.Roles), func(r plan.RoleConfig) bool { return slices.Contains(reviewers, r.Name) })
+	var implementer *plan.RoleConfig
+	for _, name := range []string{"implementer", "worker", "builder"} {
+		if implementer == nil {
+			implementer = policy.Role(name)
+		}
+	}
+	switch {
+	case step.Role != "":
+		if implementer = policy.Role(step.Role); implementer == nil {
+			return c, fault.New(fault.NotAllowed, fault.NoRole, policy.SuggestRole(step.Role, "add it to the roles in "+rules), "%s is for the role %q, which the plan does not have", step.ID, step.Role)
+		}
+	case implementer == nil && len(others) == 1:
+		implementer = &others[0]
+	case implementer == nil:
+		return c, fault.New(fault.NotAllowed, fault.NoRole, hint+"; or do it yourself, and run `flow done "+step.ID+"`", "%s needs a worker, and no role is the implementer", step.ID)
+	}
+	c.implementer = *implementer
+	for _, name := range reviewers {
+		if !strings.EqualFold(name, implementer.Name) {
+			c.panel = append(c.panel, *policy.Role(name))
+		}
+	}
+	if !slices.ContainsFunc(c.panel, func(r plan.RoleConfig) bool { return !r.Advisory }) {
+		return c, fault.New(fault.NotAllowed, fault.NoRole, hint, "%s needs a reviewer: a role with a vote, other than %s, who does the work", step.ID, implementer.Name)
+	}
+	return c, nil
+}
+
+// stepTask returns the task for a step that is ready, or why the run cannot take it on.
+func (l *loop) stepTask(v *engine.View, caller *engine.Engine, policy plan.Policy, states *plan.States, step *plan.Step) (*task, error) {
+	earlier := l.setAside[step.ID]
+	if earlier.job != nil {
+		if _, err := v.Unchanged(earlier.job); err == nil && earlier.job.Step.Keys == step.Keys {
+			return nil, earlier.err
+		}
+	}
+	t := &task{run: l.run, key: step.ID, engine: caller, method: methodOf(step)}
+	var err error
+	if t.job, err = v.NewJob(step, states, t.method == byWorker); err != nil {
+		return nil, forPerson(err)
+	}
+	switch {
+	case t.method == byWorker && step.Each != nil && len(t.job.Elements) == 0 && len(step.Boxes) == 0:
+		t.method, t.job.Output, t.job.ReviewTerms = byGathering, t.job.Gather(nil), ""
+	case t.method == byWorker:
+		t.engine = l.agent
+		err = t.assignRoles(v, policy)
+	case t.method == byGathering:
+		t.job.Output = t.job.Inputs
+	case t.method == byInput:
+		if t.job.Output = l.opts.Inputs[step.ID]; t.job.Output == nil && step.Output == nil {
+			err = fault.New(fault.NotAllowed, fault.NeedsInput, "give it: flow run --input '"+step.ID+"=JSON', or flow done "+step.ID+" --output JSON", "%s is an input, and has no value", step.ID)
+		}
+	}
+	if open := v.OpenBoxes(step); err == nil && open != nil && t.method != byWorker {
+		err = fault.With(fault.New(fault.NotAllowed, fault.OpenBoxes, "when they are true, tick them with `flow tick`", "%s has open boxes, and no worker to tick them", step.ID), open)
+	}
+	// No agent has a part in such a step, so there is nothing for a reviewer to doubt.
+	if t.method != byWorker && !step.Checked() {
+		t.engine = l.plain
+	}
+	t.claims = v.Claims().Of(t.engine.Actor())
+	return t, err
+}
+
+func (t *task) assignRoles(v *engine.View, policy plan.Policy) (err error) {
+	if t.roles, err = rolesFor(v.Plan, policy, t.job.Step); err != nil {
+		return err
+	}
+	for was, now := range renames(v.Plan) {
+		if now == t.key {
+			t.formerIDs = append(t.formerIDs, was)
+		}
+	}
+	if t.checkout.Repo == nil {
+		return fault.New(fault.NotAllowed, fault.NoGit, "commit the project first: git init && git add -A && git commit -m start", "%s needs a worker, and a worker needs a git commit to start from", t.key)
+	}
+	return forPerson(v.MustTrust(append([]plan.RoleConfig{t.roles.implementer}, t.roles.panel...)))
+}
+
+// forPerson rewords a refusal that was written for an agent to read.
+func forPerson(err error) error {
+	if fault.CodeOf(err) != fault.Unconfirmed {
+		return err
+	}
+	return fault.With(fault.New(fault.NotAllowed, fault.Unconfirmed, "if it is yours, commit it to git or run `flow confirm`; if not, undo it",
+		"a hand edit that loosens the plan is unconfirmed, and a worker could have made it"), fault.As(err).Diagnostics)
+}

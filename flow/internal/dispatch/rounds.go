@@ -1,0 +1,226 @@
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/flow/flow/flow/internal/checks"
+	"github.com/flow/flow/flow/internal/dispatch/checkout"
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/internal/words"
+)
+
+const defaultRounds = 3
+
+// A roundFailure sends the work back to its implementer: Text says why, and Detail has the output or the reviewer's words.
+type roundFailure journal.Record
+
+func (s *roundFailure) Error() string { return s.Text }
+
+func (r *run) rounds() int { return cmp.Or(r.policy.Load().Run.Rounds, defaultRounds) }
+
+// implement takes a step through rounds of work, checks, review and merge.
+func (t *task) implement(ctx context.Context) (err error) {
+	t.report(journal.Record{Kind: journal.Preparing, Asked: assignmentDigest(t.job)})
+	if err := t.takeBranch(ctx); err != nil {
+		return err
+	}
+	defer func() {
+		if t.workspace != nil {
+			_ = t.workspace.Remove() // the end of the run tries again
+		}
+	}()
+	for {
+		back, returned := errors.AsType[*roundFailure](err)
+		if returned {
+			back.Kind = journal.Returned
+			t.report(journal.Record(*back))
+		}
+		if err = t.round(ctx); ctx.Err() != nil && err != nil {
+			return ctx.Err()
+		} else if _, returned := errors.AsType[*roundFailure](err); !returned {
+			return err
+		}
+	}
+}
+
+// round starts where the journal says that the work on the step's branch has got to.
+func (t *task) round(ctx context.Context) error {
+	is := func(r *journal.Record) bool { return r != nil && r.Commit == t.work.Commit }
+	if !is(t.progress().Worked) {
+		if err := t.mustHaveRounds(); err != nil {
+			return err
+		}
+		if err := t.prepare(ctx); err != nil {
+			return err
+		}
+		if err := t.runWorker(ctx); err != nil {
+			return err
+		}
+	}
+	t.job.Output = t.progress().Worked.Output
+	if !is(t.progress().Approved) {
+		if err := t.checkWork(ctx); err != nil {
+			return err
+		}
+		if err := t.review(ctx); err != nil {
+			return err
+		}
+	}
+	return t.land(ctx)
+}
+
+func (t *task) mustHaveRounds() error {
+	st := t.progress()
+	if st.Rounds < t.rounds() {
+		return t.stepBudget()
+	}
+	last := st.Findings[len(st.Findings)-1]
+	text := fmt.Sprintf("Not finished after %s. The last was returned because %s", words.Plural(st.Rounds, "round"), last.Text)
+	if last.Log != "" {
+		text += " (see " + last.Log + ")"
+	}
+	return t.question(text + ". How should it go on? An answer gives it as many rounds again.")
+}
+
+func (t *task) question(text string) question {
+	if t.work.Commit != "" {
+		text += " The work is on the branch " + checkout.ShortRef(t.checkout.Ref(t.key)) + "."
+	}
+	return question(text)
+}
+
+// prepare gives the workspace the user's branch as it is now, with the work so far on top.
+func (t *task) prepare(ctx context.Context) error {
+	tip, err := t.checkout.Tip(ctx)
+	if err != nil {
+		return err
+	}
+	if t.workspace.missing() {
+		t.workspace, err = t.site.addWorkspace(ctx, words.ShortSum(t.key), tip)
+	} else if t.workspace.base != tip {
+		err = t.workspace.reset(ctx, tip)
+	}
+	if err != nil {
+		return err
+	}
+	if t.workspace.base != tip {
+		if failed, err := t.setUp(ctx, t.workspace, t.key); err != nil {
+			return err
+		} else if failed != nil {
+			return fault.New(fault.Invalid, fault.CheckFailed, "mend run.setup in the policy; the output is in "+failed.Log, "%s, before any work on %s", failed.Text, t.key)
+		}
+		t.workspace.base = tip
+	}
+	if !t.progress().Begun && len(t.job.Step.Checks) > 0 {
+		if err := t.tryBefore(ctx); err != nil {
+			return err
+		}
+	} else if t.work.Commit == "" && t.policy.Load().Run.Setup == "" {
+		return nil
+	}
+	if t.work.Commit != "" && t.work.Base != tip {
+		tree, conflicts, err := t.workspace.Carry(ctx, t.work, tip)
+		if err != nil {
+			return err
+		}
+		t.tellOfConflicts(conflicts)
+		if err := t.keep(ctx, tip, tree); err != nil {
+			return err
+		}
+	}
+	return t.workspace.reset(ctx, cmp.Or(t.work.Commit, tip))
+}
+
+// tellOfConflicts is for those that arise between two rounds. The merge tells of its own.
+func (t *task) tellOfConflicts(files []string) {
+	back, findings := conflictIn(files), t.progress().Findings
+	if files == nil || len(findings) > 0 && findings[len(findings)-1].Text == back.Text {
+		return
+	}
+	if back.Kind = journal.Returned; len(findings) > 0 {
+		back.Detail += " Deal with the finding before this one too."
+	}
+	t.report(journal.Record(*back))
+}
+
+// tryBefore runs the step's checks before any work. One that passes then cannot show that the work was done.
+func (t *task) tryBefore(ctx context.Context) error {
+	log, path, err := t.openLog(t.key, "before")
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	results, err := t.timed(ctx, func(ctx context.Context) ([]checks.Result, error) {
+		results, _, err := t.checker(t.workspace, log).Step(ctx, t.job)
+		return results, err
+	})
+	if err == nil && checks.FirstFailure(results) == nil {
+		t.report(journal.Record{Kind: journal.Note, Text: "its checks pass before any work; the reviewer is told", Green: true, Log: path})
+	}
+	return err
+}
+
+// timed runs checks within the step's budget of time, and counts them against it.
+func (t *task) timed(ctx context.Context, run func(context.Context) ([]checks.Result, error)) ([]checks.Result, error) {
+	within, cancel := t.withinStepTime(ctx)
+	defer cancel()
+	began := time.Now()
+	results, err := run(within)
+	t.spend(t.key, "", journal.Tally{Seconds: time.Since(began).Seconds()})
+	if err != nil && within.Err() != nil {
+		err = context.Cause(within)
+	}
+	return results, err
+}
+
+// checkWork holds the work against what needs no judgement.
+func (t *task) checkWork(ctx context.Context) (err error) {
+	if t.workspace.missing() {
+		if t.workspace, err = t.site.addWorkspace(ctx, words.ShortSum(t.key), t.work.Commit); err != nil {
+			return err
+		}
+		if failed, err := t.setUp(ctx, t.workspace, t.key); failed != nil || err != nil {
+			return cmp.Or[error](err, failed)
+		}
+	}
+	if err := t.filterChanges(ctx); err != nil {
+		return err
+	}
+	if err := t.workspace.reset(ctx, t.work.Commit); err != nil {
+		return err
+	}
+	_, err = t.check(ctx, t.workspace, "", nil)
+	return err
+}
+
+// check runs the step's checks and the standards' on a workspace, and then those of other steps.
+func (t *task) check(ctx context.Context, b *workspace, when string, others []*checks.Job) (path string, err error) {
+	log, err := t.engine.OpenLog(t.key)
+	if err != nil {
+		return "", err
+	}
+	defer log.Close()
+	results, err := t.timed(ctx, func(ctx context.Context) ([]checks.Result, error) {
+		c := t.checker(b, log)
+		results, err := c.StepAndStandards(ctx, t.job)
+		for _, other := range others {
+			if err == nil && checks.FirstFailure(results) == nil {
+				results, other.Proof.Tests, err = c.Step(ctx, other)
+			}
+		}
+		return results, err
+	})
+	if err != nil {
+		return "", err
+	}
+	failed := checks.FirstFailure(results)
+	if err = log.End(failed); failed != nil {
+		err = &roundFailure{Text: when + checks.Describe(failed), Detail: failed.Tail, Log: log.Path()}
+	}
+	return log.Path(), err
+}

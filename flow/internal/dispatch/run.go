@@ -1,0 +1,236 @@
+// Package dispatch is `flow run`: it hands ready steps to workers, has their work checked and reviewed, and lands it.
+//
+// One goroutine, the loop, decides what starts and stops. Each step under way is a task with a goroutine of its own.
+// A task can reach the run, which is safe for concurrent use, and never the loop.
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/flow/flow/flow/internal/dispatch/checkout"
+	"github.com/flow/flow/flow/internal/dispatch/share"
+	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/plan"
+)
+
+// WorkOptions change how a run goes through a plan.
+type WorkOptions struct {
+	// Jobs is how many steps are under way at once; 0 for one.
+	Jobs int
+	// Wait keeps the run up while only a person, or another holder of a claim, can move the plan on.
+	Wait bool
+	// Inputs are the values of input steps, by id.
+	Inputs map[string]json.RawMessage
+	// Events is told what happens, by one goroutine at a time.
+	Events func(Event)
+}
+
+// An Outcome is how a run ended.
+type Outcome struct {
+	// Finished is set when every step is settled and every check passed again.
+	Finished bool   `json:"finished"`
+	Revision string `json:"revision"`
+	// Done are the steps that this run finished, in order.
+	Done []string `json:"done"`
+	// Left are the steps that are not settled: first those that hold the plan up, then, with Depth 1, those that wait for them.
+	Left []plan.Reason `json:"left"`
+	// Outputs are the results of the plan's finished output steps.
+	Outputs map[string]json.RawMessage `json:"outputs"`
+	Cost    Cost                       `json:"cost"`
+}
+
+// A run is what the loop and its tasks share. The plan and git hold what is finished, and the journal how far the rest has come.
+type run struct {
+	// agent answers for what workers do. plain is for commands, and is a person if the caller is.
+	agent, plain *engine.Engine
+	opts         WorkOptions
+	journal      *journal.Journal
+	checkout     *checkout.Checkout
+	site         *site
+	// remote is nil unless runs in several clones share the plan.
+	remote *share.Branch
+	// stop ends the whole run, for a cause.
+	stop   context.CancelCauseFunc
+	policy atomic.Pointer[plan.Policy]
+	logs   atomic.Int64
+	noted  sync.Map
+
+	mu        sync.Mutex // guards done, and the order of events
+	done      []string
+	notifying sync.WaitGroup
+}
+
+// Run works through the plan until every step is settled and a full verify passes, or nothing more can be done.
+// In that case the Outcome comes with an error that says why. A run that was cut off is carried on by the next.
+func Run(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Outcome, error) {
+	if opts.Jobs < 0 {
+		return nil, fault.New(fault.Usage, fault.BadUsage, "give --jobs a number from 1 up", "%d steps cannot run at once", opts.Jobs)
+	}
+	l := newLoop(e, opts)
+	if err := e.ViewRecorded(ctx, func(v *engine.View) error { return l.prepareRun(ctx, v) }); err != nil {
+		return nil, err
+	}
+	err := l.open(ctx)
+	if err != nil {
+		return nil, fault.Wrap(err)
+	}
+	defer func() { _, _ = l.journal.Close(), l.lock.Close() }()
+	ctx, l.stop = context.WithCancelCause(ctx)
+	defer l.stop(nil)
+	l.record(journal.Record{Kind: journal.Started})
+	if err = l.resume(ctx); err == nil {
+		err = l.dispatch(ctx)
+	}
+	if ctx.Err() != nil && err != nil {
+		err = context.Cause(ctx)
+	}
+	l.stop(err)
+	for len(l.running) > 0 {
+		l.collect(<-l.ended)
+	}
+	return l.close(context.WithoutCancel(ctx), err)
+}
+
+// prepareRun refuses a run that could only go wrong, before anything is started.
+func (l *loop) prepareRun(ctx context.Context, v *engine.View) error {
+	if err := v.Errors(); err != nil {
+		return err
+	}
+	inputs := map[string]json.RawMessage{}
+	for _, id := range slices.Sorted(maps.Keys(l.opts.Inputs)) {
+		value := l.opts.Inputs[id]
+		step, err := v.Step(id)
+		switch {
+		case err != nil:
+			return err
+		case methodOf(step) != byInput:
+			return fault.New(fault.Usage, fault.BadUsage, "--input is for a step with `kind: input` and no `run` or `role`", "%s is not an input step", step.ID)
+		case !json.Valid(value):
+			return fault.New(fault.Usage, fault.BadValue, `give JSON; text needs its own quotes: --input '`+step.ID+`="text"'`, "the value for %s is not JSON", step.ID)
+		case step.Status == plan.MarkedDone && !sameJSON(step.Output, value):
+			return fault.New(fault.Usage, fault.AlreadyDone, "reopen it, and the steps that used it: flow set "+step.ID+" status=todo", "%s is done already, with another value", step.ID)
+		}
+		inputs[step.ID] = value
+	}
+	l.opts.Inputs = inputs
+	var err error
+	if l.checkout, err = checkout.Find(ctx, v, l.agent, l.recent); err != nil {
+		return err
+	}
+	l.site = newSite(l.checkout, l.agent.Dir())
+	return l.joinTeam(ctx, v)
+}
+
+func (l *loop) open(ctx context.Context) (err error) {
+	if l.lock, err = l.takeLock(ctx); err != nil {
+		return err
+	}
+	if l.journal, err = journal.Open(l.agent.JournalPath()); err != nil {
+		return errors.Join(err, l.lock.Close())
+	}
+	return nil
+}
+
+// resume clears up after a run that was cut off.
+func (l *loop) resume(ctx context.Context) error {
+	if err := l.site.recover(ctx, l.journal.Steps()); err != nil {
+		return err
+	}
+	err := l.agent.ViewRecorded(ctx, func(v *engine.View) error {
+		for _, id := range l.finishedElsewhere(v.Plan) {
+			l.record(journal.Record{Kind: journal.Finished, Step: id, Text: "before this run began"})
+		}
+		drafts, _ := v.Drafts() // they are only for telling
+		for _, call := range l.calls(v.Plan, drafts) {
+			l.told[call.key] = true
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return l.releaseStrays(ctx)
+}
+
+// finishedElsewhere returns the steps that are done, and that the journal still has under way. If one were
+// reopened before the journal hears of that, the work that was approved here would be merged as it is.
+func (l *loop) finishedElsewhere(p *plan.Plan) (ids []string) {
+	for id, standing := range l.journal.Steps() {
+		if step := p.Step(id); standing.Asked != "" && l.running[id] == nil && step != nil && step.Status == plan.MarkedDone && p.Proven(step) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// releaseStrays frees the run's claims that no task has: those of a run that was killed, or of a step that was renamed under its task.
+func (l *loop) releaseStrays(ctx context.Context) error {
+	if l.remote != nil {
+		return nil // a push frees them
+	}
+	var claims engine.Claims
+	if err := l.agent.View(ctx, func(v *engine.View) error {
+		claims = v.Claims()
+		return nil
+	}); err != nil {
+		return err
+	}
+	for _, e := range []*engine.Engine{l.agent, l.plain} {
+		held, err := claims.Of(e.Actor()).Held()
+		for _, id := range held {
+			if err == nil && l.running[id] == nil {
+				_, err = e.Release(ctx, id)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// close tidies up, and says where the plan stands. ending is nil if the run has finished it.
+func (l *loop) close(ctx context.Context, ending error) (*Outcome, error) {
+	if !l.lostLock {
+		ending = cmp.Or(ending, l.site.recover(ctx, nil))
+	}
+	if l.syncer != nil {
+		ending = l.syncer.Leave(ctx, ending)
+	}
+	out := &Outcome{Finished: ending == nil, Done: append([]string{}, l.done...), Left: []plan.Reason{}, Outputs: map[string]json.RawMessage{}}
+	if view, err := l.survey(ctx); err == nil {
+		out.Revision, out.Left, out.Outputs = view.revision, view.left(), view.outputs()
+	}
+	event, text := "finished", "every step is settled, and every check passes"
+	interrupted := errors.Is(ending, context.Canceled)
+	if interrupted {
+		ending = fault.Because(&fault.Error{Kind: fault.IO, Code: fault.Interrupted, Message: "the run was stopped", Hint: "`flow run` carries on from here"}, ending)
+	}
+	if ending != nil {
+		event, text = "needs-you", ending.Error()
+	}
+	if !interrupted {
+		l.notify(event, text)
+	}
+	l.notifying.Wait()
+	l.record(journal.Record{Kind: journal.Ended, Text: text})
+	spent, lasted := l.journal.Run()
+	spent.Seconds = lasted.Seconds()
+	out.Cost = costOf(spent)
+	return out, fault.Wrap(ending)
+}
+
+func sameJSON(a, b json.RawMessage) bool {
+	var x, y any
+	return json.Unmarshal(a, &x) == nil && json.Unmarshal(b, &y) == nil && reflect.DeepEqual(x, y)
+}

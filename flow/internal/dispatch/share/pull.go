@@ -1,0 +1,197 @@
+package share
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/dispatch/checkout"
+	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/internal/words"
+)
+
+var errCommandsRunning = errors.New("commands are running in the checkout")
+
+// Pull brings the checkout to where the remote's branch was last seen.
+func (b *Branch) Pull(ctx context.Context) error {
+	b.turn.Lock()
+	defer b.turn.Unlock()
+	_, err := b.pull(ctx, true)
+	return err
+}
+
+// pull moves the run's branch to where the remote's was last seen, and returns that commit. If code has to change
+// under a running command, it waits for that if it is patient, and otherwise gives errCommandsRunning.
+func (b *Branch) pull(ctx context.Context, patient bool) (tip string, err error) {
+	for {
+		var head string
+		if head, tip, err = b.ends(ctx); err != nil {
+			return "", err
+		}
+		if err = b.withdraw(ctx); err == nil && head != tip {
+			err = b.follow(ctx, head, tip, patient)
+		}
+		if paths, inTheWay := errors.AsType[git.InTheWay](err); inTheWay {
+			return "", b.cannotPull("commit and push that, or stash it", "it would overwrite your uncommitted "+words.List(paths))
+		} else if errors.Is(err, git.ErrLocked) {
+			return "", b.cannotPull("let it end; if none is running, remove index.lock from git's folder", err.Error())
+		} else if err == nil {
+			b.sent = nil
+		}
+		if !errors.Is(err, git.ErrElsewhere) {
+			return tip, err
+		}
+	}
+}
+
+func (b *Branch) cannotPull(hint, why string) error {
+	return fault.New(fault.NotAllowed, fault.CannotPull, hint+"; `flow run` then carries on", "cannot pull %s: %s", b.name(), why)
+}
+
+// ends returns the commits of the run's branch and of the remote's. A run never publishes commits of the user's.
+func (b *Branch) ends(ctx context.Context) (head, tip string, err error) {
+	for looked := false; ; looked = true {
+		if head, err = b.Checkout.Tip(ctx); err != nil {
+			return "", "", err
+		}
+		base := b.team.Seen().Branches[b.branch].Tip
+		if tip = base; tip != "" && tip != head {
+			base, _ = b.Checkout.Repo.MergeBase(ctx, head, tip)
+		}
+		if base == head {
+			return head, tip, nil
+		} else if looked {
+			return "", "", cmp.Or[error](ctx.Err(), fault.New(fault.NotAllowed, fault.Unpushed, "push them, after `git pull --rebase` if need be: git push "+b.team.Name+" HEAD:"+b.branch+
+				"; if they were taken off the remote on purpose, take them off your branch too",
+				"%s has commits that %s lacks, and a shared run pushes only its own", checkout.ShortRef(b.Checkout.Branch), b.name()))
+		}
+		if err := b.look(ctx); err != nil {
+			return "", "", err
+		}
+	}
+}
+
+// follow has git write the code, and merges the plan's files with what flow has written in them here.
+func (b *Branch) follow(ctx context.Context, head, tip string, patient bool) error {
+	repo := b.Checkout.Repo
+	deltas, err := repo.Between(ctx, head, tip)
+	if err != nil {
+		return err
+	}
+	// kept are the plan's files, which git is to leave as they are.
+	kept := map[string]git.Blob{}
+	if err := b.Agent.View(ctx, func(v *engine.View) error {
+		for _, d := range deltas {
+			if b.Checkout.IsPlanFile(v, d.Path) && d.Old.Regular() == d.Old.Exists() && d.New.Regular() == d.New.Exists() {
+				kept[d.Path] = d.Old
+			}
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	if len(kept) < len(deltas) {
+		if patient {
+			b.Checkout.Files.Lock()
+		} else if !b.Checkout.Files.TryLock() {
+			return errCommandsRunning
+		}
+		defer b.Checkout.Files.Unlock()
+	}
+	move := git.Move{Branch: b.Checkout.Branch, From: head, To: tip, Reason: "flow run: pull " + b.name()}
+	if move.Code, err = repo.Amend(ctx, tip, kept); err != nil {
+		return err
+	}
+	changes, err := b.incoming(ctx, tip, kept)
+	if err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx)
+	var own map[string][]byte
+	written, ahead := false, false
+	err = b.absorb(ctx, "pull "+b.name(), func(v *engine.View) (_ map[string]*engine.Change, err error) {
+		own, err = b.own(v, head, changes)
+		return changes, err
+	}, func(p *engine.Prepared) error {
+		for file := range own {
+			is, _ := p.Read(file)
+			if c := p.Files[file]; c != nil {
+				is = c.New
+			}
+			ahead = ahead || changes[file] == nil || !engine.SameText(is, changes[file].New)
+		}
+		if ahead {
+			if err := p.VouchUnedited(); err != nil {
+				return err
+			}
+		}
+		move.Witness = p.Draft
+		return repo.Move(ctx, move, func() error {
+			err := p.Write()
+			written = err == nil
+			return err
+		})
+	})
+	if written && err != nil {
+		if err = b.Checkout.Recover(ctx); err != nil {
+			return checkout.Stuck{Err: err}
+		}
+	}
+	if err != nil || !ahead {
+		return err
+	}
+	return b.Agent.Reconfirm(ctx, repo, tip)
+}
+
+// absorb is [engine.Engine.Absorb], with the way out of a change that does not fit.
+func (b *Branch) absorb(ctx context.Context, message string, changes func(*engine.View) (map[string]*engine.Change, error), land func(*engine.Prepared) error) error {
+	err := b.Agent.Absorb(ctx, message, changes, land)
+	if unfit, ok := errors.AsType[*engine.CannotAbsorb](err); ok && unfit.Conflict {
+		return b.cannotPull("commit the plan, merge with `git pull --rebase`, and push", unfit.Error())
+	} else if ok {
+		return b.cannotPull("move that away, or pull with git", unfit.Error())
+	}
+	return err
+}
+
+// incoming returns what the remote has made of the plan's files, given what HEAD has of those that differ.
+// A file that was just pushed counts from how it was sent.
+func (b *Branch) incoming(ctx context.Context, tip string, had map[string]git.Blob) (map[string]*engine.Change, error) {
+	repo := b.Checkout.Repo
+	paths := slices.Collect(maps.Keys(had))
+	for file := range b.sent {
+		paths = append(paths, repo.Prefix+file)
+	}
+	atTip, err := repo.Lookup(ctx, tip, paths)
+	if err != nil {
+		return nil, err
+	}
+	ids := slices.DeleteFunc(slices.Clone(atTip), func(id string) bool { return id == "" })
+	for _, blob := range had {
+		if blob.Exists() {
+			ids = append(ids, blob.OID)
+		}
+	}
+	blobs, err := b.Recent.Blobs(ctx, repo, ids)
+	if err != nil {
+		return nil, err
+	}
+	content := map[string][]byte{}
+	for i, id := range ids {
+		content[id] = blobs[i]
+	}
+	changes := map[string]*engine.Change{}
+	for i, path := range paths {
+		file := strings.TrimPrefix(path, repo.Prefix)
+		changes[file] = &engine.Change{Old: content[had[path].OID], New: content[atTip[i]]}
+		if data, sent := b.sent[file]; sent {
+			changes[file].Old = data
+		}
+	}
+	return changes, nil
+}

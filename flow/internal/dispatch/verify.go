@@ -1,0 +1,98 @@
+package dispatch
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/flow/flow/flow/internal/checks"
+	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/plan"
+)
+
+// verifyAll runs every check again. again is set if that reopened a step, or the plan has changed meanwhile.
+func (l *loop) verifyAll(ctx context.Context, v *survey) (again bool, err error) {
+	l.record(journal.Record{Kind: "verifying"})
+	var excused []string
+	verified, failure := v.engine.VerifyExcusing(ctx, engine.VerifyOptions{Update: true}, func(j *checks.Job) bool {
+		if l.passesAtTip(ctx, j) {
+			excused = append(excused, j.Step.ID)
+			return true
+		}
+		return false
+	})
+	if verified == nil {
+		return false, failure
+	}
+	for _, step := range verified.Steps {
+		if step.Update == "reopened" {
+			again = true
+			if err := l.regressed(ctx, v, verified, step.ID); err != nil {
+				return false, err
+			}
+		}
+	}
+	switch {
+	case again:
+		return true, nil
+	case excused != nil:
+		return false, fault.New(fault.Invalid, fault.CheckFailed, "look at your uncommitted changes, and at what run.setup does; the output is in "+verified.Log,
+			"the checks of %s fail in this checkout, and pass on a clean copy of its last commit", words.List(excused))
+	case fault.CodeOf(failure) == fault.CheckFailed:
+		return false, fault.New(fault.Invalid, fault.CheckFailed, "mend that, or add a step that does; the output is in "+verified.Log, "every step is settled, but %s", failure)
+	case failure != nil && !verified.OK:
+		return false, failure
+	}
+	after, err := l.survey(ctx)
+	return err == nil && (after.idle != "finished" || failure == nil && !sameDemands(v.plan, after.plan)), err
+}
+
+// sameDemands reports whether a verify of one plan holds for another. A new note is no reason to repeat it: a check may write one each time.
+func sameDemands(a, b *plan.Plan) bool {
+	return checks.DigestStandards(a.Items(plan.StandardsFile)) == checks.DigestStandards(b.Items(plan.StandardsFile)) &&
+		slices.EqualFunc(a.Steps, b.Steps, func(x, y *plan.Step) bool {
+			return a.Asked(x) == b.Asked(y) && x.Status == y.Status && bytes.Equal(x.Output, y.Output)
+		})
+}
+
+// regressed tells the next worker on a step why it was reopened. Steps that keep breaking each other go to a person.
+func (l *loop) regressed(ctx context.Context, v *survey, verified *engine.Verification, id string) error {
+	var failed checks.Result
+	for _, r := range verified.Checks {
+		if r.Of == id && !r.OK {
+			failed = r
+		}
+	}
+	l.record(journal.Record{Kind: journal.Reopened, Step: id, Text: "it was finished, and now " + checks.Describe(&failed), Detail: failed.Tail, Log: verified.Log})
+	l.setAside[id] = setAside{err: fault.New(fault.Invalid, fault.CheckFailed, "mend the work, and run `flow done "+id+"`", "%s was reopened: %s", id, checks.Describe(&failed))}
+	if l.reopened[id]++; l.reopened[id] < max(l.rounds(), 2) {
+		return nil
+	}
+	delete(l.reopened, id)
+	return l.block(ctx, v.engine, id, fmt.Sprintf("%s keeps breaking after it is finished: %s. Does it contradict another step?", id, checks.Describe(&failed)))
+}
+
+// passesAtTip reports whether a worker's step fails only because of what is, or is not, in the user's checkout.
+func (r *run) passesAtTip(ctx context.Context, j *checks.Job) bool {
+	if r.checkout.Repo == nil || methodOf(j.Step) != byWorker || len(r.policy.Load().Roles) == 0 {
+		return false
+	}
+	tip, _, err := r.checkout.Repo.Tip(ctx)
+	if err != nil {
+		return false
+	}
+	workspace, err := r.site.mergeWorkspace(ctx, tip)
+	if err != nil || workspace.reset(ctx, tip) != nil {
+		return false
+	}
+	if failed, err := r.setUp(ctx, workspace, ""); failed != nil || err != nil {
+		return false
+	}
+	results, _, err := r.checker(workspace, io.Discard).Step(ctx, j)
+	return err == nil && checks.FirstFailure(results) == nil
+}

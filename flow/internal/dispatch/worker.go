@@ -1,0 +1,171 @@
+package dispatch
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/flow/flow/flow/internal/brief"
+	"github.com/flow/flow/flow/internal/checks"
+	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/internal/role"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/markdown"
+)
+
+const (
+	defaultSilence  = 15 * time.Minute
+	defaultWorkTime = 2 * time.Hour
+)
+
+// runWorker starts the implementer, once or for each element, and leaves what it did on the step's branch.
+func (t *task) runWorker(ctx context.Context) error {
+	base, handouts, outputs := t.workspace.base, t.job.FilesForEach(), t.progress().Elements
+	if t.work.Commit == "" || len(outputs) > len(handouts) {
+		outputs = nil
+	}
+	for i := len(outputs); i < len(handouts) || t.work.Commit == ""; i++ {
+		var output json.RawMessage
+		var failure error
+		if i < len(handouts) {
+			output, failure = t.turn(ctx, handouts[i], i)
+		}
+		// Also when it failed or was stopped: the next round goes on from there.
+		whole := context.WithoutCancel(ctx)
+		tree, err := t.workspace.Snapshot(whole)
+		if err != nil {
+			_ = t.workspace.Remove()
+			t.workspace = nil
+			return cmp.Or[error](failure, &roundFailure{Text: "git could not read the worktree, so this attempt's work is lost", Detail: err.Error()})
+		}
+		if err := cmp.Or(t.keep(whole, base, tree), failure); err != nil {
+			return err
+		}
+		// A worker that has asked a question has not finished: the next must hear the answer.
+		if err := t.engine.View(whole, func(v *engine.View) error {
+			_, err := t.current(v)
+			return err
+		}); fault.CodeOf(err) == fault.NotReady {
+			return err
+		}
+		if t.job.Step.Each == nil {
+			// A later round that only mends the code need not say its output again.
+			if output == nil {
+				output = t.job.Output
+			}
+			outputs = append(outputs, output)
+		} else if i < len(handouts) {
+			outputs = append(outputs, output)
+			t.report(journal.Record{Kind: journal.Element, Output: checks.ToJSON(output)})
+		}
+	}
+	t.report(journal.Record{Kind: journal.Checking, Commit: t.work.Commit, Output: t.job.Gather(outputs)})
+	return nil
+}
+
+// turn is one fresh context of the implementer. It returns the output that the worker left, if any.
+func (t *task) turn(ctx context.Context, given checks.Files, element int) (json.RawMessage, error) {
+	given = maps.Clone(given)
+	given[checks.OutputVariable] = nil
+	dir, env, err := given.Write()
+	defer os.RemoveAll(dir)
+	if err != nil {
+		return nil, err
+	}
+	config := t.roles.implementer
+	job := role.Job{
+		Config: config, Writable: []string{t.engine.Dir(), t.claims.Dir(), dir},
+		Timeout: cmp.Or(config.Timeout, defaultWorkTime), Silence: cmp.Or(t.policy.Load().Run.Silence, defaultSilence),
+		At: role.Place{Work: t.workspace.dir, Plan: t.engine.Dir(), Env: append(env, t.environment()...)},
+	}
+	if err := t.engine.View(ctx, func(v *engine.View) (err error) {
+		job.Prompt, err = assignment(v, t.job, config, element, t.progress().Findings)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	var log string
+	err = t.attempt(ctx, t.key, config.Name, func(ctx context.Context, m *meter) (role.Usage, error) {
+		log, job.At.Transcript, job.Watch = m.path, m.log, m.watch
+		t.report(journal.Record{Kind: journal.Working, Role: config.Name, Commit: t.workspace.base, Log: log, Text: elementName(t.job, element)})
+		outcome, err := role.Work(ctx, job)
+		return outcome.Usage, err
+	})
+	if failure, failed := errors.AsType[*role.Failure](err); failed {
+		return nil, &roundFailure{Text: config.Name + " " + failure.Why, Detail: failure.Tail, Log: log}
+	} else if err != nil {
+		return nil, err
+	}
+	return readOutput(filepath.Join(dir, checks.OutputVariable+".json"))
+}
+
+func elementName(j *checks.Job, i int) string {
+	if j.Step.Each == nil {
+		return ""
+	}
+	return "element " + strconv.Itoa(i+1) + " of " + strconv.Itoa(len(j.Elements))
+}
+
+// environment tells a role which step it is on, and makes sure that it can call flow.
+func (t *task) environment() []string {
+	env := []string{"FLOW_STEP=" + t.key, "FLOW_ROUND=" + strconv.Itoa(t.progress().Rounds+1)}
+	if _, err := exec.LookPath("flow"); err != nil {
+		if self, _ := os.Executable(); strings.TrimSuffix(filepath.Base(self), ".exe") == "flow" {
+			env = append(env, "PATH="+os.Getenv("PATH")+string(os.PathListSeparator)+filepath.Dir(self))
+		}
+	}
+	return env
+}
+
+// assignment is the implementer's whole prompt.
+func assignment(v *engine.View, j *checks.Job, config plan.RoleConfig, element int, findings []journal.Record) (string, error) {
+	in, err := v.Brief(j.Step.ID)
+	if err != nil {
+		return "", err
+	}
+	a := brief.Assignment{Prompt: config.Prompt, Window: config.Window}
+	if element < len(j.Elements) {
+		a.Element, a.Index, a.Of = string(j.Elements[element]), element+1, len(j.Elements)
+	}
+	for _, f := range findings {
+		a.Findings = append(a.Findings, brief.Finding{Summary: f.Text, Detail: f.Detail})
+	}
+	return brief.Assign(in, a), nil
+}
+
+func readOutput(name string) (json.RawMessage, error) {
+	var data []byte
+	// Not a pipe, which would never open.
+	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
+		f, err := os.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		defer f.Close()
+		if data, err = io.ReadAll(io.LimitReader(f, checks.MaxOutputData+1)); err != nil {
+			return nil, err
+		}
+	}
+	switch text := bytes.TrimSpace([]byte(markdown.Decode(data))); {
+	case len(data) > checks.MaxOutputData:
+		return nil, &roundFailure{Text: "the file that $FLOW_OUTPUT names is larger than the limit of 64 KiB", Detail: "Put large results in a file of the project, and output its path."}
+	case len(text) == 0:
+		return nil, nil
+	case !json.Valid(text):
+		return nil, &roundFailure{Text: "the file that $FLOW_OUTPUT names is not JSON", Detail: string(text)}
+	default:
+		return text, nil
+	}
+}

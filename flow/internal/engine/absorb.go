@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/internal/merge"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/revision"
+)
+
+// A CannotAbsorb is why changes from git do not fit the plan as it is.
+type CannotAbsorb struct {
+	File, Why string
+	// Conflict is set if both sides changed the same thing. Otherwise something is in the file's place.
+	Conflict bool
+}
+
+func (c *CannotAbsorb) Error() string { return c.File + ": " + c.Why }
+
+// Absorb merges into the plan what git has, or has had, of its files. changes is asked for them under the lock,
+// and land is handed the draft, which needs no review. If there is nothing to merge, the draft's id is "".
+func (e *Engine) Absorb(ctx context.Context, message string, changes func(*View) (map[string]*Change, error), land func(*Prepared) error) error {
+	return e.update(ctx, func(tx *planTx) error {
+		incoming, err := changes(tx.asView())
+		if err != nil {
+			return err
+		}
+		d := tx.newDraft(message)
+		d.fromGit = true
+		for _, file := range slices.Sorted(maps.Keys(incoming)) {
+			if err := tx.mergeInto(d, file, incoming[file]); err != nil {
+				return err
+			}
+		}
+		if len(d.Files) == 0 {
+			return land(&Prepared{View: tx.asView(), Files: d.Files, write: func() error { return nil }})
+		}
+		return tx.submitWith(d, land)
+	})
+}
+
+func (tx *planTx) mergeInto(d *draft, file string, c *Change) error {
+	is, err := tx.current().read(file)
+	if err != nil {
+		return err
+	}
+	merged := &Change{Old: is, Sealed: true}
+	if c.Old != nil && SameText(c.Old, is) {
+		// Line ends that git converted are no change of this clone's.
+		if merged.New = c.checkedOutLike(is).New; SameText(merged.New, is) {
+			return nil
+		}
+	} else {
+		result := merge.Branches(file, c.Old, is, c.New)
+		if result.Conflicts != nil {
+			return &CannotAbsorb{File: file, Why: strings.Join(result.Conflicts, "; "), Conflict: true}
+		} else if merged.New = result.Data; same(merged.New, is) {
+			return nil
+		}
+	}
+	if problem := tx.placeProblem(file, merged, tx.current()); problem != "" {
+		return &CannotAbsorb{File: file, Why: problem}
+	}
+	d.Files[file] = merged
+	return nil
+}
+
+// checkedOutLike gives a change between two of git's blobs the line ends that git gave the file on disk.
+func (c *Change) checkedOutLike(onDisk []byte) *Change {
+	crlf := func(data []byte) bool { return strings.Contains(string(data), "\r\n") }
+	if c.Old == nil || c.New == nil || crlf(c.Old) || crlf(c.New) || isUTF16(c.Old) || !crlf(onDisk) {
+		return c
+	}
+	convert := func(data []byte) []byte { return []byte(strings.ReplaceAll(string(data), "\n", "\r\n")) }
+	return &Change{Old: convert(c.Old), New: convert(c.New)}
+}
+
+// Undoing returns the changes that take back the revision in which a run added an entry, or nil if none did.
+func (v *View) Undoing(entry string) (map[string]*Change, error) {
+	tx := v.tx
+	log, _ := tx.history.Log(0)
+	for _, e := range log {
+		before, err := tx.at(e.Parent)
+		if err != nil || e.Parent == "" {
+			break
+		} else if before.plan.Memo(entry) != nil {
+			continue
+		}
+		after, err := tx.at(e.Revision)
+		if err != nil || e.Author != RunName {
+			break
+		}
+		changes, err := changesBetween(after, before)
+		// The file stays for whatever was added since.
+		if file := PathOf(tx.plan, plan.ProgressFile); changes[file] != nil && changes[file].New == nil {
+			if is, _ := tx.current().read(file); !same(is, changes[file].Old) {
+				changes[file].New = []byte(plan.ProgressHeading)
+			}
+		}
+		return changes, err
+	}
+	return nil, nil
+}
+
+// VouchUnedited records that the plan has no uncommitted hand edit.
+func (p *Prepared) VouchUnedited() error {
+	return p.tx.history.Put(revision.State{unedited: []byte(p.Revision)})
+}
+
+// Reconfirm keeps what flow has written and not pushed from passing for a hand edit of the commit that was pulled.
+func (e *Engine) Reconfirm(ctx context.Context, repo *git.Repo, tip string) error {
+	return e.update(ctx, func(tx *planTx) error {
+		if files, err := tx.committable(repo, tip, nil); len(files) == 0 {
+			return err
+		}
+		b, err := tx.baseline()
+		if err == nil {
+			err = b.confirmFiles()
+		}
+		if err != nil {
+			return err
+		}
+		return tx.history.Put(b.state())
+	})
+}

@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"encoding/hex"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/internal/source"
+	"github.com/flow/flow/flow/plan"
+)
+
+func hasPlan(entries []git.Entry, prefix string) bool {
+	return slices.ContainsFunc(entries, func(e git.Entry) bool {
+		name, inside := strings.CutPrefix(e.Path, prefix)
+		return inside && !strings.Contains(name, "/") && plan.RoleOf(name).Marks()
+	})
+}
+
+func blobAt(entries []git.Entry, path string) string {
+	if i, found := slices.BinarySearchFunc(entries, path, func(e git.Entry, path string) int { return strings.Compare(e.Path, path) }); found {
+		return entries[i].OID
+	}
+	return ""
+}
+
+func (tx *planTx) gitTree(repo *git.Repo, entries []git.Entry) *source.Tree {
+	return source.Git(entries, repo.Prefix, tx.disk, func(oids []string) ([][]byte, error) { return tx.recent.Blobs(tx.ctx, repo, oids) })
+}
+
+// blobOf returns git's id for a file's bytes, or "" for no file.
+func blobOf(data []byte) string {
+	if data == nil {
+		return ""
+	}
+	id := git.BlobID(data)
+	return hex.EncodeToString(id[:])
+}
+
+// asInHead returns an overridden file's bytes if they are just what HEAD has.
+func (b *baseline) asInHead(file string) (data []byte, is bool) {
+	if b.repo == nil || b.Files[file] == nil {
+		return nil, false
+	}
+	data, err := b.tx.current().read(file)
+	return data, err == nil && blobOf(data) == blobAt(b.head, b.repo.Prefix+file)
+}
+
+// dropCommitted drops what the ledger says of files that git has since committed. Commits that HEAD has
+// only visited count too, or going back to the first branch would bring an entry back to life.
+func (b *baseline) dropCommitted() error {
+	if b.Pinned {
+		b.storedBaseline = storedBaseline{Files: map[string]*override{}}
+	}
+	if len(b.Files)+len(b.Protected) > 0 {
+		const most = 20
+		visited := slices.DeleteFunc(b.repo.Visited(b.Mark), func(commit string) bool { return commit == b.repo.Head })
+		visited = visited[:min(len(visited), most)]
+		b.dropCommittedFiles(visited)
+		b.dropCommittedProtected(visited)
+	}
+	b.Mark, b.ProtectedAt = b.repo.Mark(), b.repo.Head
+	return b.tx.ctx.Err()
+}
+
+// inCommit returns the blob of each file under prefix, or nothing if the commit has been pruned.
+func (b *baseline) inCommit(commit, prefix string, files []string) []string {
+	paths := make([]string, len(files))
+	for i, file := range files {
+		paths[i] = path.Join(prefix, file)
+	}
+	if len(paths) == 0 {
+		return nil
+	}
+	blobs, _ := b.repo.Lookup(b.tx.ctx, commit, paths)
+	return blobs
+}
+
+func (b *baseline) dropCommittedFiles(visited []string) {
+	committed := func(file, blob string) {
+		if o := b.Files[file]; o == nil || !slices.Contains(o.Blobs, blob) || blob == o.Blobs[len(o.Blobs)-1] {
+			delete(b.Files, file)
+		}
+	}
+	reset := b.repo.ResetSince(b.Mark)
+	for file := range b.Files {
+		if committed(file, blobAt(b.head, b.repo.Prefix+file)); b.Files[file] != nil && reset {
+			b.Files[file].Reset = true
+		}
+	}
+	for _, commit := range visited {
+		files := slices.Collect(maps.Keys(b.Files))
+		for i, blob := range b.inCommit(commit, b.repo.Prefix, files) {
+			committed(files[i], blob)
+		}
+	}
+}
+
+func (b *baseline) dropCommittedProtected(visited []string) {
+	if len(visited) == 0 && b.ProtectedAt == b.repo.Head {
+		return
+	}
+	files, prefix := slices.Collect(maps.Keys(b.Protected)), b.tx.workPrefix(b.repo)
+	then := b.inCommit(b.ProtectedAt, prefix, files)
+	for _, commit := range append(visited, b.repo.Head) {
+		for i, blob := range b.inCommit(commit, prefix, files) {
+			if len(then) != len(files) || then[i] != blob {
+				delete(b.Protected, files[i])
+			}
+		}
+	}
+}

@@ -1,0 +1,181 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/revision"
+)
+
+// state returns the ledger as a record to store, or nothing if it is stored so already.
+func (b *baseline) state() revision.State {
+	data, _ := json.Marshal(b.storedBaseline) // plain data cannot fail
+	stored, _ := b.tx.history.Get(baselineRecord)
+	if bytes.Equal(data, stored) || stored == nil && !b.Pinned && len(b.Files)+len(b.Protected) == 0 {
+		return revision.State{}
+	}
+	return revision.State{baselineRecord: data}
+}
+
+// holdConfirmed runs before hand edits are recorded. It keeps the confirmed
+// version of each edited file, which until now was the recorded one.
+func (tx *planTx) holdConfirmed() (revision.State, error) {
+	if stored, _ := tx.history.Get(baselineRecord); stored == nil {
+		return nil, nil
+	}
+	b, err := tx.readLedger()
+	if err != nil {
+		return nil, err
+	}
+	recorded, snapshot := tx.recorded()
+	if recorded == nil {
+		return revision.State{baselineRecord: nil}, nil
+	}
+	for _, path := range differing(snapshot.Manifest, tx.manifest) {
+		o := b.Files[path]
+		switch f := tx.plan.File(path); {
+		case o == nil && !b.Pinned:
+		case o == nil || !o.Held:
+			// A version that damage has taken cannot be held.
+			if data, err := recorded.Read(path); err == nil {
+				b.override(path).Held, b.Files[path].Data = true, data
+			}
+		case f == nil && o.Data == nil || f != nil && o.Data != nil && f.Digest == revision.Sum(o.Data):
+			b.release(path)
+		}
+	}
+	return b.state(), nil
+}
+
+// differing returns the paths that two manifests do not have alike, in order.
+func differing(a, b revision.Manifest) []string {
+	return differingBy(a, b, func(f revision.File) string { return f.Path })
+}
+
+func differingBy[T comparable](a, b []T, path func(T) string) []string {
+	var paths []string
+	for len(a)+len(b) > 0 {
+		switch {
+		case len(b) == 0 || len(a) > 0 && path(a[0]) < path(b[0]):
+			paths, a = append(paths, path(a[0])), a[1:]
+		case len(a) == 0 || path(b[0]) < path(a[0]):
+			paths, b = append(paths, path(b[0])), b[1:]
+		default:
+			if a[0] != b[0] {
+				paths = append(paths, path(a[0]))
+			}
+			a, b = a[1:], b[1:]
+		}
+	}
+	return paths
+}
+
+func (b *baseline) override(path string) *override {
+	if b.Files[path] == nil {
+		b.Files[path] = &override{}
+		if b.repo != nil {
+			b.Files[path].Blobs = []string{blobAt(b.head, b.repo.Prefix+path)}
+		}
+	}
+	return b.Files[path]
+}
+
+// release makes the recorded version of a file the confirmed one.
+func (b *baseline) release(path string) {
+	if b.Pinned {
+		delete(b.Files, path)
+	} else {
+		o := b.override(path)
+		o.Held, o.Data = false, nil
+	}
+}
+
+// confirm makes data, nil for no file, a file's confirmed version. recorded says that the history will have it.
+func (b *baseline) confirm(path string, data []byte, recorded bool) {
+	const remembered = 64
+	o := b.override(path)
+	if o.Held, o.Data = true, data; recorded {
+		b.release(path)
+	}
+	if b.repo == nil {
+		return
+	}
+	o.Reset = false
+	if o.Blobs = append(o.Blobs, blobOf(data)); len(o.Blobs) > remembered {
+		o.Blobs = slices.Delete(o.Blobs, 1, 2)
+	}
+}
+
+// pin starts the baseline of a plan that git does not keep.
+func (b *baseline) pin() error {
+	if b.repo != nil || b.Pinned {
+		return nil
+	}
+	if repo, _ := b.tx.repo(); repo != nil && !repo.Ignored(b.tx.ctx, repo.Prefix+b.tx.markerPath()) {
+		return nil // its first git commit will start it
+	}
+	b.Pinned = true
+	return b.noteProtected(b.tx.plan.Policy().Protect)
+}
+
+func (tx *planTx) markerPath() string {
+	if f := tx.plan.Document(plan.GoalFile); f != nil {
+		return f.Path
+	}
+	return PathOf(tx.plan, plan.WorkflowFile)
+}
+
+// follow moves the baseline along with a commit, by that commit's own changes alone:
+// ticking a box must not confirm a check that was weakened by hand in the same file.
+func (b *baseline) follow(d *draft, files map[string]*Change, after *plan.Plan) error {
+	loosened, err := b.loosened()
+	if err != nil || b.repo == nil && !b.Pinned {
+		return err
+	}
+	var confirmed *version
+	if len(loosened) > 0 {
+		confirmed, _ = b.version()
+	}
+	// A renamed step is one file under two paths, and takes its confirmed version with it.
+	former, left := map[string]string{}, map[string]bool{}
+	for _, e := range d.Effects {
+		if e.Was != "" && files[b.tx.plan.Step(e.Was).Path] != nil {
+			former[e.File] = b.tx.plan.Step(e.Was).Path
+			left[former[e.File]] = true
+		}
+	}
+	for path, c := range files {
+		from := cmp.Or(former[path], path)
+		c = &Change{Old: files[from].Old, New: c.New}
+		if after.File(path) == nil {
+			c.New = nil
+		}
+		was := c.Old
+		if confirmed != nil && (c.New != nil || !left[path] && !d.hasPerson()) {
+			if was, err = confirmed.read(from); err != nil {
+				return err
+			}
+		}
+		if merged, conflict := applyChange(path, c, was); conflict == 0 {
+			b.confirm(path, merged, same(merged, c.New))
+		} else {
+			b.confirm(path, was, false)
+		}
+	}
+	if globs := after.Policy().Protect; b.Pinned && !slices.Equal(globs, b.tx.plan.Policy().Protect) {
+		return b.noteProtected(globs)
+	}
+	return nil
+}
+
+// hasPerson reports whether a person wrote or approved the draft.
+func (d *draft) hasPerson() bool {
+	return !d.byAgent() || slices.ContainsFunc(d.approvers(), func(v panel.Verdict) bool { return !v.Agent })
+}
+
+// same tells a missing file from an empty one.
+func same(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }

@@ -1,0 +1,216 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/plan"
+)
+
+// CheckOptions widen or sharpen a check.
+type CheckOptions struct {
+	// Against is a git ref. Every loosening since the branch left it is reported as "loosened".
+	Against string
+	// Strict fails on warnings too.
+	Strict bool
+}
+
+// A Report is the result of a check.
+type Report struct {
+	OK          bool              `json:"ok"`
+	Revision    string            `json:"revision"`
+	Diagnostics []plan.Diagnostic `json:"diagnostics"`
+	Steps       int               `json:"step_count"`
+	// Dir is the folder that the diagnostics' paths start from, and Prefix its path in the git repository.
+	Dir    string `json:"dir"`
+	Prefix string `json:"-"`
+	// Plans are the folders of the plans that a staged check looked at.
+	Plans []string `json:"plans,omitzero"`
+}
+
+// Check finds every problem in the plan. It runs no command from the plan and records nothing.
+// When the check fails, it returns the report and an error.
+func (e *Engine) Check(ctx context.Context, opts CheckOptions) (*Report, error) {
+	var report *Report
+	err := e.view(ctx, func(tx *planTx) error {
+		diagnostics, err := tx.diagnose(opts)
+		if err != nil {
+			return err
+		}
+		report = &Report{Revision: tx.revision, Diagnostics: quoteSource(diagnostics, tx.read), Steps: len(tx.plan.Steps), Dir: e.dir}
+		if repo, _ := tx.repo(); repo != nil {
+			report.Prefix = repo.Prefix
+		}
+		return nil
+	}, withIndex)
+	if err != nil {
+		return nil, err
+	}
+	return report, report.conclude(opts)
+}
+
+func (r *Report) conclude(opts CheckOptions) error {
+	const hint = "mend each as its own hint says"
+	errs := plan.Errors(r.Diagnostics)
+	switch r.OK = errs == 0 && (!opts.Strict || len(r.Diagnostics) == 0); {
+	case r.OK:
+		return nil
+	case errs > 0:
+		return fault.New(fault.Invalid, fault.InvalidPlan, hint, "the plan has %s", words.Plural(errs, "error"))
+	}
+	return fault.New(fault.Invalid, fault.InvalidPlan, hint, "the plan has %s, and --strict allows none", words.Plural(len(r.Diagnostics), "warning"))
+}
+
+func warning(code, file string, at plan.Pos, hint, message string) plan.Diagnostic {
+	if at.Line == 0 {
+		at = plan.Pos{Line: 1, Column: 1}
+	}
+	return plan.Diagnostic{Severity: plan.Warning, Code: code, File: file, Pos: at, Message: message, Hint: hint}
+}
+
+func failure(code, file string, at plan.Pos, hint, message string) plan.Diagnostic {
+	d := warning(code, file, at, hint, message)
+	d.Severity = plan.Error
+	return d
+}
+
+func (tx *planTx) diagnose(opts CheckOptions) ([]plan.Diagnostic, error) {
+	project := tx.projectOnDisk()
+	watched, err := project.watchChanges()
+	if err != nil {
+		return nil, err
+	}
+	unconfirmed, err := tx.unconfirmed()
+	if err != nil {
+		return nil, err
+	}
+	loosened, err := project.loosenedSince(opts.Against, false)
+	if err != nil {
+		return nil, err
+	}
+	rescued, err := tx.rescued()
+	all := slices.Concat(tx.plan.Diagnostics, watched, tx.unconfirmedDiagnostics(tx.plan, unconfirmed, plan.Warning), loosened, rescued)
+	if tx.shadows() {
+		all = append(all, warning("shadowed-plan", tx.markerPath(), plan.Pos{}, "keep one of the two, or name the other with -C "+agentFolder, shadowing))
+	}
+	if _, gitErr := tx.index(); gitErr != nil && tx.ctx.Err() == nil {
+		all = append(all, warning("git-failed", tx.markerPath(), plan.Pos{}, "mend the repository; until then, hand edits are not compared with it", gitErr.Error()))
+	}
+	return all, errors.Join(err, tx.ctx.Err())
+}
+
+const shadowing = "this plan hides the one in " + agentFolder + "/"
+
+func (e scope) shadows() bool {
+	hidden, _ := isPlan(filepath.Join(e.dir, agentFolder))
+	return hidden
+}
+
+func (tx *planTx) rescued() ([]plan.Diagnostic, error) {
+	rescues, err := tx.history.Rescued()
+	var warnings []plan.Diagnostic
+	for _, r := range rescues {
+		warnings = append(warnings, warning("rescued", r.Path, plan.Pos{}, "compare it with "+r.Copy+", take what you need, and delete that file", "another version of this file was set aside: "+r.Reason))
+	}
+	return warnings, err
+}
+
+func (e scope) unconfirmedDiagnostics(p *plan.Plan, effects []plan.Effect, severity plan.Severity) []plan.Diagnostic {
+	hint := "if you made this edit there is nothing to do: committing it to git confirms it, and so does `flow confirm`"
+	if e.actor.Agent {
+		hint = "if you made this edit, undo it and use `flow propose`, which a person can approve; if a person did, ask them to run `flow confirm`"
+	}
+	var diagnostics []plan.Diagnostic
+	for _, effect := range effects {
+		// Where the plan has an error for the same thing, that says it all.
+		step := p.Step(effect.Step)
+		unproven := step != nil && step.Checked() && step.Status == plan.MarkedDone && step.Proof == nil && effect.Pos == step.StatusAt
+		if step == nil || !step.Unreadable && (e.actor.Agent || !unproven) {
+			d := warning("unconfirmed", effect.File, effect.Pos, hint, "unconfirmed hand edit: "+effect.Text)
+			d.Severity = severity
+			diagnostics = append(diagnostics, d)
+		}
+	}
+	return diagnostics
+}
+
+// loosenedSince lists what the project's plan has loosened since it parted from a git ref.
+func (p *project) loosenedSince(ref string, staged bool) ([]plan.Diagnostic, error) {
+	if ref == "" {
+		return nil, nil
+	}
+	tx := p.tx
+	repo, err := needRepo(tx.repo())
+	if err != nil {
+		return nil, err
+	}
+	commit, err := repo.Resolve(tx.ctx, ref)
+	if errors.Is(err, git.ErrNoRef) {
+		return nil, fault.New(fault.Usage, fault.NoRef, "name a branch, tag or commit; in CI, fetch it first", "%q is not a git commit", ref)
+	} else if err != nil {
+		return nil, err
+	}
+	// What the ref has gained since would otherwise look as if it had been removed here.
+	if repo.Head != "" {
+		if fork, _ := repo.MergeBase(tx.ctx, commit, repo.Head); fork != "" {
+			commit = fork
+		}
+	}
+	before, err := tx.planInCommit(repo, commit)
+	if err == nil && !before.Exists() {
+		before, err = tx.planMovedFrom(repo, commit)
+	}
+	if before == nil {
+		return nil, err
+	}
+	changed, err := p.changedInGit(repo, commit, staged, ProtectGlobs(before.Policy(), p.plan.Policy()))
+	var warnings []plan.Diagnostic
+	for _, e := range slices.Concat(loosenings(before, p.plan, plan.Origin{TrustProofs: true, TrustPerson: true}), tx.protectedEffects(changed, nil)) {
+		warnings = append(warnings, warning("loosened", e.File, e.Pos, "a person should look at this before it is merged", "since "+ref+", "+e.Text))
+	}
+	return warnings, err
+}
+
+func (tx *planTx) planInCommit(repo *git.Repo, commit string) (*plan.Plan, error) {
+	entries, err := repo.Tree(tx.ctx, commit, repo.Prefix)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Load(tx.gitTree(repo, entries))
+}
+
+// planMovedFrom returns a plan that a commit has in a folder where there is none now, or nil.
+// Otherwise, moving a plan would hide all that was loosened on the way.
+func (tx *planTx) planMovedFrom(repo *git.Repo, commit string) (*plan.Plan, error) {
+	entries, err := repo.Tree(tx.ctx, commit, "")
+	for _, e := range entries {
+		if folder, name := path.Split(e.Path); plan.RoleOf(name).Marks() {
+			if still, _ := isPlan(filepath.Join(repo.Top, folder)); !still {
+				there := *repo
+				there.Prefix = folder
+				return plan.Load(tx.gitTree(&there, entries))
+			}
+		}
+	}
+	return nil, err
+}
+
+func needRepo(repo *git.Repo, err error) (*git.Repo, error) {
+	if errors.Is(err, git.ErrNoRepo) || repo == nil && err == nil {
+		return nil, fault.New(fault.Usage, fault.NoGit, "run it in a git work tree, with git installed", "this needs a git repository, and there is none here")
+	}
+	return repo, fault.Wrap(err)
+}
+
+func underPrefix(prefix string, diagnostics []plan.Diagnostic) []plan.Diagnostic {
+	for i := range diagnostics {
+		diagnostics[i].File = path.Join(prefix, diagnostics[i].File)
+	}
+	return diagnostics
+}

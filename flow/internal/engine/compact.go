@@ -1,0 +1,152 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/markdown"
+)
+
+const (
+	keepEntries = 100
+	// archiveSize is where the next archive starts, well short of the limit for a file.
+	archiveSize = 4 << 20
+)
+
+// A Compaction is what Compact moved.
+type Compaction struct {
+	*Draft
+	Moved int `json:"moved"`
+}
+
+// archivable returns the entries of PROGRESS.md that are older than the newest keep,
+// and that a person reading the file does not need: not decisions, lessons or open questions.
+func (tx *planTx) archivable(keep int) []*plan.Entry {
+	f := tx.plan.Document(plan.ProgressFile)
+	if f == nil {
+		return nil
+	}
+	formerIDs := map[string]bool{}
+	for _, m := range tx.plan.Memos {
+		if m.Was != "" {
+			formerIDs[m.Was] = true
+		}
+	}
+	// An archive is read first. So once an entry stays, those whose meaning depends on coming after it stay too.
+	stays, renamesStay := map[*plan.Memo]bool{}, false
+	var old []*plan.Entry
+	for i := range f.Entries[:max(len(f.Entries)-keep, 0)] {
+		e := &f.Entries[i]
+		m := tx.plan.Memo(e.ID)
+		thread, renamed := tx.thread(m), m.Was != "" || formerIDs[m.Step]
+		if !tx.readersNeed(m) && !stays[thread] && (!renamed || !renamesStay) {
+			old = append(old, e)
+			continue
+		}
+		stays[thread], renamesStay = stays[thread] || m.Ref != "", renamesStay || renamed
+	}
+	return old
+}
+
+func (tx *planTx) readersNeed(m *plan.Memo) bool {
+	if target := tx.plan.Memo(m.Ref); m.RetractedBy != nil || target != nil && target.RetractedBy == m {
+		return true
+	}
+	return m.Current() && (m.Kind == plan.Decision || m.Kind == plan.Answer || m.Kind == plan.Question)
+}
+
+// thread returns the first of the entries that supersede, answer, retract and restore each other, down to m.
+func (tx *planTx) thread(m *plan.Memo) *plan.Memo {
+	const longest = 1000 // hand-edited entries can form a circle
+	for range longest {
+		earlier := tx.plan.Memo(m.Ref)
+		if earlier == nil {
+			break
+		}
+		m = earlier
+	}
+	return m
+}
+
+// Compact moves old entries from PROGRESS.md to an archive beside it, in one commit, leaving the newest keep
+// (100 if negative). The archive is part of the plan, so every id still resolves.
+func (e *Engine) Compact(ctx context.Context, keep int) (*Compaction, error) {
+	if keep < 0 {
+		keep = keepEntries
+	}
+	moved := 0
+	draft, err := e.shortcut(ctx, "compact", func(ed *edit) error {
+		old := ed.archivable(keep)
+		if moved = len(old); moved == 0 {
+			return nil
+		}
+		var blocks []string
+		if err := ed.splice(old[0].File, func(doc *markdown.Document) ([]byte, error) {
+			var kept strings.Builder
+			from := 0
+			for _, e := range old {
+				blocks = append(blocks, strings.TrimRight(words.LineFeeds(doc.Text[e.Span.Start:e.Span.End]), "\n")+"\n")
+				kept.WriteString(doc.Text[from:e.Span.Start])
+				from = len(doc.Text) - len(strings.TrimLeft(doc.Text[e.Span.End:], "\r\n"))
+			}
+			return doc.Splice(markdown.Span{End: from}, kept.String()), nil
+		}); err != nil {
+			return err
+		}
+		if err := ed.archive(blocks); err != nil {
+			return err
+		}
+		return ed.mustRememberAll()
+	})
+	if draft == nil {
+		return nil, err
+	}
+	return &Compaction{Draft: draft, Moved: moved}, err
+}
+
+func (ed *edit) archive(blocks []string) error {
+	for n := 1; len(blocks) > 0; n++ {
+		file := string(plan.ArchiveFile)
+		if n > 1 {
+			file = fmt.Sprintf("PROGRESS.archive-%d.md", n)
+		}
+		data, err := ed.read(file)
+		if err != nil {
+			return err
+		}
+		fit := 0
+		for size := len(data); fit < len(blocks) && size < archiveSize; fit++ {
+			size += len(blocks[fit]) + 1
+		}
+		if fit > 0 {
+			if err := ed.put(file, appendTo(data, strings.Join(blocks[:fit], "\n"))); err != nil {
+				return err
+			}
+		}
+		blocks = blocks[fit:]
+	}
+	return nil
+}
+
+// mustRememberAll refuses a move after which any entry is missing, or stands otherwise than it did.
+// The brief is made from nothing else, so it keeps every decision, lesson and question.
+func (ed *edit) mustRememberAll() error {
+	after, err := ed.validate(ed.draft, ed.base)
+	if err != nil {
+		return err
+	}
+	standing := func(m *plan.Memo) Entry {
+		e := describeEntry(m)
+		e.File, e.Line, e.Span = "", 0, markdown.Span{}
+		return e
+	}
+	if i := slices.IndexFunc(ed.plan.Memos, func(m *plan.Memo) bool { return after.Memo(m.ID) == nil || standing(after.Memo(m.ID)) != standing(m) }); i >= 0 {
+		return fault.New(fault.Invalid, fault.InvalidDraft, "nothing was moved; see whether that entry's time or place was edited by hand", "compacting would change how %s stands", ed.plan.Memos[i].ID)
+	}
+	return nil
+}

@@ -1,0 +1,53 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/markdown"
+)
+
+// quoteSource returns the diagnostics in order, the first thousand with the line that each is about.
+func quoteSource(diagnostics []plan.Diagnostic, read func(path string) ([]byte, error)) []plan.Diagnostic {
+	const longest, most = 2000, 1000
+	quoted := append([]plan.Diagnostic{}, diagnostics...)
+	plan.Sort(quoted)
+	var doc *markdown.Document
+	for i := range min(len(quoted), most) {
+		d := &quoted[i]
+		if i == 0 || d.File != quoted[i-1].File {
+			doc = nil
+		}
+		if d.Source != "" || d.Line == 1 && d.Width == 0 && d.Code != "bad-front-matter" {
+			continue // about the whole file
+		}
+		if doc == nil {
+			data, _ := read(d.File)
+			doc = markdown.Parse(data)
+		}
+		d.Source = fmt.Sprintf("%.*s", longest, doc.Line(d.Line))
+	}
+	return quoted
+}
+
+// planErrors fails if the plan has errors, for commands whose answer is then only partly right.
+func (tx *planTx) planErrors() error {
+	var found []plan.Diagnostic
+	for _, d := range tx.plan.Diagnostics {
+		// Unclaimed words leave the graph whole.
+		if d.Severity == plan.Error && d.Code != "unclaimed-words" {
+			found = append(found, d)
+		}
+	}
+	if found == nil {
+		return nil
+	}
+	return fault.With(fault.New(fault.Invalid, fault.InvalidPlan, "mend them; `flow check` shows the warnings too", "the plan has %s", words.Plural(len(found), "error")), quoteSource(found, tx.read))
+}
+
+func (tx *planTx) errorsIn(file string) []plan.Diagnostic {
+	return quoteSource(slices.DeleteFunc(slices.Clone(tx.plan.Diagnostics), func(d plan.Diagnostic) bool { return d.File != file || d.Severity != plan.Error }), tx.read)
+}

@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/lease"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/plan"
+)
+
+// A Finding is the health of one part of the set-up.
+type Finding struct {
+	// Part is "store", "drafts", "claims", "git", "hook", "merge", "configuration" or "plan".
+	Part string `json:"part"`
+	// Status is "ok", "warning" or "error".
+	Status  string `json:"status"`
+	Message string `json:"message"`
+	Hint    string `json:"hint,omitempty"`
+}
+
+type findings []Finding
+
+func (f *findings) add(part, status, message, hint string) {
+	*f = append(*f, Finding{Part: part, Status: status, Message: message, Hint: hint})
+}
+
+// otherwise calls a part sound if nothing was found in it.
+func (f *findings) otherwise(part, message string) {
+	if !slices.ContainsFunc(*f, func(found Finding) bool { return found.Part == part }) {
+		f.add(part, "ok", message, "")
+	}
+}
+
+// Doctor verifies the store, the hook and the configuration, and changes nothing. If a finding
+// is an error, it returns the findings and an error.
+func (e *Engine) Doctor(ctx context.Context) ([]Finding, error) {
+	var found findings
+	if err := e.view(ctx, func(tx *planTx) error {
+		found = nil
+		tx.examineStore(&found)
+		tx.examineGit(&found)
+		for _, d := range tx.plan.Diagnostics {
+			if plan.RoleOf(d.File) == plan.RulesFile {
+				found.add("configuration", string(d.Severity), d.File+": "+d.Message, d.Hint)
+			}
+		}
+		found.otherwise("configuration", "the policy can be read")
+		if n := plan.Errors(tx.plan.Diagnostics); n > 0 {
+			found.add("plan", "error", "the plan has "+words.Plural(n, "error"), "`flow check` shows them")
+		}
+		found.otherwise("plan", words.Plural(len(tx.plan.Steps), "step")+" at revision "+tx.revision)
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(found, func(f Finding) bool { return f.Status == "error" }); i >= 0 {
+		return found, fault.New(fault.Invalid, fault.Unhealthy, found[i].Hint, "the %s needs attention", found[i].Part)
+	}
+	return found, nil
+}
+
+func (tx *planTx) examineStore(found *findings) {
+	const hint = "the plan's files are whole and can still be changed; deleting .flow/ starts a new history, and loses open drafts"
+	for _, err := range tx.history.Verify() {
+		found.add("store", "error", err.Error(), hint)
+	}
+	if data, err := tx.history.Get(baselineRecord); err == nil && json.Unmarshal(data, &storedBaseline{}) != nil {
+		found.add("store", "error", "the record of what was confirmed is damaged", "look over the plan, and run `flow confirm`")
+	}
+	if ignore, err := os.ReadFile(tx.storePath(".gitignore")); err == nil && strings.TrimSpace(string(ignore)) != "*" {
+		found.add("store", "warning", ".flow/.gitignore was changed, so git may commit the store", "delete that file, and the next commit writes it again")
+	}
+	rescued, err := tx.rescued()
+	if err != nil {
+		found.add("store", "error", err.Error(), hint)
+	}
+	for _, d := range rescued {
+		found.add("store", "warning", d.File+": "+d.Message, d.Hint)
+	}
+	if tx.history.Head() == "" {
+		found.otherwise("store", "there is no history yet")
+	}
+	found.otherwise("store", "every recorded revision can be read")
+
+	ids, err := tx.history.List(openFolder)
+	if err != nil {
+		found.add("drafts", "error", err.Error(), hint)
+	}
+	for _, id := range ids {
+		if _, err := tx.readDraft(openFolder, id); err != nil {
+			found.add("drafts", "error", err.Error(), "have its author propose it again, and delete its file under .flow/")
+		}
+	}
+	found.otherwise("drafts", words.Plural(len(ids), "open draft"))
+
+	table, err := lease.Read(tx.claimsPath(), time.Now())
+	if err != nil {
+		found.add("claims", "error", err.Error(), "")
+	}
+	found.otherwise("claims", words.Plural(len(tx.taken(table)), "step")+" taken")
+}
+
+func (tx *planTx) examineGit(found *findings) {
+	repo, _ := tx.repo()
+	if _, err := tx.index(); err != nil {
+		found.add("git", "error", err.Error(), "until that is mended, hand edits are not compared with git")
+		return
+	} else if repo == nil {
+		found.add("git", "warning", "the plan is not in a git repository", "without git, deleting .flow/ forgets which hand edits are unconfirmed")
+		return
+	}
+	found.add("git", "ok", "the repository is at "+repo.Top, "")
+	if hook, err := repo.Hook(tx.ctx); err != nil {
+		found.add("hook", "error", err.Error(), "")
+	} else if !hook.Installed {
+		found.add("hook", "warning", "flow's pre-commit hook is not installed", "run `flow hook install`, unless another hook calls `flow check --staged`")
+	} else {
+		found.add("hook", "ok", hook.Path+" runs `flow check --staged`", "")
+	}
+	if used, err := repo.UsesDriver(tx.ctx, repo.Prefix+PathOf(tx.plan, plan.ProgressFile)); err != nil {
+		found.add("merge", "error", err.Error(), "")
+	} else if !used {
+		found.add("merge", "warning", "git merges this plan's files by line, without flow's driver", "run `flow hook install`, with --merge-only if another tool keeps the hooks")
+	} else {
+		found.add("merge", "ok", "git merges this plan's files with flow", "")
+	}
+}

@@ -1,0 +1,179 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/flow/flow/flow/internal/checks"
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/plan"
+)
+
+// DoneOptions go with finishing a step.
+type DoneOptions struct {
+	// Output is the step's result, any JSON value.
+	Output json.RawMessage
+	// Stream receives what the checks print, as they print it.
+	Stream io.Writer
+}
+
+// An Attempt is what came of trying to finish a step.
+type Attempt struct {
+	// Draft is nil if a check failed, since nothing is proposed then.
+	*Draft
+	Checks []checks.Result `json:"checks"`
+	// Log is the path of the checks' whole output.
+	Log string `json:"log,omitempty"`
+}
+
+// Done finishes a step that is ready, outdated or claimed by the caller, and has every box ticked. It runs the
+// step's command and checks and the standards' checks, and writes the proof if the step is still what it was.
+func (e *Engine) Done(ctx context.Context, id string, opts DoneOptions) (*Attempt, error) {
+	if opts.Output != nil && !json.Valid(opts.Output) {
+		return nil, fault.New(fault.Usage, fault.BadValue, `give JSON, such as '{"ok": true}'; text needs its own quotes: '"text"'`, "the output is not JSON")
+	}
+	var j *checks.Job
+	var claims Claims
+	if err := e.viewAfterSync(ctx, beforeFinish(id), func(tx *planTx) (err error) {
+		claims = tx.claims()
+		j, err = tx.startJob(id, opts.Output)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	attempt := &Attempt{Checks: []checks.Result{}}
+	stop := claims.Keep(ctx)
+	blocked, err := e.work(ctx, j, attempt, opts.Stream)
+	if stop(); err != nil {
+		return attempt, fault.Wrap(err)
+	}
+	message := "finish " + j.Step.ID
+	if blocked != nil {
+		message = "block " + j.Step.ID
+	}
+	var ending error
+	attempt.Draft, err = e.shortcut(ctx, message, func(ed *edit) (err error) {
+		ending, err = ed.finish(j, blocked)
+		return err
+	})
+	if err == nil {
+		err = ending
+	}
+	return attempt, err
+}
+
+// finishable returns a step if the caller may finish it now.
+func (tx *planTx) finishable(id string) (*plan.Step, error) {
+	states, table, err := tx.states(plan.Given{})
+	if err != nil {
+		return nil, err
+	}
+	step, err := tx.available(states, table, id)
+	if err != nil {
+		return nil, err
+	}
+	if tx.actor.Agent {
+		if err := tx.mustBeConfirmed(step.ID); err != nil {
+			return nil, err
+		}
+	}
+	if open := tx.openBoxes(step); open != nil {
+		return nil, fault.With(fault.New(fault.Invalid, fault.OpenBoxes, "do what each asks, then tick it; if one cannot be done, say so with `flow ask`", "%s is not finished: not all its boxes are ticked", step.ID), open)
+	}
+	return step, nil
+}
+
+func (tx *planTx) startJob(id string, output json.RawMessage) (*checks.Job, error) {
+	step, err := tx.finishable(id)
+	if err != nil {
+		return nil, err
+	}
+	j, err := tx.newJob(step, tx.plan.States(plan.Given{}))
+	// Someone who does an `each` step by hand reads the array for themselves.
+	if err != nil && (j == nil || step.Run != "") {
+		return nil, err
+	}
+	if j.Output = output; step.Run == "" {
+		return j, tx.mustFeedGates(j)
+	}
+	if output != nil {
+		return nil, fault.New(fault.Usage, fault.BadUsage, "leave out --output", "%s is a run step, and its output comes from its command", step.ID)
+	}
+	return j, nil
+}
+
+func (tx *planTx) openBoxes(step *plan.Step) (open []plan.Diagnostic) {
+	for i, box := range step.Boxes {
+		if !box.Ticked {
+			open = append(open, failure("open-box", step.Path, box.Pos, fmt.Sprintf("when it is true: flow tick %s %d", step.ID, i+1), "this box is not ticked"))
+		}
+	}
+	if open == nil {
+		return nil
+	}
+	return quoteSource(open, tx.read)
+}
+
+func (tx *planTx) mustFeedGates(j *checks.Job) error {
+	output := j.Output
+	if output == nil {
+		output = j.Step.Output
+	}
+	gate, need := tx.plan.Unread(j.Step, output)
+	if gate == nil {
+		return nil
+	}
+	what, hint := "an output", "give it: flow done "+j.Step.ID+" --output true"
+	if need.Field != "" {
+		what, hint = fmt.Sprintf("the output field %q", need.Field), "give --output a JSON object that has that field"
+	}
+	if j.Step.Run != "" {
+		hint = "a run step's output is {ok, exit, data}, where data is what it prints if that is JSON of at most 64 KiB"
+	}
+	return fault.New(fault.Invalid, fault.MissingOutput, hint, "%s cannot finish without %s, which the gate %s reads", j.Step.ID, what, gate.ID)
+}
+
+// work runs the step's commands. It returns the result of a run that failed with no gate to read it.
+func (e *Engine) work(ctx context.Context, j *checks.Job, attempt *Attempt, stream io.Writer) (blocked *checks.Result, err error) {
+	c := e.runner(stream, io.Discard)
+	if j.Step.Checked() || slices.ContainsFunc(j.Standards, func(s plan.Item) bool { return len(s.Checks) > 0 }) {
+		log, err := e.OpenLog(j.Step.ID)
+		if err != nil {
+			return nil, err
+		}
+		defer log.Close()
+		defer func() { _ = log.End(checks.FirstFailure(attempt.Checks)) }()
+		c, attempt.Log = e.runner(stream, log), log.Path()
+	}
+	failed := func() error {
+		return fault.New(fault.Invalid, fault.CheckFailed, "mend the work, not the check, and run `flow done "+j.Step.ID+"` again; the whole output is in "+attempt.Log,
+			"%s is not done: %s", j.Step.ID, checks.Describe(checks.FirstFailure(attempt.Checks)))
+	}
+	if j.Step.Run != "" {
+		if attempt.Checks, err = c.Command(ctx, j); err != nil {
+			return nil, err
+		}
+		if r := checks.FirstFailure(attempt.Checks); r != nil && checks.Broke(r) {
+			return nil, failed()
+		} else if r != nil {
+			return r, nil
+		}
+	}
+	// The files are digested first, so that the proof cannot cover a change that the checks did not see.
+	if len(j.Step.Watch) > 0 {
+		if err := e.view(ctx, func(tx *planTx) (err error) {
+			j.Proof.Watched, err = tx.projectOnDisk().watched(j.Step)
+			return err
+		}); err != nil {
+			return nil, err
+		}
+	}
+	results, err := c.StepAndStandards(ctx, j)
+	if attempt.Checks = append(attempt.Checks, results...); err == nil && checks.FirstFailure(results) != nil {
+		err = failed()
+	}
+	return nil, err
+}

@@ -1,0 +1,116 @@
+package engine
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/flow/flow/flow/internal/checks"
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/markdown"
+)
+
+// mustStillFinish refuses a finish that waited for review while its step stopped being one that can be finished.
+func (tx *planTx) mustStillFinish(d *draft, after *plan.Plan) error {
+	if !d.stored || len(d.Finished) == 0 {
+		return nil
+	}
+	states := tx.plan.States(plan.Given{})
+	for _, id := range d.Finished {
+		step, why := tx.plan.Step(id), ""
+		switch {
+		case step == nil || after.Step(id) == nil:
+			why = id + " is gone"
+		case !states.Of(step).Offered() && states.Of(step) != plan.Done:
+			why = states.Reason(step)
+		case tx.openBoxes(step) != nil:
+			why = id + " has an open box"
+		case d.Standards != checks.DigestStandards(tx.plan.Items(plan.StandardsFile)):
+			why = "the standards' checks have changed"
+		default:
+			continue
+		}
+		return fault.New(fault.Conflict, fault.Stale, "discard it, and run `flow done "+id+"` again", "draft %s is stale: since it was made, %s", d.ID, why)
+	}
+	return nil
+}
+
+// finish records what the checks showed. ending is the error to return once that is committed.
+func (ed *edit) finish(j *checks.Job, blocked *checks.Result) (ending, err error) {
+	step, err := ed.unchanged(j)
+	if err != nil {
+		return nil, err
+	}
+	// The step may have been claimed, blocked, finished or unticked meanwhile.
+	if _, err := ed.finishable(step.ID); err != nil {
+		return nil, err
+	}
+	if blocked != nil {
+		ed.logResult(step.ID, "Blocked: its command "+blocked.Problem+".")
+		return fault.New(fault.Invalid, fault.CheckFailed, "mend the cause, then `flow set "+step.ID+" status=todo` and finish it again", "%s is blocked: `%s` %s, and no gate reads that", step.ID, step.Run, blocked.Problem),
+			ed.set(step.Path, "status", text(string(plan.MarkedBlocked)))
+	}
+	if err := ed.mustFeedGates(j); err != nil {
+		return nil, err
+	}
+	if step.Loop != nil {
+		return ed.loop(step)
+	}
+	if j.Output != nil {
+		output, err := markdown.ParseValue(string(j.Output))
+		if err != nil {
+			return nil, fault.New(fault.Invalid, fault.BadValue, "give a smaller or simpler output", "the output cannot be kept: %v", err)
+		}
+		if err := ed.set(step.Path, "output", output); err != nil {
+			return nil, err
+		}
+	}
+	ed.draft.Notes = ed.plan.StringFalse(plan.Given{Finished: map[string]json.RawMessage{step.ID: j.Output}})
+	if len(step.Watch) > 0 && j.Proof.Watched == digestFiles(nil, nil) {
+		ed.draft.Notes = append(ed.draft.Notes, "watch matches no file, so the proof vouches for none: "+words.List(step.Watch))
+	}
+	ed.logResult(step.ID, "Finished."+j.Credit)
+	return nil, ed.prove(step, j)
+}
+
+func (ed *edit) prove(step *plan.Step, j *checks.Job) error {
+	if step.Status != plan.MarkedDone {
+		if err := ed.set(step.Path, "status", text(string(plan.MarkedDone))); err != nil {
+			return err
+		}
+	}
+	proof := j.Proof
+	proof.Asked, proof.By, proof.At = j.Asked, ed.actor.Name, now().Format(time.RFC3339)
+	data, err := ed.read(step.Path)
+	if err != nil {
+		return err
+	}
+	proof.Output = plan.Parse(step.Path, data).Step.OutputDigest()
+	err = ed.writeProof(step.Path, proof)
+	ed.draft.Finished = append(ed.draft.Finished, step.ID)
+	return err
+}
+
+// loop goes round again, or asks a person once the rounds are used up.
+func (ed *edit) loop(step *plan.Step) (ending, err error) {
+	if step.Exhausted() {
+		ed.draft.Message = "block " + step.ID
+		ed.draft.Entry = ed.log(plan.Entry{Kind: plan.Question, Step: step.ID,
+			Text: fmt.Sprintf("The loop back to %s has run %s without ending. Should it go on? An answer gives it as many again.", step.Loop.To, words.Plural(step.Round, "round"))})
+		return fault.New(fault.NotAllowed, fault.LoopExhausted, "a person can give it more with `flow answer "+ed.draft.Entry+" TEXT`; go on with other work meanwhile",
+			"%s is blocked: its loop has used all %s", step.ID, words.Plural(step.Loop.Max, "round")), nil
+	}
+	for _, earlier := range ed.plan.Following(ed.plan.Step(step.Loop.To)) {
+		if earlier.Status == plan.MarkedDone && earlier.Gate == "" {
+			if err := ed.reopen(earlier); err != nil {
+				return nil, err
+			}
+		}
+	}
+	ed.logResult(step.ID, fmt.Sprintf("Finished round %d of %d, which reopens %s and what follows it.", step.Round+1, step.Loop.Max, step.Loop.To))
+	err = ed.set(step.Path, "round", number(step.Round+1))
+	ed.draft.Finished = append(ed.draft.Finished, step.ID)
+	return nil, err
+}

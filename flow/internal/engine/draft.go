@@ -1,0 +1,225 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/markdown"
+	"github.com/flow/flow/revision"
+)
+
+// DraftState is where a draft stands.
+type DraftState string
+
+// The states of a draft.
+const (
+	DraftInvalid   DraftState = "invalid"   // it adds errors; amend it
+	DraftPending   DraftState = "pending"   // it waits for approval
+	DraftApproved  DraftState = "approved"  // it can be committed
+	DraftRejected  DraftState = "rejected"  // a rejection stands
+	DraftStale     DraftState = "stale"     // the plan has changed since its base; rebase it
+	DraftCommitted DraftState = "committed" // it is in the plan
+	DraftDiscarded DraftState = "discarded" // it was withdrawn
+)
+
+// A Draft is a proposed change to a plan.
+type Draft struct {
+	// ID is "" when a shortcut found nothing to change.
+	ID      string     `json:"draft"`
+	Class   plan.Class `json:"class"`
+	State   DraftState `json:"state"`
+	Message string     `json:"message"`
+	Author  string     `json:"author"`
+	Agent   bool       `json:"agent"`
+	Time    time.Time  `json:"time"`
+	Base    string     `json:"base"`
+	// Revision is the revision that the draft made, once it is committed.
+	Revision string `json:"revision,omitempty"`
+	// Digest names the draft's bytes, to which verdicts are bound.
+	Digest string   `json:"digest"`
+	Files  []string `json:"files"`
+	// Effects are what changes in the graph.
+	Effects []plan.Effect `json:"effects"`
+	// Diagnostics are the errors that the draft adds.
+	Diagnostics []plan.Diagnostic `json:"diagnostics"`
+	// Verdicts are those on the draft as it is now.
+	Verdicts []panel.Verdict `json:"verdicts"`
+	// Missing are the roles that gave no verdict when the review was run.
+	Missing []panel.Absence `json:"missing,omitempty"`
+	// Dissents are the roles whose rejection was outvoted or advisory, and has no reply yet.
+	Dissents []string `json:"dissents,omitempty"`
+	// Awaits says what approval is missing.
+	Awaits string `json:"awaits,omitempty"`
+	// Overlaps are other open drafts that change the same files.
+	Overlaps []Overlap `json:"overlaps"`
+	// Notes are things that the author should know.
+	Notes []string `json:"notes,omitempty"`
+	// Entry is the id of the entry, or of the words, that the draft adds.
+	Entry string `json:"entry,omitempty"`
+}
+
+// An Overlap is another draft that changes some of the same files.
+type Overlap struct {
+	Draft  string   `json:"draft"`
+	Author string   `json:"author"`
+	Files  []string `json:"files"`
+}
+
+// A Review is all that a reviewer needs to see of a draft.
+type Review struct {
+	*Draft
+	// Diff is a unified diff of the draft against its base.
+	Diff string `json:"diff"`
+	// MustNots are what the goal forbids.
+	MustNots []string `json:"must_nots"`
+}
+
+// Drafts returns the drafts that are neither committed nor discarded, oldest first.
+func (e *Engine) Drafts(ctx context.Context) ([]*Draft, error) {
+	var drafts []*Draft
+	err := e.view(ctx, func(tx *planTx) error {
+		open, err := tx.openDrafts()
+		drafts = make([]*Draft, len(open))
+		for i := 0; i < len(open) && err == nil; i++ {
+			drafts[i], err = tx.describeAmong(open[i], open)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return drafts, nil
+}
+
+// Review returns a draft with its diff.
+func (e *Engine) Review(ctx context.Context, id string) (*Review, error) {
+	var review *Review
+	err := e.view(ctx, func(tx *planTx) error {
+		d, err := tx.loadDraft(id)
+		if err != nil {
+			return err
+		}
+		review = &Review{MustNots: tx.mustNots()}
+		if review.Diff, err = tx.diff(d); err == nil {
+			review.Draft, err = tx.describe(d)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return review, nil
+}
+
+func (tx *planTx) diff(d *draft) (string, error) {
+	files := d.Files
+	if d.Revision != "" {
+		before, err := tx.at(d.Base)
+		if err != nil {
+			return "", err
+		}
+		after, err := tx.at(d.Revision)
+		if err != nil {
+			return "", err
+		}
+		if files, err = changesBetween(before, after); err != nil {
+			return "", err
+		}
+	}
+	var b strings.Builder
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		b.WriteString(revision.Unified(path, readable(files[path].Old), readable(files[path].New)))
+	}
+	return b.String() + string(d.Patch), nil
+}
+
+// readable turns UTF-16 into UTF-8, and leaves other files byte for byte.
+func readable(data []byte) []byte {
+	if isUTF16(data) {
+		return []byte(markdown.Decode(data))
+	}
+	return data
+}
+
+func isUTF16(data []byte) bool {
+	return len(data) >= 2 && (string(data[:2]) == "\xff\xfe" || string(data[:2]) == "\xfe\xff")
+}
+
+func (tx *planTx) describe(d *draft) (*Draft, error) {
+	var open []*draft
+	if d.open() {
+		var err error
+		if open, err = tx.openDrafts(); err != nil {
+			return nil, err
+		}
+	}
+	return tx.describeAmong(d, open)
+}
+
+func (tx *planTx) describeAmong(d *draft, open []*draft) (*Draft, error) {
+	out := &Draft{
+		ID: d.ID, Class: cmp.Or(d.Class, plan.PlanClass), Message: d.Message, Author: d.Authors[0].Name, Agent: d.Authors[0].Agent, Time: d.Time,
+		Base: d.Base, Revision: d.Revision, Digest: d.Digest, Files: orEmpty(slices.Sorted(maps.Keys(d.Files))), Effects: orEmpty(d.Effects),
+		Diagnostics: orEmpty(d.Diagnostics), Verdicts: orEmpty(d.standing()), Overlaps: []Overlap{}, Notes: d.Notes, Entry: d.Entry,
+	}
+	for _, other := range open {
+		shared := slices.DeleteFunc(slices.Clone(out.Files), func(path string) bool {
+			return other.Files[path] == nil || d.Files[path].appends(path) || other.Files[path].appends(path)
+		})
+		if other.ID != d.ID && len(shared) > 0 {
+			out.Overlaps = append(out.Overlaps, Overlap{Draft: other.ID, Author: other.Authors[0].Name, Files: shared})
+		}
+	}
+	r, err := tx.rulingOn(d)
+	out.State, out.Awaits, out.Dissents, out.Missing = r.state, r.awaits, r.dissents, d.absences()
+	return out, err
+}
+
+// Discard withdraws a draft. Its author or a person can. [Engine.Review] still shows it for some time.
+func (e *Engine) Discard(ctx context.Context, id string) (*Draft, error) {
+	return e.withDraft(ctx, id, func(tx *planTx, d *draft) error {
+		if d.Discarded {
+			return nil
+		}
+		if err := d.mustBeOpen(); err != nil {
+			return err
+		}
+		if e.actor.Agent && !d.by(e.actor) {
+			return fault.New(fault.NotAllowed, fault.NotAuthor, "reject it instead: flow review "+d.ID+" --reject -m WHY", "draft %s is %s's, and only its author or a person can discard it", d.ID, d.Authors[0].Name)
+		}
+		d.Discarded = true
+		return tx.history.Put(tx.closing(d))
+	})
+}
+
+// withDraft runs fn on a stored draft under the lock. The draft is returned also when fn refuses.
+func (e *Engine) withDraft(ctx context.Context, id string, fn func(*planTx, *draft) error) (*Draft, error) {
+	return e.writeDraft(ctx, func(tx *planTx) (*draft, error) {
+		d, err := tx.loadDraft(id)
+		if err != nil {
+			return nil, err
+		}
+		return d, fn(tx, d)
+	})
+}
+
+func (e *Engine) writeDraft(ctx context.Context, fn func(*planTx) (*draft, error)) (*Draft, error) {
+	var out *Draft
+	err := e.update(ctx, func(tx *planTx) error {
+		d, err := fn(tx)
+		if _, refused := err.(*fault.Error); d == nil || err != nil && !refused { //nolint:errorlint // refusals are never wrapped
+			return err
+		}
+		var describeErr error
+		out, describeErr = tx.describe(d)
+		return cmp.Or(err, describeErr)
+	})
+	return out, err
+}

@@ -1,0 +1,74 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/revision"
+)
+
+// Follow calls changed once it is watching, and again whenever something that the engine reports may have
+// changed: a plan file, a draft, a claim, a run's record or git's HEAD. It returns when ctx ends.
+// changed is called from more than one goroutine.
+func (e *Engine) Follow(ctx context.Context, changed func()) error {
+	places := []string{e.storePath("state"), e.storePath("state/" + openFolder), e.storePath("run"), e.storePath("logs")}
+	if err := e.view(ctx, func(tx *planTx) error {
+		places = append(places, tx.claimsPath())
+		if repo, _ := tx.repo(); repo != nil {
+			places = append(places, filepath.Join(repo.GitDir, "logs", "HEAD"))
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	var polling sync.WaitGroup
+	defer polling.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	// These few places lie in folders that come and go, some outside the plan, so they are polled.
+	last := stamps(places)
+	polling.Go(func() {
+		for ticks := time.Tick(150 * time.Millisecond); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticks:
+			}
+			if now := stamps(places); now != last {
+				last = now
+				changed()
+			}
+		}
+	})
+	relevant := func(file string) bool { return plan.RoleOf(file) != "" }
+	return fault.Wrap(revision.Watch(ctx, e.dir, e.watchedFolders, relevant, func() error {
+		changed()
+		return nil
+	}))
+}
+
+// stamps gives the size and time of each place that is a file, and of the files directly in each that is a folder.
+func stamps(places []string) string {
+	var b strings.Builder
+	note := func(info fs.FileInfo, err error) {
+		if err == nil && !info.IsDir() {
+			fmt.Fprintln(&b, info.Name(), info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	for _, place := range places {
+		note(os.Lstat(place))
+		entries, _ := os.ReadDir(place)
+		for _, entry := range entries {
+			note(entry.Info())
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/plan"
+)
+
+// RunName is who holds a run's claims and signs its entries.
+const RunName = "flow-run"
+
+const runFolder = "run"
+
+// ForRun returns the engine as a run uses it: under the run's name, and remembering what git said.
+func (e *Engine) ForRun(recent *git.Recent) *Engine {
+	run := e.As(Actor{Name: RunName, Agent: e.actor.Agent})
+	run.recent = recent
+	return run
+}
+
+// Asking returns an engine that starts its roles by ask.
+func (e *Engine) Asking(ask panel.Asker) *Engine { return &Engine{e.scope, ask} }
+
+// Actor returns the caller.
+func (e *Engine) Actor() Actor { return e.actor }
+
+// RunPath is the path of a file that runs keep.
+func (e scope) RunPath(name string) string { return filepath.Join(e.storePath(runFolder), name) }
+
+// JournalPath is where runs record what they do.
+func (e scope) JournalPath() string { return e.RunPath("journal.jsonl") }
+
+// MakeRunFolder makes the folder of [Engine.RunPath].
+func (e scope) MakeRunFolder() error {
+	_, err := e.store.Dir(runFolder)
+	return err
+}
+
+// wasRun reports whether a run has worked on a step, whose branch and cost must then follow it to a new id.
+func (e scope) wasRun(id string) bool {
+	records, _ := journal.Read(e.JournalPath())
+	return slices.ContainsFunc(records, func(r journal.Record) bool { return r.Step == id })
+}
+
+// Block asks a person about a step. Unlike Ask it asks again what was answered before, since the trouble has come back.
+func (e *Engine) Block(ctx context.Context, id, text string) (*Draft, error) {
+	return e.addEntry(ctx, text, func(ed *edit, entry *plan.Entry) error {
+		entry.Kind = plan.Question
+		return ed.about(entry, id)
+	})
+}
+
+// ProposeEdits submits, as the caller's draft, what it did to copies of the plan's files.
+// If that conflicts, loosens the plan or adds errors, nothing is kept, and refused says why.
+func (e *Engine) ProposeEdits(ctx context.Context, message string, files map[string]*Change) (refused []string, err error) {
+	err = e.update(ctx, func(tx *planTx) error {
+		d := tx.newDraft(message)
+		for file, c := range files {
+			now, err := tx.current().read(file)
+			if err != nil {
+				return err
+			}
+			d.Files[file] = c.checkedOutLike(now)
+		}
+		refused = nil
+		if err := d.moveTo(tx.current()); fault.CodeOf(err) == fault.MergeConflict {
+			refused = []string{"its edits of the plan's files conflict with the plan as it is now; use flow's commands for those"}
+			return nil
+		} else if err != nil || len(d.Files) == 0 {
+			return err
+		}
+		if _, err := tx.validate(d, tx.current()); err != nil {
+			return err
+		}
+		for _, e := range d.Effects {
+			if e.Class == plan.ProtectedClass {
+				refused = append(refused, e.File+": "+e.Text)
+			}
+		}
+		for _, problem := range d.Diagnostics {
+			refused = append(refused, problem.File+": "+problem.Message)
+		}
+		if refused != nil {
+			return nil
+		}
+		// A draft that is kept for review is no failure.
+		if err := tx.submit(d); !d.stored {
+			return err
+		}
+		return nil
+	})
+	return refused, err
+}

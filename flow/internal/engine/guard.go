@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/paths"
+	"github.com/flow/flow/flow/plan"
+)
+
+// CheckGuardChange refuses, with the code "needs-person", an agent's wish to take away a hook that
+// watches it, or to choose whether its user's prompts are recorded.
+func (a Actor) CheckGuardChange() error {
+	return (&scope{actor: a}).requirePerson("take flow's hooks away, or choose whether prompts are recorded", "ask them to run that command themselves")
+}
+
+// InRepository reports whether path, which need not exist, is in the repository whose hook checks the plan:
+// in one of its worktrees or its git folder. With no repository, the project's folder stands for it.
+func (e *Engine) InRepository(ctx context.Context, path string) bool {
+	path = resolved(path)
+	own, _ := git.Find(ctx, e.dir)
+	if own == nil {
+		return paths.Within(e.workDir(), path)
+	}
+	common := resolved(own.CommonDir)
+	other, _ := git.Find(ctx, path)
+	return paths.Within(common, path) || other != nil && resolved(other.CommonDir) == common
+}
+
+// resolved is for comparing: a path that cannot be resolved leads to nothing that needs guarding.
+func resolved(path string) string {
+	path, _ = paths.Resolve(path)
+	return path
+}
+
+// CheckWrite refuses an agent's wish to write or delete what is at path
+// behind flow's back: a file that is or would be part of the plan, a folder that holds one, the store,
+// git's hook, or a file that would hide the plan. It does not follow a symbolic link at path itself.
+func (e *Engine) CheckWrite(ctx context.Context, path string) error {
+	if !e.actor.Agent {
+		return nil
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return fault.Wrap(err)
+	}
+	folder, name := resolved(filepath.Dir(path)), filepath.Base(path)
+	path = filepath.Join(folder, name)
+	switch {
+	case paths.Within(path, e.dir):
+		return directWrite("%s holds the whole plan", path, "PATH")
+	case folder != e.dir && folder == e.workDir() && plan.RoleOf(name).Marks():
+		return directWrite("%s would hide the plan in "+agentFolder+"/", name, string(plan.RoleOf(name)))
+	case name == "pre-commit" && e.isHook(ctx, path):
+		return e.actor.CheckGuardChange()
+	case !paths.Within(e.dir, path):
+		return nil
+	}
+	file, _ := filepath.Rel(e.dir, path) // it is inside
+	file = filepath.ToSlash(file)
+	parts := strings.Split(file, "/")
+	if strings.EqualFold(parts[0], ".flow") {
+		return fault.New(fault.NotAllowed, fault.DirectWrite, "use flow's commands; `flow doctor` checks the store", "%s is in flow's own store", file)
+	}
+	role := plan.RoleOf(file)
+	if info, _ := os.Lstat(path); role == "" && (info == nil || !info.IsDir()) {
+		return nil
+	}
+	if role != "" && (len(parts) == 1 || len(parts) == 3 && strings.EqualFold(parts[0], "steps") && parts[1][0] != '.') {
+		return directWrite("%s is a plan file", file, file)
+	}
+	// Only the plan can tell which other steps it links to, and which folders hold them.
+	return e.view(ctx, func(tx *planTx) error {
+		for _, f := range tx.plan.Files {
+			if strings.EqualFold(f.Path, file) {
+				return directWrite("%s is a plan file", file, f.Path)
+			}
+			if strings.HasPrefix(f.Path, file+"/") {
+				return directWrite("%s holds a plan file", file, f.Path)
+			}
+		}
+		return nil
+	})
+}
+
+func (e *Engine) isHook(ctx context.Context, path string) bool {
+	site, err := e.HookSite(ctx)
+	return err == nil && site != nil && site.Installed && resolved(site.Path) == path
+}
+
+func directWrite(format, subject, file string) error {
+	hint := "Propose the change instead, with flow's propose tool, or: `flow show " + file + " --json` for the text and its revision, then " +
+		"`flow propose -m WHY --base REVISION --put " + file + "=-` with the new text on standard input (or `--delete " + file + "`)."
+	switch plan.RoleOf(file) {
+	case plan.StepFile:
+		hint += " For small changes there are `flow tick`, `flow done`, `flow set`, `flow add`, `flow rename` and `flow remove`."
+	case plan.VoiceFile:
+		return fault.New(fault.NotAllowed, fault.DirectWrite, "Ask the user to run `flow say TEXT`. What you have learnt yourself goes in `flow note TEXT`.",
+			format+", and only a person can put words there", subject)
+	case plan.ProgressFile:
+		hint += " To add an entry, `flow note TEXT` is enough."
+	}
+	return fault.New(fault.NotAllowed, fault.DirectWrite, hint, format+", and an agent changes the plan only through flow", subject)
+}

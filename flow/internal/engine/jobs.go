@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/flow/flow/flow/internal/checks"
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/gates"
+)
+
+// newJob returns the job also when only its elements are missing.
+func (tx *planTx) newJob(step *plan.Step, states *plan.States) (j *checks.Job, err error) {
+	j = &checks.Job{Step: step, Asked: tx.plan.Asked(step), Inputs: checks.InputsOf(tx.plan, states, step), ReadsFailure: tx.plan.ReadsFailure(step)}
+	if j.Standards, err = tx.standardsToRun(); err != nil {
+		return nil, err
+	}
+	if step.Each != nil {
+		j.Elements, err = elementsOf(tx.plan, states, step)
+	}
+	return j, err
+}
+
+// elementsOf returns the array that an `each` step goes through. A source that was skipped or dropped has none.
+func elementsOf(p *plan.Plan, states *plan.States, step *plan.Step) ([]json.RawMessage, error) {
+	source, err := findStep(p, step.Each.Step)
+	switch {
+	case err != nil:
+		return nil, err
+	case !states.Of(source).Settled():
+		return nil, fault.New(fault.NotAllowed, fault.NotReady, "finish that first, and list it under needs", "%s goes through the output of %s, which is %s", step.ID, source.ID, states.Of(source))
+	case states.Of(source) != plan.Done:
+		return nil, nil
+	}
+	var output any
+	decoder := json.NewDecoder(bytes.NewReader(source.Output))
+	decoder.UseNumber()
+	_ = decoder.Decode(&output) // no output is no array
+	field, _ := gates.Field(output, step.Each.Field)
+	array, isArray := field.([]any)
+	if !isArray {
+		return nil, fault.New(fault.Invalid, fault.MissingOutput, "mend `each`, or reopen "+source.ID+" and give it an array; a run step's own JSON is under data",
+			"%s goes through %s, and that is not an array", step.ID, step.Each)
+	}
+	elements := make([]json.RawMessage, len(array))
+	for i, element := range array {
+		elements[i] = checks.ToJSON(element)
+	}
+	return elements, nil
+}
+
+// standardsToRun refuses standards that cannot be read, since their checks would be passed over.
+func (tx *planTx) standardsToRun() ([]plan.Item, error) {
+	for _, f := range tx.plan.Files {
+		if plan.RoleOf(f.Path) != plan.StandardsFile {
+			continue
+		}
+		if errs := tx.errorsIn(f.Path); len(errs) > 0 {
+			return nil, fault.With(fault.New(fault.Invalid, fault.InvalidPlan, "have them mended first", "%s has errors, so its checks cannot be trusted", f.Path), errs)
+		}
+	}
+	return tx.plan.Items(plan.StandardsFile), nil
+}
+
+// unchanged returns the job's step as it is now, if the checks that ran are still the ones that count.
+func (tx *planTx) unchanged(j *checks.Job) (*plan.Step, error) {
+	step := tx.plan.Step(j.Step.ID)
+	if step == nil || tx.plan.Asked(step) != j.Asked || step.Round != j.Step.Round || !slices.Equal(step.Watch, j.Step.Watch) ||
+		checks.DigestStandards(tx.plan.Items(plan.StandardsFile)) != checks.DigestStandards(j.Standards) || j.ReviewTerms != "" && j.ReviewTerms != tx.reviewTerms() {
+		return nil, fault.New(fault.Conflict, fault.Stale, "read it again with `flow show "+j.Step.ID+"`, then run the command again", "stale: %s, or a rule for it, changed while its checks ran", j.Step.ID)
+	}
+	return step, nil
+}
+
+// runner runs commands in the project's folder. It sends their output to log, and to stream if that is not nil.
+func (e scope) runner(stream, log io.Writer) *checks.Runner {
+	r := checks.NewRunner(e.workDir(), stream, log)
+	// A command that calls flow must not pass for a person when an agent started it.
+	if e.actor.Agent {
+		r.Env = []string{"FLOW_AGENT=" + e.actor.Name}
+	}
+	return r
+}
+
+// reviewTerms digests what work is judged against besides its step, and by whom. An approval does not outlast them.
+func (tx *planTx) reviewTerms() string {
+	var standards plan.Sum
+	if f := tx.plan.Document(plan.StandardsFile); f != nil {
+		standards = f.Text
+	}
+	policy := tx.plan.Policy()
+	return words.ShortSum(fmt.Sprintf("%q %x %q %q", tx.mustNots(), standards, panel.Default(policy), policy.Need))
+}

@@ -1,0 +1,117 @@
+package engine
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/internal/globs"
+	"github.com/flow/flow/flow/plan"
+)
+
+// ProtectGlobs returns what any of the policies protects.
+func ProtectGlobs(policies ...plan.Policy) (patterns []string) {
+	for _, policy := range policies {
+		patterns = append(patterns, policy.Protect...)
+	}
+	return patterns
+}
+
+// changedInGit returns the protected files that a commit has and that are changed or deleted
+// on disk, or in the index if staged is set, each with its digest now.
+func (p *project) changedInGit(repo *git.Repo, commit string, staged bool, patterns []string) (map[string]string, error) {
+	tx, changed := p.tx, map[string]string{}
+	if len(patterns) == 0 {
+		return changed, nil
+	}
+	prefix := tx.workPrefix(repo)
+	var bases []string
+	for _, glob := range patterns {
+		base := path.Join(prefix, globs.Base(glob))
+		if base == "." || base == ".." || strings.HasPrefix(base, "../") {
+			bases = nil
+			break
+		}
+		bases = append(bases, base)
+	}
+	changes, err := repo.Changed(tx.ctx, commit, staged, bases)
+	if err != nil {
+		return nil, err
+	}
+	var present []string
+	for _, c := range changes {
+		file := globs.Relative(prefix, c.Path)
+		if c.Status == 'A' || !globs.Match(patterns, file) || p.plan.File(tx.inPlan(file)) != nil {
+			continue
+		}
+		if changed[file] = ""; c.Status != 'D' {
+			present = append(present, file)
+		}
+	}
+	sums, err := p.sums(present)
+	for i, sum := range sums {
+		changed[present[i]] = sum
+	}
+	return changed, err
+}
+
+// changedProtected returns the protected files on disk that may differ from the baseline, with their digests.
+func (b *baseline) changedProtected(patterns []string) (map[string]string, error) {
+	project, changed := b.tx.projectOnDisk(), map[string]string{}
+	if b.repo != nil {
+		return project.changedInGit(b.repo, b.repo.Head, false, patterns)
+	}
+	files := slices.DeleteFunc(slices.Collect(maps.Keys(b.Protected)), func(file string) bool { return !globs.Match(patterns, file) })
+	sums, err := project.sums(files)
+	for i, sum := range sums {
+		changed[files[i]] = sum
+	}
+	return changed, err
+}
+
+func (b *baseline) protectedChanges(patterns []string) ([]plan.Effect, error) {
+	changed, err := b.changedProtected(patterns)
+	return b.tx.protectedEffects(changed, b.Protected), err
+}
+
+// protectedEffects lists the changed files that are not as they were confirmed.
+func (e scope) protectedEffects(changed, confirmed map[string]string) []plan.Effect {
+	var effects []plan.Effect
+	for _, file := range slices.Sorted(maps.Keys(changed)) {
+		if sum, ok := confirmed[file]; ok && sum == changed[file] {
+			continue
+		}
+		verb := "changed"
+		if changed[file] == "" {
+			verb = "deleted"
+		}
+		effects = append(effects, plan.Effect{Class: plan.ProtectedClass, Text: "the protected file " + file + " is " + verb,
+			File: e.inPlan(file), Pos: plan.Pos{Line: 1, Column: 1}, Loosens: true, Everywhere: true})
+	}
+	return effects
+}
+
+// noteProtected remembers the protected files that git cannot vouch for, leaving those already known.
+func (b *baseline) noteProtected(patterns []string) error {
+	files, sums, err := b.tx.projectOnDisk().match(patterns)
+	for _, file := range files {
+		if b.Protected == nil {
+			b.Protected = map[string]string{}
+		}
+		if _, known := b.Protected[file]; !known {
+			b.Protected[file] = sums[file]
+		}
+	}
+	return err
+}
+
+func (b *baseline) confirmProtected(patterns []string) (err error) {
+	if b.repo == nil {
+		b.Protected = nil
+		return b.noteProtected(patterns)
+	}
+	b.Protected, err = b.changedProtected(patterns)
+	return err
+}

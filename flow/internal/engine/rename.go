@@ -1,0 +1,163 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/markdown"
+)
+
+// Rename gives a step a new id, and updates the needs, loops and links that refer to it
+// in WORKFLOW.md and in other steps. Its proof and its entries follow it.
+func (e *Engine) Rename(ctx context.Context, oldID, newID string) (*Draft, error) {
+	newID = norm.NFC.String(newID)
+	return e.shortcut(ctx, "rename "+oldID+" to "+newID, func(ed *edit) error { return ed.rename(oldID, newID) })
+}
+
+func (ed *edit) rename(oldID, newID string) error {
+	step, err := ed.step(oldID)
+	if err != nil {
+		return err
+	}
+	if step.Unreadable {
+		return ed.cannotEdit(step.Path, "it has errors")
+	}
+	if err := ed.mustBeFree(newID, step); err != nil {
+		return err
+	}
+	if err := ed.move(step, newID); err != nil {
+		return err
+	}
+	follow := func(doc *markdown.Document, link markdown.Link) []byte { return retarget(doc, link, step.ID, newID) }
+	for _, other := range ed.plan.Steps {
+		if other == step || other.Unreadable {
+			continue
+		}
+		if refersTo(other, step.ID) {
+			if err := ed.rewriteRefs(other.Path, step.ID, newID); err != nil {
+				return err
+			}
+		}
+		if err := ed.relink(other.Path, step, follow); err != nil {
+			return err
+		}
+		if err := ed.reseal(other, other.Path); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(ed.plan.Memos, func(m *plan.Memo) bool { return m.About == step.ID }) || ed.wasRun(step.ID) {
+		ed.log(plan.Entry{Kind: plan.Result, Step: newID, Was: step.ID, Text: "Renamed."})
+	}
+	ed.noteLeftovers(step)
+	return ed.relink(PathOf(ed.plan, plan.WorkflowFile), step, follow)
+}
+
+func (ed *edit) move(step *plan.Step, newID string) error {
+	data, err := ed.read(step.Path)
+	if err != nil {
+		return err
+	}
+	moved := path.Join(path.Dir(path.Dir(step.Path)), newID, path.Base(step.Path))
+	if err := ed.put(moved, data); err != nil {
+		return err
+	}
+	ed.draft.Files[moved].ModeFrom = step.Path
+	if err := ed.reseal(step, moved); err != nil {
+		return err
+	}
+	return ed.put(step.Path, nil)
+}
+
+// reseal keeps a proof good when a rename is all that has changed in its step, which is now at file.
+func (ed *edit) reseal(was *plan.Step, file string) error {
+	c := ed.draft.Files[file]
+	if c == nil || !ed.plan.Proven(was) {
+		return nil
+	}
+	proof := *was.Proof
+	proof.Asked = ed.plan.Asked(plan.Parse(file, c.New).Step)
+	return ed.writeProof(file, proof)
+}
+
+func refersTo(step *plan.Step, id string) bool {
+	return step.Loop != nil && step.Loop.To == id || step.Each != nil && step.Each.Step == id ||
+		slices.ContainsFunc(step.Needs, func(n plan.Need) bool { return n.Step == id && !n.Implied })
+}
+
+// rewriteRefs replaces one mention at a time, since each edit moves what follows it.
+func (ed *edit) rewriteRefs(file, oldID, newID string) error {
+	for more := true; more; {
+		if err := ed.splice(file, func(doc *markdown.Document) ([]byte, error) {
+			refs := []*markdown.Value{doc.Front.Get("loop").Get("to"), doc.Front.Get("each"), doc.Front.Get("needs")}
+			if needs := refs[2]; needs != nil {
+				refs = append(refs, needs.Items...)
+			}
+			for _, ref := range refs {
+				if inner := ref.Get("step"); inner != nil {
+					ref = inner
+				}
+				if ref != nil && norm.NFC.String(strings.TrimSpace(ref.Text)) == oldID {
+					return doc.Replace(ref, newID)
+				}
+			}
+			more = false
+			return doc.Splice(markdown.Span{}, ""), nil
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// relink edits each link to a step in a document.
+func (ed *edit) relink(file string, step *plan.Step, fn func(*markdown.Document, markdown.Link) []byte) error {
+	leadsToStep := func(link markdown.Link) bool {
+		dest := link.Dest
+		if folder := path.Dir(file); folder != "." && !strings.Contains(dest, ":") {
+			dest = folder + "/" + dest
+		}
+		return strings.EqualFold(norm.NFC.String(plan.LinkTarget(dest)), norm.NFC.String(step.Path))
+	}
+	data, err := ed.read(file)
+	if err != nil || !bytes.ContainsRune(data, '[') || !slices.ContainsFunc(markdown.Parse(data).Links(), leadsToStep) {
+		return err
+	}
+	return ed.splice(file, func(doc *markdown.Document) ([]byte, error) {
+		data := doc.Splice(markdown.Span{}, "")
+		// From the last link back, so that one that still leads there is not met again.
+		for end := len(doc.Text); ; doc = markdown.Parse(data) {
+			links := slices.DeleteFunc(slices.Clone(doc.Links()), func(l markdown.Link) bool { return l.Span.Start >= end || !leadsToStep(l) })
+			if len(links) == 0 {
+				return data, nil
+			}
+			last := links[len(links)-1]
+			data, end = fn(doc, last), last.Span.Start
+		}
+	})
+}
+
+// retarget changes the step's folder in a link, and the link's text too if that is the old id.
+func retarget(doc *markdown.Document, link markdown.Link, oldID, newID string) []byte {
+	parts := strings.Split(strings.ReplaceAll(link.Dest, `\`, "/"), "/")
+	for i, part := range slices.Backward(parts) {
+		if name, fragment, _ := strings.Cut(part, "#"); strings.EqualFold(norm.NFC.String(part), oldID) {
+			parts[i] = newID
+			break
+		} else if strings.EqualFold(norm.NFC.String(name), oldID) {
+			parts[i] = newID + "#" + fragment
+			break
+		}
+	}
+	data := doc.Retarget(link, strings.Join(parts, "/"))
+	inline := link.DestSpan.Start >= link.Text.End && link.DestSpan.End <= link.Span.End
+	if inline && doc.Text[link.Text.Start:link.Text.End] == oldID {
+		data = markdown.Parse(data).Splice(link.Text, markdown.Escape(newID))
+	}
+	return data
+}

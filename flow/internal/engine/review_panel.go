@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"context"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/internal/role"
+	"github.com/flow/flow/flow/plan"
+)
+
+// panelRoles returns the roles to start: those named, or else the policy's.
+func (tx *planTx) panelRoles(names []string) ([]plan.RoleConfig, error) {
+	policy, rules := tx.plan.Policy(), PathOf(tx.plan, plan.RulesFile)
+	switch {
+	case policy.Unreadable:
+		return nil, fault.With(fault.New(fault.Invalid, fault.InvalidPlan, "have a person mend it", "no role is started, because the policy in %s cannot be read", rules), tx.errorsIn(rules))
+	case len(policy.Roles) == 0:
+		return nil, fault.New(fault.Usage, fault.NoRole, "a person adds one with `flow setup AGENT`, or writes roles: {reviewer: {agent: claude}} in the front matter of "+rules, "the plan has no roles to start")
+	case len(names) > 0 && panel.Default(policy) != nil && !slices.Equal(names, panel.Default(policy)) && tx.actor.Agent:
+		return nil, fault.New(fault.NotAllowed, fault.NeedsPerson, "leave out --role, and the whole panel is asked", "the policy has a panel, and an agent cannot choose who sits on it")
+	case len(names) == 0:
+		if names = panel.Default(policy); names == nil {
+			return nil, fault.New(fault.Usage, fault.NoRole, "name one with --role, or write review: {by: [ROLE]} in "+rules, "the plan has several roles, and none is named as the reviewer")
+		}
+	}
+	var roles []plan.RoleConfig
+	for _, name := range names {
+		config := policy.Role(name)
+		if config == nil {
+			return nil, fault.New(fault.Usage, fault.NoRole, policy.SuggestRole(name, "the roles are in the front matter of "+rules), "%q is not a role", name)
+		}
+		if !slices.Contains(roles, *config) {
+			roles = append(roles, *config)
+		}
+	}
+	return roles, tx.mustTrust(roles)
+}
+
+// mustTrust keeps an agent from being judged by a panel that it may have written itself.
+func (tx *planTx) mustTrust(roles []plan.RoleConfig) error {
+	if !tx.actor.Agent {
+		return nil
+	}
+	policies, err := tx.policies()
+	if err != nil {
+		return err
+	}
+	unconfirmed := func(what string) error {
+		return fault.New(fault.NotAllowed, fault.Unconfirmed, "undo the edit, or ask a person to run `flow confirm`", "no role is started for an agent while a hand edit of %s is unconfirmed", what)
+	}
+	written, confirmed := policies[0], policies[len(policies)-1]
+	if confirmed.Unreadable || written.Need != confirmed.Need || !slices.Equal(written.Reviewers, confirmed.Reviewers) {
+		return unconfirmed("the review policy")
+	}
+	b, _ := tx.baseline()
+	changed, err := b.protectedChanges(ProtectGlobs(policies...))
+	for _, config := range roles {
+		if was := confirmed.Role(config.Name); was == nil || *was != config {
+			return unconfirmed("the role " + config.Name)
+		}
+		for _, e := range changed {
+			if strings.Contains(config.Run, path.Base(e.File)) {
+				return unconfirmed(e.File + ", which the role " + config.Name + " runs,")
+			}
+		}
+	}
+	return err
+}
+
+// hear starts roles in the project's folder.
+func (e *Engine) hear(ctx context.Context, turns []*panel.Turn, progress io.Writer) {
+	panel.Hear(ctx, e.ask, role.Place{Work: e.workDir(), Plan: e.dir}, turns, progress)
+}

@@ -1,0 +1,117 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/plan"
+)
+
+// A ruling is what the policy makes of a draft's verdicts.
+type ruling struct {
+	state DraftState
+	// veto is the rejection that stands.
+	veto *panel.Verdict
+	// awaits is what a pending draft needs; code and hint are for the refusal to commit it.
+	awaits, code, hint string
+	// dissents are the roles whose rejection does not stand, and has no reply.
+	dissents []string
+}
+
+func (tx *planTx) rulingOn(d *draft) (ruling, error) {
+	switch {
+	case d.Revision != "":
+		return ruling{state: DraftCommitted}, nil
+	case d.Discarded:
+		return ruling{state: DraftDiscarded}, nil
+	case d.Base != tx.revision:
+		return ruling{state: DraftStale}, nil
+	case len(d.Diagnostics) > 0:
+		return ruling{state: DraftInvalid}, nil
+	}
+	return tx.ruleOnVerdicts(d)
+}
+
+// ruleOnVerdicts rules on the verdicts alone, under the stricter of the written and the confirmed policy.
+func (tx *planTx) ruleOnVerdicts(d *draft) (ruling, error) {
+	standing := d.standing()
+	if i := slices.IndexFunc(standing, func(v panel.Verdict) bool { return !v.Approve && !v.Started }); i >= 0 {
+		return ruling{state: DraftRejected, veto: &standing[i]}, nil
+	}
+	if !d.byAgent() && len(standing) == 0 || slices.ContainsFunc(d.approvers(), func(v panel.Verdict) bool { return !v.Agent }) {
+		return ruling{state: DraftApproved}, nil
+	}
+	policies, err := tx.policies()
+	r := ruling{state: DraftApproved}
+	for _, v := range standing {
+		switch {
+		case v.Approve:
+		case slices.ContainsFunc(policies, func(p plan.Policy) bool { return panel.Vetoes(v, standing, p) }):
+			return ruling{state: DraftRejected, veto: &v}, err
+		case v.Reply == nil:
+			r.dissents = append(r.dissents, v.Reviewer)
+		}
+	}
+	if !d.byAgent() {
+		return ruling{state: DraftApproved}, err
+	}
+	for _, policy := range policies {
+		if r.awaits = d.awaits(policy); r.awaits != "" {
+			r.state, r.code, r.hint = DraftPending, fault.ApprovalRequired, d.wayToApproval(policy)
+			return r, err
+		}
+	}
+	if len(r.dissents) > 0 {
+		r.state, r.awaits, r.code = DraftPending, "a written reply to the dissent of "+words.List(r.dissents), fault.ReplyRequired
+		r.hint = "say why the draft should go ahead all the same: flow review " + d.ID + " --reply " + r.dissents[0] + " -m TEXT"
+	}
+	return r, err
+}
+
+func (d *draft) finishes() bool {
+	return slices.ContainsFunc(d.Effects, func(e plan.Effect) bool { return e.Finishes })
+}
+
+// awaits says what approval an agent's draft that no person has approved still needs under a policy.
+func (d *draft) awaits(policy plan.Policy) string {
+	reviewed := d.Class == plan.PlanClass || d.finishes() && (policy.ReviewDone || policy.Unreadable)
+	counted := slices.DeleteFunc(d.approvers(), func(v panel.Verdict) bool { return !panel.Counts(v, policy) })
+	switch roles := panel.Voters(policy); {
+	case d.Class == plan.ProtectedClass:
+		return "a person's approval, because it loosens the plan"
+	case !reviewed:
+		return ""
+	case policy.Unreadable:
+		return "a person's approval, because the policy in IMPLEMENTATION.md cannot be read"
+	case policy.PersonOnly:
+		return "a person's approval, because the policy gives no role a vote"
+	case len(counted) >= panel.Quorum(policy):
+		return ""
+	case len(roles) == 1:
+		return "approval by a person, or by the role " + roles[0] + " when flow starts it"
+	case len(roles) > 1:
+		return fmt.Sprintf("approval by a person, or by %d of the roles %s when flow starts them", panel.Quorum(policy), words.List(roles))
+	case policy.StartedOnly:
+		return "approval by a person, or by a reviewer that flow starts"
+	case len(d.approvers()) > 0:
+		return "approval by a person or another agent; a role's name counts only when flow starts that role"
+	}
+	return "approval by a person or another agent"
+}
+
+// wayToApproval points to the configured roles when they could decide.
+func (d *draft) wayToApproval(policy plan.Policy) string {
+	unheard := slices.ContainsFunc(panel.Default(policy), func(name string) bool {
+		return !policy.Role(name).Advisory && d.verdictOf(name, true) == nil && !d.by(Actor{Name: name, Agent: true})
+	})
+	if absent := d.absences(); unheard && len(absent) > 0 {
+		return "`flow review " + d.ID + " --run --commit` tries the missing roles again; if they cannot be started, ask a person to review it"
+	}
+	if unheard && d.Class != plan.ProtectedClass && !policy.Unreadable && !policy.PersonOnly {
+		return "nothing is written until it is approved; `flow review " + d.ID + " --run --commit` starts the reviewers that have not answered"
+	}
+	return "nothing is written until the reviewer runs `flow review " + d.ID + " --approve --commit`; go on with other work meanwhile"
+}

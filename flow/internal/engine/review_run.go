@@ -1,0 +1,164 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gofrs/flock"
+
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/plan"
+)
+
+// RunOptions change how [Engine.RunReview] goes about a review.
+type RunOptions struct {
+	// Roles are started instead of the policy's panel. A person can have a role think again by naming it.
+	Roles []string
+	// Seen, if given, is the Digest that the draft must still have.
+	Seen string
+	// Commit also rebases the draft, if that is clean, and commits it if it is approved.
+	Commit bool
+	// Stream gets a line as each role starts and ends.
+	Stream io.Writer
+}
+
+// A reviewRun is one run of a panel on one version of a draft.
+type reviewRun struct {
+	digest, substance string
+	turns             []*panel.Turn
+}
+
+// RunReview starts each of the panel's roles that has no verdict on the draft yet, and records what they say.
+// A role that crashes, times out or cannot be understood is listed as missing, and is started by the next run.
+// Unless the draft ends up approved, it is returned with an error that says what it needs.
+func (e *Engine) RunReview(ctx context.Context, id string, opts RunOptions) (*Draft, error) {
+	var sit reviewRun
+	unlock := func() {}
+	defer func() { unlock() }()
+	out, err := e.withDraft(ctx, id, func(tx *planTx, d *draft) (err error) {
+		if opts.Commit && d.Revision != "" {
+			return nil
+		}
+		unlock()
+		if unlock, err = e.lockReview(d.ID); err == nil {
+			sit, err = tx.prepareReview(d, opts)
+		}
+		return err
+	})
+	if err != nil || out.State == DraftCommitted {
+		return out, err
+	}
+	e.hear(ctx, sit.turns, opts.Stream)
+	stopped := ctx.Err()
+	if stopped != nil {
+		// Stopping early must neither shed a rejection, nor leave only the quick approvals.
+		sit.turns = slices.DeleteFunc(sit.turns, func(h *panel.Turn) bool { return h.Absent != nil || h.Answer.Choice == panel.Approve })
+	}
+	return e.withDraft(context.WithoutCancel(ctx), id, func(tx *planTx, d *draft) error {
+		if d.Revision != "" {
+			return nil
+		}
+		if err := cmp.Or(tx.recordAnswers(d, sit), fault.Wrap(stopped)); err != nil {
+			return err
+		}
+		r, err := tx.ruleOnVerdicts(d)
+		if err = cmp.Or(err, r.refusal(d)); err != nil || !opts.Commit {
+			return err
+		}
+		return tx.commitStored(d, CommitOptions{Rebase: true})
+	})
+}
+
+// lockReview allows one run on a draft at a time, so that nobody can take the best of several.
+func (e scope) lockReview(id string) (unlock func(), err error) {
+	dir, err := e.store.Dir("reviews")
+	if err != nil {
+		return func() {}, err
+	}
+	lock := flock.New(filepath.Join(dir, id))
+	if locked, err := lock.TryLock(); !locked {
+		return func() {}, cmp.Or[error](err, fault.New(fault.Conflict, fault.UnderReview, "wait for that run; `flow review "+id+"` then shows the verdicts", "the reviewers are at work on draft %s already", id))
+	}
+	return func() {
+		_ = os.Remove(lock.Path())
+		_ = lock.Unlock()
+	}, nil
+}
+
+// prepareReview settles who is asked, and what each is given.
+func (tx *planTx) prepareReview(d *draft, opts RunOptions) (sit reviewRun, err error) {
+	if err := d.mustBeOpen(); err != nil {
+		return sit, err
+	}
+	if opts.Seen != "" && opts.Seen != d.Digest {
+		return sit, d.amendedError()
+	}
+	roles, err := tx.panelRoles(opts.Roles)
+	if err != nil {
+		return sit, err
+	}
+	if opts.Commit && d.Base != tx.revision {
+		if err := tx.rebase(d); err != nil || d.Revision != "" {
+			return sit, err
+		}
+	}
+	if err := d.invalidError(); err != nil {
+		return sit, err
+	}
+	sit.digest, sit.substance = d.Digest, d.substance()
+	refused, err := tx.recallRejections(d)
+	if err != nil {
+		return sit, err
+	}
+	if again := !tx.actor.Agent && len(opts.Roles) > 0; !again {
+		roles = slices.DeleteFunc(roles, func(role plan.RoleConfig) bool { return d.verdictOf(role.Name, true) != nil })
+	}
+	packet, err := tx.reviewPacket(d)
+	for _, role := range roles {
+		h := &panel.Turn{Role: role, Packet: withObjections(packet, role.Name, append(refused, d))}
+		if d.by(Actor{Name: role.Name, Agent: true}) {
+			h.Absent = &panel.Absence{Role: role.Name, Why: "wrote this draft, and cannot review it"}
+		}
+		sit.turns = append(sit.turns, h)
+	}
+	return sit, err
+}
+
+// recordAnswers binds each answer to the digest that the role saw.
+func (tx *planTx) recordAnswers(d *draft, sit reviewRun) error {
+	if err := d.mustBeOpen(); err != nil {
+		return err
+	}
+	for _, h := range sit.turns {
+		v := panel.Verdict{Reviewer: h.Role.Name, Agent: true, Started: true, Advisory: h.Role.Advisory, Time: now(), Digest: sit.digest, Absent: h.Absent}
+		if h.Absent == nil {
+			v.Approve, v.Message, v.Statement = h.Answer.Choice == panel.Approve, h.Answer.Reason, h.Answer.Statement
+			// A rebase meanwhile must not be a way to shake off a rejection.
+			if !v.Approve && d.Digest != sit.digest && d.substance() == sit.substance {
+				v.Digest = d.Digest
+			}
+		}
+		d.Verdicts = append(slices.DeleteFunc(d.Verdicts, func(old panel.Verdict) bool { return old.Absent != nil && reviewerOf(old).is(reviewerOf(v)) }), v)
+	}
+	if err := tx.save(d); err != nil {
+		return err
+	}
+	if d.Digest != sit.digest {
+		return fault.New(fault.Conflict, fault.Amended, "run the review again", "draft %s changed while it was being reviewed, so no approval of it counts", d.ID)
+	}
+	return nil
+}
+
+func (d *draft) absences() (absences []panel.Absence) {
+	for _, v := range d.Verdicts {
+		if v.Absent != nil && v.Digest == d.Digest {
+			absences = append(absences, *v.Absent)
+		}
+	}
+	return absences
+}

@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/markdown"
+)
+
+// SketchOptions say what to suppose. The zero value gives the plan as it is.
+type SketchOptions struct {
+	// Draft is an open draft to lay over the plan. A stale one is carried over, as far as that is clean.
+	Draft string
+	// Edits are made on top of that.
+	Edits []Edit
+	// Outputs are given to [Engine.Eval], on the plan with those changes. One whose step has gone, or is a gate, is left out.
+	Outputs map[string]json.RawMessage
+	// Show is the path of a plan file whose text is wanted.
+	Show string
+}
+
+// A Sketch is what some changes would make of the plan as it is now.
+type Sketch struct {
+	*Preview
+	// Before is the plan without them.
+	Before *plan.Plan
+	// Files are the files that they change, with nil for one that they delete.
+	Files map[string][]byte
+	// Review is the draft that they would make, without an ID. It is nil if they change nothing.
+	Review *Review
+	// Failed are the edits that could not be made and were left out, by their index.
+	Failed map[int]*fault.Error
+	// Tried is what the Outputs lead to, or nil if there are none.
+	Tried *Status
+	// Text is that of the file to Show, with the changes. It is "" if the plan has no such file.
+	Text string
+}
+
+// Sketch validates changes without keeping them, and runs no command. [Proposal] takes the same edits.
+func (e *Engine) Sketch(ctx context.Context, opts SketchOptions) (*Sketch, error) {
+	var sketch *Sketch
+	run := e.viewRecorded // edits are proposed later, on the revision that this hands out
+	if len(opts.Edits) == 0 {
+		run = func(ctx context.Context, fn func(*planTx) error) error { return e.view(ctx, fn, withIndex) }
+	}
+	err := run(ctx, func(tx *planTx) (err error) {
+		if sketch, err = tx.sketch(opts); err != nil {
+			return err
+		}
+		if sketch.Preview, err = tx.preview(sketch.Files); err != nil {
+			return err
+		}
+		data, err := tx.current().read(opts.Show)
+		if err != nil {
+			return err
+		}
+		sketch.Text = markdown.Decode(data)
+		outputs := maps.Clone(opts.Outputs)
+		maps.DeleteFunc(outputs, func(id string, _ json.RawMessage) bool { return tx.plan.Step(id) == nil || tx.plan.Step(id).Gate != "" })
+		if len(outputs) > 0 {
+			sketch.Tried, err = tx.eval(outputs)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return sketch, nil
+}
+
+func (tx *planTx) sketch(opts SketchOptions) (*Sketch, error) {
+	sketch := &Sketch{Before: tx.plan, Files: map[string][]byte{}, Failed: map[int]*fault.Error{}}
+	ed := &edit{planTx: tx, draft: tx.newDraft(""), base: tx.current()}
+	if err := ed.layOver(opts.Draft); err != nil {
+		return nil, err
+	}
+	for i, change := range opts.Edits {
+		err := ed.perform(change)
+		if refusal, refused := errors.AsType[*fault.Error](err); refused {
+			sketch.Failed[i] = refusal
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	d := ed.draft
+	if len(d.Files) == 0 {
+		return sketch, nil
+	}
+	for file, c := range d.Files {
+		sketch.Files[file] = c.New
+	}
+	_, err := tx.validate(d, ed.base)
+	if err != nil {
+		return nil, err
+	}
+	sketch.Review = &Review{MustNots: tx.mustNots()}
+	if sketch.Review.Diff, err = tx.diff(d); err != nil {
+		return nil, err
+	}
+	if sketch.Review.Draft, err = tx.describe(d); err != nil {
+		return nil, err
+	}
+	sketch.Review.ID = ""
+	return sketch, nil
+}
+
+// layOver starts from a stored draft's files, taking its own version of one that conflicts.
+func (ed *edit) layOver(id string) error {
+	if id == "" {
+		return nil
+	}
+	d, err := ed.loadDraft(id)
+	if err != nil {
+		return err
+	}
+	if err := d.mustBeOpen(); err != nil {
+		return err
+	}
+	ed.draft.Authors = d.Authors
+	for file, c := range d.Files {
+		theirs, err := ed.base.read(file)
+		if err != nil {
+			return err
+		}
+		merged, conflict := applyChange(file, c, theirs)
+		if conflict > 0 {
+			merged = c.New
+		}
+		if pathProblem(file) == "" && !same(theirs, merged) {
+			ed.draft.Files[file] = &Change{Old: theirs, New: merged, Sealed: c.Sealed}
+		}
+	}
+	return nil
+}
+
+// Diff returns the unified diff that leads from one revision to another; "" stands for now.
+func (e *Engine) Diff(ctx context.Context, from, to string) (diff string, err error) {
+	err = e.view(ctx, func(tx *planTx) error {
+		if to == "" {
+			to = tx.revision
+		}
+		diff, err = tx.diff(&draft{Base: from, Revision: to})
+		return err
+	})
+	return diff, err
+}

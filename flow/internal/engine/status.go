@@ -1,0 +1,217 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/flow/flow/flow/internal/draw"
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/lease"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/gates"
+)
+
+// A Status is the state of a plan's steps and requirements.
+type Status struct {
+	Revision     string             `json:"revision"`
+	Title        string             `json:"title"`
+	Steps        []Step             `json:"steps"`
+	Requirements []plan.Requirement `json:"requirements"`
+	// Idle is set when no step can be taken up: "finished", "wait" or "needs-person".
+	Idle string `json:"idle,omitempty"`
+	// Notes are what deserves attention, such as open drafts and questions.
+	Notes []string `json:"notes"`
+}
+
+// A Step is one step as it stands.
+type Step struct {
+	ID    string     `json:"id"`
+	Title string     `json:"title"`
+	State plan.State `json:"state"`
+	Needs []string   `json:"needs"`
+	// Value is a gate's value once it has one.
+	Value  *bool      `json:"value"`
+	Gate   gates.Gate `json:"gate,omitempty"`
+	Serves []string   `json:"serves"`
+	Path   string     `json:"path"`
+	Boxes  int        `json:"boxes"`
+	Ticked int        `json:"ticked"`
+	// Holder is who has claimed the step.
+	Holder string `json:"holder,omitempty"`
+	// Reason is why Next ranks the step where it does.
+	Reason string `json:"reason,omitempty"`
+}
+
+func describeStep(step *plan.Step, states *plan.States, claims lease.Table) Step {
+	out := Step{ID: step.ID, Title: step.Title, State: states.Of(step), Needs: make([]string, len(step.Needs)), Value: states.Value(step),
+		Gate: step.Gate, Serves: make([]string, len(step.Serves)), Path: step.Path, Boxes: len(step.Boxes)}
+	for i, need := range step.Needs {
+		out.Needs[i] = need.Step
+	}
+	for i, ref := range step.Serves {
+		out.Serves[i] = ref.ID
+	}
+	for _, box := range step.Boxes {
+		if box.Ticked {
+			out.Ticked++
+		}
+	}
+	if out.State == plan.Doing {
+		out.Holder = claims[step.ID].Holder
+	}
+	return out
+}
+
+// Status returns every step, in the plan's order. If the plan has errors, it returns both.
+func (e *Engine) Status(ctx context.Context) (*Status, error) {
+	var status *Status
+	err := e.viewAfterSync(ctx, (*Team).refreshBriefly, func(tx *planTx) (err error) {
+		if status, _, err = tx.status(plan.Given{}, true); err != nil {
+			return err
+		}
+		status.Notes = append(append(status.Notes, tx.waitingNotes()...), tx.staleClaims()...)
+		return tx.planErrors()
+	})
+	return status, err
+}
+
+// Next returns the steps that can be taken up, best first, each with the reason for its rank.
+func (e *Engine) Next(ctx context.Context) (*Status, error) {
+	var status *Status
+	err := e.viewAfterSync(ctx, (*Team).refreshBriefly, func(tx *planTx) (err error) {
+		var states *plan.States
+		if status, states, err = tx.status(plan.Given{}, false); err != nil {
+			return err
+		}
+		for _, pick := range tx.picks(states) {
+			step := describeStep(pick.Step, states, nil)
+			step.Reason = pick.Reason
+			status.Steps = append(status.Steps, step)
+		}
+		if status.Idle != "" {
+			_, detail := tx.idle(states)
+			status.Notes = append(status.Notes, detail)
+		} else if warning := states.Tunnel(); warning != "" {
+			status.Notes = append(status.Notes, warning)
+		}
+		status.Notes = append(status.Notes, tx.staleClaims()...)
+		return tx.planErrors()
+	})
+	return status, err
+}
+
+// Eval returns the status that the plan would have if these steps had finished with these outputs. It writes nothing.
+func (e *Engine) Eval(ctx context.Context, outputs map[string]json.RawMessage) (*Status, error) {
+	var status *Status
+	err := e.view(ctx, func(tx *planTx) (err error) {
+		if status, err = tx.eval(outputs); err != nil {
+			return err
+		}
+		return tx.planErrors()
+	})
+	return status, err
+}
+
+func (tx *planTx) eval(outputs map[string]json.RawMessage) (*Status, error) {
+	given := plan.Given{Finished: map[string]json.RawMessage{}}
+	var notes []string
+	for _, id := range slices.Sorted(maps.Keys(outputs)) {
+		step, err := tx.step(id)
+		if err != nil {
+			return nil, err
+		}
+		if step.Gate != "" {
+			return nil, fault.New(fault.Usage, fault.BadUsage, "give the outputs of the steps that it reads", "%s is a gate, and its value is computed", id)
+		}
+		if gate, need := tx.plan.Unread(step, outputs[id]); gate != nil {
+			notes = append(notes, fmt.Sprintf("the gate %s reads %s, which this output lacks, so it waits", gate.ID, need))
+		}
+		given.Finished[step.ID] = outputs[id]
+	}
+	status, _, err := tx.status(given, true)
+	if err != nil {
+		return nil, err
+	}
+	status.Notes = orEmpty(slices.Concat(notes, tx.plan.StringFalse(given)))
+	return status, nil
+}
+
+func (tx *planTx) status(given plan.Given, withSteps bool) (*Status, *plan.States, error) {
+	states, claims, err := tx.states(given)
+	if err != nil {
+		return nil, nil, err
+	}
+	status := &Status{Revision: tx.revision, Title: tx.plan.Title(), Steps: []Step{}, Requirements: states.Requirements(), Notes: []string{}}
+	status.Idle, _ = tx.idle(states)
+	if withSteps {
+		status.Steps = make([]Step, len(tx.plan.Steps))
+		for i, step := range tx.plan.Steps {
+			status.Steps[i] = describeStep(step, states, claims)
+		}
+	}
+	return status, states, nil
+}
+
+// waitingNotes lists what waits for someone.
+func (tx *planTx) waitingNotes() (notes []string) {
+	const largeLog = 500
+	if ids, _ := tx.history.List(openFolder); len(ids) > 0 {
+		notes = append(notes, words.Plural(len(ids), "open draft")+": flow drafts")
+	}
+	if unconfirmed, _ := tx.unconfirmed(); len(unconfirmed) > 0 {
+		notes = append(notes, words.Plural(len(unconfirmed), "unconfirmed hand edit")+": flow check")
+	}
+	questions := 0
+	for _, m := range tx.plan.Memos {
+		if m.Open() {
+			questions++
+		}
+	}
+	if questions > 0 {
+		notes = append(notes, words.Plural(questions, "open question")+": flow entries --kind question")
+	}
+	if said := len(slices.DeleteFunc(slices.Clone(tx.plan.Diagnostics), func(d plan.Diagnostic) bool { return d.Code != "unclaimed-words" })); said > 0 {
+		notes = append(notes, words.Plural(said, "unclaimed item")+" in VOICE.md: flow check")
+	}
+	if f := tx.plan.Document(plan.ProgressFile); f != nil && len(f.Entries) > largeLog && len(tx.archivable(keepEntries)) > largeLog/2 {
+		notes = append(notes, fmt.Sprintf("%s has %d entries: flow compact", f.Path, len(f.Entries)))
+	}
+	return notes
+}
+
+// Why explains a step's state in plain words, back to the cause.
+func (e *Engine) Why(ctx context.Context, id string) ([]plan.Reason, error) {
+	var reasons []plan.Reason
+	err := e.view(ctx, func(tx *planTx) error {
+		step, err := tx.step(id)
+		if err != nil {
+			return err
+		}
+		states, _, err := tx.states(plan.Given{})
+		reasons = states.Why(step)
+		return err
+	})
+	return reasons, err
+}
+
+// Graph draws the plan, coloured by state, as "mermaid", "dot" or "svg". If the plan has errors, it returns both.
+func (e *Engine) Graph(ctx context.Context, format string) (string, error) {
+	render := map[string]func(*plan.Plan, *plan.States) string{"mermaid": draw.Mermaid, "dot": draw.Dot, "svg": draw.SVG}[format]
+	if render == nil {
+		return "", fault.New(fault.Usage, fault.BadUsage, "use mermaid, dot or svg", "%q is not a format", format)
+	}
+	var drawing string
+	err := e.view(ctx, func(tx *planTx) error {
+		states, _, err := tx.states(plan.Given{})
+		if err != nil {
+			return err
+		}
+		drawing = render(tx.plan, states)
+		return tx.planErrors()
+	})
+	return drawing, err
+}

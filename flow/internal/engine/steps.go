@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/markdown"
+)
+
+// A NewStep is what Add puts in a step's file. All of it is optional.
+type NewStep struct {
+	Title  string
+	Needs  []string
+	Serves []string
+	Checks []string
+	Boxes  []string
+}
+
+// Add creates steps/ID/STEP.md. Like every shortcut, it commits at once if the draft needs no
+// approval; otherwise it returns the pending draft and a NotAllowed error.
+func (e *Engine) Add(ctx context.Context, id string, step NewStep) (*Draft, error) {
+	return e.shortcut(ctx, "add "+id, func(ed *edit) error { return ed.add(ed.stepsFolder(), id, step) })
+}
+
+func (ed *edit) add(folder, id string, step NewStep) error {
+	if err := ed.mustBeFree(id, nil); err != nil {
+		return err
+	}
+	body := "# " + markdown.Escape(cmp.Or(strings.TrimSpace(step.Title), id)) + "\n"
+	if len(step.Boxes) > 0 {
+		body += "\n"
+	}
+	for _, box := range step.Boxes {
+		body += "- [ ] " + markdown.Escape(box) + "\n"
+	}
+	file := path.Join(folder, id, string(plan.StepFile))
+	err := ed.put(file, []byte(body))
+	list := texts(step.Checks)
+	if len(step.Checks) == 1 {
+		list = list.Items[0]
+	}
+	for _, key := range []markdown.Field{{Key: "needs", Value: texts(step.Needs)}, {Key: "serves", Value: texts(step.Serves)}, {Key: "check", Value: list}} {
+		if err == nil && (len(key.Value.Items) > 0 || key.Value.Text != "") {
+			err = ed.set(file, key.Key, key.Value)
+		}
+	}
+	return err
+}
+
+func (tx *planTx) stepsFolder() string {
+	names, _ := tx.disk.List("")
+	if i := slices.IndexFunc(names, func(n plan.Name) bool { return strings.EqualFold(n.Name, "steps") }); i >= 0 {
+		return names[i].Name
+	}
+	return "steps"
+}
+
+func (tx *planTx) mustBeFree(id string, except *plan.Step) error {
+	if problem := plan.IDProblem(id); problem != "" {
+		return fault.New(fault.Usage, fault.BadID, "an id is a folder's name, such as search or 搜索", "%q cannot be a step's id: %s", id, problem)
+	}
+	for _, step := range tx.plan.Steps {
+		if step == tx.plan.Step(id) || step != except && strings.EqualFold(step.ID, id) {
+			return fault.New(fault.Invalid, fault.DuplicateID, "choose another id, or change that step with `flow set`", "the step %s exists already", step.ID)
+		}
+	}
+	return nil
+}
+
+// Tick ticks a step's acceptance boxes, which count from 1.
+func (e *Engine) Tick(ctx context.Context, id string, boxes ...int) (*Draft, error) {
+	return e.shortcut(ctx, "tick "+id+" "+strings.Trim(fmt.Sprint(boxes), "[]"), func(ed *edit) error {
+		step, err := ed.step(id)
+		if err != nil {
+			return err
+		}
+		if step.Unreadable {
+			return ed.cannotEdit(step.Path, "it has errors")
+		}
+		for _, n := range boxes {
+			if n < 1 || n > len(step.Boxes) {
+				return fault.New(fault.Usage, fault.NoBox, "`flow show "+step.ID+"` numbers them", "%s has no box %d: it has %d", step.ID, n, len(step.Boxes))
+			}
+			if step.Boxes[n-1].Ticked {
+				continue
+			}
+			if err := ed.splice(step.Path, func(doc *markdown.Document) ([]byte, error) { return doc.Tick(doc.Boxes()[n-1], true), nil }); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Remove deletes a step and its links in WORKFLOW.md. The draft is invalid while another step names it.
+func (e *Engine) Remove(ctx context.Context, id string) (*Draft, error) {
+	return e.shortcut(ctx, "remove "+id, func(ed *edit) error { return ed.remove(id) })
+}
+
+func (ed *edit) remove(id string) error {
+	step, err := ed.step(id)
+	if err != nil {
+		return err
+	}
+	if f := ed.plan.File(step.Path); f.Irregular != "" {
+		return ed.cannotEdit(step.Path, "it is "+f.Irregular)
+	}
+	ed.noteLeftovers(step)
+	if err := ed.relink(PathOf(ed.plan, plan.WorkflowFile), step, (*markdown.Document).Unlink); err != nil {
+		return err
+	}
+	return ed.put(step.Path, nil)
+}
+
+func (ed *edit) noteLeftovers(step *plan.Step) {
+	if entries, _ := os.ReadDir(filepath.Join(ed.dir, filepath.FromSlash(path.Dir(step.Path)))); len(entries) > 1 {
+		ed.draft.Notes = append(ed.draft.Notes, path.Dir(step.Path)+" holds other files, which are not part of the plan and stay there")
+	}
+}

@@ -1,0 +1,197 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+
+	"github.com/flow/flow/flow/internal/checks"
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/plan"
+)
+
+// VerifyOptions say what Verify checks, and whether it writes.
+type VerifyOptions struct {
+	// Steps are the finished steps to check; all of them if empty.
+	Steps []string
+	// Update renews the proofs that pass and reopens the steps that fail.
+	Update bool
+	// Stream receives what the checks print, as they print it.
+	Stream io.Writer
+}
+
+// A Verification is the result of running finished steps' checks again.
+type Verification struct {
+	OK       bool            `json:"ok"`
+	Revision string          `json:"revision"`
+	Steps    []Verified      `json:"steps"`
+	Checks   []checks.Result `json:"checks"`
+	// Update is the draft that renewed and reopened, if anything had to be.
+	Update *Draft `json:"update,omitempty"`
+	Log    string `json:"log,omitempty"`
+}
+
+// Verified is the verdict on one step.
+type Verified struct {
+	ID string `json:"id"`
+	// Result is "passed", "failed", or "unchecked" for a step that has no check.
+	Result string `json:"result"`
+	// Update is "renewed" or "reopened" if the update did that.
+	Update string `json:"update,omitempty"`
+}
+
+// Verify runs the checks of finished steps and of the standards again, an identical command once.
+// A run step's own command is not repeated. Without Update it writes nothing.
+func (e *Engine) Verify(ctx context.Context, opts VerifyOptions) (*Verification, error) {
+	return e.VerifyExcusing(ctx, opts, nil)
+}
+
+// VerifyExcusing leaves a failed step finished if excused, which may be nil, says so.
+func (e *Engine) VerifyExcusing(ctx context.Context, opts VerifyOptions, excused func(*checks.Job) bool) (*Verification, error) {
+	v := &Verification{Steps: []Verified{}, Checks: []checks.Result{}}
+	var jobs []*checks.Job
+	var standards []plan.Item
+	var broken error
+	if err := e.view(ctx, func(tx *planTx) (err error) {
+		v.Revision, broken = tx.revision, tx.unverifiable()
+		if standards, err = tx.standardsToRun(); err == nil {
+			jobs, err = tx.finishedJobs(opts.Steps, standards)
+		}
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	c := e.runner(opts.Stream, io.Discard)
+	if opts.Update {
+		log, err := e.OpenLog("verify")
+		if err != nil {
+			return nil, fault.Wrap(err)
+		}
+		defer log.Close()
+		defer func() { _ = log.End(checks.FirstFailure(v.Checks)) }()
+		c, v.Log = e.runner(opts.Stream, log), log.Path()
+	}
+	failures := map[string]*checks.Result{}
+	for _, j := range jobs {
+		results, tests, err := c.Step(ctx, j)
+		if err != nil {
+			return nil, fault.Wrap(err)
+		}
+		result := "passed"
+		if failures[j.Step.ID] = checks.FirstFailure(results); failures[j.Step.ID] != nil {
+			result = "failed"
+		} else if len(results) == 0 {
+			result = "unchecked"
+		}
+		j.Proof.Tests, v.Checks, v.Steps = tests, append(v.Checks, results...), append(v.Steps, Verified{ID: j.Step.ID, Result: result})
+	}
+	results, err := c.Standards(ctx, standards)
+	if err != nil {
+		return nil, fault.Wrap(err)
+	}
+	v.Checks = append(v.Checks, results...)
+	var failed error
+	if first := checks.FirstFailure(v.Checks); first != nil {
+		hint := "mend the work; `flow verify --update` reopens the steps that fail, so that they are offered again"
+		if opts.Update {
+			hint = "mend the work; `flow next` offers the steps that were reopened"
+		}
+		failed = fault.New(fault.Invalid, fault.CheckFailed, hint, "%s", checks.Describe(first))
+	}
+	v.OK = failed == nil && broken == nil
+	if opts.Update {
+		for i, j := range jobs {
+			if failures[j.Step.ID] != nil && excused != nil && excused(j) {
+				jobs[i] = nil
+			}
+		}
+		err = e.updateProofs(ctx, v, jobs, failures, checks.FirstFailure(results) == nil)
+	}
+	return v, cmp.Or(failed, err, broken)
+}
+
+// unverifiable fails for errors that could hide a finished step. A missing proof is not one: the check still runs.
+func (tx *planTx) unverifiable() error {
+	if !slices.ContainsFunc(tx.plan.Diagnostics, func(d plan.Diagnostic) bool {
+		return d.Severity == plan.Error && d.Code != "unproven-done" && d.Code != "unclaimed-words"
+	}) {
+		return nil
+	}
+	return tx.planErrors()
+}
+
+func (tx *planTx) finishedJobs(ids []string, standards []plan.Item) ([]*checks.Job, error) {
+	wanted := map[*plan.Step]bool{}
+	for _, id := range ids {
+		step, err := tx.step(id)
+		if err != nil {
+			return nil, err
+		}
+		if wanted[step] = true; step.Status != plan.MarkedDone {
+			return nil, fault.New(fault.Usage, fault.NotDone, "`flow done "+step.ID+"` runs its checks and finishes it", "%s is not finished, so there is nothing to verify", step.ID)
+		}
+	}
+	var jobs []*checks.Job
+	project, states := tx.projectOnDisk(), tx.plan.States(plan.Given{})
+	for _, step := range tx.plan.Steps {
+		if step.Status != plan.MarkedDone || step.Gate != "" || len(ids) > 0 && !wanted[step] {
+			continue
+		}
+		watched, err := project.watched(step)
+		if err != nil {
+			return nil, err
+		}
+		jobs = append(jobs, &checks.Job{Step: step, Asked: tx.plan.Asked(step), Standards: standards, Inputs: checks.InputsOf(tx.plan, states, step), Proof: plan.Proof{Watched: watched}})
+	}
+	return jobs, nil
+}
+
+func (e *Engine) updateProofs(ctx context.Context, v *Verification, jobs []*checks.Job, failures map[string]*checks.Result, standardsPass bool) error {
+	update, err := e.shortcut(ctx, "verify", func(ed *edit) error {
+		states := ed.plan.States(plan.Given{})
+		for i, j := range jobs {
+			if v.Steps[i].Update = ""; j == nil {
+				continue
+			}
+			step, _ := ed.unchanged(j)
+			var err error
+			switch failed := failures[j.Step.ID]; {
+			case step == nil || step.Status != plan.MarkedDone:
+			case failed != nil:
+				ed.logResult(step.ID, "Reopened: "+checks.Describe(failed)+".")
+				v.Steps[i].Update, err = "reopened", ed.reopen(step)
+			case standardsPass && ed.renewable(step, j, states.Of(step)):
+				v.Steps[i].Update, err = "renewed", ed.prove(step, j)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if ed.actor.Agent {
+			return ed.mustBeConfirmed(ed.draft.Finished...)
+		}
+		return nil
+	})
+	if update != nil && update.ID != "" {
+		v.Update, v.Revision = update, cmp.Or(update.Revision, v.Revision)
+	}
+	if err != nil {
+		for i := range v.Steps {
+			v.Steps[i].Update = ""
+		}
+	}
+	return err
+}
+
+// renewable reports whether passing checks earn a step a proof that says something new.
+func (tx *planTx) renewable(step *plan.Step, j *checks.Job, state plan.State) bool {
+	switch {
+	case len(step.Checks) == 0:
+		return false
+	case state == plan.Done:
+		return step.Proof.Output != step.OutputDigest() || step.Proof.Watched != j.Proof.Watched || step.Proof.Tests != j.Proof.Tests
+	}
+	// An outdated run step has to run again, and that is for `flow done`.
+	return state == plan.Outdated && step.Run == "" && tx.openBoxes(step) == nil
+}

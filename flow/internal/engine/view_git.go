@@ -1,0 +1,51 @@
+package engine
+
+import (
+	"path"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/plan"
+)
+
+// Repo returns the repository, or nil outside git, and the path in it of the folder where checks run.
+func (v *View) Repo() (repo *git.Repo, prefix string, err error) {
+	if repo, err = v.tx.repo(); repo != nil {
+		prefix = v.tx.workPrefix(repo)
+	}
+	return repo, prefix, err
+}
+
+// IsPlanFile reports whether a path from the plan's folder is a file of the plan, or would become one.
+func (v *View) IsPlanFile(file string) bool {
+	return pathProblem(file) == "" &&
+		(v.Plan.File(pathAsInPlan(v.Plan, file)) != nil || plan.RoleOf(file) != plan.StepFile || strings.EqualFold(path.Dir(path.Dir(file)), "steps"))
+}
+
+// InHead returns the plan that git's HEAD has, or nil if it has none.
+func (v *View) InHead() (*plan.Plan, error) {
+	index, err := v.tx.index()
+	repo, _ := v.tx.repo()
+	if err != nil || repo == nil || !hasPlan(index.Head, repo.Prefix) {
+		return nil, err
+	}
+	return plan.Load(v.tx.gitTree(repo, index.Head))
+}
+
+// Committable returns the plan files that differ from HEAD once these changes are written, with nil for one that is gone.
+// It returns nil if any has an uncommitted hand edit, and git.ErrElsewhere if HEAD is not at the commit.
+func (v *View) Committable(repo *git.Repo, commit string, written map[string]*Change) (map[string][]byte, error) {
+	return v.tx.committable(repo, commit, written)
+}
+
+// Team returns nil unless claims are shared.
+func (v *View) Team() *Team { return v.tx.team() }
+
+// TakenElsewhere reports whether another clone holds a step, or has a result for it that is not merged here.
+func (v *View) TakenElsewhere() map[string]bool {
+	taken := map[string]bool{}
+	for id := range v.tx.rivals() {
+		taken[id] = true
+	}
+	return taken
+}
