@@ -13,7 +13,7 @@ func (d *Document) Append(block string) []byte {
 	if end > 0 && len(rest) == end {
 		added.WriteString("\n")
 	}
-	if closer := d.unclosed(); closer != "" {
+	if closer := d.missingCloser(); closer != "" {
 		added.WriteString(closer + "\n")
 		separated = false
 	}
@@ -27,10 +27,10 @@ func (d *Document) Append(block string) []byte {
 	return d.Splice(Span{end, end}, strings.ReplaceAll(added.String(), "\n", newlineAt(d.Text, end)))
 }
 
-// unclosed returns the line that closes what would swallow text added at the end.
-// Whatever is open inside a list or quote ends with it, so only an indented
-// opener, which may or may not be in a list, needs the parser.
-func (d *Document) unclosed() string {
+// missingCloser returns the line that closes a code fence or comment left open at the end of the file.
+// One that is inside a list or quote ends with it, and needs no closer. So the parser is needed
+// only for an indented opener, which may or may not be in a list.
+func (d *Document) missingCloser() string {
 	closer := ""
 	for span := range linesOf(d.Text, d.Body) {
 		line := span.of(d.Text)
@@ -45,7 +45,7 @@ func (d *Document) unclosed() string {
 				}
 			}
 			if closer != "" && indent > 0 {
-				return d.blocks().unclosed
+				return d.blocks().missingCloser
 			}
 		case closer == "":
 		case closer[0] == '`' || closer[0] == '~':

@@ -25,11 +25,11 @@ func (d *Document) Boxes() []Box {
 	o := d.blocks()
 	var boxes []Box
 	for i := range o.blocks {
-		lead := o.lead(i)
-		if lead == nil {
+		firstParagraph := o.firstParagraph(i)
+		if firstParagraph == nil {
 			continue
 		}
-		text := lead.text()
+		text := firstParagraph.text()
 		mark, ok := boxAt(o.source[:text.End], text.Start)
 		if !ok {
 			continue

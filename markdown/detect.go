@@ -5,45 +5,46 @@ import (
 	"unicode"
 )
 
-// looksLikeFront tells front matter from the text after a horizontal rule, mostly
-// by the first line that is neither blank nor "#": a comment there, a heading here.
+// looksLikeFront reports whether the text after a line of "---" is front matter, and not prose under
+// a horizontal rule. It mostly goes by the first line that is not blank and does not start with "#".
+// A "#" line settles nothing: it is a comment in YAML and a heading in Markdown.
 func looksLikeFront(content string, closed bool) bool {
-	hash, gap := false, false
+	sawHash, sawBlank := false, false
 	for span := range linesOf(content, 0) {
 		line := strings.TrimSpace(span.of(content))
 		if line == "" || line[0] == '#' {
-			gap, hash = gap || line == "", hash || line != ""
+			sawBlank, sawHash = sawBlank || line == "", sawHash || line != ""
 			continue
 		}
-		like, afterHeading := keyLikeness(line), hash && gap
+		chance, afterHeading := keyChanceOf(line), sawHash && sawBlank
 		switch {
-		case like == surelyKey,
-			like == likelyKey && !gap && !hash,
-			closed && like != notKey && !afterHeading && onlyKeys(content),
-			closed && (line == "{}" || line == "{" || line[0] == '{' && keyLikeness(line[1:]) != notKey),
+		case chance == surelyKey,
+			chance == likelyKey && !sawBlank && !sawHash,
+			closed && chance != notKey && !afterHeading && onlyKeys(content),
+			closed && (line == "{}" || line == "{" || line[0] == '{' && keyChanceOf(line[1:]) != notKey),
 			closed && !afterHeading && isConflictMarker(line, '<'):
 			return true
-		case like == notKey && afterHeading:
+		case chance == notKey && afterHeading:
 			return false
 		}
 		return keyFollows(content[span.Start:], closed && !afterHeading)
 	}
-	return closed && !hash
+	return closed && !sawHash
 }
 
-// keyFollows looks for a sure key under a first line that may be one gone wrong.
+// keyFollows reports whether a later line is surely a key. If so, the first line is probably a mistyped one.
 func keyFollows(content string, pastBlanks bool) bool {
-	gap := false
+	sawBlank := false
 	for span := range linesOf(content, 0) {
 		line := span.of(content)
 		blank := strings.TrimSpace(line) == ""
 		switch {
-		case blank && !pastBlanks, gap && byteAt(line, 0) == '#', fenceCloser(line) != "":
+		case blank && !pastBlanks, sawBlank && byteAt(line, 0) == '#', fenceCloser(line) != "":
 			return false
-		case !blank && !isBlank(line[0]) && keyLikeness(line) == surelyKey:
+		case !blank && !isBlank(line[0]) && keyChanceOf(line) == surelyKey:
 			return true
 		}
-		gap = blank
+		sawBlank = blank
 	}
 	return false
 }
@@ -52,23 +53,24 @@ func keyFollows(content string, pastBlanks bool) bool {
 func onlyKeys(content string) bool {
 	for span := range linesOf(content, 0) {
 		line := span.of(content)
-		if line != "" && strings.IndexByte(" \t#-]}", line[0]) < 0 && keyLikeness(line) == notKey {
+		if line != "" && strings.IndexByte(" \t#-]}", line[0]) < 0 && keyChanceOf(line) == notKey {
 			return false
 		}
 	}
 	return true
 }
 
-type likeness int
+// keyChance is how likely a line is to start with a key.
+type keyChance int
 
 const (
-	notKey    likeness = iota
-	maybeKey           // "Any words: …"
-	likelyKey          // "Word: …", which also starts sentences
-	surelyKey          // "word: …" or `"word": …`, or the first with a slip in its colon
+	notKey    keyChance = iota
+	maybeKey            // "Any words: …"
+	likelyKey           // "Word: …", which also starts sentences
+	surelyKey           // "word: …" or `"word": …`, or "word" with a mistyped colon
 )
 
-func keyLikeness(line string) likeness {
+func keyChanceOf(line string) keyChance {
 	line = strings.TrimLeftFunc(line, unicode.IsSpace)
 	first := byteAt(line, 0)
 	if first == '"' || first == '\'' {
@@ -83,13 +85,13 @@ func keyLikeness(line string) likeness {
 	word, lower := len(rest) < len(line) && first != '-', 'a' <= first && first <= 'z' || first == '_'
 	rest = strings.TrimLeftFunc(rest, unicode.IsSpace)
 	proper := rest == ":" || strings.HasPrefix(rest, ": ") || strings.HasPrefix(rest, ":\t")
-	slip := byteAt(rest, 0) == ':' && !strings.HasPrefix(rest, "://") || strings.HasPrefix(rest, "：") || byteAt(rest, 0) == '='
+	mistyped := byteAt(rest, 0) == ':' && !strings.HasPrefix(rest, "://") || strings.HasPrefix(rest, "：") || byteAt(rest, 0) == '='
 	switch {
-	case word && lower && (proper || slip):
+	case word && lower && (proper || mistyped):
 		return surelyKey
 	case word && proper:
 		return likelyKey
-	case word && isLetter(first) && slip,
+	case word && isLetter(first) && mistyped,
 		strings.IndexByte("-*+>|[`<", first) < 0 && (strings.Contains(line, ": ") || strings.HasSuffix(line, ":")):
 		return maybeKey
 	}

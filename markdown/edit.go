@@ -15,7 +15,7 @@ import (
 // Like Delete and Replace, it fails if the front matter is broken, or if the
 // result would not read back as asked, as when an alias shares the old value.
 func (d *Document) Set(key string, v *Value) ([]byte, error) {
-	if err := d.editable(); err != nil {
+	if err := d.checkEditable(); err != nil {
 		return nil, err
 	}
 	old := d.Front.field(key)
@@ -30,13 +30,13 @@ func (d *Document) Set(key string, v *Value) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot set %q: %w", key, err)
 	}
-	return d.verified(fmt.Sprintf("set %q", key), text, append(d.fieldsBut(key), Field{Key: key, Value: v}))
+	return d.encodeIfReadsBack(fmt.Sprintf("set %q", key), text, append(d.fieldsExcept(key), Field{Key: key, Value: v}))
 }
 
 // Delete returns the file without a top-level key of its front matter. If there
 // is no such key, it returns the file as it is.
 func (d *Document) Delete(key string) ([]byte, error) {
-	if err := d.editable(); err != nil {
+	if err := d.checkEditable(); err != nil {
 		return nil, err
 	}
 	old := d.Front.field(key)
@@ -49,13 +49,13 @@ func (d *Document) Delete(key string) ([]byte, error) {
 	} else {
 		text = d.withoutYAML(old)
 	}
-	return d.verified(fmt.Sprintf("delete %q", key), text, d.fieldsBut(key))
+	return d.encodeIfReadsBack(fmt.Sprintf("delete %q", key), text, d.fieldsExcept(key))
 }
 
 // Replace returns the file with one scalar of d.Front, at any depth, changed so
 // that its Text is text. It keeps the quoting where it can.
 func (d *Document) Replace(scalar *Value, text string) ([]byte, error) {
-	if err := d.editable(); err != nil {
+	if err := d.checkEditable(); err != nil {
 		return nil, err
 	}
 	v := &Value{Kind: String, Text: text}
@@ -73,10 +73,10 @@ func (d *Document) Replace(scalar *Value, text string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.verified(fmt.Sprintf("replace %q", scalar.Text), d.withScalar(scalar.Span, written), want.Fields)
+	return d.encodeIfReadsBack(fmt.Sprintf("replace %q", scalar.Text), d.withScalar(scalar.Span, written), want.Fields)
 }
 
-func (d *Document) editable() error {
+func (d *Document) checkEditable() error {
 	if d.Front != nil || !d.front.found && !d.unreadable && (len(d.Problems) == 0 || !d.opensWithConflict()) {
 		return nil
 	}
@@ -91,15 +91,16 @@ func (d *Document) opensWithConflict() bool {
 	return p.Kind == ConflictMarkers && p.Span.Start == skip(d.Text, 0, isSpace)
 }
 
-func (d *Document) fieldsBut(key string) []Field {
+func (d *Document) fieldsExcept(key string) []Field {
 	if d.Front == nil {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(d.Front.Fields), func(f Field) bool { return f.Key == key })
 }
 
-// verified encodes text if its front matter reads as want and its body is d's.
-func (d *Document) verified(action, text string, want []Field) ([]byte, error) {
+// encodeIfReadsBack returns text as the file's bytes, after checking that its front matter reads as want
+// and that its body is unchanged.
+func (d *Document) encodeIfReadsBack(action, text string, want []Field) ([]byte, error) {
 	data := d.encoding.encode(text)
 	if len(data) > maxFileSize {
 		return nil, fmt.Errorf("cannot %s: the file would be larger than 16 MiB", action)
@@ -175,7 +176,8 @@ func (d *Document) quoteOf(v *Value) byte {
 	return 0
 }
 
-func (d *Document) with(s Span, text string) string {
+// withText returns the document's text with s replaced.
+func (d *Document) withText(s Span, text string) string {
 	return d.Text[:s.Start] + text + d.Text[s.End:]
 }
 
@@ -189,7 +191,7 @@ func (d *Document) setTOML(key string, old *Field, v *Value) (string, error) {
 		return "", err
 	}
 	if old != nil && old.Value.Span != old.KeySpan { // a table has only its key for a span
-		return d.with(old.Value.Span, written), nil
+		return d.withText(old.Value.Span, written), nil
 	}
 	at := d.front.rootEnd
 	return d.withoutTOML(key, s.key(key)+written+newlineAt(d.Text, at)), nil

@@ -19,25 +19,25 @@ func (d *Document) setYAML(key string, old *Field, v *Value) (string, error) {
 	case old != nil && old.Lines != Span{}:
 		return d.withValue(old, v, written)
 	case inFlow && len(d.Front.Fields) == 0:
-		return d.with(Span{brace, closingBracket(d.Text, brace+1)}, style{}.firstKey(key)+written), nil
+		return d.withText(Span{brace, closingBracket(d.Text, brace+1)}, style{}.firstKey(key)+written), nil
 	case inFlow:
 		at := brace + 1
 		for _, f := range d.Front.Fields {
 			at = max(at, f.Value.Span.End)
 		}
-		return d.with(Span{at, at}, ", "+s.key(key)+written), nil
+		return d.withText(Span{at, at}, ", "+s.key(key)+written), nil
 	}
 	at := d.front.content.End
 	name := s.key(key)
 	if len(d.Front.Fields) == 0 {
 		name = s.firstKey(key)
 	}
-	return d.with(Span{at, at}, d.rootIndent()+name+written+newlineAt(d.Text, at)), nil
+	return d.withText(Span{at, at}, d.rootIndent()+name+written+newlineAt(d.Text, at)), nil
 }
 
 // firstKey writes a key so that it cannot be taken for prose after a rule.
 func (s style) firstKey(name string) string {
-	if key := s.key(name); keyLikeness(key) == surelyKey {
+	if key := s.key(name); keyChanceOf(key) == surelyKey {
 		return key
 	}
 	return string(appendQuoted(nil, name)) + ": "
@@ -57,13 +57,13 @@ func (d *Document) rootIndent() string {
 	return d.Text[lineStart(d.Text, first):first]
 }
 
-// withValue returns the text with the value of a top-level key replaced by v,
-// which on one line is written.
+// withValue returns the text with the value of a top-level key replaced by v.
+// written is v formatted as one line.
 func (d *Document) withValue(f *Field, v *Value, written string) (string, error) {
 	text, old := d.Text, f.Value.Span
 	colon := skipComments(text, f.KeySpan.End)
 	if text[colon] != ':' { // a key alone, as in {a, b}
-		return d.with(Span{f.KeySpan.End, f.KeySpan.End}, ": "+written), nil
+		return d.withText(Span{f.KeySpan.End, f.KeySpan.End}, ": "+written), nil
 	}
 	after, keyLineEnd := colon+1, lineEnd(text, colon)
 	if _, inFlow := d.rootBrace(); inFlow {
@@ -79,7 +79,7 @@ func (d *Document) withValue(f *Field, v *Value, written string) (string, error)
 		if len(v.Items) == 0 {
 			return text[:after] + " []" + commentOf(text[after:keyLineEnd]) + text[keyLineEnd:list.Start] + lines + text[list.End:], err
 		}
-		return d.with(list, lines), err
+		return d.withText(list, lines), err
 	}
 	above := text[keyLineEnd:lineStart(text, old.Start)] // a line end, then any comments
 	return text[:after] + " " + written + commentOf(text[after:keyLineEnd]) + above + text[f.Lines.End:], nil
@@ -89,7 +89,7 @@ func (d *Document) withValue(f *Field, v *Value, written string) (string, error)
 func (d *Document) withScalar(old Span, written string) string {
 	text := d.Text
 	if d.front.toml {
-		return d.with(old, written)
+		return d.withText(old, written)
 	}
 	if c := text[old.Start]; old.Start < old.End && (c == '|' || c == '>') {
 		written += commentOf(text[old.Start:lineEnd(text, old.Start)])
@@ -101,7 +101,7 @@ func (d *Document) withScalar(old Span, written string) string {
 	if text[old.End] == '#' {
 		written += " "
 	}
-	return d.with(old, written)
+	return d.withText(old, written)
 }
 
 // commentOf returns the comment, with the blanks before it, that ends a piece of
@@ -114,9 +114,8 @@ func commentOf(piece string) string {
 	return piece[len(strings.TrimRight(piece[:i], blanks)):]
 }
 
-// blockList rewrites the lines of a "-" list to hold the items of v. An item that
-// remains keeps its lines and the comments above it. Comments above one that goes
-// pass to the next.
+// blockList rewrites the lines of a "-" list to hold the items of v. An item that remains keeps
+// its lines and the comments above it. The comments above a removed item move to the next item.
 func (d *Document) blockList(old, v *Value) (string, error) {
 	text := d.Text
 	start := lineStart(text, old.Span.Start)
@@ -174,12 +173,12 @@ func (d *Document) withoutYAML(f *Field) string {
 		} else if before := strings.TrimRight(text[:cut.Start], whiteSpace); strings.HasSuffix(before, ",") {
 			cut.Start = len(before) - 1
 		}
-		return d.with(cut, "")
+		return d.withText(cut, "")
 	}
 	content := d.front.content
 	if f.Lines != (Span{}) && len(d.Front.Fields) == 1 && !looksLikeFront(text[content.Start:f.Lines.Start]+text[f.Lines.End:content.End], true) {
 		// Comments alone between the delimiters would read as headings.
-		return d.with(f.Lines, "{}"+newlineAt(text, f.Lines.End))
+		return d.withText(f.Lines, "{}"+newlineAt(text, f.Lines.End))
 	}
-	return d.with(f.Lines, "")
+	return d.withText(f.Lines, "")
 }

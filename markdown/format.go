@@ -67,7 +67,7 @@ func (s style) key(name string) string {
 		}
 		return name + " = "
 	}
-	if !s.inFlow && (keyLikeness(name+":") < likelyKey || strings.Contains(name, " ")) {
+	if !s.inFlow && (keyChanceOf(name+":") < likelyKey || strings.Contains(name, " ")) {
 		s.quote = '"' // or the block might not be recognised as front matter
 	} else {
 		s.quote = 0

@@ -123,7 +123,7 @@ func (d *Document) checkMistypedOpener(opener Span, next int) {
 	if line == "-" || line == "" || strings.Trim(line, "-–—") != "" && line != "+++" {
 		return
 	}
-	if keyLikeness(d.Text[next:lineEnd(d.Text, next)]) == surelyKey {
+	if keyChanceOf(d.Text[next:lineEnd(d.Text, next)]) == surelyKey {
 		d.front.found = true
 		d.report(Problem{BadFrontMatter, opener, "the front matter does not open with exactly three hyphens", "write --- (or +++ for TOML) at the very start of the line"})
 	}

@@ -66,10 +66,10 @@ func checkDocument(t *testing.T, d *Document) {
 			t.Fatalf("Unlink left %v", l)
 		}
 	}
-	if o := d.blocks(); len(o.blocks) > 0 && o.unclosed != d.unclosed() {
-		t.Fatalf("the parser would close with %q, Append with %q", o.unclosed, d.unclosed())
-	} else if o.refusal != nil && !slices.Contains(d.Problems, *o.refusal) {
-		t.Fatalf("unreported: %v", o.refusal)
+	if o := d.blocks(); len(o.blocks) > 0 && o.missingCloser != d.missingCloser() {
+		t.Fatalf("the parser would close with %q, Append with %q", o.missingCloser, d.missingCloser())
+	} else if o.overLimit != nil && !slices.Contains(d.Problems, *o.overLimit) {
+		t.Fatalf("unreported: %v", o.overLimit)
 	}
 }
 

@@ -3,8 +3,8 @@ package markdown
 import "strings"
 
 const (
-	// maxWork bounds the time and memory of one block parse. A unit is one open
-	// block looking at up to bytesPerUnit of a line; a new block costs blockCost.
+	// maxWork bounds the time and memory of parsing one body. Each open block spends one unit
+	// for every bytesPerUnit of a line, and starting a block spends blockCost.
 	maxWork      = 6_000_000
 	bytesPerUnit = 32
 	blockCost    = 4
@@ -24,12 +24,13 @@ func (d *Document) guardBody() {
 	if surelyWithinLimits(d.Text, d.Body) {
 		return
 	}
-	if p := d.blocks().refusal; p != nil {
+	if p := d.blocks().overLimit; p != nil {
 		d.report(*p)
 	}
 }
 
-// surelyWithinLimits overestimates what parsing costs from how lines begin.
+// surelyWithinLimits reports whether the body is certain to be within the limits. It looks only at
+// how lines begin, and overestimates the cost of parsing them.
 func surelyWithinLimits(text string, from int) bool {
 	work, visits, depth, afterBlank := 0, 0, 0, true
 	for span := range linesOf(text, from) {
@@ -41,8 +42,8 @@ func surelyWithinLimits(text string, from int) bool {
 		if !blank {
 			markers, columns := linePrefix(line)
 			work += (2*markers + 1) * (visit + blockCost)
-			// An item that goes on takes at least two columns. Unless a blank line
-			// comes before it, a line may also continue any depth lazily.
+			// A line that continues a list item is indented by at least two columns for it. But unless
+			// a blank line comes before it, a line may also continue a paragraph at any depth with no indent.
 			if own := markers + columns/2; afterBlank || own > depth {
 				depth = own
 			}

@@ -83,7 +83,7 @@ func (l *linkScanner) scan(text Span) {
 	}
 }
 
-// target completes the link whose text has just been closed.
+// target reads what follows a link's "]": a destination in parentheses, or the label of a definition.
 func (l *linkScanner) target(s string, text Span) (Link, bool) {
 	end := text.End + 1
 	if byteAt(s, end) == '(' {
@@ -108,9 +108,9 @@ func (l *linkScanner) target(s string, text Span) (Link, bool) {
 	return link, ok
 }
 
-// define reads the link definitions that a paragraph opens with, and returns
+// readDefinitions reads the link definitions that a paragraph opens with, and returns
 // where the rest of it starts.
-func (l *linkScanner) define(text Span) int {
+func (l *linkScanner) readDefinitions(text Span) int {
 	s, at := l.source[:text.End], text.Start
 	endsLine := func(i int) bool { i = skip(s, i, isBlank); return i == len(s) || s[i] == '\n' }
 	for {

@@ -45,8 +45,8 @@ func (d *Document) Items(match func(firstLine string) bool) []Item {
 	for i := range o.blocks {
 		switch b := &o.blocks[i]; b.kind {
 		case itemBlock:
-			if lead := o.lead(i); lead != nil && lead.kind == paragraphBlock {
-				if head := o.firstLine(o.afterBox(lead.text())); match(head.of(d.Text)) {
+			if firstParagraph := o.firstParagraph(i); firstParagraph != nil && firstParagraph.kind == paragraphBlock {
+				if head := o.firstLine(o.afterBox(firstParagraph.text())); match(head.of(d.Text)) {
 					add(head, b.span())
 				}
 			}

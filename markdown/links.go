@@ -35,7 +35,7 @@ func (d *Document) Links() []Link {
 		b := &o.blocks[i]
 		starts[i] = b.textStart
 		if b.kind == paragraphBlock || b.kind == headingBlock && b.start == b.textStart {
-			starts[i] = int32(s.define(b.text()))
+			starts[i] = int32(s.readDefinitions(b.text()))
 		}
 	}
 	s.links = make([]Link, 0, min(strings.Count(o.source, "]("), maxBrackets))
@@ -104,20 +104,20 @@ func (d *Document) Retarget(l Link, dest string) []byte {
 // item or table row that holds no other link and no list, all of that goes.
 // Otherwise the link's text stays.
 func (d *Document) Unlink(l Link) []byte {
-	if cut, ok := d.ledBy(l); ok {
+	if cut, ok := d.itemOrRowToRemove(l); ok {
 		return d.Splice(cut, "")
 	}
 	return d.Splice(l.Span, d.clamp(l.Text).of(d.Text))
 }
 
-// ledBy returns what to delete to remove the item or row that only l is in.
-func (d *Document) ledBy(l Link) (Span, bool) {
+// itemOrRowToRemove returns the list item or table row that starts with l, if it holds no other link and no list.
+func (d *Document) itemOrRowToRemove(l Link) (Span, bool) {
 	o := d.blocks()
 	i := sort.Search(len(o.blocks), func(i int) bool { return int(o.blocks[i].start) > l.Span.Start }) - 1
 	if i < 0 || o.blocks[i].kind != paragraphBlock {
 		return Span{}, false
 	}
-	owns := func(head, all Span) bool {
+	holdsOnlyLink := func(head, all Span) bool {
 		if l.Span.Start < head.Start || l.Span.End > all.End || strings.Trim(d.Text[head.Start:l.Span.Start], "*_~ \t") != "" ||
 			strings.Trim(d.Text[lineStart(d.Text, all.Start):all.Start], "> \t") != "" {
 			return false
@@ -133,10 +133,10 @@ func (d *Document) ledBy(l Link) (Span, bool) {
 		if row.holds(l.Span) {
 			below := nextLine(o.source, row.End)
 			isHeader := isDelimiterRow(o.source[below:lineEnd(o.source, below)])
-			return d.wholeLines(row), !isHeader && owns(o.firstCell(row), row)
+			return d.wholeLines(row), !isHeader && holdsOnlyLink(o.firstCell(row), row)
 		}
 	}
-	if i == 0 || o.lead(i-1) == nil {
+	if i == 0 || o.firstParagraph(i-1) == nil {
 		return Span{}, false
 	}
 	item := &o.blocks[i-1]
@@ -152,7 +152,7 @@ func (d *Document) ledBy(l Link) (Span, bool) {
 		item.parent > 0 && o.blocks[item.parent-1].kind == paragraphBlock && int(o.blocks[item.parent-1].end) > lineStart(above, len(above)) {
 		cut = Span{skip(d.Text, int(item.start), isDigit), skip(d.Text, int(o.blocks[item.next].start), isDigit)}
 	}
-	return cut, owns(o.afterBox(o.blocks[i].text()), item.span())
+	return cut, holdsOnlyLink(o.afterBox(o.blocks[i].text()), item.span())
 }
 
 func (s Span) holds(inner Span) bool { return s.Start <= inner.Start && inner.End <= s.End }

@@ -44,9 +44,9 @@ type outline struct {
 	blocks []block
 	// source has the offsets of Document.Text, but only LF ends its lines, and
 	// spaces stand for the quote marks between the lines of a paragraph.
-	source   string
-	unclosed string // the line that would close a top-level fence or comment left open
-	refusal  *Problem
+	source        string
+	missingCloser string // the line that would close a top-level fence or comment left open
+	overLimit     *Problem
 }
 
 // blockParser has no inline parsers, which is where goldmark spends its time.
@@ -88,7 +88,7 @@ func (d *Document) blocks() *outline {
 	reader.AdvanceLine()
 	blockParser().Parse(reader, parser.WithContext(rec))
 
-	if rec.refusal != nil {
+	if rec.overLimit != nil {
 		rec.blocks = nil
 	}
 	for i := len(rec.blocks) - 1; i >= 0; i-- {
@@ -118,8 +118,8 @@ func unifyLineEnds(source []byte) (changed bool) {
 	}
 }
 
-// lead returns the paragraph that block i, a list item, opens with.
-func (o *outline) lead(i int) *block {
+// firstParagraph returns the paragraph that block i, a list item, opens with.
+func (o *outline) firstParagraph(i int) *block {
 	if o.blocks[i].kind != itemBlock || i+1 == len(o.blocks) {
 		return nil
 	}

@@ -7,9 +7,9 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// recorder wraps a goldmark block parser and writes down what it finds as it
-// finds it. The tree that goldmark builds has no end positions, wrong starts
-// under tab indents and no bound on its size, so it is dropped along the way.
+// recorder wraps a goldmark block parser and records each block as it is found. goldmark's own
+// tree is thrown away during the parse: it has no end positions, its starts are wrong under
+// tab indents, and its size has no bound.
 type recorder struct {
 	parser.BlockParser
 	kind blockKind
@@ -35,7 +35,7 @@ type openBlock struct {
 
 func (r *recorder) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	rec := pc.(*recording)
-	if rec.refusal != nil {
+	if rec.overLimit != nil {
 		return nil, parser.NoChildren // goldmark stops when nothing takes a line
 	}
 	_, line := reader.Position()
@@ -43,7 +43,7 @@ func (r *recorder) Open(parent ast.Node, reader text.Reader, pc parser.Context) 
 	if node == nil {
 		return nil, state
 	}
-	rec.charge(line, blockCost)
+	rec.addWork(line, blockCost)
 	start, end := rec.trim(line)
 	b := block{kind: r.kind, next: -1, start: start, end: end, textStart: start, textEnd: end}
 	switch n := node.(type) {
@@ -62,13 +62,13 @@ func (r *recorder) Open(parent ast.Node, reader text.Reader, pc parser.Context) 
 		b.numbered = n.IsOrdered()
 	}
 	rec.add(b, parent, node)
-	rec.unclosed = ""
+	rec.missingCloser = ""
 	if rec.blocks[len(rec.blocks)-1].parent < 0 {
 		switch n := node.(type) {
 		case *ast.FencedCodeBlock:
-			rec.unclosed = fenceCloser(string(rec.bytes[start:end]))
+			rec.missingCloser = fenceCloser(string(rec.bytes[start:end]))
 		case *verbatimNode:
-			rec.unclosed = n.closer
+			rec.missingCloser = n.closer
 		}
 	}
 	return node, state
@@ -76,30 +76,30 @@ func (r *recorder) Open(parent ast.Node, reader text.Reader, pc parser.Context) 
 
 func (r *recorder) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
 	rec := pc.(*recording)
-	if rec.refusal != nil {
+	if rec.overLimit != nil {
 		return parser.Close
 	}
 	_, line := reader.Position()
 	rec.visits++
-	rec.charge(line, 0)
+	rec.addWork(line, 0)
 	state := r.BlockParser.Continue(node, reader, pc)
 	if r.kind != paragraphBlock && r.kind != otherBlock && r.kind != htmlBlock {
 		return state
 	}
 	node.Lines().SetSliced(0, 0)
 	if n, ok := node.(*verbatimNode); ok && n.closer == "" {
-		rec.unclosed = ""
+		rec.missingCloser = ""
 	}
 	if state&parser.Continue == 0 {
 		if node.Kind() != ast.KindFencedCodeBlock {
 			return state
 		}
-		rec.unclosed = "" // the line is the closing fence, and part of the block
+		rec.missingCloser = "" // the line is the closing fence, and part of the block
 	}
 	b := &rec.blocks[len(rec.blocks)-1] // a block without children is the newest
 	start, end := rec.trim(line)
 	if r.kind == paragraphBlock {
-		rec.charge(line, blockCost) // each line may be a table row
+		rec.addWork(line, blockCost) // each line may be a table row
 		for i := b.end; i < start; i++ {
 			if rec.bytes[i] == '>' {
 				rec.bytes[i], rec.changed = ' ', true
@@ -112,8 +112,8 @@ func (r *recorder) Continue(node ast.Node, reader text.Reader, pc parser.Context
 	return state
 }
 
-// Close does none of the wrapped parser's tidying, which serves rendering. It
-// keeps the newest child of each node, which is all that parsing looks back at.
+// Close skips the wrapped parser's clean-up, which only rendering needs. It frees
+// all but the newest child of each node, since the parser never looks further back.
 func (r *recorder) Close(node ast.Node, _ text.Reader, _ parser.Context) {
 	node.Lines().SetSliced(0, 0)
 	if before := node.PreviousSibling(); before != nil {
@@ -137,16 +137,17 @@ func (rec *recording) add(b block, parent, node ast.Node) {
 		depth++
 	}
 	if depth > maxDepth {
-		rec.refusal = &Problem{TooLarge, Span{int(b.start), int(b.start) + 1}, "lists and quotes are nested more than 64 deep", "flatten them, or put the text in a code block"}
+		rec.overLimit = &Problem{TooLarge, Span{int(b.start), int(b.start) + 1}, "lists and quotes are nested more than 64 deep", "flatten them, or put the text in a code block"}
 	}
 	rec.blocks = append(rec.blocks, b)
 	rec.path = append(rec.path, openBlock{node, index, -1, depth})
 }
 
-func (rec *recording) charge(line text.Segment, extra int) {
+// addWork counts the cost of looking at a line, and stops the parse when the total passes a limit.
+func (rec *recording) addWork(line text.Segment, extra int) {
 	rec.work += 1 + extra + line.Len()/bytesPerUnit
 	if rec.work > maxWork || rec.visits > maxVisits {
-		rec.refusal = &Problem{TooLarge, Span{line.Start, line.Start}, "the file has more than about 1,000,000 lines and blocks, counting nested ones once for each level", "split it into smaller files"}
+		rec.overLimit = &Problem{TooLarge, Span{line.Start, line.Start}, "the file has more than about 1,000,000 lines and blocks, counting nested ones once for each level", "split it into smaller files"}
 	}
 }
 

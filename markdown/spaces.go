@@ -8,8 +8,8 @@ import (
 // wideSpaces are what pasted text and Chinese input put where a space was meant.
 const wideSpaces = "\u00a0\u3000"
 
-// unifySpaces rewrites in place each wide space that follows a list or heading marker,
-// or fills a box. It looks like a space, so the item must not vanish for it.
+// unifySpaces replaces, in place, each wide space that follows a list or heading marker or fills a box.
+// To a person it looks like a space, so the line must still be read as an item or heading.
 func unifySpaces(source []byte) (changed bool) {
 	const farthest = 32 // from the start of its line
 	for _, c := range wideSpaces {

@@ -186,10 +186,10 @@ func (r *yamlReader) fields(v *Value, n *yaml.Node, children []*Value, top bool)
 	}
 }
 
-// isMistypedKey spots the slips that yaml accepts as part of an unquoted key:
+// isMistypedKey finds typing mistakes that yaml accepts as part of an unquoted key:
 // indenting with non-breaking spaces, and "check:echo a: b".
 func isMistypedKey(key string, top bool) bool {
-	return strings.TrimSpace(key) != key || top && strings.Contains(key, " ") && keyLikeness(key) == surelyKey
+	return strings.TrimSpace(key) != key || top && strings.Contains(key, " ") && keyChanceOf(key) == surelyKey
 }
 
 // merge adds the keys of a "<<" value that v does not have yet.

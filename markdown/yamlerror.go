@@ -17,8 +17,8 @@ const (
 	maxErrors    = 20
 )
 
-// explainYAML turns yaml's one error into problems. To find the next it blanks
-// out the entry at fault and parses again.
+// explainYAML turns yaml's error into a problem with a position and a hint. yaml stops at
+// its first error, so to find the next one, the faulty entry is blanked out and the text is parsed again.
 func explainYAML(text string, from int, err error, isFront bool) []Problem {
 	var problems []Problem
 	for budget := maxRereading; err != nil && budget > 0 && len(problems) < maxErrors; {
@@ -27,8 +27,8 @@ func explainYAML(text string, from int, err error, isFront bool) []Problem {
 		if strings.HasPrefix(message, "exceeded max depth") {
 			return append(problems, tooDeep(at))
 		}
-		// A first key with a slip in its colon reads as text that runs on, so the
-		// error comes at the next key.
+		// yaml reads a first key with a mistyped colon as the start of a multi-line text,
+		// and so reports the error at the next key.
 		if first := skipComments(text, from); isFront && first < at && !hasColon(text[first:lineEnd(text, first)]) && text[first] != '{' {
 			at, message = first, ""
 		}
@@ -38,7 +38,7 @@ func explainYAML(text string, from int, err error, isFront bool) []Problem {
 		}
 		problems = append(problems, p)
 		entry := entryAround(text, from, at)
-		if !isFront || errors.Is(err, errSecondDocument) || keyLikeness(text[entry.Start:lineEnd(text, entry.Start)]) != surelyKey || strings.Contains(entry.of(text), " &") {
+		if !isFront || errors.Is(err, errSecondDocument) || keyChanceOf(text[entry.Start:lineEnd(text, entry.Start)]) != surelyKey || strings.Contains(entry.of(text), " &") {
 			break // what follows may be the body, or depend on this entry
 		}
 		text = text[:entry.Start] + strings.Repeat("\n", entry.End-entry.Start) + text[entry.End:]
@@ -58,9 +58,9 @@ func splitYAMLError(err error) (line int, message string) {
 	return line, message
 }
 
-// failingLine returns the start of the first line that, with those above it,
-// gives err. The line that yaml names is often where the enclosing map starts,
-// and is one too low or not depending on which of its stages failed.
+// failingLine returns the start of the first line that, with those above it, gives err. The line
+// number in yaml's error is only a lower bound: it is often where the enclosing map starts, and
+// some of yaml's errors count lines from 0.
 func failingLine(text string, from int, err error, reported int, budget *int) int {
 	var lines []Span
 	for line := range linesOf(text, from) {
@@ -104,8 +104,8 @@ func hasColon(line string) bool {
 	return strings.Contains(line, ": ") || strings.Contains(line, ":\t") || strings.HasSuffix(line, ":")
 }
 
-// explainLine names the likely slip on a line that yaml refused with message,
-// or that is not a key and a value.
+// explainLine names the likely mistake on a line. message is yaml's error,
+// or "" for a line that is not a key and a value.
 func explainLine(text string, at int, message string) Problem {
 	start := lineStart(text, at)
 	line := text[start:lineEnd(text, at)]

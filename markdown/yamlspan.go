@@ -7,8 +7,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// cursor turns yaml's lines and columns into offsets. Nodes come in order, so it
-// goes on from where it was.
+// cursor turns yaml's lines and columns into offsets. Nodes are visited in order,
+// so each search starts where the last one ended.
 type cursor struct {
 	text         string
 	from         int
@@ -114,8 +114,8 @@ func scalarEnd(text string, start int, n *yaml.Node) int {
 	return skipVisible(text, start, visibleSize(n.Value))
 }
 
-// Folding and indentation change only white space, so an unquoted scalar has as
-// many other runes in the source as in its value.
+// visibleSize counts the runes that are not white space. Folding and indentation change only white
+// space, so an unquoted scalar has as many of these in the source as in its value.
 func visibleSize(s string) (runes int) {
 	for _, r := range s {
 		if isVisible(r) {

@@ -47,7 +47,7 @@ func (tx *Tx) planSwaps(in *intent, changes []Change, result Manifest) error {
 		if err != nil {
 			return err
 		}
-		found, err := tx.look(c.Path)
+		found, err := tx.readState(c.Path)
 		switch {
 		case err != nil:
 			return err
@@ -83,32 +83,32 @@ func (tx *Tx) modeFor(c Change) (*fs.FileMode, error) {
 	}
 	info, err := tx.disk.Lstat(from)
 	if err != nil || !info.Mode().IsRegular() {
-		return nil, unlessAbsent(err)
+		return nil, ignoreNotExist(err)
 	}
 	return new(info.Mode().Perm()), nil
 }
 
-// sighting is what was found under a name.
-type sighting struct {
+// fileState is what a path held when it was read.
+type fileState struct {
 	exists, regular bool
 	digest          Digest
 }
 
-// is reports whether it is the file with digest d or, for nil, no file.
-func (s sighting) is(d *Digest) bool {
+// is reports whether the path held a file with digest d. A nil d asks whether it held nothing.
+func (s fileState) is(d *Digest) bool {
 	if d == nil {
 		return !s.exists
 	}
 	return s.regular && s.digest == *d
 }
 
-func (s *folder) look(name string) (sighting, error) {
+func (s *folder) readState(name string) (fileState, error) {
 	data, err := disk.ReadFile(s.disk, name)
 	switch {
 	case errors.Is(err, disk.ErrIrregular):
-		return sighting{exists: true}, nil
+		return fileState{exists: true}, nil
 	case err != nil:
-		return sighting{}, unlessAbsent(err)
+		return fileState{}, ignoreNotExist(err)
 	}
-	return sighting{true, true, Sum(data)}, nil
+	return fileState{true, true, Sum(data)}, nil
 }

@@ -18,7 +18,7 @@ import (
 // error nothing has changed, except after ErrInterrupted: then the next View or
 // Update finds the commit either whole or absent.
 func (tx *Tx) Commit(changes []Change, result Manifest, read func(path string) ([]byte, error), e Entry, st State) error {
-	if err := cmp.Or(tx.refusal, result.checkOrder()); err != nil {
+	if err := cmp.Or(tx.writeErr, result.checkOrder()); err != nil {
 		return err
 	}
 	in := &intent{id: newCommitID(tx.now())}
@@ -45,23 +45,24 @@ func (tx *Tx) Commit(changes []Change, result Manifest, read func(path string) (
 			return err
 		}
 	}
-	if err := tx.advance(in, a); err != nil {
-		return tx.abandon(in, err)
+	if err := tx.writeToCommitPoint(in, a); err != nil {
+		return tx.rollBack(in, err)
 	}
 	if err := tx.disk.SyncDir(storeDir); err != nil {
-		return tx.halt(err)
+		return tx.stopWriting(err)
 	}
-	tx.adopt(a)
+	tx.useNewHead(a)
 	if in.id == "" {
 		return nil
 	}
 	if err := tx.finish(in); err != nil {
-		return tx.halt(err)
+		return tx.stopWriting(err)
 	}
-	tx.tidy(slices.ContainsFunc(changes, func(c Change) bool { return int64(len(c.New)) > tx.keep.displacedBytes>>8 }))
+	tx.cleanWorkDir(slices.ContainsFunc(changes, func(c Change) bool { return int64(len(c.New)) > tx.keep.displacedBytes>>8 }))
 	return nil
 }
 
+// readChanged returns a function that gives the new bytes of a changed file, and calls read for any other.
 func readChanged(changes []Change, read func(string) ([]byte, error)) func(string) ([]byte, error) {
 	fresh := make(map[string][]byte, len(changes))
 	for _, c := range changes {
@@ -85,7 +86,7 @@ func (tx *Tx) stage(in *intent) error {
 	}
 	for i, s := range in.swaps {
 		if s.new != nil {
-			if err := tx.disk.Replace(in.slots(i).staged, s.data, s.mode); err != nil {
+			if err := tx.disk.Replace(in.workNames(i).staged, s.data, s.mode); err != nil {
 				return err
 			}
 		}
@@ -96,15 +97,16 @@ func (tx *Tx) stage(in *intent) error {
 // unstage frees the space of staged files that were never swapped in.
 func (tx *Tx) unstage(in *intent) {
 	for i := range in.swaps {
-		_ = tx.disk.Remove(in.slots(i).staged)
+		_ = tx.disk.Remove(in.workNames(i).staged)
 	}
 	for i := range in.records {
 		_ = tx.disk.Remove(in.stagedRecord(i))
 	}
 }
 
-// advance goes from a staged commit to the replacing of the head.
-func (tx *Tx) advance(in *intent, a *appendix) error {
+// writeToCommitPoint swaps the staged files in, appends to the history, and replaces the head.
+// Once the head is replaced, the commit counts.
+func (tx *Tx) writeToCommitPoint(in *intent, a *pendingRevision) error {
 	if in.id != "" {
 		if err := tx.disk.SyncDir(workDir); err != nil {
 			return err
@@ -118,25 +120,25 @@ func (tx *Tx) advance(in *intent, a *appendix) error {
 	if err := tx.appendHistory(a); err != nil {
 		return err
 	}
-	a.head.packs = tx.retained(a.head.packs)
+	a.head.packs = tx.unexpiredPacks(a.head.packs)
 	return tx.disk.Replace(headFile, a.head.encode(), nil)
 }
 
-// abandon undoes a commit that failed before its commit point.
-func (tx *Tx) abandon(in *intent, cause error) error {
+// rollBack undoes a commit that failed before its commit point.
+func (tx *Tx) rollBack(in *intent, cause error) error {
 	if in.id == "" {
 		return cause
 	}
 	// A network file system can report a rename as failed that it has made.
 	if err := tx.loadHead(); err != nil || tx.head.intent == in.id {
-		return tx.halt(errors.Join(cause, err))
+		return tx.stopWriting(errors.Join(cause, err))
 	}
 	overlaid, err := tx.undo(in)
 	if err != nil {
 		// Not a *StaleError any more, which promises that nothing has changed.
-		return tx.halt(fmt.Errorf("%s; undoing it: %w", cause.Error(), err))
+		return tx.stopWriting(fmt.Errorf("%s; undoing it: %w", cause.Error(), err))
 	}
-	tx.tidy(false)
+	tx.cleanWorkDir(false)
 	if stale, ok := errors.AsType[*StaleError](cause); ok {
 		stale.Overlaid = overlaid
 	} else if overlaid != nil {
@@ -145,10 +147,10 @@ func (tx *Tx) abandon(in *intent, cause error) error {
 	return cause
 }
 
-// halt leaves the commit to the next recovery, and refuses to write on top of it.
-func (tx *Tx) halt(cause error) error {
-	tx.refusal = tx.interrupted(cause)
-	return tx.refusal
+// stopWriting makes every further write of this transaction fail. The next command recovers the commit.
+func (tx *Tx) stopWriting(cause error) error {
+	tx.writeErr = tx.interrupted(cause)
+	return tx.writeErr
 }
 
 func (s *folder) interrupted(cause error) error {

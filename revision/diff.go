@@ -40,16 +40,16 @@ func diffWriteHunks(out *strings.Builder, old, new []byte, edits []diffEdit) {
 	var at, oldLine, shift int
 	for len(edits) > 0 {
 		n := 1
-		for n < len(edits) && diffSkipLines(old, edits[n-1].oldEnd, 2*diffContext) >= edits[n].oldStart {
+		for n < len(edits) && skipLines(old, edits[n-1].oldEnd, 2*diffContext) >= edits[n].oldStart {
 			n++
 		}
 		first, last := edits[0], edits[n-1]
-		start := diffBackLines(old, first.oldStart, diffContext)
-		end := diffSkipLines(old, last.oldEnd, diffContext)
-		oldCount := diffCountLines(old[start:end])
-		newCount := diffCountLines(new[first.newStart-(first.oldStart-start) : last.newEnd+(end-last.oldEnd)])
+		start := skipLinesBack(old, first.oldStart, diffContext)
+		end := skipLines(old, last.oldEnd, diffContext)
+		oldCount := countLines(old[start:end])
+		newCount := countLines(new[first.newStart-(first.oldStart-start) : last.newEnd+(end-last.oldEnd)])
 
-		oldLine += diffCountLines(old[at:start])
+		oldLine += countLines(old[at:start])
 		fmt.Fprintf(out, "@@ -%s +%s @@\n", diffRange(oldLine, oldCount), diffRange(oldLine+shift, newCount))
 		at = start
 		for _, e := range edits[:n] {
@@ -77,12 +77,12 @@ func diffRange(linesBefore, count int) string {
 }
 
 func diffWriteLines(out *strings.Builder, sign byte, text []byte) {
-	out.Grow(len(text) + diffCountLines(text))
+	out.Grow(len(text) + countLines(text))
 	for line := range bytes.Lines(text) {
 		out.WriteByte(sign)
 		out.Write(line)
 	}
-	if diffUnterminated(text) {
+	if lacksFinalNewline(text) {
 		out.WriteString("\n\\ No newline at end of file\n")
 	}
 }

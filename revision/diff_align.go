@@ -22,9 +22,9 @@ type diffPair struct{ a, b int }
 // diffAlign returns the lines that a and b have in common, in order. Lines are
 // numbers below distinct.
 func diffAlign(a, b []int32, distinct int) []diffPair {
-	inA, inB := diffTally(a, distinct), diffTally(b, distinct)
-	sharedA, whereA := diffShared(a, inB)
-	sharedB, whereB := diffShared(b, inA)
+	inA, inB := countOccurrences(a, distinct), countOccurrences(b, distinct)
+	sharedA, whereA := keepShared(a, inB)
+	sharedB, whereB := keepShared(b, inA)
 
 	var anchors []diffPair
 	if len(sharedA)+len(sharedB) > diffMaxStretch {
@@ -42,8 +42,8 @@ func diffAlign(a, b []int32, distinct int) []diffPair {
 		al.pairs[i] = diffPair{whereA[p.a], whereB[p.b]}
 	}
 
-	// Among repeated lines many alignments are equally short. Lines changed in
-	// place are the likeliest story, so that one wins a tie.
+	// With repeated lines, many alignments are equally short. On a tie, prefer
+	// the one in which lines were changed in place, since people most often do that.
 	if len(a) == len(b) {
 		inPlace := make([]diffPair, 0, len(al.pairs)+1)
 		for i := range a {
@@ -58,7 +58,7 @@ func diffAlign(a, b []int32, distinct int) []diffPair {
 	return al.pairs
 }
 
-func diffTally(lines []int32, distinct int) []int32 {
+func countOccurrences(lines []int32, distinct int) []int32 {
 	counts := make([]int32, distinct)
 	for _, id := range lines {
 		counts[id]++
@@ -66,8 +66,8 @@ func diffTally(lines []int32, distinct int) []int32 {
 	return counts
 }
 
-// diffShared leaves out the lines that the other side lacks, which cannot match.
-func diffShared(lines, inOther []int32) (shared []int32, where []int) {
+// keepShared leaves out the lines that the other side lacks, which cannot match.
+func keepShared(lines, inOther []int32) (shared []int32, where []int) {
 	shared, where = make([]int32, 0, len(lines)), make([]int, 0, len(lines))
 	for i, id := range lines {
 		if inOther[id] > 0 {

@@ -20,11 +20,11 @@ func diffEdits(old, new []byte) []diffEdit {
 	tail := diffCommonTail(old[head:], new[head:])
 	whole := diffEdit{head, len(old) - tail, head, len(new) - tail}
 	old, new = old[head:whole.oldEnd], new[head:whole.newEnd]
-	if len(old) == 0 || len(new) == 0 || diffCountLines(old)+diffCountLines(new) > diffMaxLines {
+	if len(old) == 0 || len(new) == 0 || countLines(old)+countLines(new) > diffMaxLines {
 		return []diffEdit{whole}
 	}
 
-	ids := make(map[string]int32, diffCountLines(old))
+	ids := make(map[string]int32, countLines(old))
 	a, aOffsets := diffNumberLines(old, head, ids)
 	b, bOffsets := diffNumberLines(new, head, ids)
 	var edits []diffEdit
@@ -41,7 +41,7 @@ func diffEdits(old, new []byte) []diffEdit {
 // diffNumberLines gives equal lines equal numbers. The offsets are those of
 // each line and of the end, for a text that begins at start.
 func diffNumberLines(text []byte, start int, ids map[string]int32) (lines []int32, offsets []int) {
-	n := diffCountLines(text)
+	n := countLines(text)
 	lines, offsets = make([]int32, 0, n), make([]int, 0, n+1)
 	all, at := string(text), 0
 	for line := range bytes.Lines(text) {
@@ -80,26 +80,26 @@ func diffCommonTail(a, b []byte) int {
 	for min(i, j) > 0 && a[i-1] == b[j-1] {
 		i, j = i-1, j-1
 	}
-	if diffUnterminated(a[:i]) || diffUnterminated(b[:j]) {
-		i = diffSkipLines(a, i, 1)
+	if lacksFinalNewline(a[:i]) || lacksFinalNewline(b[:j]) {
+		i = skipLines(a, i, 1)
 	}
 	return len(a) - i
 }
 
-func diffUnterminated(text []byte) bool {
+func lacksFinalNewline(text []byte) bool {
 	return len(text) > 0 && text[len(text)-1] != '\n'
 }
 
-func diffCountLines(text []byte) int {
+func countLines(text []byte) int {
 	n := bytes.Count(text, []byte{'\n'})
-	if diffUnterminated(text) {
+	if lacksFinalNewline(text) {
 		n++
 	}
 	return n
 }
 
-// diffSkipLines returns the offset n lines after at, or the end of the text.
-func diffSkipLines(text []byte, at, n int) int {
+// skipLines returns the offset n lines after at, or the end of the text.
+func skipLines(text []byte, at, n int) int {
 	for ; n > 0; n-- {
 		i := bytes.IndexByte(text[at:], '\n')
 		if i < 0 {
@@ -110,8 +110,8 @@ func diffSkipLines(text []byte, at, n int) int {
 	return at
 }
 
-// diffBackLines returns the offset n lines before at, or 0.
-func diffBackLines(text []byte, at, n int) int {
+// skipLinesBack returns the offset n lines before at, or 0.
+func skipLinesBack(text []byte, at, n int) int {
 	for ; n > 0 && at > 0; n-- {
 		at = bytes.LastIndexByte(text[:at-1], '\n') + 1
 	}

@@ -40,14 +40,14 @@ func (e *StaleError) Error() string {
 	return list + " changed meanwhile, so nothing was written: try again from the current revision"
 }
 
-// absent reports whether err says that there is no such file, also because a
+// isNotExist reports whether err says that there is no such file, also because a
 // file stands where one of its folders should.
-func absent(err error) bool {
+func isNotExist(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-func unlessAbsent(err error) error {
-	if absent(err) {
+func ignoreNotExist(err error) error {
+	if isNotExist(err) {
 		return nil
 	}
 	return err

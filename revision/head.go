@@ -59,7 +59,7 @@ func (tx *Tx) Head() string { return tx.head.revision }
 
 func (tx *Tx) loadHead() error {
 	data, err := disk.ReadFile(tx.disk, headFile)
-	if absent(err) {
+	if isNotExist(err) {
 		return tx.rebuildHead("missing")
 	}
 	if err != nil {
@@ -71,8 +71,8 @@ func (tx *Tx) loadHead() error {
 	return nil
 }
 
-// rebuildHead trusts the last entry of each pack. That is sound even during a
-// commit, whose entry is appended only once its files are safely in place.
+// rebuildHead works out a lost head from the last entry of each pack. That is right even during a
+// commit, because its entry is appended only once its files are safely in place.
 func (tx *Tx) rebuildHead(why string) error {
 	numbers, err := tx.packNumbers()
 	if err != nil {
@@ -106,11 +106,11 @@ func (tx *Tx) packNumbers() ([]int64, error) {
 		}
 	}
 	slices.Sort(numbers)
-	return numbers, unlessAbsent(err)
+	return numbers, ignoreNotExist(err)
 }
 
-// retained drops the packs that have expired, and those that someone deleted.
-func (tx *Tx) retained(packs []packSpan) []packSpan {
+// unexpiredPacks returns packs without those that have expired or that someone deleted.
+func (tx *Tx) unexpiredPacks(packs []packSpan) []packSpan {
 	var kept []packSpan
 	var newer int64
 	cutoff := tx.now().Add(-tx.keep.history).Unix()
@@ -130,12 +130,12 @@ func (tx *Tx) retained(packs []packSpan) []packSpan {
 	return kept
 }
 
-// removeExpiredPacks goes by the folder's listing, to catch what a crash left.
+// removeExpiredPacks lists the folder instead of asking the head, so that it also removes packs that a crash left.
 func (tx *Tx) removeExpiredPacks() {
 	numbers, _ := tx.packNumbers()
 	for _, n := range numbers {
 		if n < tx.head.packs[0].number {
-			_ = tx.disk.Remove(closedMark(n))
+			_ = tx.disk.Remove(damagedMark(n))
 			_ = tx.disk.Remove(packName(n))
 		}
 	}

@@ -44,24 +44,24 @@ func commitTime(id string) (time.Time, bool) {
 	return time.Unix(0, int64(nanos)), err1 == nil && err2 == nil
 }
 
-// slots are the names in the work folder that one swap uses.
-type slots struct {
+// workNames are the names in the work folder that one swap uses.
+type workNames struct {
 	staged string // the new file; after an exchange, the displaced one
 	aside  string // the displaced file, when it is moved rather than exchanged
 	undone string // the new file, when it is moved out again
 }
 
-func (in *intent) slots(i int) slots {
+func (in *intent) workNames(i int) workNames {
 	s := in.swaps[i]
 	name := func(role string) string {
 		return workDir + "/" + keptName(in.id, strconv.Itoa(i)+role, s)
 	}
-	return slots{name("s"), name("a"), name("u")}
+	return workNames{name("s"), name("a"), name("u")}
 }
 
 func (in *intent) stagedRecord(i int) string { return fmt.Sprintf("%s/%s.%d", workDir, in.id, i) }
 
-// touched lists the names whose folders the swaps change.
+// touched lists the paths that the swaps create, replace or remove. Their folders must be synced.
 func (in *intent) touched() []string {
 	names := append([]string{intentFile}, in.folders...)
 	for _, s := range in.swaps {
@@ -117,7 +117,7 @@ func decodeIntent(data []byte) (*intent, error) {
 		return nil, wire.ErrCorrupt
 	}
 	for _, name := range in.touched()[1:] {
-		if why := pathFault(name); why != "" {
+		if why := pathProblem(name); why != "" {
 			return nil, fmt.Errorf("path %q %s", name, why)
 		}
 	}

@@ -50,18 +50,18 @@ type layout struct {
 	formatOK bool
 }
 
-// inspect refuses a store that this version must not touch.
+// inspect lists .flow. It fails if .flow has a newer format, or holds anything but files and folders.
 func (s *folder) inspect() (layout, error) {
 	info, err := s.disk.Lstat(storeDir)
 	if err != nil {
-		return layout{}, unlessAbsent(err)
+		return layout{}, ignoreNotExist(err)
 	}
 	if !info.IsDir() {
 		return layout{}, fmt.Errorf("%s is a symlink or a file, not flow's own folder: move it away", s.osPath(storeDir))
 	}
 	entries, err := s.disk.ReadDir(storeDir)
 	if err != nil {
-		return layout{}, unlessAbsent(err)
+		return layout{}, ignoreNotExist(err)
 	}
 	l := layout{names: make(map[string]bool, len(entries))}
 	for _, e := range entries {
@@ -73,7 +73,7 @@ func (s *folder) inspect() (layout, error) {
 	}
 	data, err := disk.ReadFile(s.disk, formatFile)
 	if err != nil {
-		return l, unlessAbsent(err)
+		return l, ignoreNotExist(err)
 	}
 	line, _, _ := strings.Cut(string(data), "\n")
 	format, _ := strconv.ParseUint(strings.TrimSpace(line), 10, 64)
@@ -85,7 +85,7 @@ func (s *folder) inspect() (layout, error) {
 	return l, nil
 }
 
-// create needs no lock, since everyone who races here writes the same bytes.
+// create makes .flow and its fixed files. It needs no lock, since every process writes the same bytes.
 func (s *folder) create() error {
 	l, err := s.inspect()
 	if err == nil && l.names == nil {
@@ -139,18 +139,18 @@ func (s *folder) mkdir(dir string) error {
 
 func (s *folder) exists(name string) (bool, error) {
 	_, err := s.disk.Lstat(name)
-	return err == nil, unlessAbsent(err)
+	return err == nil, ignoreNotExist(err)
 }
 
-// durableDir makes a folder of the store that will survive a power cut. That
-// the folder exists is no proof: its maker may have been killed before the sync.
-func (s *folder) durableDir(dir string) error {
+// mkdirDurably makes a folder of the store that will survive a power cut. It checks for syncedMark
+// and not for the folder, because the process that made the folder may have been killed before the sync.
+func (s *folder) mkdirDurably(dir string) error {
 	mark := dir + "/" + syncedMark
 	if ok, err := s.exists(mark); ok || err != nil {
 		return err
 	}
 	if dir != storeDir {
-		if err := s.durableDir(path.Dir(dir)); err != nil {
+		if err := s.mkdirDurably(path.Dir(dir)); err != nil {
 			return err
 		}
 	}
@@ -170,7 +170,7 @@ func (s *folder) syncFolders(names []string) error {
 		dirs[path.Dir(name)] = true
 	}
 	for _, dir := range slices.Sorted(maps.Keys(dirs)) {
-		if err := unlessAbsent(s.disk.SyncDir(dir)); err != nil {
+		if err := ignoreNotExist(s.disk.SyncDir(dir)); err != nil {
 			return err
 		}
 	}

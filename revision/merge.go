@@ -28,18 +28,18 @@ func Merge(base, ours, theirs []byte) ([]byte, []Conflict) {
 	// Appending to a file with no final newline would count as changing its
 	// last line, so the final newline is merged apart from the lines.
 	eol := mergeLineEnd(base, ours, theirs)
-	merged, conflicts := mergeLines(mergeTerminate(base, eol), mergeTerminate(ours, eol), mergeTerminate(theirs, eol))
+	merged, conflicts := mergeLines(withFinalNewline(base, eol), withFinalNewline(ours, eol), withFinalNewline(theirs, eol))
 	if conflicts != nil {
 		return nil, conflicts
 	}
-	open := diffUnterminated(ours)
-	if open == diffUnterminated(base) {
-		open = diffUnterminated(theirs)
+	open := lacksFinalNewline(ours)
+	if open == lacksFinalNewline(base) {
+		open = lacksFinalNewline(theirs)
 	}
 	if open {
-		last := mergeLastLine(merged)
+		last := lastLineOf(merged)
 		for _, text := range [][]byte{ours, theirs} {
-			if diffUnterminated(text) && bytes.Equal(last, mergeTerminate(mergeLastLine(text), eol)) {
+			if lacksFinalNewline(text) && bytes.Equal(last, withFinalNewline(lastLineOf(text), eol)) {
 				return merged[:len(merged)-len(eol)], nil
 			}
 		}
@@ -52,7 +52,7 @@ func mergeLines(base, ours, theirs []byte) ([]byte, []Conflict) {
 	if conflicts := mergeCompare(base, ours, our, their); conflicts != nil {
 		return nil, conflicts
 	}
-	all := slices.Concat(our, slices.DeleteFunc(their, func(c mergeChange) bool { return c.twinned }))
+	all := slices.Concat(our, slices.DeleteFunc(their, func(c mergeChange) bool { return c.onBothSides }))
 	slices.SortFunc(all, func(x, y mergeChange) int {
 		return cmp.Or(cmp.Compare(x.start, y.start), cmp.Compare(x.end, y.end))
 	})
@@ -76,15 +76,15 @@ func mergeCompare(base, ours []byte, our, their []mergeChange) []Conflict {
 		}
 		for j := 0; j < len(their) && their[j].lo <= x.hi; j++ {
 			y := &their[j]
-			if !x.meets(y) {
+			if !x.mayOverlap(y) {
 				continue
 			}
-			if !x.twinned && !y.twinned && x.sameEffect(y, base) {
-				x.twinned, y.twinned = true, true
+			if !x.onBothSides && !y.onBothSides && x.sameEffect(y, base) {
+				x.onBothSides, y.onBothSides = true, true
 				continue
 			}
 			if x.start > reported {
-				line += diffCountLines(ours[counted:x.offset])
+				line += countLines(ours[counted:x.offset])
 				counted = x.offset
 				conflicts = append(conflicts, Conflict{Line: line})
 			}
@@ -92,7 +92,7 @@ func mergeCompare(base, ours []byte, our, their []mergeChange) []Conflict {
 		}
 	}
 	// A deletion at the end lies after the last line.
-	last := max(diffCountLines(ours), 1)
+	last := max(countLines(ours), 1)
 	for i := range conflicts {
 		conflicts[i].Line = min(conflicts[i].Line, last)
 	}
@@ -109,13 +109,13 @@ func mergeLineEnd(texts ...[]byte) []byte {
 	return []byte("\n")
 }
 
-func mergeTerminate(text, eol []byte) []byte {
-	if diffUnterminated(text) {
+func withFinalNewline(text, eol []byte) []byte {
+	if lacksFinalNewline(text) {
 		return slices.Concat(text, eol)
 	}
 	return text
 }
 
-func mergeLastLine(text []byte) []byte {
-	return text[diffBackLines(text, len(text), 1):]
+func lastLineOf(text []byte) []byte {
+	return text[skipLinesBack(text, len(text), 1):]
 }

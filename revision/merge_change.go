@@ -18,9 +18,9 @@ type mergeChange struct {
 	// holds every place where the change could equally have been made.
 	lo, hi int
 
-	grows     bool // adds lines, which may be at either end of it
-	continues bool // is a later line of a block that was changed in place
-	twinned   bool // the other side made the same change
+	grows       bool // adds lines, which may be at either end of it
+	continues   bool // is a later line of a block that was changed in place
+	onBothSides bool // the other side made the same change
 }
 
 // mergeChanges lists what side did to base, in order.
@@ -28,8 +28,8 @@ func mergeChanges(base, side []byte) []mergeChange {
 	edits := diffEdits(base, side)
 	changes := make([]mergeChange, 0, len(edits))
 	for i, e := range edits {
-		removed := diffCountLines(base[e.oldStart:e.oldEnd])
-		added := diffCountLines(side[e.newStart:e.newEnd])
+		removed := countLines(base[e.oldStart:e.oldEnd])
+		added := countLines(side[e.newStart:e.newEnd])
 		if added == removed && added <= mergeMaxSplit {
 			changes = mergeAppendByLine(changes, base, side, e)
 			continue
@@ -43,9 +43,9 @@ func mergeChanges(base, side []byte) []mergeChange {
 		}
 		var up, down int
 		if added > removed {
-			up, down = mergeSlack(side[e.newStart-above:e.newEnd+below], above, below, added-removed)
+			up, down = slideRange(side[e.newStart-above:e.newEnd+below], above, below, added-removed)
 		} else if added < removed {
-			up, down = mergeSlack(base[e.oldStart-above:e.oldEnd+below], above, below, removed-added)
+			up, down = slideRange(base[e.oldStart-above:e.oldEnd+below], above, below, removed-added)
 		}
 		changes = append(changes, mergeChange{
 			start: e.oldStart, end: e.oldEnd, text: side[e.newStart:e.newEnd], offset: e.newStart,
@@ -60,7 +60,7 @@ func mergeChanges(base, side []byte) []mergeChange {
 func mergeAppendByLine(changes []mergeChange, base, side []byte, e diffEdit) []mergeChange {
 	start, offset := e.oldStart, e.newStart
 	for line := range bytes.Lines(side[e.newStart:e.newEnd]) {
-		end := diffSkipLines(base, start, 1)
+		end := skipLines(base, start, 1)
 		changes = append(changes, mergeChange{
 			start: start, end: end, text: line, offset: offset,
 			lo: start, hi: end, continues: start > e.oldStart,
@@ -70,19 +70,19 @@ func mergeAppendByLine(changes []mergeChange, base, side []byte, e diffEdit) []m
 	return changes
 }
 
-// mergeSlack returns how many bytes up and down the surplus lines of a change
-// could slide and give the same file. The text is the longer side of the
+// slideRange returns how many bytes up and down the added or removed lines of a change
+// could move and still give the same file. text is the longer side of the
 // change, with above and below bytes of unchanged lines around it.
-func mergeSlack(text []byte, above, below, surplus int) (up, down int) {
+func slideRange(text []byte, above, below, surplus int) (up, down int) {
 	end := len(text) - below
-	up = diffCommonTail(text[:above], text[:diffSkipLines(text, above, surplus)])
-	down = diffCommonHead(text[end:], text[diffBackLines(text, end, surplus):])
+	up = diffCommonTail(text[:above], text[:skipLines(text, above, surplus)])
+	down = diffCommonHead(text[end:], text[skipLinesBack(text, end, surplus):])
 	return up, down
 }
 
-// meets reports whether two changes, one from each side, may concern the same
+// mayOverlap reports whether two changes, one from each side, may concern the same
 // lines or add lines at the same place.
-func (x *mergeChange) meets(y *mergeChange) bool {
+func (x *mergeChange) mayOverlap(y *mergeChange) bool {
 	switch {
 	case x.hi < y.lo || y.hi < x.lo:
 		return false

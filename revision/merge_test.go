@@ -80,7 +80,7 @@ func mergeCheckLaws(base, ours, theirs []byte) error {
 		return fmt.Errorf("got %q, but %q with the sides swapped", got, swapped)
 	}
 	for _, c := range conflicts {
-		if c.Line < 1 || c.Line > max(diffCountLines(ours), 1) {
+		if c.Line < 1 || c.Line > max(countLines(ours), 1) {
 			return fmt.Errorf("ours has no line %d", c.Line)
 		}
 	}

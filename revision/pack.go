@@ -23,8 +23,8 @@ type pack struct {
 
 func packName(number int64) string { return fmt.Sprintf("%s/%06d.pack", historyDir, number) }
 
-// closedMark asks the next writer to leave a damaged pack alone and start another.
-func closedMark(number int64) string { return packName(number) + ".damaged" }
+// damagedMark names the file that tells the next writer to leave a damaged pack alone and start another.
+func damagedMark(number int64) string { return packName(number) + ".damaged" }
 
 func (tx *Tx) pack(number int64) *pack {
 	p := tx.packs[number]
@@ -39,10 +39,10 @@ func (tx *Tx) pack(number int64) *pack {
 	return p
 }
 
-// damaged words a failure to read the pack.
+// damaged returns the error that the user sees when the pack cannot be read.
 func (p *pack) damaged(cause error) error {
 	name := p.osPath(packName(p.number))
-	if absent(cause) {
+	if isNotExist(cause) {
 		return fmt.Errorf("%w: %s is missing: restore it, or go on without the revisions that it held", ErrDamaged, name)
 	}
 	if info, err := p.disk.Lstat(packName(p.number)); err == nil && info.Size() == 0 {
@@ -52,10 +52,10 @@ func (p *pack) damaged(cause error) error {
 		ErrDamaged, name, cause)
 }
 
-// close marks the pack if err shows corruption. A reader may lack the right to, which is fine.
-func (p *pack) close(err error) {
+// markIfCorrupt leaves a damagedMark if err shows corruption. It is no error if the folder is read-only.
+func (p *pack) markIfCorrupt(err error) {
 	if errors.Is(err, wire.ErrCorrupt) {
-		_ = p.disk.Touch(closedMark(p.number))
+		_ = p.disk.Touch(damagedMark(p.number))
 	}
 }
 

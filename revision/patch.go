@@ -34,13 +34,13 @@ func (p Patch) Apply(old []byte) ([]byte, error) {
 	out := make([]byte, 0, len(old))
 	at, line := 0, 0
 	for _, h := range p.hunks {
-		next := diffSkipLines(old, at, h.skip-line)
-		line += diffCountLines(old[at:next])
+		next := skipLines(old, at, h.skip-line)
+		line += countLines(old[at:next])
 		if line < h.skip {
 			return nil, p.mismatch(line+1, fmt.Sprintf("at least %d lines", h.skip), nil)
 		}
-		if next > at && diffUnterminated(out) {
-			return nil, p.mismatch(line, patchShow(nil), old[at:next])
+		if next > at && lacksFinalNewline(out) {
+			return nil, p.mismatch(line, quoteFirstLine(nil), old[at:next])
 		}
 		out, at = append(out, old[at:next]...), next
 
@@ -49,22 +49,22 @@ func (p Patch) Apply(old []byte) ([]byte, error) {
 			var text []byte
 			sign, text, body = p.cutLine(body, dropCR)
 			if sign != '+' {
-				found := old[at:diffSkipLines(old, at, 1)]
+				found := old[at:skipLines(old, at, 1)]
 				if !bytes.Equal(found, text) || len(found) == 0 {
-					return nil, p.mismatch(line+1, patchShow(text), found)
+					return nil, p.mismatch(line+1, quoteFirstLine(text), found)
 				}
 				at, line = at+len(found), line+1
 			}
 			if sign != '-' {
-				if diffUnterminated(out) {
-					return nil, p.mismatch(max(line, 1), "a line that ends in a newline", mergeLastLine(out))
+				if lacksFinalNewline(out) {
+					return nil, p.mismatch(max(line, 1), "a line that ends in a newline", lastLineOf(out))
 				}
 				out = append(out, text...)
 			}
 		}
 	}
-	if at < len(old) && (p.NewPath == "" || diffUnterminated(out)) {
-		return nil, p.mismatch(line+1, patchShow(nil), old[at:])
+	if at < len(old) && (p.NewPath == "" || lacksFinalNewline(out)) {
+		return nil, p.mismatch(line+1, quoteFirstLine(nil), old[at:])
 	}
 	if p.NewPath == "" {
 		if len(out) > 0 {
@@ -77,7 +77,7 @@ func (p Patch) Apply(old []byte) ([]byte, error) {
 
 // cutLine takes one line off a hunk's body, and returns it as the file has it.
 func (p Patch) cutLine(body []byte, dropCR bool) (sign byte, text, rest []byte) {
-	end := diffSkipLines(body, 0, 1)
+	end := skipLines(body, 0, 1)
 	sign, text, rest = body[0], body[1:end], body[end:]
 	if sign == '\r' || sign == '\n' {
 		// Editors strip the lone space from an empty line of context.
@@ -85,7 +85,7 @@ func (p Patch) cutLine(body []byte, dropCR bool) (sign byte, text, rest []byte) 
 	}
 	switch {
 	case len(rest) > 0 && rest[0] == '\\':
-		text, rest = text[:len(text)-1], rest[diffSkipLines(rest, 0, 1):]
+		text, rest = text[:len(text)-1], rest[skipLines(rest, 0, 1):]
 		if p.crlf {
 			text = bytes.TrimSuffix(text, []byte("\r"))
 		}
@@ -97,14 +97,14 @@ func (p Patch) cutLine(body []byte, dropCR bool) (sign byte, text, rest []byte) 
 
 func (p Patch) mismatch(line int, expected string, found []byte) error {
 	return fmt.Errorf("%s:%d: the patch expects %s but finds %s; make the patch again from the current file",
-		cmp.Or(p.OldPath, p.NewPath), line, expected, patchShow(found))
+		cmp.Or(p.OldPath, p.NewPath), line, expected, quoteFirstLine(found))
 }
 
-// patchShow quotes the first line of text with its line end, which is often
+// quoteFirstLine quotes the first line of text with its line end, which is often
 // the only difference.
-func patchShow(text []byte) string {
+func quoteFirstLine(text []byte) string {
 	const most = 200
-	text = text[:diffSkipLines(text, 0, 1)]
+	text = text[:skipLines(text, 0, 1)]
 	switch {
 	case len(text) == 0:
 		return "the end of the file"

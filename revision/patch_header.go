@@ -68,7 +68,7 @@ header:
 // plainFile reads one file's diff, from its "---" line.
 func (r *patchReader) plainFile() (Patch, error) {
 	start := *r
-	p := Patch{crlf: bytes.HasSuffix(r.rest[:diffSkipLines(r.rest, 0, 1)], []byte("\r\n"))}
+	p := Patch{crlf: bytes.HasSuffix(r.rest[:skipLines(r.rest, 0, 1)], []byte("\r\n"))}
 	oldName, oldStamp, _ := strings.Cut(r.peek()[len("--- "):], "\t")
 	r.take()
 	newName, newStamp, _ := strings.Cut(r.peek()[len("+++ "):], "\t")
@@ -80,17 +80,17 @@ func (r *patchReader) plainFile() (Patch, error) {
 	}
 	p.OldPath, p.NewPath = name, name
 	switch {
-	case oldName == patchNoFile, patchEpoch(oldStamp) && r.at("@@ -0,0 "):
+	case oldName == patchNoFile, isEpoch(oldStamp) && r.at("@@ -0,0 "):
 		p.OldPath = ""
-	case newName == patchNoFile, patchEpoch(newStamp) && strings.HasSuffix(r.peek(), " +0,0 @@"):
+	case newName == patchNoFile, isEpoch(newStamp) && strings.HasSuffix(r.peek(), " +0,0 @@"):
 		p.NewPath = ""
 	}
 	err := r.hunks(&p)
 	return p, err
 }
 
-// patchEpoch recognises the date that `diff -N` gives to a missing file.
-func patchEpoch(stamp string) bool {
+// isEpoch recognises the date that `diff -N` gives to a missing file.
+func isEpoch(stamp string) bool {
 	t, err := time.Parse("2006-01-02 15:04:05 -0700", stamp)
 	return err == nil && t.Unix() == 0
 }

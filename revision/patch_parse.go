@@ -12,7 +12,7 @@ import (
 // Text around the diffs is skipped. An error names the line of the patch.
 func ParsePatch(data []byte) ([]Patch, error) {
 	data = bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))
-	if diffUnterminated(data) {
+	if lacksFinalNewline(data) {
 		// Shells and JSON strings tend to lose the last newline.
 		data = slices.Concat(data, []byte("\n"))
 	}
@@ -47,6 +47,8 @@ func ParsePatch(data []byte) ([]Patch, error) {
 	return patches, nil
 }
 
+// patchReader is used instead of go-gitdiff, which silently drops the lines of a hunk that its header
+// does not count, and takes the wrong file name from `git diff --no-prefix`, `diff -r` and CRLF patches.
 type patchReader struct {
 	rest []byte // whole lines
 	line int    // the number of the first of them
@@ -57,7 +59,7 @@ func (r *patchReader) at(prefix string) bool {
 }
 
 func (r *patchReader) atNames() bool {
-	return r.at("--- ") && bytes.HasPrefix(r.rest[diffSkipLines(r.rest, 0, 1):], []byte("+++ "))
+	return r.at("--- ") && bytes.HasPrefix(r.rest[skipLines(r.rest, 0, 1):], []byte("+++ "))
 }
 
 func (r *patchReader) atBinary() bool {
@@ -66,11 +68,11 @@ func (r *patchReader) atBinary() bool {
 
 // peek returns the next line without its line end.
 func (r *patchReader) peek() string {
-	return string(bytes.TrimRight(r.rest[:diffSkipLines(r.rest, 0, 1)], "\r\n"))
+	return string(bytes.TrimRight(r.rest[:skipLines(r.rest, 0, 1)], "\r\n"))
 }
 
 func (r *patchReader) take() {
-	r.rest = r.rest[diffSkipLines(r.rest, 0, 1):]
+	r.rest = r.rest[skipLines(r.rest, 0, 1):]
 	r.line++
 }
 

@@ -15,17 +15,18 @@ import (
 // absolute or unclean, has a backslash, a control character or a "..", or leads
 // through .git or .flow in any spelling.
 func CheckPath(path string) error {
-	if plainPath(path) {
+	if isSimplePath(path) {
 		return nil
 	}
-	if why := pathFault(path); why != "" {
+	if why := pathProblem(path); why != "" {
 		return fmt.Errorf("path %q %s: give a path inside the plan's folder, such as steps/build/STEP.md", path, why)
 	}
 	return nil
 }
 
-// plainPath is the quick answer for most paths: every command asks about every file of the plan.
-func plainPath(name string) bool {
+// isSimplePath quickly accepts the usual path, of ASCII names that do not start with a dot.
+// Every command checks every path of the plan, so this must be cheap.
+func isSimplePath(name string) bool {
 	start := true
 	for i := range len(name) {
 		switch c := name[i]; {
@@ -40,7 +41,7 @@ func plainPath(name string) bool {
 	return !start && runtime.GOOS != "windows" // which keeps names such as NUL for devices
 }
 
-func pathFault(name string) string {
+func pathProblem(name string) string {
 	parts := strings.Split(name, "/")
 	switch {
 	case name == "":
@@ -63,7 +64,7 @@ func pathFault(name string) string {
 	return ""
 }
 
-// reservedName knows the other names that file systems give those folders:
+// reservedName reports whether part is .git or .flow, under any name that a file system gives them:
 // HFS+ ignores invisible characters, and NTFS has streams and short names and
 // drops trailing dots and spaces.
 func reservedName(part string) bool {
@@ -101,7 +102,7 @@ func (s *folder) missingFolders(name string) ([]string, error) {
 	for i, dir := range dirs {
 		info, err := s.disk.Lstat(dir)
 		switch {
-		case absent(err):
+		case isNotExist(err):
 			return dirs[i:], nil
 		case err != nil:
 			return nil, err

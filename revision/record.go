@@ -13,27 +13,27 @@ import (
 // read gives a file's bytes, and is called only for files that the history
 // lacks. Bytes that do not match m give a *StaleError.
 func (tx *Tx) Record(m Manifest, read func(path string) ([]byte, error), e Entry, st State) error {
-	if tx.refusal != nil {
-		return tx.refusal
+	if tx.writeErr != nil {
+		return tx.writeErr
 	}
-	if m.ID() == tx.head.revision && tx.headIsSound() {
+	if m.ID() == tx.head.revision && tx.canExtendHead() {
 		return tx.Put(st)
 	}
 	return tx.Commit(nil, m, read, e, st)
 }
 
-// headIsSound reports whether the newest pack can be built upon.
-func (tx *Tx) headIsSound() bool {
+// canExtendHead reports whether the newest pack is undamaged, so that a revision can be appended to it.
+func (tx *Tx) canExtendHead() bool {
 	t := tx.headTree()
 	if t == nil || tx.head.damage != nil {
 		return false
 	}
-	closed, _ := tx.exists(closedMark(t.pack.number))
+	closed, _ := tx.exists(damagedMark(t.pack.number))
 	return !closed && t.pack.size >= tx.head.packs[len(tx.head.packs)-1].size
 }
 
-// appendix is one revision, ready to be added to the history.
-type appendix struct {
+// pendingRevision is one revision, ready to be added to the history.
+type pendingRevision struct {
 	packWriter
 	head headRecord // afterwards
 	tree *tree
@@ -45,12 +45,12 @@ type appendix struct {
 
 // prepare reads whatever the history lacks of m, and writes nothing. e.Paths
 // holds paths to list besides those in which m differs from its parent.
-func (tx *Tx) prepare(m Manifest, read func(string) ([]byte, error), e Entry, intent string) (*appendix, error) {
-	a := &appendix{parent: tx.headTree()}
+func (tx *Tx) prepare(m Manifest, read func(string) ([]byte, error), e Entry, intent string) (*pendingRevision, error) {
+	a := &pendingRevision{parent: tx.headTree()}
 	packs := slices.Clone(tx.head.packs)
 	span := packSpan{number: 1, last: -1}
 	if n := len(packs) - 1; n >= 0 {
-		if a.extends = tx.headIsSound() && packs[n].entries < tx.keep.packRevisions; a.extends {
+		if a.extends = tx.canExtendHead() && packs[n].entries < tx.keep.packRevisions; a.extends {
 			span, packs = packs[n], packs[:n]
 		} else {
 			span.number = packs[n].number + 1
@@ -81,7 +81,7 @@ func (tx *Tx) prepare(m Manifest, read func(string) ([]byte, error), e Entry, in
 }
 
 // addFiles stores the contents and the tree of m, and returns how m differs from the parent.
-func (a *appendix) addFiles(m Manifest, read func(string) ([]byte, error)) (changes []storedFile, err error) {
+func (a *pendingRevision) addFiles(m Manifest, read func(string) ([]byte, error)) (changes []storedFile, err error) {
 	var old []storedFile
 	if a.parent != nil {
 		old = a.parent.files
@@ -103,7 +103,7 @@ func (a *appendix) addFiles(m Manifest, read func(string) ([]byte, error)) (chan
 		if !ok {
 			data, err := read(f.Path)
 			switch {
-			case absent(err) || err == nil && Sum(data) != f.Digest:
+			case isNotExist(err) || err == nil && Sum(data) != f.Digest:
 				stale = append(stale, f.Path)
 			case err != nil:
 				return nil, fmt.Errorf("recording %s: %w", f.Path, err)
@@ -134,7 +134,7 @@ func (a *appendix) addFiles(m Manifest, read func(string) ([]byte, error)) (chan
 
 // reuse finds f's content in the parent, at the same path or, for a new path,
 // at any. A new pack gets its own copy.
-func (a *appendix) reuse(f File, before *storedFile) (offset int64, ok bool) {
+func (a *pendingRevision) reuse(f File, before *storedFile) (offset int64, ok bool) {
 	if before == nil && a.parent != nil {
 		if a.byDigest == nil {
 			a.byDigest = make(map[Digest]storedFile, len(a.parent.files))
@@ -159,22 +159,22 @@ func (a *appendix) reuse(f File, before *storedFile) (offset int64, ok bool) {
 	return a.add(kindBlob, data), true
 }
 
-// appendHistory makes the revision durable in its pack, where it does not count yet.
-func (tx *Tx) appendHistory(a *appendix) error {
-	// With a head there before any pack, a missing head always means damage.
+// appendHistory writes the revision to its pack and syncs it. It counts only once the head names it.
+func (tx *Tx) appendHistory(a *pendingRevision) error {
+	// An empty head is written before the first pack, so that packs without a head always mean damage.
 	if !tx.head.stored && tx.head.damage == nil {
 		if err := tx.disk.Replace(headFile, headRecord{}.encode(), nil); err != nil {
 			return err
 		}
 	}
-	if err := tx.durableDir(historyDir); err != nil {
+	if err := tx.mkdirDurably(historyDir); err != nil {
 		return err
 	}
 	number := a.head.packs[len(a.head.packs)-1].number
 	if !a.extends {
-		_ = tx.disk.Remove(closedMark(number))
-		// An empty file keeps the loss of the last pack reported after this write.
-		if len(a.head.packs) > 1 && absent(tx.pack(number-1).err) {
+		_ = tx.disk.Remove(damagedMark(number))
+		// If the last pack is missing, an empty file takes its place, so that the loss is still reported later.
+		if len(a.head.packs) > 1 && isNotExist(tx.pack(number-1).err) {
 			_ = tx.disk.Touch(packName(number - 1))
 		}
 	}
@@ -185,15 +185,15 @@ func (tx *Tx) appendHistory(a *appendix) error {
 	return tx.disk.SyncDir(historyDir)
 }
 
-// adopt follows the head to the revision that has just been committed.
-func (tx *Tx) adopt(a *appendix) {
+// useNewHead updates the transaction to the revision that has just been committed, and removes expired packs.
+func (tx *Tx) useNewHead(a *pendingRevision) {
 	first := a.head.packs[0].number
 	expired := len(tx.head.packs) > 0 && tx.head.packs[0].number < first
 	number := a.head.packs[len(a.head.packs)-1].number
 	a.tree.pack = tx.pack(number)
 	tx.head, tx.newest = a.head, a.tree
 	if !a.extends {
-		_ = tx.disk.Remove(closedMark(number - 1))
+		_ = tx.disk.Remove(damagedMark(number - 1))
 	}
 	if expired || !a.extends {
 		tx.removeExpiredPacks()

@@ -15,7 +15,7 @@ import (
 func (tx *Tx) recoverCommit() error {
 	data, err := disk.ReadFile(tx.disk, intentFile)
 	if err != nil {
-		return unlessAbsent(err)
+		return ignoreNotExist(err)
 	}
 	in, err := decodeIntent(data)
 	if err != nil {
@@ -55,23 +55,23 @@ func (tx *Tx) removeEmpty(dirs []string) {
 	}
 }
 
-// undo takes back the swaps. It judges by what it finds, so it can be cut off
-// and repeated at any point, and it deletes no file that was ever in the plan.
-// It returns the files that it had to leave, because they were saved over the commit's version.
+// undo reverts the swaps. It decides from the files that it finds, so it can be cut off and
+// repeated at any point. It deletes no file that was ever in the plan. It returns the paths
+// that it could not revert, because someone saved over the commit's version.
 func (tx *Tx) undo(in *intent) (overlaid []string, _ error) {
 	touched := []string{intentFile, rescuedDir + "/"}
 	for i, s := range slices.Backward(in.swaps) {
 		touched = append(touched, s.path)
 		_, err := tx.missingFolders(s.path)
 		if err == nil {
-			err = tx.swapBack(s, in.slots(i))
+			err = tx.swapBack(s, in.workNames(i))
 		}
 		if errors.Is(err, errOverlaid) {
 			overlaid = append(overlaid, s.path)
 		} else if err != nil && !errors.Is(err, errNotFolder) {
 			return nil, err
 		}
-		if err := tx.rescueLeftovers(s, in.slots(i)); err != nil {
+		if err := tx.rescueLeftovers(s, in.workNames(i)); err != nil {
 			return nil, err
 		}
 	}
@@ -82,12 +82,12 @@ func (tx *Tx) undo(in *intent) (overlaid []string, _ error) {
 	return overlaid, tx.disk.Remove(intentFile)
 }
 
-// lookAll looks at several files.
-func (tx *Tx) lookAll(names ...string) ([]sighting, error) {
-	found := make([]sighting, len(names))
+// readStates calls readState for each name.
+func (tx *Tx) readStates(names ...string) ([]fileState, error) {
+	found := make([]fileState, len(names))
 	for i, name := range names {
 		var err error
-		if found[i], err = tx.look(name); err != nil {
+		if found[i], err = tx.readState(name); err != nil {
 			return nil, err
 		}
 	}
@@ -95,11 +95,11 @@ func (tx *Tx) lookAll(names ...string) ([]sighting, error) {
 }
 
 // swapBack restores one file, unless someone has put other bytes in its place.
-func (tx *Tx) swapBack(s fileSwap, at slots) error {
+func (tx *Tx) swapBack(s fileSwap, at workNames) error {
 	if err := tx.completeLinks(s.path, at); err != nil {
 		return err
 	}
-	found, err := tx.lookAll(s.path, at.staged, at.aside, at.undone)
+	found, err := tx.readStates(s.path, at.staged, at.aside, at.undone)
 	if err != nil {
 		return err
 	}
@@ -111,13 +111,13 @@ func (tx *Tx) swapBack(s fileSwap, at slots) error {
 	case s.old != nil && staged.exists && !staged.is(s.new):
 		displaced = at.staged
 	}
-	landed := s.new != nil && !staged.is(s.new) && !undone.exists && (displaced != "" || s.old == nil)
+	swappedIn := s.new != nil && !staged.is(s.new) && !undone.exists && (displaced != "" || s.old == nil)
 	switch {
-	case landed && target.is(s.new):
-		return tx.takeOut(s, at, displaced)
-	case landed && target.exists:
-		return tx.takeOutExtended(s, at, displaced)
-	case displaced == "" || target.exists || landed: // landed and gone: someone has deleted it since
+	case swappedIn && target.is(s.new):
+		return tx.removeCommitted(s, at, displaced)
+	case swappedIn && target.exists:
+		return tx.removeAppendedTo(s, at, displaced)
+	case displaced == "" || target.exists || swappedIn:
 		return nil
 	}
 	return tx.putBack(displaced, s.path)
@@ -125,16 +125,16 @@ func (tx *Tx) swapBack(s fileSwap, at slots) error {
 
 var errOverlaid = errors.New("saved over the commit's version")
 
-// takeOutExtended takes out a commit's file that someone has appended to, since that surely still
-// holds the commit; it is then rescued. Any other save stays, and so does every save after a crash,
-// when the commit's bytes are no longer at hand.
-func (tx *Tx) takeOutExtended(s fileSwap, at slots, displaced string) error {
+// removeAppendedTo reverts a file that someone appended to after the commit put it in place. Such a
+// file still holds the commit's change, so it is moved out of the plan and rescued. A file that was changed
+// in any other way stays. So does every file after a crash, when the commit's bytes are no longer known.
+func (tx *Tx) removeAppendedTo(s fileSwap, at workNames, displaced string) error {
 	if len(s.data) == 0 {
 		return errOverlaid
 	}
 	if displaced != "" {
 		if before, err := disk.ReadFile(tx.disk, displaced); err != nil || bytes.HasPrefix(before, s.data) {
-			return cmp.Or(err, errOverlaid) // the commit only cut the file short, so its start tells nothing
+			return cmp.Or(err, errOverlaid) // the commit only shortened the file, so the old version has the same start
 		}
 	}
 	const tries = 8 // each fails only if another append slips in
@@ -144,36 +144,36 @@ func (tx *Tx) takeOutExtended(s fileSwap, at slots, displaced string) error {
 			if err == nil && try == 0 {
 				return errOverlaid
 			}
-			return unlessAbsent(err)
+			return ignoreNotExist(err)
 		}
 		extended := s
 		extended.new = new(Sum(data))
-		if err := tx.takeOut(extended, at, displaced); err != nil {
+		if err := tx.removeCommitted(extended, at, displaced); err != nil {
 			return err
 		}
 	}
 	return errOverlaid
 }
 
-// takeOut removes the commit's file from the plan and puts back the displaced
+// removeCommitted removes the commit's file from the plan and puts back the displaced
 // one, if any. A save that slips in just before is itself put back.
-func (tx *Tx) takeOut(s fileSwap, at slots, displaced string) error {
+func (tx *Tx) removeCommitted(s fileSwap, at workNames, displaced string) error {
 	if displaced == at.staged {
 		err := tx.disk.Exchange(at.staged, s.path)
 		if err == nil {
-			var out sighting
-			if out, err = tx.look(at.staged); err == nil && !out.is(s.new) {
+			var out fileState
+			if out, err = tx.readState(at.staged); err == nil && !out.is(s.new) {
 				err = tx.disk.Exchange(at.staged, s.path)
 			}
 		}
 		if !errors.Is(err, errors.ErrUnsupported) {
-			return unlessAbsent(err)
+			return ignoreNotExist(err)
 		}
 	}
 	if err := tx.disk.Rename(s.path, at.undone); err != nil {
-		return unlessAbsent(err)
+		return ignoreNotExist(err)
 	}
-	out, err := tx.look(at.undone)
+	out, err := tx.readState(at.undone)
 	if err != nil {
 		return err
 	}
@@ -188,16 +188,16 @@ func (tx *Tx) takeOut(s fileSwap, at slots, displaced string) error {
 
 // putBack leaves the file where it is if its place is taken or its folder is gone.
 func (tx *Tx) putBack(from, to string) error {
-	if err := tx.place(from, to); !errors.Is(err, fs.ErrExist) {
-		return unlessAbsent(err)
+	if err := tx.moveIfAbsent(from, to); !errors.Is(err, fs.ErrExist) {
+		return ignoreNotExist(err)
 	}
 	return nil
 }
 
 // rescueLeftovers sets aside each version that could not go back into the plan.
-func (tx *Tx) rescueLeftovers(s fileSwap, at slots) error {
+func (tx *Tx) rescueLeftovers(s fileSwap, at workNames) error {
 	names := []string{at.staged, at.aside, at.undone, s.path}
-	found, err := tx.lookAll(names...)
+	found, err := tx.readStates(names...)
 	if err != nil {
 		return err
 	}

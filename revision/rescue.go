@@ -30,8 +30,8 @@ func explainRescue(reason string) string {
 	return "the file was saved during a commit that was then undone, and that save could not be put back"
 }
 
-// keptFile is a file that a commit staged or displaced. Its name says all that
-// is needed to judge it, so there is no index to keep in step:
+// keptFile is a file that a commit staged or displaced. Its name holds all that is
+// needed to tell whether it was written to since, so no index has to be kept up to date:
 //
 //	<commit id>-<slot>-<old digest>-<new digest>-<escaped path>
 type keptFile struct {
@@ -69,19 +69,19 @@ func parseKept(name string) (keptFile, bool) {
 	return keptFile{parts[0], parts[1], parts[2], parts[3], parts[4], when}, ok
 }
 
-// foreign reports whether the file holds bytes that its commit knew nothing of.
-func (tx *Tx) foreign(name string, k keptFile) (bool, error) {
-	found, err := tx.look(name)
+// hasUnknownBytes reports whether the file holds neither the old nor the new version of its commit.
+func (tx *Tx) hasUnknownBytes(name string, k keptFile) (bool, error) {
+	found, err := tx.readState(name)
 	sum := found.digest.short()
 	return found.exists && sum != k.old && sum != k.new, err
 }
 
-// writtenLate is foreign for the price of a stat, in the usual case of a file
-// that was last written clearly before its commit began.
+// writtenLate is a quicker hasUnknownBytes. It does not read a file that was last
+// written clearly before its commit began, which is the usual case.
 func (tx *Tx) writtenLate(name string, k keptFile) (bool, error) {
 	info, err := tx.disk.Lstat(name)
 	if err != nil {
-		return false, unlessAbsent(err)
+		return false, ignoreNotExist(err)
 	}
 	tick := 20 * time.Millisecond
 	if info.ModTime().Nanosecond()%int(10*time.Millisecond) == 0 { // FAT, exFAT, HFS+
@@ -90,12 +90,12 @@ func (tx *Tx) writtenLate(name string, k keptFile) (bool, error) {
 	if info.ModTime().Add(tick).Before(k.time) {
 		return false, nil
 	}
-	return tx.foreign(name, k)
+	return tx.hasUnknownBytes(name, k)
 }
 
 // rescue moves a kept file to where nothing expires. The caller syncs both folders.
 func (tx *Tx) rescue(name, reason string) error {
-	if err := tx.durableDir(rescuedDir); err != nil {
+	if err := tx.mkdirDurably(rescuedDir); err != nil {
 		return err
 	}
 	k, _ := parseKept(path.Base(name))
@@ -108,7 +108,7 @@ func (tx *Tx) rescue(name, reason string) error {
 // reported by Verify, and here once that file would have expired.
 func (tx *Tx) Rescued() ([]Rescue, error) {
 	entries, err := tx.disk.ReadDir(rescuedDir)
-	if unlessAbsent(err) != nil {
+	if ignoreNotExist(err) != nil {
 		return nil, err
 	}
 	var list []Rescue
@@ -121,10 +121,11 @@ func (tx *Tx) Rescued() ([]Rescue, error) {
 	return append(list, late...), err
 }
 
-func (tx *Tx) lateWrites(dir string, judge func(string, keptFile) (bool, error)) ([]Rescue, error) {
+// lateWrites lists the kept files in dir that were written to after their commit.
+func (tx *Tx) lateWrites(dir string, isLate func(string, keptFile) (bool, error)) ([]Rescue, error) {
 	entries, err := tx.disk.ReadDir(dir)
 	if err != nil {
-		return nil, unlessAbsent(err)
+		return nil, ignoreNotExist(err)
 	}
 	var list []Rescue
 	for _, e := range entries {
@@ -133,7 +134,7 @@ func (tx *Tx) lateWrites(dir string, judge func(string, keptFile) (bool, error))
 			continue
 		}
 		name := dir + "/" + e.Name()
-		late, err := judge(name, k)
+		late, err := isLate(name, k)
 		if err != nil {
 			return list, err
 		}

@@ -59,7 +59,7 @@ func observe(d *simdisk.Disk) (w world, rescued map[string]string, err error) {
 		for _, name := range []string{"baseline", "drafts/d1", "closed/d1"} {
 			if data, err := tx.Get(name); err == nil {
 				w.state[name] = string(data)
-			} else if !absent(err) {
+			} else if !isNotExist(err) {
 				return err
 			}
 		}

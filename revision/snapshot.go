@@ -98,7 +98,7 @@ func (s *Snapshot) Read(path string) ([]byte, error) {
 		return nil, fmt.Errorf("reading %s after the transaction has ended: %w", path, err)
 	}
 	if err != nil {
-		p.close(err)
+		p.markIfCorrupt(err)
 		return nil, fmt.Errorf("cannot read %s in revision %s: %w", path, s.Revision, p.damaged(err))
 	}
 	return data, nil

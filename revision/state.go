@@ -23,7 +23,7 @@ type stateWrite struct {
 }
 
 func checkRecordName(name string) error {
-	if pathFault(name) != "" || strings.Contains("/"+name, "/.") {
+	if pathProblem(name) != "" || strings.Contains("/"+name, "/.") {
 		return fmt.Errorf("%q cannot name a record: use a relative path with no part that starts with a dot", name)
 	}
 	return nil
@@ -65,13 +65,13 @@ func (tx *Tx) List(folder string) ([]string, error) {
 			names = append(names, e.Name())
 		}
 	}
-	return names, unlessAbsent(err)
+	return names, ignoreNotExist(err)
 }
 
 // Put writes records durably, each one atomically. It needs Update.
 func (tx *Tx) Put(st State) error {
-	if tx.refusal != nil || len(st) == 0 {
-		return tx.refusal
+	if tx.writeErr != nil || len(st) == 0 {
+		return tx.writeErr
 	}
 	in := &intent{id: newCommitID(tx.now())}
 	err := tx.planRecords(in, st)
@@ -95,7 +95,7 @@ func (tx *Tx) planRecords(in *intent, st State) error {
 			return err
 		}
 		info, err := tx.disk.Lstat(file)
-		if unlessAbsent(err) != nil {
+		if ignoreNotExist(err) != nil {
 			return err
 		}
 		nested := slices.ContainsFunc(foldersAbove(name), func(dir string) bool { _, ok := st[dir]; return ok })
@@ -108,14 +108,14 @@ func (tx *Tx) planRecords(in *intent, st State) error {
 }
 
 func (tx *Tx) stageRecords(in *intent) error {
-	if err := tx.durableDir(workDir); err != nil {
+	if err := tx.mkdirDurably(workDir); err != nil {
 		return err
 	}
 	for i, r := range in.records {
 		if r.remove {
 			continue
 		}
-		if err := tx.durableDir(path.Dir(stateDir + "/" + r.name)); err != nil {
+		if err := tx.mkdirDurably(path.Dir(stateDir + "/" + r.name)); err != nil {
 			return err
 		}
 		if err := tx.disk.Replace(in.stagedRecord(i), r.data, nil); err != nil {
@@ -141,7 +141,7 @@ func (tx *Tx) applyRecords(in *intent) error {
 			touched = append(touched, in.stagedRecord(i))
 			err = tx.disk.Rename(in.stagedRecord(i), file)
 		}
-		if unlessAbsent(err) != nil {
+		if ignoreNotExist(err) != nil {
 			return err
 		}
 	}

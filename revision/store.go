@@ -16,7 +16,7 @@ import (
 // for concurrent use by goroutines and by processes.
 type Store struct{ folder }
 
-// folder is the plan's folder as Store and Tx both reach it.
+// folder is what Store and Tx share: the plan's folder and the means to reach it.
 type folder struct {
 	dir  string
 	disk disk.FS
@@ -48,12 +48,12 @@ func Open(dir string) *Store {
 // given it, and is for one goroutine at a time.
 type Tx struct {
 	*folder
-	layout  layout
-	head    headRecord
-	newest  *tree // the head's files, once loaded
-	packs   map[int64]*pack
-	opened  []disk.Reader
-	refusal error // why it may not write
+	layout   layout
+	head     headRecord
+	newest   *tree // the head's files, once loaded
+	packs    map[int64]*pack
+	opened   []disk.Reader
+	writeErr error // what a write returns, if this transaction must not write
 }
 
 // View runs fn under the shared lock, so that it sees no half-made commit. It
@@ -77,8 +77,8 @@ func (s *Store) view(ctx context.Context, fn func(*Tx) error) (again bool, err e
 	unlock, err := s.lock(ctx, false)
 	locked := err == nil
 	if !locked {
-		if !absent(err) {
-			_, refusal := s.inspect() // it knows the better reason, if there is one
+		if !isNotExist(err) {
+			_, refusal := s.inspect() // its error, if any, explains more
 			return false, cmp.Or(refusal, err)
 		}
 		unlock = func() {}
@@ -93,7 +93,7 @@ func (s *Store) view(ctx context.Context, fn func(*Tx) error) (again bool, err e
 		if found, err := s.exists(intentFile); found || err != nil {
 			return found, err
 		}
-		tx.refusal = errors.New("a View cannot write: use Update")
+		tx.writeErr = errors.New("a View cannot write: use Update")
 		return false, fn(tx)
 	}()
 	switch {
@@ -151,14 +151,14 @@ func (s *Store) createAndLock(ctx context.Context) (unlock func(), err error) {
 	return unlock, err
 }
 
-// lock passes through the queue first. A writer holds the queue while it waits,
-// so the readers that come after it cannot keep the lock shared for ever.
+// lock takes the queue's lock, and then the store's. A writer holds the queue while it waits,
+// so readers that come later wait behind it and cannot starve it.
 func (s *Store) lock(ctx context.Context, exclusive bool) (unlock func(), err error) {
 	leave, err := s.disk.Lock(ctx, queueFile, exclusive)
 	if err == nil {
 		defer leave()
 	}
-	if err == nil || absent(err) && !exclusive {
+	if err == nil || isNotExist(err) && !exclusive {
 		unlock, err = s.disk.Lock(ctx, lockFile, exclusive)
 	}
 	if err != nil && errors.Is(err, ctx.Err()) {
@@ -183,7 +183,7 @@ func (s *Store) begin() (*Tx, error) {
 }
 
 func (tx *Tx) end() {
-	tx.refusal = errors.New("the transaction has ended: write inside Update")
+	tx.writeErr = errors.New("the transaction has ended: write inside Update")
 	for _, r := range tx.opened {
 		r.Close()
 	}

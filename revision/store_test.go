@@ -173,7 +173,7 @@ func TestRecoveryTrustsNoPathInTheIntent(t *testing.T) {
 	plant := func(in *intent) *Store {
 		s := realStore(t, planFiles{intentFile: string(in.encode()), ".git/config": "mine"})
 		if len(in.swaps) > 0 {
-			saveFiles(t, s, planFiles{in.slots(0).aside: "payload"})
+			saveFiles(t, s, planFiles{in.workNames(0).aside: "payload"})
 		}
 		return s
 	}

@@ -16,8 +16,8 @@ func (tx *Tx) swapAll(in *intent) error {
 	displaced := make([]string, len(in.swaps))
 	for i, s := range in.swaps {
 		var err error
-		displaced[i], err = tx.swapIn(s, in.slots(i))
-		if absent(err) || errors.Is(err, fs.ErrExist) {
+		displaced[i], err = tx.swapIn(s, in.workNames(i))
+		if isNotExist(err) || errors.Is(err, fs.ErrExist) {
 			return &StaleError{Paths: []string{s.path}}
 		}
 		if err != nil {
@@ -27,14 +27,14 @@ func (tx *Tx) swapAll(in *intent) error {
 	if err := tx.syncFolders(in.touched()); err != nil {
 		return err
 	}
-	// Only a file that is out of the editor's reach can be compared with the
-	// base without a race. Doing so after the syncs catches slow saves too.
+	// A file can be compared with the base without a race only after it has been moved out of
+	// the plan, where no editor saves to it. Comparing after the syncs catches slow saves too.
 	var stale []string
 	for i, s := range in.swaps {
 		if s.old == nil {
 			continue
 		}
-		found, err := tx.look(displaced[i])
+		found, err := tx.readState(displaced[i])
 		if err != nil {
 			return err
 		}
@@ -48,7 +48,8 @@ func (tx *Tx) swapAll(in *intent) error {
 	return nil
 }
 
-func (tx *Tx) swapIn(s fileSwap, at slots) (displaced string, err error) {
+// swapIn puts one staged file in place, and returns where the file that it replaced is now.
+func (tx *Tx) swapIn(s fileSwap, at workNames) (displaced string, err error) {
 	if s.old != nil && s.new != nil {
 		if err := tx.disk.Exchange(at.staged, s.path); !errors.Is(err, errors.ErrUnsupported) {
 			return at.staged, err
@@ -58,19 +59,19 @@ func (tx *Tx) swapIn(s fileSwap, at slots) (displaced string, err error) {
 		err = tx.disk.Rename(s.path, at.aside)
 	}
 	if s.new != nil && err == nil {
-		err = tx.place(at.staged, s.path)
+		err = tx.moveIfAbsent(at.staged, s.path)
 	}
 	return at.aside, err
 }
 
-// place moves a file into the plan, or fails with fs.ErrExist if one is there.
-func (tx *Tx) place(from, to string) error {
+// moveIfAbsent moves a file into the plan, or fails with fs.ErrExist if one is there.
+func (tx *Tx) moveIfAbsent(from, to string) error {
 	if err := tx.disk.RenameNew(from, to); !errors.Is(err, errors.ErrUnsupported) {
 		return err
 	}
 	err := tx.disk.Link(from, to)
 	if errors.Is(err, errors.ErrUnsupported) {
-		// Nothing atomic is left, and giving up would leave a hole in the plan.
+		// This file system has no atomic way to do it. Failing here would leave the plan without the file.
 		found, err := tx.exists(to)
 		if err != nil {
 			return err
@@ -94,18 +95,18 @@ func (tx *Tx) dropLink(from, to string) error {
 	return tx.disk.Remove(from)
 }
 
-// completeLinks finishes a place that was cut off between its two halves.
-func (tx *Tx) completeLinks(target string, at slots) error {
+// completeLinks finishes a moveIfAbsent that was cut off after it made the link and before it removed the old name.
+func (tx *Tx) completeLinks(target string, at workNames) error {
 	placed, err := tx.disk.Lstat(target)
 	if err != nil {
-		return unlessAbsent(err)
+		return ignoreNotExist(err)
 	}
 	for _, name := range []string{at.staged, at.aside, at.undone} {
 		info, err := tx.disk.Lstat(name)
 		if err == nil && tx.disk.SameFile(info, placed) {
 			err = tx.dropLink(name, target)
 		}
-		if unlessAbsent(err) != nil {
+		if ignoreNotExist(err) != nil {
 			return err
 		}
 	}

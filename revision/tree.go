@@ -19,10 +19,10 @@ const removedFile = -1
 // tree is a revision's manifest as a pack holds it: a frame that lists either
 // every file, or the changes since an earlier tree.
 type tree struct {
-	pack   *pack
-	offset int64
-	files  []storedFile
-	debt   int // frames and changes to go through before a full list is reached
+	pack       *pack
+	offset     int64
+	files      []storedFile
+	replayCost int // frames and changes to go through before a full list is reached
 }
 
 func (t *tree) manifest() Manifest {
@@ -92,7 +92,7 @@ func (p *pack) tree(offset int64) (*tree, error) {
 				changed[f.Path] = f
 			}
 		}
-		offset, t.debt = base, t.debt+1+len(files)
+		offset, t.replayCost = base, t.replayCost+1+len(files)
 	}
 }
 
@@ -120,8 +120,8 @@ func overlayFiles(files []storedFile, changed map[string]storedFile) []storedFil
 // which bounds both the time to load a tree and the bytes per revision.
 func (w *packWriter) addTree(parent *tree, files, changes []storedFile) *tree {
 	if parent != nil {
-		if debt := parent.debt + 1 + len(changes); debt <= max(16, len(files)/16) {
-			return &tree{offset: w.add(kindTree, encodeTree(parent.offset, changes)), files: files, debt: debt}
+		if replayCost := parent.replayCost + 1 + len(changes); replayCost <= max(16, len(files)/16) {
+			return &tree{offset: w.add(kindTree, encodeTree(parent.offset, changes)), files: files, replayCost: replayCost}
 		}
 	}
 	return &tree{offset: w.add(kindTree, encodeTree(-1, files)), files: files}

@@ -21,7 +21,7 @@ func (tx *Tx) Verify() []error {
 		p := tx.pack(span.number)
 		if err := p.verify(span); err != nil {
 			if i == len(tx.head.packs)-1 {
-				p.close(err)
+				p.markIfCorrupt(err)
 			}
 			errs = append(errs, p.damaged(err))
 		}
@@ -29,7 +29,7 @@ func (tx *Tx) Verify() []error {
 	batches, err := tx.batches()
 	errs = append(errs, err)
 	for _, b := range batches {
-		late, err := tx.lateWrites(b.dir, tx.foreign)
+		late, err := tx.lateWrites(b.dir, tx.hasUnknownBytes)
 		errs = append(errs, err)
 		for _, r := range late {
 			errs = append(errs, fmt.Errorf("%s: %s: take what you need from %s, then delete it", r.Path, r.Reason, tx.osPath(r.Copy)))

@@ -32,7 +32,7 @@ func (w *watchJob) notify(ctx context.Context) error {
 	}
 	defer watcher.Close()
 	s := watchSet{w, watcher, map[string]fs.FileInfo{}, make(chan fsnotify.Event, watchBacklog), make(chan struct{}, 1)}
-	go s.pump()
+	go s.drainEvents()
 
 	for ctx.Err() == nil {
 		if _, err := s.update(); err != nil {
@@ -53,9 +53,9 @@ func (w *watchJob) notify(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// pump keeps fsnotify's channels empty. It reports some errors while holding
+// drainEvents keeps fsnotify's channels empty. It reports some errors while holding
 // the lock that Add needs, so reading them between calls to Add would deadlock.
-func (s *watchSet) pump() {
+func (s *watchSet) drainEvents() {
 	for {
 		select {
 		case event, ok := <-s.watcher.Events:

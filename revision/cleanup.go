@@ -9,10 +9,10 @@ import (
 	"time"
 )
 
-// tidy keeps the work folder small, since Rescued looks at all of it: older
-// displaced files move to a batch, and batches expire. large says that the last
-// commit may have displaced a large file. A failure only leaves more for next time.
-func (tx *Tx) tidy(large bool) {
+// cleanWorkDir keeps the work folder small, since Rescued examines every file in it. It moves older
+// displaced files to a batch, and deletes expired batches. large says that the last commit may have
+// displaced a large file. Errors are ignored: the next call does what is left.
+func (tx *Tx) cleanWorkDir(large bool) {
 	entries, err := tx.disk.ReadDir(workDir)
 	if err != nil {
 		return
@@ -26,7 +26,7 @@ func (tx *Tx) tidy(large bool) {
 		}
 	}
 	if len(names) > 0 && (large || len(names) > 2*tx.keep.watched || tx.age(names[0]) > tx.keep.displaced) {
-		if tx.retire(names) == nil {
+		if tx.moveToBatch(names) == nil {
 			_ = tx.expireBatches()
 		}
 	}
@@ -39,9 +39,9 @@ func (tx *Tx) age(name string) time.Duration {
 	return tx.now().Sub(when)
 }
 
-// retire moves all but the newest files into a batch, which is named for the
+// moveToBatch moves all but the newest files into a batch, which is named for the
 // newest commit in it and for its size.
-func (tx *Tx) retire(names []string) error {
+func (tx *Tx) moveToBatch(names []string) error {
 	var batch []string // newest first
 	var total, batchBytes int64
 	for i, name := range slices.Backward(names) {
@@ -64,7 +64,7 @@ func (tx *Tx) retire(names []string) error {
 		return nil
 	}
 	dir := fmt.Sprintf("%s/%s-%d", displacedDir, path.Base(batch[0])[:commitIDDigits], batchBytes)
-	if err := tx.durableDir(dir); err != nil {
+	if err := tx.mkdirDurably(dir); err != nil {
 		return err
 	}
 	for _, name := range batch {
@@ -88,7 +88,7 @@ func (tx *Tx) rescueLate(name string) error { return tx.rescue(name, reasonLate)
 // discard deletes a kept file, unless it has been written to.
 func (tx *Tx) discard(name string) error {
 	if k, ok := parseKept(path.Base(name)); ok {
-		late, err := tx.foreign(name, k)
+		late, err := tx.hasUnknownBytes(name, k)
 		if err != nil {
 			return err
 		}
@@ -115,10 +115,10 @@ func (tx *Tx) batches() ([]displacedBatch, error) {
 			list = append(list, displacedBatch{displacedDir + "/" + e.Name(), bytes})
 		}
 	}
-	return list, unlessAbsent(err)
+	return list, ignoreNotExist(err)
 }
 
-// expireBatches stops after some hundreds of files, so that no one commit pays for a busy hour.
+// expireBatches deletes old batches. It stops after some hundreds of files, so that no single commit is slowed much.
 func (tx *Tx) expireBatches() error {
 	list, err := tx.batches()
 	if err != nil {
