@@ -64,7 +64,7 @@ func (s surface) addTour(t *testing.T) {
 			r.check(json.Unmarshal(reply, &value))
 			s.addFields(subject, "", value)
 		}
-		for _, name := range []string{"draft", "digest", "entry", "revision", "log"} {
+		for _, name := range []string{"draft", "digest", "entry", "id", "revision", "log"} {
 			for _, path := range [][]string{{name}, {"result", name}, {"entries", "0", name}} {
 				if found := follow(value, path); found != "<missing>" && found != "" {
 					latest[name] = found
