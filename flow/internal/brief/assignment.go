@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const defaultWindow = 128_000
@@ -68,7 +69,9 @@ func Assign(in Input, a Assignment) string {
 }
 
 // noise is what differs between two runs that failed alike: durations, clock times and addresses.
-var noise = regexp.MustCompile(`\d+(\.\d+)? ?(ns|µs|us|ms|s|seconds)\b|\d\d:\d\d:\d\d(\.\d+)?|0x[0-9a-f]+`)
+var noise = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\d+(\.\d+)? ?(ns|µs|us|ms|s|seconds)\b|\d\d:\d\d:\d\d(\.\d+)?|0x[0-9a-f]+`)
+})
 
 // Rounds tells of earlier rounds, each finding once, in about room tokens.
 func Rounds(findings []Finding, room int) string {
@@ -77,7 +80,7 @@ func Rounds(findings []Finding, room int) string {
 	}
 	var rounds []round
 	for i, f := range findings {
-		r := round{Finding: f, key: noise.ReplaceAllString(f.Summary+"\x00"+f.Detail, ""), numbers: fmt.Sprint(i + 1)}
+		r := round{Finding: f, key: noise().ReplaceAllString(f.Summary+"\x00"+f.Detail, ""), numbers: fmt.Sprint(i + 1)}
 		if at := slices.IndexFunc(rounds, func(earlier round) bool { return earlier.key == r.key }); at >= 0 {
 			r.numbers = rounds[at].numbers + ", " + r.numbers
 			rounds = slices.Delete(rounds, at, at+1)

@@ -26,8 +26,8 @@ func main() {
 	b := &bench{}
 	flag.StringVar(&b.backlog, "backlog", "backlog", "Backlog.md's `program`; that part is left out without it")
 	flag.StringVar(&b.dir, "keep", "", "keep the plans in this `folder`, and use those that are there")
-	flag.IntVar(&b.rounds, "rounds", 21, "how often each command is timed; slow ones a third as often")
-	only := flag.String("only", "check,backlog,scale,history,limits,run", "the `parts` to run")
+	flag.IntVar(&b.rounds, "rounds", 21, "how often each command is timed; slow ones a third as often, and starts ten times")
+	only := flag.String("only", "start,check,backlog,scale,history,limits,run", "the `parts` to run")
 	flag.Parse()
 	if err := b.run(strings.Split(*only, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -36,7 +36,7 @@ func main() {
 }
 
 func (b *bench) run(only []string) (err error) {
-	parts := map[string]func() error{"check": b.check, "backlog": b.againstBacklog, "scale": b.scale, "history": b.history, "limits": b.limits, "run": b.overhead}
+	parts := map[string]func() error{"start": b.start, "check": b.check, "backlog": b.againstBacklog, "scale": b.scale, "history": b.history, "limits": b.limits, "run": b.overhead}
 	if b.rounds < 1 || slices.ContainsFunc(only, func(name string) bool { return parts[name] == nil }) {
 		return fmt.Errorf("cannot run %d rounds of %s: see -help", b.rounds, strings.Join(only, ","))
 	}
@@ -53,8 +53,8 @@ func (b *bench) run(only []string) (err error) {
 		return err
 	}
 	b.flow = filepath.Join(b.dir, "flow")
-	if output, err := exec.Command("go", "build", "-o", b.flow, "github.com/flow/flow/cmd/flow").CombinedOutput(); err != nil {
-		return fmt.Errorf("building flow: %w: %s", err, output)
+	if err := build(b.flow, nil); err != nil {
+		return err
 	}
 	git, err := b.command(b.dir, "git", "--version").Output()
 	if err != nil {
@@ -66,6 +66,15 @@ func (b *bench) run(only []string) (err error) {
 		if err := parts[name](); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func build(program string, env []string, flags ...string) error {
+	cmd := exec.Command("go", slices.Concat([]string{"build", "-o", program}, flags, []string{"github.com/flow/flow/cmd/flow"})...)
+	cmd.Env = append(os.Environ(), env...)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("building flow: %w: %s", err, output)
 	}
 	return nil
 }

@@ -15,14 +15,13 @@ func (b *bench) check() error {
 	}
 	file := sample.Path(edited(steps))
 	status := side{dir: dir, command: always("git", "status"), before: edit(dir, steps), saw: says(file)}
-	c, err := b.compare(b.rounds, b.checking(dir, steps), status, side{dir: dir, command: always(b.flow, "--version"), saw: says("flow ")})
+	c, err := b.compare(b.rounds, b.checking(dir, steps), status)
 	if err != nil {
 		return err
 	}
 	atMost("check / git status, 10,000 steps", ratio(c[0], c[1]), 1.5, "×")
 	detail("flow check", c[0])
 	detail("git status", c[1])
-	detail("flow --version", c[2])
 
 	staged := b.checking(dir, steps, "--staged")
 	staged.before = func(round int) error {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -43,11 +44,13 @@ func (v *view) uri(file string) uri.URI {
 	return withDriveOf(v.plan.first, uri.File(filepath.Join(v.plan.dir, filepath.FromSlash(file))))
 }
 
-var drive = regexp.MustCompile(`^file:///(\pL)(:|%3[Aa])/`)
+var drive = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^file:///(\pL)(:|%3[Aa])/`)
+})
 
 // withDriveOf spells a Windows drive as the editor does. To some, C: and c%3A are two places.
 func withDriveOf(known, u uri.URI) uri.URI {
-	theirs, ours := drive.FindStringSubmatch(string(known)), drive.FindStringSubmatch(string(u))
+	theirs, ours := drive().FindStringSubmatch(string(known)), drive().FindStringSubmatch(string(u))
 	if theirs == nil || ours == nil || !strings.EqualFold(theirs[1], ours[1]) {
 		return u
 	}

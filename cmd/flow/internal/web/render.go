@@ -3,13 +3,11 @@ package web
 import (
 	"bytes"
 	"html"
-	"regexp"
+	"net/url"
 	"strings"
 
-	"github.com/microcosm-cc/bluemonday"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
 )
@@ -17,31 +15,12 @@ import (
 // render turns Markdown into HTML that can do nothing. What would take too long stays plain text.
 func render(text string) string {
 	source := []byte(text)
-	md := goldmark.New(
-		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), extension.Strikethrough, extension.TaskList),
-		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(inert{}, 1))),
-	)
+	md := goldmark.New(goldmark.WithExtensions(github{}), goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(inert{}, 1))))
 	var out bytes.Buffer
-	if !affordable(source) || md.Convert(source, &out) != nil {
+	if !affordable(source) || md.Convert(source, &out) != nil || !onlyInertTags(out.Bytes()) {
 		return "<pre>" + html.EscapeString(text) + "</pre>"
 	}
-	return allowed().SanitizeReader(&out).String()
-}
-
-// allowed is the second fence: inert should leave it nothing to remove.
-func allowed() *bluemonday.Policy {
-	p := bluemonday.NewPolicy()
-	p.AllowElements(strings.Fields("h1 h2 h3 h4 h5 h6 p br hr blockquote pre code em strong del ul ol li table thead tbody tr th td")...)
-	p.AllowAttrs("start").Matching(bluemonday.Integer).OnElements("ol")
-	p.AllowAttrs("align").Matching(bluemonday.CellAlign).OnElements("th", "td")
-	p.AllowAttrs("type").Matching(regexp.MustCompile(`^checkbox$`)).OnElements("input")
-	p.AllowAttrs("checked", "disabled").OnElements("input")
-	p.AllowAttrs("href").OnElements("a")
-	p.AllowURLSchemes("http", "https", "mailto")
-	p.AllowRelativeURLs(true)
-	p.RequireNoReferrerOnFullyQualifiedLinks(true)
-	p.AddTargetBlankToFullyQualifiedLinks(true)
-	return p
+	return out.String()
 }
 
 // inert renders HTML, and links that are not to a page or a file, as the text that was written. An image is a link, so that nothing is loaded.
@@ -67,6 +46,23 @@ func (inert) RegisterFuncs(reg renderer.NodeRendererFuncRegisterer) {
 		}
 		return ast.WalkSkipChildren, nil
 	})
+	reg.Register(ast.KindFencedCodeBlock, func(w util.BufWriter, source []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {
+		if entering {
+			_, _ = w.WriteString("<pre><code>" + escape(n.Lines().Value(source)) + "</code></pre>\n")
+		}
+		return ast.WalkSkipChildren, nil
+	})
+	reg.Register(ast.KindAutoLink, func(w util.BufWriter, source []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {
+		if auto := n.(*ast.AutoLink); entering {
+			target := string(util.URLEscape(auto.URL(source), false))
+			if auto.AutoLinkType == ast.AutoLinkEmail {
+				target = "mailto:" + target
+			}
+			open, end := anchor(target)
+			_, _ = w.WriteString(open + escape(auto.Label(source)) + end)
+		}
+		return ast.WalkSkipChildren, nil
+	})
 	reg.Register(ast.KindLink, func(w util.BufWriter, _ []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {
 		return link(w, n.(*ast.Link).Destination, entering)
 	})
@@ -79,10 +75,8 @@ func link(w util.BufWriter, destination []byte, entering bool) (ast.WalkStatus, 
 	// One definition can stand behind thousands of links, so a long one is not repeated in full.
 	const longest = 2000
 	target := string(util.URLEscape(destination[:min(len(destination), longest)], true))
-	scheme, _, hasScheme := strings.Cut(strings.ToLower(target), ":")
-	safe := !hasScheme || strings.ContainsAny(scheme, "/?#") || scheme == "http" || scheme == "https" || scheme == "mailto"
-	open, end := `<a href="`+html.EscapeString(target)+`">`, "</a>"
-	if !safe || len(destination) > longest {
+	open, end := anchor(target)
+	if !isPageOrFile(target) || len(destination) > longest {
 		open, end = "[", "]("+html.EscapeString(string(destination[:min(len(destination), 200)]))+")"
 	}
 	if !entering {
@@ -91,3 +85,25 @@ func link(w util.BufWriter, destination []byte, entering bool) (ast.WalkStatus, 
 	_, err := w.WriteString(open)
 	return ast.WalkContinue, err
 }
+
+func isPageOrFile(target string) bool {
+	scheme, _, hasScheme := strings.Cut(strings.ToLower(target), ":")
+	return !hasScheme || strings.ContainsAny(scheme, "/?#") || scheme == "http" || scheme == "https" || scheme == "mailto"
+}
+
+// newTab is for a link to another site, which must not learn where it was followed from.
+const newTab = ` rel="noreferrer noopener" target="_blank"`
+
+// anchor gives no tags for a target that may not be followed.
+func anchor(target string) (open, end string) {
+	address, err := url.Parse(target)
+	if err != nil || address.String() == "" || !isPageOrFile(target) {
+		return "", ""
+	}
+	if open = `<a href="` + html.EscapeString(target) + `"`; address.Host != "" {
+		open += newTab
+	}
+	return open + ">", "</a>"
+}
+
+func escape(code []byte) string { return string(util.EscapeHTML(code)) }
