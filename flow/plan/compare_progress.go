@@ -3,6 +3,8 @@ package plan
 import (
 	"bytes"
 	"slices"
+
+	"github.com/flow/flow/flow/internal/words"
 )
 
 // progress compares status, proof, output and round.
@@ -25,7 +27,7 @@ func (c *comparison) progress(was, s *Step) {
 		c.rounds(was, s)
 	}
 	if tests := was.Proof.tests(); s.Proof.tests() < tests && slices.ContainsFunc(s.Checks, Check.Counts) {
-		c.addForStep(ProtectedClass, s, s.StatusAt, "forgets that %s passed", plural(tests, "test"))
+		c.addForStep(ProtectedClass, s, s.StatusAt, "forgets that %s passed", words.Plural(tests, "test"))
 	}
 }
 

@@ -3,7 +3,6 @@ package plan
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -186,11 +185,4 @@ func shorten(text string) string {
 		return string(line[:min(len(line), most)]) + "…"
 	}
 	return text
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

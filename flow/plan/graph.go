@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 	"strings"
+
+	"github.com/flow/flow/flow/internal/words"
 )
 
 // connect resolves the edges and orders the steps. Nothing here recurses, so a chain may be any depth.
@@ -135,7 +137,7 @@ func (p *Plan) reportCycle(start int) {
 	path = append(path, p.Steps[start].ID)
 	slices.Reverse(path)
 	if len(path) > 24 {
-		path = slices.Concat(path[:12], []string{"(" + plural(len(path)-22, "more step") + ")"}, path[len(path)-10:])
+		path = slices.Concat(path[:12], []string{"(" + words.Plural(len(path)-22, "more step") + ")"}, path[len(path)-10:])
 	}
 	s := p.Steps[start]
 	need := s.Needs[slices.Index(p.needs[start], second)]

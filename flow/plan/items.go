@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/markdown"
 )
 
@@ -36,7 +37,6 @@ var (
 
 func (r *reader) items(letter byte) {
 	var spans []markdown.Span
-	lineFeeds := strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	for _, found := range r.doc.Items(func(line string) bool {
 		id := strings.TrimLeft(line, "*_`")
 		return id != "" && id[0] == letter && itemHead().MatchString(line)
@@ -54,7 +54,7 @@ func (r *reader) items(letter byte) {
 		if m[6] >= 0 {
 			start = m[6]
 		}
-		text := lineFeeds.Replace(strings.TrimSpace(found.Text[start:]))
+		text := words.LineFeeds(strings.TrimSpace(found.Text[start:]))
 		if strings.HasPrefix(line, "|") {
 			text = strings.ReplaceAll(strings.Trim(text, "| \t"), `\|`, "|")
 		}

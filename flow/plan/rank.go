@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+
+	"github.com/flow/flow/flow/internal/words"
 )
 
 // A Pick is a step that can be taken up, and why it has its rank.
@@ -47,7 +49,7 @@ func (st *States) Rank() []Pick {
 			reasons = append(reasons, fmt.Sprintf("%s %s, which has nothing done yet", []string{1: "leads to", 2: "serves"}[t], unstarted[i]))
 		}
 		if unblocks[i] > 0 {
-			reasons = append(reasons, "unblocks "+plural(unblocks[i], "step"))
+			reasons = append(reasons, "unblocks "+words.Plural(unblocks[i], "step"))
 		}
 		picks[n] = Pick{Step: st.plan.Steps[i], Reason: cmp.Or(strings.Join(reasons, "; "), "next in the plan's order")}
 	}

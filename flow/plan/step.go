@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/gates"
 )
 
@@ -104,7 +105,7 @@ func (c Check) String() string {
 		text += " showing " + strconv.Quote(c.Expect)
 	}
 	if c.Tests > 0 {
-		text += " with at least " + plural(c.Tests, "test")
+		text += " with at least " + words.Plural(c.Tests, "test")
 	}
 	if c.Count != "" {
 		text += " counting " + strconv.Quote(c.Count)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/gates"
 )
 
@@ -58,7 +59,7 @@ func (p *Plan) validateEdges(i int, s *Step) {
 		if s.Gate.Accepts(1) {
 			wants = "one"
 		}
-		p.problems.add(Error, "bad-gate", s.Path, s.GateAt, "a gate's operands are its needs", "this %s gate has %s, and takes %s", s.Gate, plural(len(s.Needs), "operand"), wants)
+		p.problems.add(Error, "bad-gate", s.Path, s.GateAt, "a gate's operands are its needs", "this %s gate has %s, and takes %s", s.Gate, words.Plural(len(s.Needs), "operand"), wants)
 	}
 	for k, need := range s.Needs {
 		j := p.needs[i][k]
@@ -134,7 +135,7 @@ func (p *Plan) requirementHint(id string) string {
 		return "write several ids as a list: [R1, R2]"
 	}
 	if known := p.Items(GoalFile); len(known) > 0 {
-		return fmt.Sprintf("GOAL.md has %s, from %s to %s", plural(len(known), "requirement"), known[0].ID, known[len(known)-1].ID)
+		return fmt.Sprintf("GOAL.md has %s, from %s to %s", words.Plural(len(known), "requirement"), known[0].ID, known[len(known)-1].ID)
 	}
 	return "write requirements in GOAL.md as list items: - R1: text"
 }

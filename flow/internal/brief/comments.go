@@ -3,13 +3,14 @@ package brief
 import (
 	"strings"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/markdown"
 )
 
 // withoutComments drops what a reader of the rendered file would not see, such as a template's examples.
 // Its lines end in line feeds.
 func withoutComments(text string) string {
-	if text = lineFeeds(text); !strings.Contains(text, "<!--") {
+	if text = words.LineFeeds(text); !strings.Contains(text, "<!--") {
 		return text
 	}
 	// The blank line keeps a rule at the start of the body from being read as front matter.

@@ -61,7 +61,7 @@ func (w *writer) voice() (unclaimed, claimed *list) {
 	for i, v := range slices.Backward(items) {
 		l, head := unclaimed, v.ID
 		if by := claimants[v.ID]; slices.ContainsFunc(by, concerns) {
-			l, head = claimed, v.ID+", behind "+words(by)
+			l, head = claimed, v.ID+", behind "+wordList(by)
 		} else if by != nil {
 			continue
 		}

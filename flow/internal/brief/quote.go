@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/flow/flow/flow/internal/words"
 )
 
 // A report longer than longReport characters is shown as its start and its end.
@@ -39,7 +41,7 @@ func (q *quoter) repeats(key, place string) string {
 func (q *quoter) whole(text, place string) string {
 	var b strings.Builder
 	pointer := ""
-	for _, block := range blocks(lineFeeds(text)) {
+	for _, block := range blocks(words.LineFeeds(text)) {
 		if len(block) > shortBlock && (block[0] != '#' || strings.Contains(block, "\n")) {
 			if earlier := q.repeats(block, place); earlier != "" {
 				if earlier != pointer {
@@ -104,14 +106,10 @@ func blocks(text string) (all []string) {
 
 func quote(text string) string {
 	var b strings.Builder
-	for line := range strings.Lines(lineFeeds(text)) {
+	for line := range strings.Lines(words.LineFeeds(text)) {
 		b.WriteString(strings.TrimRight("> "+visible(strings.TrimSuffix(line, "\n")), " \t") + "\n")
 	}
 	return b.String()
-}
-
-func lineFeeds(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 // visible spells out whatever some reader would take for a line end, or a terminal for a command.

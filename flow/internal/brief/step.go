@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -36,7 +37,7 @@ func (w *writer) step() part {
 // and numbers them as `flow tick` does.
 func splitBoxes(text string) (instructions, boxes string) {
 	// The blank line keeps a rule at the start of the body from being read as front matter.
-	doc := markdown.Parse([]byte("\n" + lineFeeds(text)))
+	doc := markdown.Parse([]byte("\n" + words.LineFeeds(text)))
 	starts := map[int]markdown.Box{}
 	for _, box := range doc.Boxes() {
 		starts[strings.LastIndexByte(doc.Text[:box.Span.Start], '\n')+1] = box
@@ -112,13 +113,13 @@ func (w *writer) constraints() string {
 		names []string
 	}{{"It serves", serves}, {"It vouches for the files", w.Step.Watch}, {"Only a person may approve a change to", w.Plan.Policy().Protect}} {
 		if len(line.names) > 0 {
-			text += "- " + line.lead + " " + words(line.names) + ".\n"
+			text += "- " + line.lead + " " + wordList(line.names) + ".\n"
 		}
 	}
 	return text
 }
 
-func words(names []string) string {
+func wordList(names []string) string {
 	quoted := make([]string, len(names))
 	for i, name := range names {
 		quoted[i] = word(name)
@@ -150,7 +151,7 @@ func (w *writer) acceptance(boxes string) string {
 		}
 	}
 	if standards != nil {
-		b.WriteString("The checks of " + words(standards) + " must pass.\n")
+		b.WriteString("The checks of " + wordList(standards) + " must pass.\n")
 	}
 	if b.Len() == 0 {
 		return "It has no boxes and no check.\n"

@@ -143,12 +143,15 @@ func (tx *planTx) claim(id string) (claim *Claim, err error) {
 			if pick.Step, err = tx.available(states, claims, id); err != nil {
 				return err
 			}
-		} else if picks := tx.picks(states); len(picks) > 0 {
-			pick = picks[0]
 		} else {
-			claim = &Claim{Revision: tx.revision}
-			claim.Reason, claim.Detail = tx.idle(states)
-			return nil
+			inReview := tx.inReview()
+			picks := rankPicks(states, inReview)
+			if len(picks) == 0 {
+				claim = &Claim{Revision: tx.revision}
+				claim.Reason, claim.Detail = tx.idle(states, inReview)
+				return nil
+			}
+			pick = picks[0]
 		}
 		l := lease.Lease{Step: pick.Step.ID, Holder: tx.actor.Name, Agent: tx.actor.Agent, Checkout: tx.dir, Expires: now().Add(tx.leaseTime())}
 		resumed := tx.holds(table[l.Step])

@@ -11,7 +11,6 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/plan"
-	"github.com/flow/flow/markdown"
 	"github.com/flow/flow/revision"
 )
 
@@ -138,18 +137,6 @@ func (tx *planTx) diff(d *draft) (string, error) {
 		b.WriteString(revision.Unified(path, readable(files[path].Old), readable(files[path].New)))
 	}
 	return b.String() + string(d.Patch), nil
-}
-
-// readable turns UTF-16 into UTF-8, and leaves other files byte for byte.
-func readable(data []byte) []byte {
-	if isUTF16(data) {
-		return []byte(markdown.Decode(data))
-	}
-	return data
-}
-
-func isUTF16(data []byte) bool {
-	return len(data) >= 2 && (string(data[:2]) == "\xff\xfe" || string(data[:2]) == "\xfe\xff")
 }
 
 func (tx *planTx) describe(d *draft) (*Draft, error) {

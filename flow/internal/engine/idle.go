@@ -29,16 +29,15 @@ func AwaitsReview(step, draft string) string {
 	return "the finish of " + step + " waits for review as draft " + draft
 }
 
-// picks ranks the steps to hand out. Work that only waits for its review is not handed out again.
-func (tx *planTx) picks(states *plan.States) []plan.Pick {
-	inReview := tx.inReview()
+// rankPicks ranks the steps to hand out. Work that only waits for its review is not handed out again.
+func rankPicks(states *plan.States, inReview map[string]string) []plan.Pick {
 	return slices.DeleteFunc(states.Rank(), func(pick plan.Pick) bool { return inReview[pick.Step.ID] != "" })
 }
 
 // idle says why there is nothing to hand out. It returns "" if there is something.
-func (tx *planTx) idle(states *plan.States) (reason, detail string) {
+func (tx *planTx) idle(states *plan.States, inReview map[string]string) (reason, detail string) {
 	first := map[plan.State]*plan.Step{}
-	inReview, reviewed := tx.inReview(), ""
+	reviewed := ""
 	for _, step := range slices.Backward(tx.plan.Steps) {
 		state := states.Of(step)
 		if first[state] = step; !state.Offered() {

@@ -39,15 +39,6 @@ func mergeLines(base, ours, theirs []byte) (merged []byte, conflict int) {
 	return encodedLike(theirs, merged), 0
 }
 
-// encodedLike undoes readable.
-func encodedLike(original, text []byte) []byte {
-	if !isUTF16(original) {
-		return append([]byte{}, text...)
-	}
-	doc := markdown.Parse(original)
-	return doc.Splice(markdown.Span{End: len(doc.Text)}, string(text))
-}
-
 // appends reports whether the change only adds whole lines to the end of PROGRESS.md. Such changes never conflict.
 func (c *Change) appends(path string) bool {
 	if plan.RoleOf(path) != plan.ProgressFile || c.New == nil || !bytes.HasPrefix(c.New, c.Old) {

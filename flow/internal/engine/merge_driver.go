@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/atomicfile"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/merge"
@@ -34,12 +35,7 @@ func MergeForGit(base, ours, theirs, name string) error {
 		versions[0] = nil // git's way to say that both sides added it
 	}
 	result := merge.Branches(file, versions[0], versions[1], versions[2])
-	err := os.WriteFile(ours+".flow", result.Data, 0o666)
-	if err == nil {
-		err = os.Rename(ours+".flow", ours)
-	}
-	if err != nil {
-		_ = os.Remove(ours + ".flow")
+	if err := atomicfile.Write(ours, result.Data); err != nil {
 		return fault.Wrap(err)
 	}
 	if result.Conflicts != nil {

@@ -70,7 +70,7 @@ func describeStep(step *plan.Step, states *plan.States, claims lease.Table) Step
 func (e *Engine) Status(ctx context.Context) (*Status, error) {
 	var status *Status
 	err := e.viewAfterSync(ctx, (*Team).refreshBriefly, func(tx *planTx) (err error) {
-		if status, _, err = tx.status(plan.Given{}, true); err != nil {
+		if status, err = tx.status(plan.Given{}); err != nil {
 			return err
 		}
 		status.Notes = append(append(status.Notes, tx.waitingNotes()...), tx.staleClaims()...)
@@ -82,19 +82,20 @@ func (e *Engine) Status(ctx context.Context) (*Status, error) {
 // Next returns the steps that can be taken up, best first, each with the reason for its rank.
 func (e *Engine) Next(ctx context.Context) (*Status, error) {
 	var status *Status
-	err := e.viewAfterSync(ctx, (*Team).refreshBriefly, func(tx *planTx) (err error) {
-		var states *plan.States
-		if status, states, err = tx.status(plan.Given{}, false); err != nil {
+	err := e.viewAfterSync(ctx, (*Team).refreshBriefly, func(tx *planTx) error {
+		states, _, err := tx.states(plan.Given{})
+		if err != nil {
 			return err
 		}
-		for _, pick := range tx.picks(states) {
+		status = tx.statusWithoutSteps(states)
+		inReview := tx.inReview()
+		for _, pick := range rankPicks(states, inReview) {
 			step := describeStep(pick.Step, states, nil)
 			step.Reason = pick.Reason
 			status.Steps = append(status.Steps, step)
 		}
-		if status.Idle != "" {
-			_, detail := tx.idle(states)
-			status.Notes = append(status.Notes, detail)
+		if reason, detail := tx.idle(states, inReview); reason != "" {
+			status.Idle, status.Notes = reason, append(status.Notes, detail)
 		} else if warning := states.Tunnel(); warning != "" {
 			status.Notes = append(status.Notes, warning)
 		}
@@ -132,7 +133,7 @@ func (tx *planTx) eval(outputs map[string]json.RawMessage) (*Status, error) {
 		}
 		given.Finished[step.ID] = outputs[id]
 	}
-	status, _, err := tx.status(given, true)
+	status, err := tx.status(given)
 	if err != nil {
 		return nil, err
 	}
@@ -140,20 +141,22 @@ func (tx *planTx) eval(outputs map[string]json.RawMessage) (*Status, error) {
 	return status, nil
 }
 
-func (tx *planTx) status(given plan.Given, withSteps bool) (*Status, *plan.States, error) {
+func (tx *planTx) status(given plan.Given) (*Status, error) {
 	states, claims, err := tx.states(given)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	status := &Status{Revision: tx.revision, Title: tx.plan.Title(), Steps: []Step{}, Requirements: states.Requirements(), Notes: []string{}}
-	status.Idle, _ = tx.idle(states)
-	if withSteps {
-		status.Steps = make([]Step, len(tx.plan.Steps))
-		for i, step := range tx.plan.Steps {
-			status.Steps[i] = describeStep(step, states, claims)
-		}
+	status := tx.statusWithoutSteps(states)
+	status.Idle, _ = tx.idle(states, tx.inReview())
+	status.Steps = make([]Step, len(tx.plan.Steps))
+	for i, step := range tx.plan.Steps {
+		status.Steps[i] = describeStep(step, states, claims)
 	}
-	return status, states, nil
+	return status, nil
+}
+
+func (tx *planTx) statusWithoutSteps(states *plan.States) *Status {
+	return &Status{Revision: tx.revision, Title: tx.plan.Title(), Steps: []Step{}, Requirements: states.Requirements(), Notes: []string{}}
 }
 
 // waitingNotes lists what waits for someone.

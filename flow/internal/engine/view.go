@@ -58,7 +58,9 @@ func (v *View) States(free ...string) (*plan.States, lease.Table, error) {
 }
 
 // Idle says why there is nothing to hand out, as [Claim] does. It returns "" if there is something.
-func (v *View) Idle(states *plan.States) (reason, detail string) { return v.tx.idle(states) }
+func (v *View) Idle(states *plan.States) (reason, detail string) {
+	return v.tx.idle(states, v.tx.inReview())
+}
 
 // An OpenDraft is what a run needs to know of a draft.
 type OpenDraft struct {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/markdown"
 )
 
@@ -47,7 +48,7 @@ func (r *reader) markdownIn(dir string) (names []string) {
 func (r *reader) holdsBacklog(dir string) bool {
 	return slices.ContainsFunc(r.markdownIn(dir), func(name string) bool {
 		data, _ := r.bytes(name) // reading it as a task reports that
-		return backlogStart().MatchString(unixLines(markdown.Decode(data)))
+		return backlogStart().MatchString(words.LineFeeds(markdown.Decode(data)))
 	})
 }
 
@@ -61,7 +62,7 @@ func (r *reader) backlog(dir string) error {
 	}
 	for _, other := range []string{"drafts", "archive/tasks", "archive/drafts", "milestones", "docs", "decisions"} {
 		if names := r.markdownIn(path.Join(dir, other)); len(names) > 0 {
-			r.note(notCarried, Place{File: path.Join(dir, other)}, "this folder, with %s, is left out", count(len(names), "file"))
+			r.note(notCarried, Place{File: path.Join(dir, other)}, "this folder, with %s, is left out", words.Plural(len(names), "file"))
 		}
 	}
 	return r.backlogTasks(append(r.markdownIn(path.Join(dir, "tasks")), r.markdownIn(path.Join(dir, "completed"))...))
@@ -102,7 +103,7 @@ func (r *reader) backlogTasks(names []string) error {
 			parent.Needs = append(parent.Needs, Need{Step: s.ID, at: s.at, from: s, guessed: true})
 			r.note(guessed, s.at, "%s is a subtask, so %s waits for it", s.ID, parent.ID)
 		} else if id != "" {
-			r.note(unknownDependency, s.at, "%s is a subtask of %s, which is not in the source", s.ID, clip(id))
+			r.note(unknownDependency, s.at, "%s is a subtask of %s, which is not in the source", s.ID, words.Summary(id))
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -61,7 +62,7 @@ func (c *canvas) node(node *markdown.Value, edges []*markdown.Value) {
 	t, data := c.tree, node.Get("data")
 	s := &Step{ID: t.required(node, "node", "id"), at: t.at(node), Status: plan.Todo}
 	if c.steps[s.ID] != nil {
-		t.fail(node, "give each node an id of its own, or its edges could mean either", "there are two nodes with the id %q", clip(s.ID))
+		t.fail(node, "give each node an id of its own, or its edges could mean either", "there are two nodes with the id %q", words.Summary(s.ID))
 	}
 	if scalar(data.Get("flow").Get("added")) == "true" {
 		c.added[s.ID] = true
@@ -87,7 +88,7 @@ func (c *canvas) node(node *markdown.Value, edges []*markdown.Value) {
 	case "agent":
 		s.kind, s.each = plan.Task, nil
 	default:
-		c.note(guessed, s.at, "%s has the kind %q, which flow does not know, so it is a task", s.ID, clip(kind))
+		c.note(guessed, s.at, "%s has the kind %q, which flow does not know, so it is a task", s.ID, words.Summary(kind))
 	}
 	name := t.text(c.root.Get("docs"), s.ID)
 	if workspace := t.text(data, "workspace"); name == "" && workspace != "" && c.exists(path.Join(workspace, string(plan.StepFile))) {
@@ -118,7 +119,7 @@ func (c *canvas) document(name string) (text string, found bool) {
 	}
 	file := path.Join(path.Dir(c.tree.file), strings.ReplaceAll(name, `\`, "/"))
 	if !fs.ValidPath(file) || path.IsAbs(name) || !strings.EqualFold(path.Ext(file), ".md") || !c.exists(file) {
-		c.note(notCarried, Place{File: c.tree.file}, "%s is not a Markdown file in the flow's folder, so only the text in the JSON is used", clip(name))
+		c.note(notCarried, Place{File: c.tree.file}, "%s is not a Markdown file in the flow's folder, so only the text in the JSON is used", words.Summary(name))
 		return "", false
 	}
 	text, err := c.reader.text(file)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/gates"
 	"github.com/flow/flow/markdown"
 )
@@ -20,7 +21,7 @@ func (c *canvas) edge(edge *markdown.Value) {
 	case c.added[target] || c.added[source] && edge.Get("flow") == nil:
 		return
 	case to == nil || from == nil && !c.added[source]:
-		c.note(unknownDependency, need.at, "the edge from %s to %s names a node that is not there, so it is left out", clip(source), clip(target))
+		c.note(unknownDependency, need.at, "the edge from %s to %s names a node that is not there, so it is left out", words.Summary(source), words.Summary(target))
 		return
 	case c.added[source]:
 		need = t.need(edge.Get("flow"))
@@ -69,7 +70,7 @@ func compact(name string) string {
 func (t *tree) field(v *markdown.Value) string {
 	text := strings.TrimSpace(scalar(v))
 	if text != "" && text != "$" && !strings.HasPrefix(text, "$.") {
-		t.fail(v, "write it as $.passed", "%q is not a value path", clip(text))
+		t.fail(v, "write it as $.passed", "%q is not a value path", words.Summary(text))
 	}
 	return strings.Trim(strings.ReplaceAll(arrayIndex().ReplaceAllString(strings.TrimPrefix(text, "$"), ".$1"), "..", "."), ".")
 }
@@ -78,7 +79,7 @@ func (t *tree) gate(of *markdown.Value, key string) gates.Gate {
 	name := t.text(of, key)
 	gate := gateNamed(compact(name))
 	if gate == "" && strings.TrimSpace(name) != "" {
-		t.fail(of.Get(key), "use ifElse, not, and, or, nand, nor, xor or xnor", "%q is not a gate", clip(name))
+		t.fail(of.Get(key), "use ifElse, not, and, or, nand, nor, xor or xnor", "%q is not a gate", words.Summary(name))
 	}
 	return gate
 }

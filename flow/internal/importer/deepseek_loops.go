@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/gates"
 	"github.com/flow/flow/markdown"
@@ -31,7 +32,7 @@ func (c *canvas) loops(feedback []*markdown.Value) {
 		from, to, at := c.steps[source], c.steps[target], t.at(edge)
 		rounds := t.rounds(edge.Get("feedback"), "maxIterations")
 		if from == nil || to == nil || !needs.lead(from, to) {
-			c.note(unknownDependency, at, "the feedback edge from %s to %s does not go back to an earlier node, so it is left out", clip(source), clip(target))
+			c.note(unknownDependency, at, "the feedback edge from %s to %s does not go back to an earlier node, so it is left out", words.Summary(source), words.Summary(target))
 			continue
 		}
 		need := Need{Step: source, at: at, from: from}
@@ -41,7 +42,7 @@ func (c *canvas) loops(feedback []*markdown.Value) {
 		s := c.loop(from, to, need, rounds)
 		if exit := t.text(edge.Get("feedback"), "exitCondition"); !c.exported(from) || exit != exitCondition(source) {
 			s.body = blocks(s.body, "The loop ends when: "+inline(exit))
-			c.note(loopMade, at, "the feedback edge from %s to %s becomes a loop of at most %s; its exit condition is kept as text, which flow does not evaluate", source, target, count(rounds, "round"))
+			c.note(loopMade, at, "the feedback edge from %s to %s becomes a loop of at most %s; its exit condition is kept as text, which flow does not evaluate", source, target, words.Plural(rounds, "round"))
 			c.noteEndless(s)
 		}
 	}

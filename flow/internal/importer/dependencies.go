@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/flow/flow/flow/internal/words"
 )
 
 var (
@@ -76,7 +78,7 @@ func (p *page) stated(k *task, titles map[string]*Step) {
 			if l := readLabel(line[len(marker):]); l.id != "" {
 				nested, depth = l.id, indent
 			} else if bareBox().MatchString(line[len(marker):]) {
-				nested, depth = strconv.Quote(clip(l.title)), indent
+				nested, depth = strconv.Quote(words.Summary(l.title)), indent
 			}
 		}
 		had := len(k.step.Needs)
@@ -167,7 +169,7 @@ func (p *page) listedInCell(k *task, titles map[string]*Step) {
 	s, t := k.step, p.tables[k.block]
 	if left := p.listed(k, *k.needsCell, s.at, titles); len(left) > 0 {
 		s.body = blocks(s.body, "- **"+strings.Trim(t.names[t.needs], "*")+"**: "+*k.needsCell)
-		p.note(notCarried, s.at, "%q in the dependencies of %s is not read, so the cell is kept as text", clip(strings.Join(left, ", ")), s.ID)
+		p.note(notCarried, s.at, "%q in the dependencies of %s is not read, so the cell is kept as text", words.Summary(strings.Join(left, ", ")), s.ID)
 	}
 }
 
@@ -221,7 +223,7 @@ func (p *page) listed(k *task, text string, at Place, titles map[string]*Step) (
 				k.step.Needs = append(k.step.Needs, Need{Step: strings.Trim(name, "*`. "), at: at})
 				leave(citeWord().ReplaceAllString(strings.Trim(name, "*`. "), ""))
 			} else if leave(name); strings.ContainsFunc(name, unicode.IsLetter) {
-				p.note(unknownDependency, at, "%s depends on %q, which names no task, so it is not an edge", k.step.ID, clip(name))
+				p.note(unknownDependency, at, "%s depends on %q, which names no task, so it is not an edge", k.step.ID, words.Summary(name))
 			}
 		} else if i := strings.IndexAny(rest, ",，、;；)）"); i >= 0 && strings.IndexAny(rest, ")）") != i {
 			leave(rest[:i])

@@ -5,7 +5,6 @@ package importer
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/gates"
@@ -110,22 +109,6 @@ func (s *Step) keep(fields []markdown.Field) {
 	} else if len(fields) > 0 {
 		s.keys = append(s.keys, markdown.Field{Key: "imported", Value: &markdown.Value{Kind: markdown.Map, Fields: fields}})
 	}
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// clip shortens text to fit in a message.
-func clip(text string) string {
-	const most = 60
-	if runes := []rune(strings.Join(strings.Fields(text), " ")); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return strings.Join(strings.Fields(text), " ")
 }
 
 // Clone returns a graph that can be resolved without changing g.

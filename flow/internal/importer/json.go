@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/markdown"
 )
 
@@ -144,7 +145,7 @@ func others(v *markdown.Value, named ...string) (fields []markdown.Field) {
 func (g *Graph) noteLeft(at Place, of string, fields []markdown.Field) {
 	var names []string
 	for _, f := range fields {
-		names = append(names, clip(f.Key))
+		names = append(names, words.Summary(f.Key))
 	}
 	if slices.Sort(names); len(names) > 0 {
 		g.note(notCarried, at, "these fields of %s are left out: %s", of, strings.Join(slices.Compact(names), ", "))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -149,7 +150,7 @@ func (p *page) nameTasks() {
 		p.Steps = append(p.Steps, k.step)
 	}
 	if made > 0 {
-		p.note(guessed, Place{File: p.name}, "ids are made from the first words of %s that had none", count(made, "task"))
+		p.note(guessed, Place{File: p.name}, "ids are made from the first words of %s that had none", words.Plural(made, "task"))
 	}
 }
 
@@ -181,9 +182,9 @@ func (p *page) finish(k *task) {
 		text := cmp.Or(section.label.status, section.head)
 		if status, _, _ := readStatus(text); status != plan.Todo {
 			s.Status = status
-			p.note(guessed, s.at, "%s is taken as %s, since it is under %q", s.ID, status, clip(section.head))
+			p.note(guessed, s.at, "%s is taken as %s, since it is under %q", s.ID, status, words.Summary(section.head))
 		} else if word, _, _ := statusWord(text); word == plan.MarkedDone {
-			p.note(statusChanged, s.at, "%s is under %q, which is not plainly done, so it is todo", s.ID, clip(section.head))
+			p.note(statusChanged, s.at, "%s is under %q, which is not plainly done, so it is todo", s.ID, words.Summary(section.head))
 		}
 	}
 	if s.Status == plan.MarkedDropped && strings.HasPrefix(b.head, "~~") {

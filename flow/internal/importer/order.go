@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/flow/flow/flow/internal/words"
 )
 
 var (
@@ -32,7 +34,7 @@ func (p *page) orderSections() {
 				edges += p.relate(clause, Place{p.name, section.line + i})
 			}
 		}
-		p.note(notCarried, Place{p.name, section.line}, "%q gave %s; diagrams, and sentences that do not name tasks by id, stay as prose in WORKFLOW.md", clip(section.head), count(edges, "edge"))
+		p.note(notCarried, Place{p.name, section.line}, "%q gave %s; diagrams, and sentences that do not name tasks by id, stay as prose in WORKFLOW.md", words.Summary(section.head), words.Plural(edges, "edge"))
 	}
 }
 

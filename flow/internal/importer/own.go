@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/gates"
 	"github.com/flow/flow/markdown"
@@ -63,7 +64,7 @@ func exportOwn(p *plan.Plan, read func(path string) ([]byte, error)) (*ownPlan, 
 		if plan.RoleOf(f.Path) == plan.ArchiveFile {
 			name = f.Path // there may be several
 		}
-		out.Documents[name] = unixLines(markdown.Decode(data))
+		out.Documents[name] = words.LineFeeds(markdown.Decode(data))
 	}
 	for _, s := range p.Steps {
 		data, err := read(s.Path)
@@ -71,7 +72,7 @@ func exportOwn(p *plan.Plan, read func(path string) ([]byte, error)) (*ownPlan, 
 			return nil, err
 		}
 		doc := markdown.Parse(data)
-		step := ownStep{ID: s.ID, Path: s.Path, Title: s.Title, Kind: s.Kind, Gate: s.Gate, Status: s.Status, Needs: []Need{}, Loop: s.Loop, Text: unixLines(doc.Text[doc.Body:])}
+		step := ownStep{ID: s.ID, Path: s.Path, Title: s.Title, Kind: s.Kind, Gate: s.Gate, Status: s.Status, Needs: []Need{}, Loop: s.Loop, Text: words.LineFeeds(doc.Text[doc.Body:])}
 		for _, need := range s.Needs {
 			step.Needs = append(step.Needs, Need{Step: need.Step, Field: need.Field, Is: need.Is})
 		}
@@ -96,7 +97,7 @@ func otherKeys(v *markdown.Value) []markdown.Field {
 func (r *reader) own(t *tree, root *markdown.Value) {
 	r.Format, r.title = ownFormat, inline(t.text(root, "title"))
 	if version := t.required(root, "export", "version"); version != strconv.Itoa(ownVersion) {
-		t.fail(root.Get("version"), "use the version of flow that wrote it, or a later one", "this export has version %s, and this flow reads version %d", clip(version), ownVersion)
+		t.fail(root.Get("version"), "use the version of flow that wrote it, or a later one", "this export has version %s, and this flow reads version %d", words.Summary(version), ownVersion)
 		return
 	}
 	r.ownDocuments(t, root.Get("documents"))
@@ -140,7 +141,7 @@ func (r *reader) ownDocuments(t *tree, documents *markdown.Value) {
 	for _, f := range documents.Fields {
 		role := plan.RoleOf(f.Key)
 		if role == "" || role == plan.StepFile || role != plan.ArchiveFile && f.Key != string(role) {
-			t.fail(f.Value, "the documents are WORKFLOW.md, GOAL.md, STANDARDS.md, IMPLEMENTATION.md, PROGRESS.md and VOICE.md", "%q is not a document of a plan", clip(f.Key))
+			t.fail(f.Value, "the documents are WORKFLOW.md, GOAL.md, STANDARDS.md, IMPLEMENTATION.md, PROGRESS.md and VOICE.md", "%q is not a document of a plan", words.Summary(f.Key))
 		}
 		r.documents[f.Key] = t.text(documents, f.Key)
 	}
@@ -156,7 +157,7 @@ func (t *tree) predicate(v *markdown.Value) gates.Predicate {
 	}
 	is, ok := gates.ParsePredicate(strings.TrimSpace(scalar(v)))
 	if !ok {
-		t.fail(v, "use truthy, falsy or nonEmpty; for any other condition, have a step output a Boolean", "%s is not a predicate", clip(string(v.JSON())))
+		t.fail(v, "use truthy, falsy or nonEmpty; for any other condition, have a step output a Boolean", "%s is not a predicate", words.Summary(string(v.JSON())))
 	}
 	if is == gates.Truthy {
 		return ""

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -136,7 +137,7 @@ func (r *reader) text(name string) (string, error) {
 			return "", fail(Place{name, line}, "save it as UTF-8; guessing the encoding could garble its text", "this line is not UTF-8")
 		}
 	}
-	return unixLines(doc.Text), nil
+	return words.LineFeeds(doc.Text), nil
 }
 
 func (r *reader) bytes(name string) ([]byte, error) {

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -25,7 +26,7 @@ func (g *Graph) resolve(opts Options) error {
 			s.each.Step = x.exact[s.each.Step].ID
 		}
 		if s.gate != "" && !s.gate.Accepts(len(s.Needs)) {
-			return fail(s.at, "if and not take one input, and the other gates two or more", "the %s gate %s has %s", s.gate, s.ID, count(len(s.Needs), "input"))
+			return fail(s.at, "if and not take one input, and the other gates two or more", "the %s gate %s has %s", s.gate, s.ID, words.Plural(len(s.Needs), "input"))
 		}
 	}
 	return nil
@@ -39,11 +40,11 @@ func (g *Graph) connect(s *Step, x *index, into *plan.Plan) {
 		outside := need.from == nil && x.exact[need.Step] == nil && into != nil && into.Step(need.Step) != nil
 		if need.from == nil && !outside {
 			if need.from = x.find(need.Step); need.from == nil {
-				g.note(unknownDependency, need.at, "%s depends on %s, which is not in the source, so that edge is left out", s.ID, clip(need.Step))
+				g.note(unknownDependency, need.at, "%s depends on %s, which is not in the source, so that edge is left out", s.ID, words.Summary(need.Step))
 				continue
 			}
 			if fold(need.from.ID) != fold(need.Step) {
-				g.note(guessed, need.at, "%s depends on %s, which is taken to mean %s", s.ID, clip(need.Step), need.from.ID)
+				g.note(guessed, need.at, "%s depends on %s, which is taken to mean %s", s.ID, words.Summary(need.Step), need.from.ID)
 			}
 			need.Step = need.from.ID
 		}
@@ -72,6 +73,6 @@ func (g *Graph) rename(prefix string) {
 			why = "an earlier step has that id, or one that differs only in letter case"
 		}
 		s.ID = names.free(legalID(prefix + was))
-		g.note(renamed, s.at, "%q becomes %s: %s", clip(was), s.ID, why)
+		g.note(renamed, s.at, "%q becomes %s: %s", words.Summary(was), s.ID, why)
 	}
 }

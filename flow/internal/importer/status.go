@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -72,9 +73,9 @@ func statusWord(text string) (status plan.Status, known, exact bool) {
 func (g *Graph) setStatus(s *Step, text string, at Place) {
 	status, known, exact := readStatus(text)
 	if s.Status = status; !known {
-		g.note(statusChanged, at, "%s has the status %q, which flow does not know, so it is todo", s.ID, clip(text))
+		g.note(statusChanged, at, "%s has the status %q, which flow does not know, so it is todo", s.ID, words.Summary(text))
 	} else if !exact {
-		g.note(statusChanged, at, "%s has the status %q, which becomes %s", s.ID, clip(text), status)
+		g.note(statusChanged, at, "%s has the status %q, which becomes %s", s.ID, words.Summary(text), status)
 	}
 }
 

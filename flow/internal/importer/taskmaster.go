@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -37,7 +38,7 @@ func (r *reader) taskMaster(t *tree, root *markdown.Value) {
 		r.Steps[0].before = withoutBoxes(scalar(about.Get("description")))
 	}
 	if parents > 0 {
-		r.note(guessed, Place{File: t.file}, "the subtasks of %s are steps: each waits for what its task depends on, and the task waits for them", count(parents, "task"))
+		r.note(guessed, Place{File: t.file}, "the subtasks of %s are steps: each waits for what its task depends on, and the task waits for them", words.Plural(parents, "task"))
 	}
 }
 
@@ -53,11 +54,11 @@ func (r *reader) pickTag(t *tree, root *markdown.Value) *markdown.Value {
 		tag = filled[0]
 	}
 	if !slices.Contains(tags, tag) {
-		t.fail(root, "choose one with --tag: "+cmp.Or(strings.Join(tags, ", "), "master"), "there is no tag %q", clip(tag))
+		t.fail(root, "choose one with --tag: "+cmp.Or(strings.Join(tags, ", "), "master"), "there is no tag %q", words.Summary(tag))
 	}
 	for _, other := range filled {
 		if v := root.Get(other); other != tag {
-			r.note(notCarried, t.at(v), "the tag %s, with %s, is left out; --tag imports it", clip(other), count(len(v.Get("tasks").Items), "task"))
+			r.note(notCarried, t.at(v), "the tag %s, with %s, is left out; --tag imports it", words.Summary(other), words.Plural(len(v.Get("tasks").Items), "task"))
 		}
 	}
 	return root.Get(tag)

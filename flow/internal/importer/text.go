@@ -4,13 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
-
-func unixLines(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-}
 
 // inline makes plain text a title.
 func inline(text string) string { return markdown.Escape(strings.Join(strings.Fields(text), " ")) }
@@ -19,7 +16,7 @@ func inline(text string) string { return markdown.Escape(strings.Join(strings.Fi
 func blocks(pieces ...string) string {
 	var out strings.Builder
 	for _, piece := range pieces {
-		if piece = trimLines(unixLines(piece)); piece == "" {
+		if piece = trimLines(words.LineFeeds(piece)); piece == "" {
 			continue
 		}
 		if strings.Contains(piece, "```") || strings.Contains(piece, "~~~") || strings.Contains(piece, "<") {
@@ -47,7 +44,7 @@ func trimLines(text string) string {
 
 // harmless indents lines that would be conflict markers, and replaces what no text file holds.
 func harmless(text string) string {
-	text = strings.NewReplacer("\x00", "\uFFFD", "\n<<<<<<<", "\n <<<<<<<", "\n>>>>>>>", "\n >>>>>>>").Replace("\n" + unixLines(text))
+	text = strings.NewReplacer("\x00", "\uFFFD", "\n<<<<<<<", "\n <<<<<<<", "\n>>>>>>>", "\n >>>>>>>").Replace("\n" + words.LineFeeds(text))
 	return text[1:]
 }
 

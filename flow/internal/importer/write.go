@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -70,7 +71,7 @@ func (g *Graph) settleKeys(s *Step, opts Options, files map[string][]byte, intac
 	for i, f := range s.keys {
 		if (f.Key == "check" || f.Key == "run") && !absent(f.Value) && !opts.Commands {
 			s.keys[i].Key = "x-" + f.Key
-			g.note(commandInert, s.at, "the %s of %s is kept as x-%[1]s, which never runs; --commands makes it real: %[3]s", f.Key, s.ID, clip(cmp.Or(scalar(f.Value), string(f.Value.JSON()))))
+			g.note(commandInert, s.at, "the %s of %s is kept as x-%[1]s, which never runs; --commands makes it real: %[3]s", f.Key, s.ID, words.Summary(cmp.Or(scalar(f.Value), string(f.Value.JSON()))))
 		}
 	}
 	if s.key("serves") != nil && files[string(plan.GoalFile)] == nil && !g.sameGoal(opts.Into) {
@@ -146,7 +147,7 @@ func (g *Graph) workflow(into *plan.Plan, files map[string][]byte) string {
 	}
 	text, links := withoutStepLinks(blocks(append(pieces, list.String(), g.after)...), files)
 	if links > 0 {
-		g.note(notCarried, Place{File: g.Sources[0]}, "the prose has %s that flow would take for steps, which became plain text", count(links, "link"))
+		g.note(notCarried, Place{File: g.Sources[0]}, "the prose has %s that flow would take for steps, which became plain text", words.Plural(links, "link"))
 	}
 	return preface(into) + text
 }

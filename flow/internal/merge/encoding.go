@@ -7,10 +7,6 @@ import (
 	"github.com/flow/flow/markdown"
 )
 
-func lineFeeds(text string) string {
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-}
-
 func terminated(text string) string {
 	if text == "" || strings.HasSuffix(text, "\n") {
 		return text

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -71,7 +72,7 @@ func (m *merger) file(base, ours, theirs []byte) Result {
 	if slices.ContainsFunc(docs.all(), func(d *markdown.Document) bool { return has(d, markdown.BadEncoding) || has(d, markdown.TooLarge) }) {
 		return Result{ours, []string{"one version is too large or is not text, so ours was left as it is"}}
 	}
-	texts := each(docs, func(d *markdown.Document) string { return lineFeeds(d.Text) })
+	texts := each(docs, func(d *markdown.Document) string { return words.LineFeeds(d.Text) })
 	text, ok := pick(texts)
 	if !ok {
 		text = m.text(each(texts, terminated))

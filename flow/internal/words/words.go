@@ -53,7 +53,7 @@ func RandomID(n int) string {
 
 // LineFeeds turns every line end into a line feed.
 func LineFeeds(text string) string {
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 // ShortSum returns eight characters that stand for text.
