@@ -40,3 +40,21 @@ func TestShellSyntaxIsReadAsBashReadsIt(t *testing.T) {
 		}
 	}
 }
+
+// The parser hands back part of a tree after an error, and following that must not panic.
+func FuzzAnyScriptCanBeFollowed(f *testing.F) {
+	for _, seed := range []string{
+		"a=(1 $(b)) c >x <<E | { d; } &\n${e:-`f`} $((1+2))\nE", "if [[ a =~ b ]]; then time coproc c @(d) <(e); fi",
+		"for ((;;)) do case $'a' in b) let c++;; esac; done", "f() (declare -a b[1]=c); bash -c \"$PWD/$(pwd)\" <<<a\necho '",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, script string) {
+		s := shell{intent: &intent{}}
+		// With no working folder and no slash, no path is known, so nothing on disk is looked at.
+		s.run(parseShell(strings.ReplaceAll(script, "/", "")))
+		if len(s.writes)+len(s.drops) > 0 {
+			t.Errorf("it was read as %+v", s.intent)
+		}
+	})
+}
