@@ -37,8 +37,7 @@ func quoteSource(diagnostics []plan.Diagnostic, read func(path string) ([]byte, 
 func (tx *planTx) planErrors() error {
 	var found []plan.Diagnostic
 	for _, d := range tx.plan.Diagnostics {
-		// Unclaimed words leave the graph whole.
-		if d.Severity == plan.Error && d.Code != "unclaimed-words" {
+		if d.Blocks(plan.Working) {
 			found = append(found, d)
 		}
 	}

@@ -62,15 +62,13 @@ func (e *Engine) CheckWrite(ctx context.Context, path string) error {
 	}
 	file, _ := filepath.Rel(e.dir, path) // it is inside
 	file = filepath.ToSlash(file)
-	parts := strings.Split(file, "/")
-	if strings.EqualFold(parts[0], ".flow") {
+	if top, _, _ := strings.Cut(file, "/"); strings.EqualFold(top, ".flow") {
 		return fault.New(fault.NotAllowed, fault.DirectWrite, "use flow's commands; `flow doctor` checks the store", "%s is in flow's own store", file)
 	}
-	role := plan.RoleOf(file)
-	if info, _ := os.Lstat(path); role == "" && (info == nil || !info.IsDir()) {
+	if info, _ := os.Lstat(path); plan.RoleOf(file) == "" && (info == nil || !info.IsDir()) {
 		return nil
 	}
-	if role != "" && (len(parts) == 1 || len(parts) == 3 && strings.EqualFold(parts[0], "steps") && parts[1][0] != '.') {
+	if isPlanFileByName(file) {
 		return directWrite("%s is a plan file", file, file)
 	}
 	// Only the plan can tell which other steps it links to, and which folders hold them.

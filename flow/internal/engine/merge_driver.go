@@ -53,7 +53,7 @@ func fileInPlan(name string) string {
 	file := filepath.Base(name)
 	for dir := filepath.Dir(name); ; dir, file = filepath.Dir(dir), filepath.Base(dir)+"/"+file {
 		if marked, _ := isPlan(dir); marked && plan.RoleOf(file) != "" {
-			if !strings.Contains(file, "/") || strings.EqualFold(path.Dir(path.Dir(file)), "steps") || links(dir, file) {
+			if isPlanFileByName(file) || links(dir, file) {
 				return file
 			}
 		}
@@ -68,7 +68,7 @@ func links(dir, file string) bool {
 	disk := source.NewDisk(dir, filepath.Join(dir, ".flow", "cache"), func() error { return os.ErrPermission })
 	defer disk.Close()
 	p, err := plan.Load(disk)
-	return err == nil && p.File(file) != nil
+	return err == nil && isPlanFile(p, file)
 }
 
 // installDriver covers the plans that the repository has now, and those that were covered before, which may

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -115,25 +114,6 @@ func (p Proposal) paths() []string {
 		paths = append(paths, cmp.Or(patch.NewPath, patch.OldPath))
 	}
 	return paths
-}
-
-// pathAsInPlan returns a path as the plan spells it, since names match in any letter case.
-func pathAsInPlan(p *plan.Plan, file string) string {
-	if clean := path.Clean(file); !slices.Contains(strings.Split(file, "/"), "..") && file != "" {
-		file = clean
-	}
-	role := plan.RoleOf(file)
-	if p.File(file) != nil || role == "" || role == plan.ArchiveFile {
-		return file
-	}
-	if role != plan.StepFile {
-		if f := p.Document(role); f != nil {
-			return f.Path
-		}
-	} else if step := p.Step(path.Base(path.Dir(file))); step != nil && strings.EqualFold(path.Dir(path.Dir(step.Path)), path.Dir(path.Dir(file))) {
-		return step.Path
-	}
-	return file
 }
 
 func (ed *edit) apply(p Proposal) error {

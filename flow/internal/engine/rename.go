@@ -86,23 +86,33 @@ func (ed *edit) reseal(was *plan.Step, file string) error {
 }
 
 func refersTo(step *plan.Step, id string) bool {
-	return step.Loop != nil && step.Loop.To == id || step.Each != nil && step.Each.Step == id ||
-		slices.ContainsFunc(step.Needs, func(n plan.Need) bool { return n.Step == id && !n.Implied })
+	return slices.ContainsFunc(step.Mentions(), func(ref plan.Ref) bool { return ref.ID == id })
+}
+
+// stepIDsIn returns the values that name a step, in a map that has these keys.
+func stepIDsIn(front *markdown.Value, keys []plan.Key) (ids []*markdown.Value) {
+	for _, key := range keys {
+		v := front.Get(key.Name)
+		if v == nil {
+			continue
+		}
+		for _, item := range append([]*markdown.Value{v}, v.Items...) {
+			if item.Kind == markdown.Map {
+				ids = append(ids, stepIDsIn(item, key.Keys)...)
+			} else if key.RefersTo == "step" {
+				ids = append(ids, item)
+			}
+		}
+	}
+	return ids
 }
 
 // rewriteRefs replaces one mention at a time, since each edit moves what follows it.
 func (ed *edit) rewriteRefs(file, oldID, newID string) error {
 	for more := true; more; {
 		if err := ed.splice(file, func(doc *markdown.Document) ([]byte, error) {
-			refs := []*markdown.Value{doc.Front.Get("loop").Get("to"), doc.Front.Get("each"), doc.Front.Get("needs")}
-			if needs := refs[2]; needs != nil {
-				refs = append(refs, needs.Items...)
-			}
-			for _, ref := range refs {
-				if inner := ref.Get("step"); inner != nil {
-					ref = inner
-				}
-				if ref != nil && norm.NFC.String(strings.TrimSpace(ref.Text)) == oldID {
+			for _, ref := range stepIDsIn(doc.Front, plan.Keys(plan.StepFile)) {
+				if norm.NFC.String(strings.TrimSpace(ref.Text)) == oldID {
 					return doc.Replace(ref, newID)
 				}
 			}

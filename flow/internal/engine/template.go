@@ -70,8 +70,11 @@ func templateFiles(name string) (map[string][]byte, error) {
 
 // unstarted returns a step's file without its progress.
 func unstarted(data []byte) (_ []byte, err error) {
-	for _, key := range []string{"status", "proof", "output", "round"} {
-		if data, err = markdown.Parse(data).Delete(key); err != nil {
+	for _, key := range plan.Keys(plan.StepFile) {
+		if !key.Progress {
+			continue
+		}
+		if data, err = markdown.Parse(data).Delete(key.Name); err != nil {
 			return nil, err
 		}
 	}

@@ -12,21 +12,9 @@ import (
 	"github.com/flow/flow/flow/internal/source"
 	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
-	"github.com/flow/flow/revision"
 )
 
 const pathHint = "a draft can change the plan's own documents, steps/ID/STEP.md, and a STEP.md that WORKFLOW.md links to"
-
-// pathProblem says why a draft can never touch this path, or returns "".
-func pathProblem(file string) string {
-	if err := revision.CheckPath(file); err != nil {
-		return "this is outside the plan: " + err.Error()
-	}
-	if plan.RoleOf(file) == "" {
-		return "this is not a plan file"
-	}
-	return ""
-}
 
 // validate validates a draft on the whole plan as it would be, and classes it. It returns that plan.
 func (tx *planTx) validate(d *draft, base *version) (*plan.Plan, error) {

@@ -111,11 +111,9 @@ func (e *Engine) VerifyExcusing(ctx context.Context, opts VerifyOptions, excused
 	return v, cmp.Or(failed, err, broken)
 }
 
-// unverifiable fails for errors that could hide a finished step. A missing proof is not one: the check still runs.
+// unverifiable fails for errors that could hide a finished step.
 func (tx *planTx) unverifiable() error {
-	if !slices.ContainsFunc(tx.plan.Diagnostics, func(d plan.Diagnostic) bool {
-		return d.Severity == plan.Error && d.Code != "unproven-done" && d.Code != "unclaimed-words"
-	}) {
+	if !slices.ContainsFunc(tx.plan.Diagnostics, func(d plan.Diagnostic) bool { return d.Blocks(plan.Verifying) }) {
 		return nil
 	}
 	return tx.planErrors()

@@ -1,9 +1,6 @@
 package engine
 
 import (
-	"path"
-	"strings"
-
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/plan"
 )
@@ -14,12 +11,6 @@ func (v *View) Repo() (repo *git.Repo, prefix string, err error) {
 		prefix = v.tx.workPrefix(repo)
 	}
 	return repo, prefix, err
-}
-
-// IsPlanFile reports whether a path from the plan's folder is a file of the plan, or would become one.
-func (v *View) IsPlanFile(file string) bool {
-	return pathProblem(file) == "" &&
-		(v.Plan.File(pathAsInPlan(v.Plan, file)) != nil || plan.RoleOf(file) != plan.StepFile || strings.EqualFold(path.Dir(path.Dir(file)), "steps"))
 }
 
 // InHead returns the plan that git's HEAD has, or nil if it has none.
