@@ -238,13 +238,21 @@ func TestBriefSizeAgainstTheFourFiles(t *testing.T) {
 		}
 	}
 	t.Run("5000 entries", func(t *testing.T) { measure(t, memoryHistory(5000), 4000) })
+	t.Run("kept by hand", func(t *testing.T) {
+		progress := "# Progress\n\n## Where we are\n\nThe catalogue works, and loans do not.\n"
+		for day := range 120 {
+			progress += fmt.Sprintf("\n## Day %d\n\nWe labelled shelf %d and found a drill that nobody had listed. `make test` passes.\n\n- Next: ask who has the long ladder.\n", day, day)
+		}
+		measure(t, map[string]string{
+			"GOAL.md": "# Goal\n\nShow who has borrowed which tool.\n", "STANDARDS.md": "# Standards\n\n1. Pages work offline.\n",
+			"IMPLEMENT.md": "# How to work\n\nTake the first open task.\n", "PROGRESS.md": progress,
+		}, 2000)
+	})
 	t.Run("macwise", func(t *testing.T) {
 		files := map[string]string{}
 		for _, name := range []string{"GOAL.md", "STANDARDS.md", "IMPLEMENT.md", "PROGRESS.md"} {
-			data, err := os.ReadFile(filepath.Join("../../shared/samples/macwise", name))
-			if err != nil {
-				t.Skip("the samples are not here")
-			}
+			data, err := os.ReadFile(filepath.Join(samples(t), "macwise", name))
+			memoryOK(t, err)
 			files[name] = string(data)
 		}
 		measure(t, files, 8000)

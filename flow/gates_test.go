@@ -27,11 +27,24 @@ func writePlan(t *testing.T, files map[string]string) (dir string) {
 	return dir
 }
 
+// samples returns the optional folder of what other people wrote.
+func samples(t *testing.T) string {
+	dir := os.Getenv("FLOW_TEST_SAMPLES")
+	if dir == "" {
+		t.Skip("FLOW_TEST_SAMPLES is not set")
+	}
+	return dir
+}
+
+func TestGatesAgreeWithCasesWorkedByHand(t *testing.T) { compareGates(t, "testdata") }
+
 // The expected values were computed by DeepSeek Flow 0.4.2.
-func TestGatesAgreeWithAnotherEngine(t *testing.T) {
-	cases, err := os.ReadFile("../../shared/samples/gate-cases.jsonl")
+func TestGatesAgreeWithAnotherEngine(t *testing.T) { compareGates(t, samples(t)) }
+
+func compareGates(t *testing.T, dir string) {
+	cases, err := os.ReadFile(filepath.Join(dir, "gate-cases.jsonl"))
 	if err != nil {
-		t.Skip("no sample cases")
+		t.Fatal(err)
 	}
 	compared := 0
 	for line := range bytes.Lines(cases) {

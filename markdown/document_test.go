@@ -184,10 +184,14 @@ func TestUnclosedInlineMarkupStillShowsTheNextLink(t *testing.T) {
 }
 
 func TestRealFilesReadCleanly(t *testing.T) {
-	samples := os.DirFS("../../shared/samples")
-	if _, err := fs.Stat(samples, "."); err != nil {
-		t.Skip("no sample plans beside the checkout")
+	for _, dir := range []string{"../docs", "../examples", os.Getenv("FLOW_TEST_SAMPLES")} {
+		if dir != "" {
+			readCleanly(t, os.DirFS(dir))
+		}
 	}
+}
+
+func readCleanly(t *testing.T, samples fs.FS) {
 	err := fs.WalkDir(samples, ".", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".md") {
 			return err

@@ -49,8 +49,7 @@ func TestScripts(t *testing.T) {
 					if name != "samples" {
 						return false, fmt.Errorf("unknown condition %q", name)
 					}
-					_, err := os.Stat(samplesDir())
-					return err == nil, nil
+					return samplesDir() != "", nil
 				},
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "json": jsonIs, "capture": capture, "replace": replace},
 			})
@@ -66,11 +65,8 @@ func testEnv(home string) []string {
 	}
 }
 
-// samplesDir holds real plans that other people wrote. Tests that read them are skipped without it.
-func samplesDir() string {
-	dir, _ := filepath.Abs("../../../shared/samples")
-	return dir
-}
+// samplesDir is an optional folder of real plans that other people wrote.
+func samplesDir() string { return os.Getenv("FLOW_TEST_SAMPLES") }
 
 // exits CODE PROGRAM ARG... is exec that wants this exit code.
 func exits(ts *testscript.TestScript, _ bool, args []string) {

@@ -13,16 +13,17 @@ import (
 
 // None of these texts was used to fit the weights. With -v, this prints the figures of docs/memory.md.
 func TestEstimateAgainstRealTokenizers(t *testing.T) {
-	const samples = "../../../../shared/samples/"
-	for _, text := range []struct{ name, glob string }{
-		{"English plan", samples + "macwise/*.md"},
-		{"English tasks", samples + "openspec/tasks.md"},
-		{"Chinese tasks", samples + "openspec-zh/tasks.md"},
-		{"JSON", samples + "gate-cases.jsonl"},
-		{"Go", filepath.Join(build.Default.GOROOT, "src/net/url/url.go")},
-	} {
-		t.Run(text.name, func(t *testing.T) {
-			paths, _ := filepath.Glob(text.glob)
+	texts := map[string]string{
+		"our English": "testdata/tasks.md", "our Chinese": "testdata/tasks-zh.md", "our JSON": "../../testdata/gate-cases.jsonl",
+		"Go": filepath.Join(build.Default.GOROOT, "src/net/url/url.go"),
+	}
+	if samples := os.Getenv("FLOW_TEST_SAMPLES"); samples != "" {
+		texts["English plan"], texts["English tasks"] = samples+"/macwise/*.md", samples+"/openspec/tasks.md"
+		texts["Chinese tasks"], texts["JSON"] = samples+"/openspec-zh/tasks.md", samples+"/gate-cases.jsonl"
+	}
+	for name, glob := range texts {
+		t.Run(name, func(t *testing.T) {
+			paths, _ := filepath.Glob(glob)
 			if paths == nil {
 				t.Skip("that text is not here")
 			}
