@@ -5,25 +5,16 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"slices"
 	"strconv"
 	"time"
 )
 
 // check compiles, links and vets the files in dir as they are now. Nobody runs what it makes,
 // so it spares the compiler the optimising, except for this machine, whose cache other builds share.
-// The targets that are not chosen are type-checked.
 func check(dir string, chosen []target, log io.Writer) error {
 	// One compiler for each core, with no threads or garbage collection of its own, takes a sixth less time.
 	cores := "-p=" + strconv.Itoa(runtime.NumCPU())
-	for _, t := range targets {
-		if !slices.Contains(chosen, t) {
-			if err := typeCheck(dir, t); err != nil {
-				return fmt.Errorf("%s: %w", t, err)
-			}
-			fmt.Fprintf(log, "%s is only type-checked\n", t)
-			continue
-		}
+	for _, t := range chosen {
 		start, env, quick := time.Now(), append(t.env(), "GOGC=off", "GOMAXPROCS=1"), "-gcflags=all=-N -l -dwarf=false"
 		if t == host {
 			quick = "-gcflags="

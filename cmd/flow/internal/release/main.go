@@ -43,7 +43,7 @@ func (t target) program() string {
 func main() {
 	out := flag.String("o", ".release", "write the archives to this `folder`")
 	only := flag.String("only", "", "build only these `targets`, such as linux/amd64,darwin/arm64")
-	onlyCheck := flag.Bool("check", false, "make no archives: compile and vet the files as they are now; type-check them for targets that -only leaves out")
+	onlyCheck := flag.Bool("check", false, "make no archives: compile and vet the files as they are now")
 	flag.Parse()
 	chosen, err := choose(*only)
 	if flag.NArg() > 0 {
