@@ -95,6 +95,9 @@ func (c *crasher) inspect(d *simdisk.Disk, deep bool) bool {
 func TestCrashAtEveryOperation(t *testing.T) {
 	for name, lacks := range fileSystems() {
 		t.Run(name, func(t *testing.T) {
+			if quickRun() && name != "exchange" {
+				t.Skip("a quick run crashes only the usual file system")
+			}
 			t.Parallel()
 			var points [2]int
 			disks := 0
@@ -128,6 +131,9 @@ func syncSite(op simdisk.Op, ids *regexp.Regexp) string {
 }
 
 func TestEverySyncIsNeeded(t *testing.T) {
+	if quickRun() {
+		t.Skip("it repeats the crash tests for each sync")
+	}
 	t.Parallel()
 	ids := regexp.MustCompile(`[0-9a-f]{24}`)
 	users := map[string][]scenario{}

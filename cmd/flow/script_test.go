@@ -3,10 +3,13 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,8 +18,13 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	// These tests often wait for a process, so one for each core would leave cores idle. -parallel still overrides this.
+	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))
 	testscript.Main(m, map[string]func(){"flow": main})
 }
+
+// slowScripts are left out of a short run.
+var slowScripts = []string{"a_check_that_proves_nothing_fails.txtar"} // it prints 256 MiB
 
 // TestScripts runs testdata/TOPIC/NAME.txtar against the real program and real git. Each script
 // starts from an empty environment, so the caller is the person "sam" unless it says otherwise.
@@ -31,6 +39,9 @@ func TestScripts(t *testing.T) {
 	}
 	for _, topic := range topics {
 		scripts, _ := filepath.Glob(filepath.Join("testdata", topic.Name(), "*.txtar"))
+		if testing.Short() {
+			scripts = slices.DeleteFunc(scripts, func(script string) bool { return slices.Contains(slowScripts, filepath.Base(script)) })
+		}
 		if len(scripts) == 0 {
 			continue
 		}

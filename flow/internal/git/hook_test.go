@@ -155,6 +155,9 @@ func TestHookNeverDestroysAnothersWork(t *testing.T) {
 }
 
 func TestHookLivesWithThePreCommitProgram(t *testing.T) {
+	if testing.Short() {
+		t.Skip("pre-commit is slow to start")
+	}
 	if err := exec.Command("pre-commit", "--version").Run(); err != nil {
 		t.Skip("pre-commit is not installed")
 	}

@@ -81,7 +81,10 @@ func (h history) overvouches(data []byte) bool {
 
 func TestStepsMergeSoundly(t *testing.T) {
 	saves, clean, contested := savedAs(), 0, 0
-	const rounds = 2000
+	rounds := 2000
+	if testing.Short() {
+		rounds = 400
+	}
 	for seed := range uint64(rounds) {
 		h := history{rand.New(rand.NewPCG(seed, 1)), map[string]*plan.Step{}}
 		save := saves[slices.Sorted(maps.Keys(saves))[h.IntN(len(saves))]]

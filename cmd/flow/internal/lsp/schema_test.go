@@ -192,7 +192,7 @@ func validate(t *testing.T, role plan.Role, text []byte) error {
 
 func TestExamplesAndTemplatesFitTheSchemas(t *testing.T) {
 	fitted := map[plan.Role]int{}
-	for _, folder := range []string{"examples", "flow/templates", "docs"} {
+	for _, folder := range []string{"examples", "flow/internal/engine/templates", "docs"} {
 		must(t, filepath.WalkDir(filepath.Join(top, folder), func(file string, _ fs.DirEntry, err error) error {
 			role := plan.Role(strings.TrimSuffix(filepath.Base(file), ".txt"))
 			if text, _ := os.ReadFile(file); schemaFiles[role] != "" && markdown.Parse(text).Front != nil {

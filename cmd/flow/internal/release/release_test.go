@@ -85,7 +85,7 @@ func TestAnArchive(t *testing.T) {
 	t.Run("is the same from an untidy clone and other settings", func(t *testing.T) {
 		other, said := clone(t, "--config=core.autocrlf=true"), new(strings.Builder)
 		run(t, other, nil, "git", "tag", "v"+version)
-		if err := (tree{"flow/templates/minimal/stray.txt": {}, "README.md": {}}).write(other); err != nil {
+		if err := (tree{"flow/internal/engine/templates/minimal/stray.txt": {}, "README.md": {}}).write(other); err != nil {
 			t.Fatal(err)
 		}
 		for name, value := range map[string]string{"GOFLAGS": "-tags=netgo", "GOAMD64": "v3", "CGO_ENABLED": "1", "TZ": "Asia/Shanghai"} {
