@@ -30,9 +30,9 @@ func OpenLog(dir, name string) (*Log, error) {
 	return &Log{f}, err
 }
 
-// CreateLog makes a file whose name sorts by its time.
+// CreateLog makes a file whose name sorts by its time. Only its owner can read it, since commands print secrets.
 func CreateLog(dir, name string) (*os.File, error) {
-	return os.OpenFile(filepath.Join(dir, fmt.Sprintf("%s-%s-%s.log", time.Now().UTC().Format("20060102T150405.000"), words.RandomID(4), name)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	return os.OpenFile(filepath.Join(dir, fmt.Sprintf("%s-%s-%s.log", time.Now().UTC().Format("20060102T150405.000"), words.RandomID(4), name)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 }
 
 // Path is relative to the plan's folder.

@@ -13,6 +13,7 @@ import (
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/internal/secrets"
 	"github.com/flow/flow/flow/internal/shell"
 	"github.com/flow/flow/flow/internal/words"
 )
@@ -24,6 +25,11 @@ const (
 
 // record writes to the journal and tells the caller. A run that cannot keep its count does not go on spending.
 func (r *run) record(rec journal.Record) {
+	if rec.Text != "" || rec.Detail != "" {
+		// These can quote a worker's files, or git.
+		hidden := secrets.Own()
+		rec.Text, rec.Detail = hidden.Mask(rec.Text), hidden.Mask(rec.Detail)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	rec.Time = time.Now().UTC().Truncate(time.Millisecond)

@@ -96,9 +96,10 @@ func Open(path string) (*Journal, error) {
 		return nil, err
 	}
 	j := &Journal{state: Replay(records)}
-	if j.file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666); err != nil {
+	if j.file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
 		return nil, err
 	}
+	_ = j.file.Chmod(0o600) // an older version let others read it
 	last := []byte{'\n'}
 	if info, err := j.file.Stat(); err == nil && info.Size() > 0 {
 		_, _ = j.file.ReadAt(last, info.Size()-1)
@@ -133,7 +134,7 @@ func (j *Journal) Rewrite() error {
 	if err != nil {
 		return err
 	}
-	file, err := os.OpenFile(j.file.Name(), os.O_RDWR|os.O_CREATE|os.O_APPEND|os.O_TRUNC, 0o666)
+	file, err := os.OpenFile(j.file.Name(), os.O_RDWR|os.O_CREATE|os.O_APPEND|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ func Rewrite(ctx context.Context, config plan.RoleConfig, at Place, packet Packe
 	if err != nil {
 		return Rewriting{}, err
 	}
-	answer, err := readRewriting(got.Text)
+	answer, err := readRewriting(got.unmasked)
 	if err != nil {
 		return answer, &Failure{Why: err.Error(), Tail: tail(cmp.Or(strings.TrimSpace(got.Text), got.tail))}
 	}

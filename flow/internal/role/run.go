@@ -11,13 +11,16 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/agents"
+	"github.com/flow/flow/flow/internal/secrets"
 	"github.com/flow/flow/flow/internal/shell"
 )
 
-// An output is what a role printed.
+// An output is what a role printed, with secrets masked.
 type output struct {
 	agents.Report
 	tail string // the end of both streams
+	// unmasked is the Text for a document, in which a secret that is also a common word must stay.
+	unmasked string
 }
 
 // run starts a role and follows its output to the end.
@@ -39,6 +42,10 @@ func run(ctx context.Context, job Job, launch agents.Launch, reader agents.Reade
 
 	result, err := shell.Run(ctx, command)
 	err = cmp.Or(err, out.Close(), log.Close())
+	hidden, whole := secrets.Own(), out.Text
+	if out.Text = hidden.Mask(whole); out.Problem != nil {
+		out.Problem.Message = hidden.Mask(out.Problem.Message)
+	}
 	switch {
 	case err != nil && ctx.Err() != nil:
 		err = ctx.Err()
@@ -51,7 +58,7 @@ func run(ctx context.Context, job Job, launch agents.Launch, reader agents.Reade
 	default:
 		err = failureOf(job, result, out.Report)
 	}
-	return output{out.Report, result.Tail}, err
+	return output{out.Report, result.Tail, whole}, err
 }
 
 // env tells the role, and every flow that it starts, who it is and which plan it serves.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/flow/flow/flow/internal/secrets"
 )
 
 const tailSize = 2 << 10
@@ -15,6 +17,7 @@ const tailSize = 2 << 10
 // An output takes in both streams of a command, in bounded memory.
 type output struct {
 	command Command
+	secrets secrets.Set
 	pipes   []*os.File
 	readers sync.WaitGroup
 	failed  chan struct{} // closed when err is set
@@ -29,7 +32,7 @@ type output struct {
 }
 
 func newOutput(c Command) *output {
-	o := &output{command: c, failed: make(chan struct{}), scanner: scanner{expect: newPattern(c.Expect), count: newPattern(c.Count)}}
+	o := &output{command: c, secrets: secrets.In(append(os.Environ(), c.Env...)), failed: make(chan struct{}), scanner: scanner{expect: newPattern(c.Expect), count: newPattern(c.Count)}}
 	if c.Silence > 0 {
 		o.quiet = time.NewTimer(c.Silence)
 	}
@@ -59,10 +62,11 @@ func (o *output) read(pipe *os.File, isStdout bool) {
 	defer pipe.Close()
 	// Each stream has its own unfinished line, so the other cannot split it.
 	var partial []byte
+	masked := secrets.Stream{Set: o.secrets}
 	write := func(data []byte) {
 		o.mu.Lock()
 		defer o.mu.Unlock()
-		o.record(data, isStdout)
+		o.record(data, masked.Next(data), isStdout)
 		partial = o.scanner.feed(partial, data)
 	}
 	buf := make([]byte, 64<<10)
@@ -78,26 +82,32 @@ func (o *output) read(pipe *os.File, isStdout bool) {
 			break
 		}
 	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.show(masked.Rest())
 	if len(partial) > 0 {
-		o.mu.Lock()
-		defer o.mu.Unlock()
 		o.scanner.line(partial)
 	}
 }
 
-func (o *output) record(data []byte, isStdout bool) {
+func (o *output) record(data, masked []byte, isStdout bool) {
 	if o.quiet != nil {
 		// Time that a slow writer takes is not the command's silence.
 		o.quiet.Stop()
 		defer o.quiet.Reset(o.command.Silence)
 	}
-	o.pass(o.command.Output, data)
+	o.show(masked)
 	if isStdout {
 		o.pass(o.command.Stdout, data)
 		room := max(o.command.KeepStdout-len(o.stdout), 0)
 		o.stdout = append(o.stdout, data[:min(room, len(data))]...)
 		o.stdoutCut = o.stdoutCut || len(data) > room
 	}
+}
+
+// show passes on output in which secrets are masked.
+func (o *output) show(data []byte) {
+	o.pass(o.command.Output, data)
 	o.tail = append(o.tail, data[max(len(data)-tailSize, 0):]...)
 	if extra := len(o.tail) - tailSize; extra > 0 {
 		o.tail = o.tail[:copy(o.tail, o.tail[extra:])]
@@ -105,7 +115,7 @@ func (o *output) record(data []byte, isStdout bool) {
 }
 
 func (o *output) pass(to io.Writer, data []byte) {
-	if to != nil && o.err == nil {
+	if to != nil && o.err == nil && len(data) > 0 {
 		if _, o.err = to.Write(data); o.err != nil {
 			close(o.failed)
 		}
@@ -131,6 +141,6 @@ func (o *output) result() Result {
 		Tests:     o.scanner.tests.total(),
 		Stdout:    o.stdout,
 		StdoutCut: o.stdoutCut,
-		Tail:      strings.ToValidUTF8(string(appendPlain(nil, tail)), ""),
+		Tail:      strings.ToValidUTF8(o.secrets.Mask(string(appendPlain(nil, tail))), ""), // a colour code may have split one
 	}
 }

@@ -23,6 +23,9 @@ import (
 // A Command is a line for the shell, and what to look for in its output.
 // Patterns see each line of both streams, without colour codes or carriage
 // returns, and only the first mebibyte of it.
+//
+// Secrets are masked in what is for people to read: Output and the result's Tail.
+// Patterns and standard output, which programs read, get the bytes as they are.
 type Command struct {
 	Line    string
 	Dir     string
