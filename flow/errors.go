@@ -2,10 +2,16 @@ package flow
 
 import (
 	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/phrase"
 )
 
 // An Error says what went wrong and the way out.
 type Error = fault.Error
+
+// NewError returns an error for a front end's own refusals. Package [phrase] says how to write the hint and the message's template.
+func NewError(kind Kind, code string, hint phrase.Text, template string, values ...any) *Error {
+	return fault.New(kind, code, hint, template, values...)
+}
 
 // Kind sorts errors by what the caller can do about them. Its values are the command's exit codes.
 type Kind = fault.Kind

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -15,6 +14,7 @@ import (
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/cmd/flow/internal/worker"
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -97,8 +97,8 @@ func (a *app) stream() io.Writer {
 	return a.log.Stream()
 }
 
-func usage(hint, format string, args ...any) error {
-	return &flow.Error{Kind: flow.Usage, Code: "usage", Message: fmt.Sprintf(format, args...), Hint: hint}
+func usage(hint phrase.Text, template string, values ...any) error {
+	return flow.NewError(flow.Usage, "usage", hint, template, values...)
 }
 
 // readInput reads a file, or standard input for "-".
@@ -122,7 +122,7 @@ func (a *app) readInput(name string) ([]byte, error) {
 	case err != nil:
 		return nil, usage("name a file that can be read, or - for standard input", "%v", err)
 	case len(data) > most:
-		return nil, &flow.Error{Kind: flow.Invalid, Code: "too-large", Message: name + " is far larger than the limit of 16 MiB for a plan file", Hint: "keep large text in a file outside the plan, and link to it"}
+		return nil, flow.NewError(flow.Invalid, "too-large", "keep large text in a file outside the plan, and link to it", "%s is far larger than the limit of 16 MiB for a plan file", name)
 	}
 	return data, nil
 }

@@ -24,7 +24,7 @@ func evalCommand(a *app) *cobra.Command {
 			}
 			var outputs map[string]json.RawMessage
 			if err := json.Unmarshal([]byte(text), &outputs); err != nil {
-				return nil, usage(`give each step's output by its id: '{"test": {"ok": true}}'`, "--values is not a JSON object")
+				return nil, usage(`give each step's output by its id: '{"test": {"ok": true}}'`, "{--values} is not a JSON object")
 			}
 			status, err := p.Eval(ctx, outputs)
 			return show(status, printStatus), err

@@ -30,7 +30,7 @@ run. core.hooksPath and worktrees are honoured.`,
 			program, _ := os.Executable() // without it, git looks only on the PATH
 			switch action := args[0]; {
 			case mergeOnly && action != "install":
-				err = usage("leave it out", "--merge-only goes with install")
+				err = usage("leave it out", "{--merge-only} goes with install")
 			case mergeOnly:
 				hook, err = flow.InstallMergeDriver(ctx, a.start(), program)
 				return show(hook, printMerges), err

@@ -30,7 +30,7 @@ func mcpCommand(a *app) *cobra.Command {
 			// A role keeps its name, since the project's settings give --as for the agent that it runs in.
 			if a.asGiven && worker.Name(a.getenv) == "" {
 				if name = strings.TrimSpace(a.as); name == "" {
-					return nil, usage("give a name, or leave out --as", "the caller's name is empty")
+					return nil, usage("give a name, or leave out {--as}", "the caller's name is empty")
 				}
 			}
 			// Writing to a client that has gone would kill the server before it had stopped its checks.

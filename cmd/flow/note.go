@@ -7,6 +7,7 @@ import (
 
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -43,8 +44,8 @@ func noteCommand(a *app) *cobra.Command {
 // takesText explains the error that a text gets if it opens with a dash, as a list or front matter does.
 func takesText(cmd *cobra.Command) *cobra.Command {
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return &flow.Error{Kind: flow.Usage, Code: "usage", Message: headline(err.Error()),
-			Hint: "a text that starts with a dash goes last, after --; see `" + cmd.CommandPath() + " --help`"}
+		return flow.NewError(flow.Usage, "usage", phrase.Of("a text that starts with a dash goes last, after --; %s", helpHint(cmd.CommandPath())),
+			"%s", headline(err.Error()))
 	})
 	return cmd
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -20,10 +21,11 @@ func (a *app) finish(result *view, err error, command string) int {
 	failure, isOurs := errors.AsType[*flow.Error](err)
 	if err != nil && !isOurs { // from parsing the command line
 		message, suggestion, _ := strings.Cut(err.Error(), "\n\nDid you mean this?\n")
-		failure = &flow.Error{Kind: flow.Usage, Code: "usage", Message: message, Hint: "see `" + command + " --help`"}
+		hint := helpHint(command)
 		if names := strings.Fields(suggestion); len(names) > 0 {
-			failure.Hint = "did you mean " + strings.Join(names, " or ") + "?"
+			hint = phrase.Of("did you mean %s?", strings.Join(names, " or "))
 		}
+		failure = flow.NewError(flow.Usage, "usage", hint, "%s", message)
 	}
 	var writeErr error
 	if a.json {
@@ -37,7 +39,7 @@ func (a *app) finish(result *view, err error, command string) int {
 		}
 	}
 	if writeErr != nil && !readerLeft(writeErr) {
-		failure = &flow.Error{Kind: flow.IO, Message: "the output could not be written: " + writeErr.Error()}
+		failure = flow.NewError(flow.IO, "io", "", "the output could not be written: %v", writeErr)
 		a.printFailure(failure)
 	}
 	_ = a.log.Flush() // there is nowhere left to report it
@@ -45,6 +47,18 @@ func (a *app) finish(result *view, err error, command string) int {
 		return int(failure.Kind)
 	}
 	return 0
+}
+
+// helpHint points to the help of a command, which is given by its path, such as "flow hook install".
+func helpHint(command string) phrase.Text {
+	switch names := strings.Fields(command); len(names) {
+	case 1:
+		return "see `{flow --help}`"
+	case 2:
+		return phrase.Of("see `{flow %s --help}`", names[1])
+	default:
+		return phrase.Of("see `{flow %s %s --help}`", names[1], names[2])
+	}
 }
 
 func (a *app) printFailure(failure *flow.Error) {

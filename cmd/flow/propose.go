@@ -29,7 +29,7 @@ is written until it is approved and committed. PATH is relative to the plan's fo
 				target, file, ok := cutPut(put)
 				target = planPath(target)
 				if _, twice := proposal.Put[target]; !ok || twice {
-					return nil, usage("write each file once, as --put steps/a/STEP.md=new.md", "%q is not PATH=FILE for a new PATH", put)
+					return nil, usage("write each file once, as {--put} steps/a/STEP.md=new.md", "%q is not PATH=FILE for a new PATH", put)
 				}
 				var err error
 				if proposal.Put[target], err = a.readInput(file); err != nil {

@@ -83,9 +83,9 @@ func (f reviewFlags) check(hasDraft bool) error {
 	}
 	switch {
 	case !hasDraft && (actions > 0 || f.ReviewOptions != flow.ReviewOptions{}):
-		return usage("usage: flow review DRAFT; `flow drafts` lists them", "these flags need a draft")
+		return usage("usage: {flow review DRAFT}; `{flow drafts}` lists them", "these flags need a draft")
 	case actions > 1, f.Commit && !f.approve && !f.run, f.roles != nil && !f.run, f.run && f.Message != "", f.reply != "" && f.Seen != "":
-		return usage("give --approve [--commit], --reject -m WHY, --run [--role NAME] [--commit], or --reply ROLE -m TEXT", "these flags do not go together")
+		return usage("give {--approve} [{--commit}], {--reject -m WHY}, {--run} [{--role NAME}] [{--commit}], or {--reply ROLE -m TEXT}", "these flags do not go together")
 	}
 	return nil
 }

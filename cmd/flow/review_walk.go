@@ -33,7 +33,7 @@ func isTerminal(stream any) bool {
 
 func (a *app) walkThrough(ctx context.Context, engine *flow.Engine) error {
 	if a.json || a.actor().Agent || !isTerminal(a.stdin) || !isTerminal(a.stdout) {
-		return usage("give one: flow review DRAFT; `flow drafts` lists them", "review needs a draft, unless a person runs it on a terminal")
+		return usage("give one: {flow review DRAFT}; `{flow drafts}` lists them", "review needs a draft, unless a person runs it on a terminal")
 	}
 	w := &walk{app: a, ctx: ctx, engine: engine, typed: bufio.NewReader(a.stdin)}
 	if err := w.all(); !errors.Is(err, errQuit) {
@@ -181,7 +181,7 @@ func (w *walk) prompt(text string) (string, error) {
 		_, err = io.WriteString(w.stdout, text)
 	}
 	if err != nil {
-		return "", &flow.Error{Kind: flow.IO, Code: "io", Message: "the terminal cannot be written to: " + err.Error()}
+		return "", flow.NewError(flow.IO, "io", "", "the terminal cannot be written to: %v", err)
 	}
 	lines := make(chan string, 1)
 	go func() {

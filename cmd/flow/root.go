@@ -9,6 +9,7 @@ import (
 
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/phrase"
 )
 
 func (a *app) run(ctx context.Context, args []string) int {
@@ -86,12 +87,12 @@ func init() { cobra.EnableCommandSorting = false }
 // takes accepts from least to most arguments; most is -1 for any number.
 func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		hint := "usage: " + strings.TrimSuffix(cmd.UseLine(), " [flags]")
+		hint := phrase.Of("usage: %s", strings.TrimSuffix(cmd.UseLine(), " [flags]"))
 		switch {
 		case len(args) < least:
-			return usage(hint, "%s needs %s, and got %d", cmd.Name(), plural(least, "argument"), len(args))
+			return usage(hint, "%s needs %s, and got %d", cmd.Name(), phrase.Count(least, "argument"), len(args))
 		case most >= 0 && len(args) > most:
-			return usage(hint+"; put text with spaces in quotes", "%s does not take the argument %q", cmd.Name(), args[most])
+			return usage(phrase.Of("%s; put text with spaces in quotes", hint), "%s does not take the argument %q", cmd.Name(), args[most])
 		}
 		return nil
 	}

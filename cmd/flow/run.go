@@ -32,13 +32,13 @@ However a run ends, the next one carries on from there.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, _ []string) (*view, error) {
 			if opts.Jobs < 1 {
-				return nil, usage("give a number from 1 up", "--jobs cannot be %d", opts.Jobs)
+				return nil, usage("give a number from 1 up", "{--jobs} cannot be %d", opts.Jobs)
 			}
 			opts.Inputs = map[string]json.RawMessage{}
 			for _, input := range inputs {
 				id, value, found := strings.Cut(input, "=")
 				if !found || opts.Inputs[id] != nil {
-					return nil, usage(`give each input once, as ID=JSON: --input 'topic="search"'`, "cannot use --input %q", input)
+					return nil, usage(`give each input once, as ID=JSON: {--input} 'topic="search"'`, "cannot use {--input} %q", input)
 				}
 				opts.Inputs[id] = json.RawMessage(value)
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/flow/flow/cmd/flow/internal/setup"
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/phrase"
 )
 
 func setupCommand(a *app) *cobra.Command {
@@ -35,11 +36,11 @@ Running it again changes nothing, and a person's --undo takes it all out, in any
 	}
 	cmd.RunE = a.do(func(ctx context.Context, args []string) (*view, error) {
 		if opts.Agent = args[0]; !slices.Contains(setup.Agents(), opts.Agent) {
-			return nil, usage("use one of "+strings.Join(setup.Agents(), ", "), "flow cannot set up %q", opts.Agent)
+			return nil, usage(phrase.Of("use one of %s", strings.Join(setup.Agents(), ", ")), "flow cannot set up %q", opts.Agent)
 		}
 		if cmd.Flags().Changed("record-prompts") {
 			if opts.RecordPrompts = &record; opts.Undo {
-				return nil, usage("--undo stops the recording too; --record-prompts=false stops only that", "--undo and --record-prompts do not go together")
+				return nil, usage("{--undo} stops the recording too; {--record-prompts}=false stops only that", "{--undo} and {--record-prompts} do not go together")
 			}
 		}
 		p, err := a.open()
@@ -100,7 +101,7 @@ func setupHookCommand(a *app) *cobra.Command {
 			}
 			// Agents take exit code 2 as a refusal, and 1 as a hook that failed, after which they go on.
 			if err != nil {
-				return nil, &flow.Error{Kind: flow.Invalid, Code: "hook", Message: err.Error(), Hint: "the agent goes on without this hook; `flow doctor` checks the plan"}
+				return nil, flow.NewError(flow.Invalid, "hook", "the agent goes on without this hook; `{flow doctor}` checks the plan", "%v", err)
 			}
 			a.json = true
 			return &view{data: reply}, nil

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/phrase"
 )
 
 func tickCommand(a *app) *cobra.Command {
@@ -21,7 +22,7 @@ func tickCommand(a *app) *cobra.Command {
 			for _, arg := range args[1:] {
 				n, err := strconv.Atoi(arg)
 				if err != nil {
-					return nil, usage("`flow show "+args[0]+"` numbers the boxes", "%q is not the number of a box", arg)
+					return nil, usage(phrase.Of("`{flow show %s}` numbers the boxes", args[0]), "%q is not the number of a box", arg)
 				}
 				boxes = append(boxes, n)
 			}

@@ -2,8 +2,9 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+
+	"github.com/flow/flow/flow/phrase"
 )
 
 // A Pos is a place in a file. Line and Column count from 1, in characters.
@@ -34,6 +35,8 @@ type Diagnostic struct {
 	Meant string `json:"meant,omitempty"`
 	// Source is the text of the line. It is left to whoever holds the file's bytes.
 	Source string `json:"source,omitempty"`
+	// Wording is what Message and Hint were made from.
+	Wording phrase.Wording `json:"wording,omitzero"`
 }
 
 // A Use is something that is done with a plan, and that an error can get in the way of.
@@ -80,9 +83,11 @@ func Errors(diagnostics []Diagnostic) int {
 // A problemList gathers diagnostics.
 type problemList []Diagnostic
 
-func (r *problemList) add(severity Severity, code, file string, at Pos, hint, format string, args ...any) {
+func (r *problemList) add(severity Severity, code, file string, at Pos, hint phrase.Text, template string, values ...any) {
 	if at.Line == 0 {
 		at = Pos{Line: 1, Column: 1}
 	}
-	*r = append(*r, Diagnostic{Severity: severity, Code: code, File: file, Pos: at, Message: fmt.Sprintf(format, args...), Hint: hint})
+	message := phrase.Of(template, values...)
+	*r = append(*r, Diagnostic{Severity: severity, Code: code, File: file, Pos: at,
+		Message: message.String(), Hint: hint.String(), Wording: phrase.Wording{Message: message, Hint: hint}})
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/markdown"
 )
 
@@ -97,7 +98,7 @@ func (r *reader) documentProblems() {
 		case markdown.NotUTF8:
 			severity = Warning
 		}
-		r.problems.add(severity, code, r.file.Path, r.pos(p.Span), p.Hint, "%s", p.Message)
+		r.problems.add(severity, code, r.file.Path, r.pos(p.Span), phrase.Of("%s", p.Hint), "%s", p.Message)
 	}
 }
 
@@ -110,8 +111,8 @@ func (r *reader) pos(span markdown.Span) Pos {
 	return Pos{Line: line, Column: column, Width: utf8.RuneCountInString(firstLine(r.doc.Text[span.Start:end]))}
 }
 
-func (r *reader) fail(code string, span markdown.Span, hint, format string, args ...any) {
-	r.problems.add(Error, code, r.file.Path, r.pos(span), hint, format, args...)
+func (r *reader) fail(code string, span markdown.Span, hint phrase.Text, template string, values ...any) {
+	r.problems.add(Error, code, r.file.Path, r.pos(span), hint, template, values...)
 }
 
 func firstLine(text string) string {

@@ -113,7 +113,7 @@ func (l *loader) documents() {
 		if RoleOf(n.Name) != "" {
 			paths = append(paths, n.Name)
 		} else if n.Name == "flow.json" {
-			l.plan.problems.add(Warning, "unimported-graph", n.Name, Pos{}, "carry them over with `flow import . --into NEW`, or delete the file if the Markdown says it all",
+			l.plan.problems.add(Warning, "unimported-graph", n.Name, Pos{}, "carry them over with `{flow import . --into NEW}`, or delete the file if the Markdown says it all",
 				"flow does not read this file, which may hold edges that the Markdown lacks")
 		}
 	}

@@ -62,7 +62,7 @@ func (p *Plan) indexEntries() {
 			if first := p.memos[e.ID]; first != nil {
 				// A git merge can bring the same entry in twice, which does no harm.
 				if !sameEntry(first.Entry, e) {
-					p.problems.add(Error, "duplicate-id", e.File, e.pos(), "keep the original, and add the other with `flow note`", "two different entries are called %s", e.ID)
+					p.problems.add(Error, "duplicate-id", e.File, e.pos(), "keep the original, and add the other with `{flow note}`", "two different entries are called %s", e.ID)
 				}
 				continue
 			}
@@ -102,7 +102,7 @@ func (p *Plan) applyRef(m *Memo) {
 	target := p.memos[m.Ref]
 	switch {
 	case target == nil:
-		p.problems.add(Warning, "unknown-entry", m.File, m.pos(), "bring that entry back from `flow log` or git", "%s %s %s, which is not here", m.ID, m.Kind.verb(), shorten(m.Ref))
+		p.problems.add(Warning, "unknown-entry", m.File, m.pos(), "bring that entry back from `{flow log}` or git", "%s %s %s, which is not here", m.ID, m.Kind.verb(), shorten(m.Ref))
 	case m.Kind == Answer:
 		if m.Agent {
 			break
@@ -135,7 +135,7 @@ func (p *Plan) findEntryCycles() {
 			walk[m] = i + 1
 		}
 		if walk[m] == i+1 {
-			p.problems.add(Error, "cycle", m.File, m.pos(), "run `flow restore` on the entry that should stand", "%s is superseded in a circle", m.ID)
+			p.problems.add(Error, "cycle", m.File, m.pos(), "run `{flow restore}` on the entry that should stand", "%s is superseded in a circle", m.ID)
 		}
 	}
 }

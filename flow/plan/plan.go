@@ -5,10 +5,12 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 )
 
 // A Plan is the graph of one revision. It is never modified after Load.
@@ -94,7 +96,12 @@ func (p *Plan) Users(s *Step) []*Step { return p.pick(p.users[p.index[s.ID]]) }
 func (p *Plan) Following(s *Step) []*Step { return p.pick(reachable(p.index[s.ID], p.users)) }
 
 // SuggestStep returns a hint for an id that names no step.
-func (p *Plan) SuggestStep(id, otherwise string) string { return didYouMean(id, p.ids(), otherwise) }
+func (p *Plan) SuggestStep(id, otherwise string) string {
+	return words.DidYouMean(p.NearestStep(id), phrase.Of("%s", otherwise)).String()
+}
+
+// NearestStep returns the id that a word is probably a typo for, or "".
+func (p *Plan) NearestStep(word string) string { return nearest(word, p.ids()) }
 
 func (p *Plan) ids() iter.Seq[string] {
 	return func(yield func(string) bool) {
@@ -146,7 +153,7 @@ func (p *Plan) indexItems() {
 		for i := range f.Items {
 			item := &f.Items[i]
 			if first := p.items[item.ID]; first != nil {
-				p.problems.add(Error, "duplicate-id", f.Path, item.At, fmt.Sprintf("the first is on line %d; give this one an id of its own", first.At.Line), "%s is defined twice", item.ID)
+				p.problems.add(Error, "duplicate-id", f.Path, item.At, phrase.Of("the first is on line %d; give this one an id of its own", first.At.Line), "%s is defined twice", item.ID)
 				continue
 			}
 			p.items[item.ID] = item

@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"github.com/flow/flow/flow/internal/agents"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/markdown"
 )
 
@@ -63,10 +65,11 @@ func (p Policy) Role(name string) *RoleConfig {
 
 // SuggestRole returns a hint for a name that is no role's.
 func (p Policy) SuggestRole(name, otherwise string) string {
-	return meantHint(p.nearestRole(name), otherwise)
+	return words.DidYouMean(p.NearestRole(name), phrase.Of("%s", otherwise)).String()
 }
 
-func (p Policy) nearestRole(name string) string {
+// NearestRole returns the role that a name is probably a typo for, or "".
+func (p Policy) NearestRole(name string) string {
 	var names []string
 	for _, role := range p.Roles {
 		names = append(names, role.Name)
@@ -114,7 +117,7 @@ func (r *reader) policy() {
 
 func (r *reader) isMap(key string, v *markdown.Value, example string) bool {
 	if v != nil && v.Kind != markdown.Null && v.Kind != markdown.Map {
-		r.fail("bad-value", v.Span, "write it as "+example, "%s must be a map", key)
+		r.fail("bad-value", v.Span, phrase.Of("write it as %s", example), "%s must be a map", key)
 	}
 	return v != nil && v.Kind == markdown.Map
 }
@@ -133,7 +136,7 @@ func (r *reader) reviewPolicy(p *Policy, v *markdown.Value) {
 		case strings.EqualFold(name, "person"): // a person's approval always counts
 		case role == nil:
 			r.fail("unknown-role", item.Span, "define it under roles, or write person", "%q is not a role", shorten(name))
-			r.problems.suggest(p.nearestRole(name))
+			r.problems.suggest(p.NearestRole(name))
 		case !slices.Contains(p.Reviewers, role.Name):
 			p.Reviewers, p.PersonOnly = append(p.Reviewers, role.Name), p.PersonOnly && role.Advisory
 		}
@@ -177,7 +180,7 @@ func (r *reader) role(field markdown.Field) RoleConfig {
 	case role.Agent != "" && role.Run != "":
 		r.fail("bad-value", v.Get("run").Span, "keep agent for flow's preset, or run for your own command", "the role %s has both agent and run", shorten(role.Name))
 	case role.Agent != "" && !slices.Contains(presets, role.Agent):
-		r.fail("bad-value", v.Get("agent").Span, "write "+strings.Join(presets, ", ")+", or give its command as run", "flow has no preset for the agent %q", shorten(role.Agent))
+		r.fail("bad-value", v.Get("agent").Span, phrase.Of("write %s, or give its command as run", strings.Join(presets, ", ")), "flow has no preset for the agent %q", shorten(role.Agent))
 		r.problems.suggest(nearest(role.Agent, slices.Values(presets)))
 	case role.Agent == "" && role.Run == "" && Errors(r.problems) == before:
 		r.fail("bad-value", field.KeySpan, "write {agent: claude}, or {run: COMMAND}", "the role %s has nothing to start", shorten(role.Name))

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/markdown"
 )
 
@@ -52,7 +53,7 @@ func (b Budget) describe() string {
 // words as common as "run" and "budget" for notes of their own.
 func (r *reader) section(field markdown.Field, example string) bool {
 	if v := field.Value; v != nil && v.Kind != markdown.Null && v.Kind != markdown.Map {
-		r.problems.add(Warning, "unknown-key", r.file.Path, r.pos(field.KeySpan), "write it as "+example, "%s is not a map, so it has no effect", field.Key)
+		r.problems.add(Warning, "unknown-key", r.file.Path, r.pos(field.KeySpan), phrase.Of("write it as %s", example), "%s is not a map, so it has no effect", field.Key)
 	}
 	return field.Value != nil && field.Value.Kind == markdown.Map
 }

@@ -25,7 +25,7 @@ func (r *reader) proof(v *markdown.Value) *Proof {
 		return nil
 	}
 	if v.Kind != markdown.Map {
-		r.fail("bad-value", v.Span, "remove the key and run `flow done`, which writes it", "this is not a proof that flow wrote")
+		r.fail("bad-value", v.Span, "remove the key and run `{flow done}`, which writes it", "this is not a proof that flow wrote")
 		return nil
 	}
 	return &Proof{

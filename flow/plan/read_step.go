@@ -1,10 +1,10 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/gates"
 	"github.com/flow/flow/markdown"
 )
@@ -73,7 +73,7 @@ func (r *reader) unknownKey(field markdown.Field) {
 		severity = Error
 	}
 	r.problems.add(severity, "unknown-key", r.file.Path, r.pos(field.KeySpan),
-		fmt.Sprintf("did you mean %q? To keep it as a key of your own, call it %q", meant.Name, "x-"+field.Key),
+		phrase.Of("did you mean %q? To keep it as a key of your own, call it %q", meant.Name, "x-"+field.Key),
 		"flow does not read %q, so it has no effect", field.Key)
 	r.problems[len(r.problems)-1].Meant = meant.Name
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/markdown"
 )
 
@@ -112,7 +113,7 @@ func (r *reader) pattern(key string, v *markdown.Value) string {
 func (r *reader) onlyKeys(name string, v *markdown.Value, known ...string) {
 	for _, field := range v.Fields {
 		if !slices.Contains(known, field.Key) {
-			r.fail("unknown-key", field.KeySpan, "its keys are "+strings.Join(known, ", "), "%s has no key %q", name, shorten(field.Key))
+			r.fail("unknown-key", field.KeySpan, phrase.Of("its keys are %s", strings.Join(known, ", ")), "%s has no key %q", name, shorten(field.Key))
 			r.problems.suggest(nearest(field.Key, slices.Values(known)))
 		}
 	}

@@ -1,28 +1,19 @@
 package plan
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/flow/flow/flow/internal/words"
 )
-
-// didYouMean returns a hint that names the candidate nearest to word, or otherwise if none is near.
-func didYouMean(word string, candidates iter.Seq[string], otherwise string) string {
-	return meantHint(nearest(word, candidates), otherwise)
-}
-
-func meantHint(meant, otherwise string) string {
-	if meant == "" {
-		return otherwise
-	}
-	return fmt.Sprintf("did you mean %q?", meant)
-}
 
 // suggest replaces the last diagnostic's hint with "did you mean", unless meant is "".
 func (r problemList) suggest(meant string) {
-	d := &r[len(r)-1]
-	d.Meant, d.Hint = meant, meantHint(meant, d.Hint)
+	if d := &r[len(r)-1]; meant != "" {
+		d.Meant, d.Wording.Hint = meant, words.DidYouMean(meant, "")
+		d.Hint = d.Wording.Hint.String()
+	}
 }
 
 // nearest returns the candidate that word is probably a typo for, or "".

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/gates"
 )
 
@@ -37,7 +37,7 @@ func (p *Plan) validate() {
 	p.validateProofs()
 	for _, r := range p.Items(GoalFile) {
 		if !r.MustNot && !served[r.ID] {
-			p.problems.add(Warning, "unserved-requirement", p.Document(GoalFile).Path, r.At, fmt.Sprintf("add serves: [%s] to the step that delivers it", r.ID), "no step serves %s", r.ID)
+			p.problems.add(Warning, "unserved-requirement", p.Document(GoalFile).Path, r.At, phrase.Of("add serves: [%s] to the step that delivers it", r.ID), "no step serves %s", r.ID)
 			served[r.ID] = true // once is enough for an id that is defined twice
 		}
 	}
@@ -46,7 +46,7 @@ func (p *Plan) validate() {
 		for _, v := range words {
 			if claimants[v.ID] == nil {
 				p.problems.add(Error, "unclaimed-words", p.Document(VoiceFile).Path, v.At,
-					fmt.Sprintf("mention %[1]s in a requirement in GOAL.md, or record why not: flow note --kind decision '%[1]s is not a requirement: …'", v.ID),
+					phrase.Of("mention %[1]s in a requirement in GOAL.md, or record why not: {flow note --kind decision '%[1]s is not a requirement: …'}", v.ID),
 					"no requirement or decision has claimed %s", v.ID)
 			}
 		}
@@ -59,7 +59,7 @@ func (p *Plan) validateEdges(i int, s *Step) {
 		if s.Gate.Accepts(1) {
 			wants = "one"
 		}
-		p.problems.add(Error, "bad-gate", s.Path, s.GateAt, "a gate's operands are its needs", "this %s gate has %s, and takes %s", s.Gate, words.Plural(len(s.Needs), "operand"), wants)
+		p.problems.add(Error, "bad-gate", s.Path, s.GateAt, "a gate's operands are its needs", "this %s gate has %s, and takes %s", s.Gate, phrase.Count(len(s.Needs), "operand"), wants)
 	}
 	for k, need := range s.Needs {
 		j := p.needs[i][k]
@@ -84,7 +84,7 @@ func (p *Plan) validateEdges(i int, s *Step) {
 
 func (p *Plan) validateOperand(gate *Step, need Need, from *Step) {
 	if _, found := outputField(from.Output, need.Field); !found {
-		p.problems.add(Warning, "missing-output", p.fileOf(gate, need), need.At, fmt.Sprintf("reopen %s and finish it with --output", from.ID),
+		p.problems.add(Warning, "missing-output", p.fileOf(gate, need), need.At, phrase.Of("reopen %s and finish it with {--output}", from.ID),
 			"%s is done but has no %s, so this gate waits", from.ID, outputName(need))
 	} else if warning := stringFalseWarning(need, from.Output); warning != "" {
 		p.problems.add(Warning, "string-false", p.fileOf(gate, need), need.At, "output the Boolean false, without quotes", "%s", warning)
@@ -119,7 +119,7 @@ func outputName(need Need) string {
 }
 
 func (p *Plan) unknownStep(s *Step, id string, at Pos) {
-	hint, meant := fmt.Sprintf("create it with `flow add %s`, or remove it from here", shorten(id)), ""
+	hint, meant := phrase.Of("create it with `{flow add %s}`, or remove it from here", shorten(id)), ""
 	if strings.ContainsAny(id, ",，、") {
 		hint = "write several ids as a list: [a, b]"
 	} else if p.suggestions++; p.suggestions*len(p.Steps) <= 1_000_000 {
@@ -130,12 +130,12 @@ func (p *Plan) unknownStep(s *Step, id string, at Pos) {
 	p.problems.suggest(meant)
 }
 
-func (p *Plan) requirementHint(id string) string {
+func (p *Plan) requirementHint(id string) phrase.Text {
 	if strings.ContainsAny(id, ",，、") {
 		return "write several ids as a list: [R1, R2]"
 	}
 	if known := p.Items(GoalFile); len(known) > 0 {
-		return fmt.Sprintf("GOAL.md has %s, from %s to %s", words.Plural(len(known), "requirement"), known[0].ID, known[len(known)-1].ID)
+		return phrase.Of("GOAL.md has %s, from %s to %s", phrase.Count(len(known), "requirement"), known[0].ID, known[len(known)-1].ID)
 	}
 	return "write requirements in GOAL.md as list items: - R1: text"
 }
@@ -162,9 +162,9 @@ func (p *Plan) validateProofs() {
 		switch p.notDoneReasons[i] = p.whyNotDone(s); {
 		case p.notDoneReasons[i] == "":
 		case s.hasProof():
-			p.problems.add(Warning, "outdated", s.Path, s.StatusAt, fmt.Sprintf("bring the work up to date, then run `flow done %s`", s.ID), "%s is outdated: %s", s.ID, p.notDoneReasons[i])
+			p.problems.add(Warning, "outdated", s.Path, s.StatusAt, phrase.Of("bring the work up to date, then run `{flow done %s}`", s.ID), "%s is outdated: %s", s.ID, p.notDoneReasons[i])
 		default:
-			p.problems.add(Error, "unproven-done", s.Path, s.StatusAt, fmt.Sprintf("`flow done %s` runs the check and writes the proof; until then the status is todo", s.ID),
+			p.problems.add(Error, "unproven-done", s.Path, s.StatusAt, phrase.Of("`{flow done %s}` runs the check and writes the proof; until then the status is todo", s.ID),
 				"%s is marked done, but %s", s.ID, p.notDoneReasons[i])
 		}
 	}

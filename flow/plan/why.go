@@ -3,6 +3,8 @@ package plan
 import (
 	"fmt"
 	"strings"
+
+	"github.com/flow/flow/flow/phrase"
 )
 
 // A Reason is one link in the chain that explains a step's state.
@@ -75,7 +77,7 @@ func (st *States) whyBlocked(i int) string {
 	if q := st.questions[s.ID]; q != nil {
 		return fmt.Sprintf("a person has yet to answer %s, %q", q.ID, shorten(q.Text))
 	}
-	return fmt.Sprintf("its status says so, until `flow set %s status=todo`", s.ID)
+	return phrase.Of("its status says so, until `{flow set %s status=todo}`", s.ID).String()
 }
 
 func (st *States) explainValue(i int) (string, []int) {

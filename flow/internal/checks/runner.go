@@ -16,6 +16,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/shell"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -194,8 +195,8 @@ func (c *Runner) Step(ctx context.Context, j *Job) (results []Result, tests int,
 	}
 	if err == nil && counted >= 0 && FirstFailure(results) == nil && step.Proof != nil && tests < step.Proof.Tests {
 		results[counted].OK = false
-		results[counted].Problem = fmt.Sprintf("exited with 0, but %s passed where the proof has %d; if tests were removed on purpose, a person can run `flow set %s status=todo proof=`",
-			words.Plural(tests, "test"), step.Proof.Tests, step.ID)
+		results[counted].Problem = phrase.Of("exited with 0, but %s passed where the proof has %d; if tests were removed on purpose, a person can run `{person: flow set %s status=todo proof=}`",
+			words.Plural(tests, "test"), step.Proof.Tests, step.ID).String()
 	}
 	return results, tests, err
 }

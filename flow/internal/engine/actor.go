@@ -8,6 +8,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/agents"
 	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/phrase"
 )
 
 // An Actor is who is calling. It keeps an agent from drifting or cutting corners.
@@ -39,7 +40,7 @@ func (a Actor) checked() (Actor, error) {
 	return a, nil
 }
 
-func (e scope) requirePerson(action, hint string) error {
+func (e scope) requirePerson(action, hint phrase.Text) error {
 	if e.actor.Agent {
 		return fault.New(fault.NotAllowed, fault.NeedsPerson, hint, "only a person can %s, and the caller is the agent %s", action, e.actor.Name)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
-	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -62,20 +62,22 @@ func (r *Report) conclude(opts CheckOptions) error {
 	case r.OK:
 		return nil
 	case errs > 0:
-		return fault.New(fault.Invalid, fault.InvalidPlan, hint, "the plan has %s", words.Plural(errs, "error"))
+		return fault.New(fault.Invalid, fault.InvalidPlan, hint, "the plan has %s", phrase.Count(errs, "error"))
 	}
-	return fault.New(fault.Invalid, fault.InvalidPlan, hint, "the plan has %s, and --strict allows none", words.Plural(len(r.Diagnostics), "warning"))
+	return fault.New(fault.Invalid, fault.InvalidPlan, hint, "the plan has %s, and {--strict} allows none", phrase.Count(len(r.Diagnostics), "warning"))
 }
 
-func warning(code, file string, at plan.Pos, hint, message string) plan.Diagnostic {
+func warning(code, file string, at plan.Pos, hint phrase.Text, template string, values ...any) plan.Diagnostic {
 	if at.Line == 0 {
 		at = plan.Pos{Line: 1, Column: 1}
 	}
-	return plan.Diagnostic{Severity: plan.Warning, Code: code, File: file, Pos: at, Message: message, Hint: hint}
+	message := phrase.Of(template, values...)
+	return plan.Diagnostic{Severity: plan.Warning, Code: code, File: file, Pos: at,
+		Message: message.String(), Hint: hint.String(), Wording: phrase.Wording{Message: message, Hint: hint}}
 }
 
-func failure(code, file string, at plan.Pos, hint, message string) plan.Diagnostic {
-	d := warning(code, file, at, hint, message)
+func failure(code, file string, at plan.Pos, hint phrase.Text, template string, values ...any) plan.Diagnostic {
+	d := warning(code, file, at, hint, template, values...)
 	d.Severity = plan.Error
 	return d
 }
@@ -97,10 +99,10 @@ func (tx *planTx) diagnose(opts CheckOptions) ([]plan.Diagnostic, error) {
 	rescued, err := tx.rescued()
 	all := slices.Concat(tx.plan.Diagnostics, watched, tx.unconfirmedDiagnostics(tx.plan, unconfirmed, plan.Warning), loosened, rescued)
 	if tx.shadows() {
-		all = append(all, warning("shadowed-plan", tx.markerPath(), plan.Pos{}, "keep one of the two, or name the other with -C "+agentFolder, shadowing))
+		all = append(all, warning("shadowed-plan", tx.markerPath(), plan.Pos{}, phrase.Of("keep one of the two, or name the other with {-C %s}", agentFolder), shadowing))
 	}
 	if _, gitErr := tx.index(); gitErr != nil && tx.ctx.Err() == nil {
-		all = append(all, warning("git-failed", tx.markerPath(), plan.Pos{}, "mend the repository; until then, hand edits are not compared with it", gitErr.Error()))
+		all = append(all, warning("git-failed", tx.markerPath(), plan.Pos{}, "mend the repository; until then, hand edits are not compared with it", "%v", gitErr))
 	}
 	return all, errors.Join(err, tx.ctx.Err())
 }
@@ -116,15 +118,15 @@ func (tx *planTx) rescued() ([]plan.Diagnostic, error) {
 	rescues, err := tx.history.Rescued()
 	var warnings []plan.Diagnostic
 	for _, r := range rescues {
-		warnings = append(warnings, warning("rescued", r.Path, plan.Pos{}, "compare it with "+r.Copy+", take what you need, and delete that file", "another version of this file was set aside: "+r.Reason))
+		warnings = append(warnings, warning("rescued", r.Path, plan.Pos{}, phrase.Of("compare it with %s, take what you need, and delete that file", r.Copy), "another version of this file was set aside: %s", r.Reason))
 	}
 	return warnings, err
 }
 
 func (e scope) unconfirmedDiagnostics(p *plan.Plan, effects []plan.Effect, severity plan.Severity) []plan.Diagnostic {
-	hint := "if you made this edit there is nothing to do: committing it to git confirms it, and so does `flow confirm`"
+	hint := phrase.Of("if you made this edit there is nothing to do: committing it to git confirms it, and so does `{flow confirm}`")
 	if e.actor.Agent {
-		hint = "if you made this edit, undo it and use `flow propose`, which a person can approve; if a person did, ask them to run `flow confirm`"
+		hint = "if you made this edit, undo it and use `{flow propose}`, which a person can approve; if a person did, ask them to run `{person: flow confirm}`"
 	}
 	var diagnostics []plan.Diagnostic
 	for _, effect := range effects {
@@ -132,7 +134,7 @@ func (e scope) unconfirmedDiagnostics(p *plan.Plan, effects []plan.Effect, sever
 		step := p.Step(effect.Step)
 		unproven := step != nil && step.Checked() && step.Status == plan.MarkedDone && step.Proof == nil && effect.Pos == step.StatusAt
 		if step == nil || !step.Unreadable && (e.actor.Agent || !unproven) {
-			d := warning("unconfirmed", effect.File, effect.Pos, hint, "unconfirmed hand edit: "+effect.Text)
+			d := warning("unconfirmed", effect.File, effect.Pos, hint, "unconfirmed hand edit: %s", effect.Text)
 			d.Severity = severity
 			diagnostics = append(diagnostics, d)
 		}
@@ -172,7 +174,7 @@ func (p *project) loosenedSince(ref string, staged bool) ([]plan.Diagnostic, err
 	changed, err := p.changedInGit(repo, commit, staged, ProtectGlobs(before.Policy(), p.plan.Policy()))
 	var warnings []plan.Diagnostic
 	for _, e := range slices.Concat(loosenings(before, p.plan, plan.Origin{TrustProofs: true, TrustPerson: true}), tx.protectedEffects(changed, nil)) {
-		warnings = append(warnings, warning("loosened", e.File, e.Pos, "a person should look at this before it is merged", "since "+ref+", "+e.Text))
+		warnings = append(warnings, warning("loosened", e.File, e.Pos, "a person should look at this before it is merged", "since %s, %s", ref, e.Text))
 	}
 	return warnings, err
 }

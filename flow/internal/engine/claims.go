@@ -12,6 +12,7 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/lease"
 	"github.com/flow/flow/flow/internal/remote"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
 )
@@ -72,7 +73,7 @@ func (tx *planTx) takenAmong(table lease.Table, rivals map[string]rival) map[str
 		case l.Checkout != tx.dir && (step.Proof == nil || step.Proof.At != l.Proof || step.Proof.Asked != l.Asked):
 			taken[id] = fmt.Sprintf("%s finished it in %s, and that proof is not merged here yet", l.Holder, l.Checkout)
 			if abandoned(l) {
-				taken[id] += "; that worktree is gone, so merge its branch or run `flow release " + id + "`"
+				taken[id] += phrase.Of("; that worktree is gone, so merge its branch or run `{flow release %s}`", id).String()
 			}
 		}
 	}
@@ -170,17 +171,17 @@ func (tx *planTx) available(states *plan.States, table lease.Table, id string) (
 	}
 	switch state := states.Of(step); {
 	case step.Gate != "":
-		return nil, fault.New(fault.NotAllowed, fault.NotReady, "finish the steps that it reads: `flow why "+step.ID+"`", "%s is a gate, and a gate is never worked on", step.ID)
+		return nil, fault.New(fault.NotAllowed, fault.NotReady, phrase.Of("finish the steps that it reads: `{flow why %s}`", step.ID), "%s is a gate, and a gate is never worked on", step.ID)
 	case state.Offered() || state == plan.Doing && tx.holds(table[step.ID]):
 		return step, nil
 	case state == plan.Doing:
-		return nil, fault.New(fault.Conflict, fault.Claimed, "take another with `flow claim`; a person can free this one with `flow release "+step.ID+"`", "%s", states.Reason(step))
+		return nil, fault.New(fault.Conflict, fault.Claimed, phrase.Of("take another with `{flow claim}`; a person can free this one with `{person: flow release %s}`", step.ID), "%s", states.Reason(step))
 	case state == plan.Done:
-		return nil, fault.New(fault.NotAllowed, fault.AlreadyDone, "`flow verify "+step.ID+"` runs its checks again, and `flow set "+step.ID+" status=todo` reopens it", "%s is done already", step.ID)
+		return nil, fault.New(fault.NotAllowed, fault.AlreadyDone, phrase.Of("`{flow verify %s}` runs its checks again, and `{flow set %s status=todo}` reopens it", step.ID, step.ID), "%s is done already", step.ID)
 	case state == plan.Blocked && len(tx.errorsIn(step.Path)) > 0:
 		return nil, fault.With(fault.New(fault.Invalid, fault.InvalidPlan, "mend them first", "%s has errors", step.Path), tx.errorsIn(step.Path))
 	}
-	return nil, fault.New(fault.NotAllowed, fault.NotReady, "`flow why "+step.ID+"` traces the cause, and `flow next` shows what can be done now", "%s", states.Reason(step))
+	return nil, fault.New(fault.NotAllowed, fault.NotReady, phrase.Of("`{flow why %s}` traces the cause, and `{flow next}` shows what can be done now", step.ID), "%s", states.Reason(step))
 }
 
 // Release gives up the caller's claim on a step. A person can release anyone's. It reports whether there was one.
@@ -198,7 +199,7 @@ func (e *Engine) Release(ctx context.Context, id string) (released bool, err err
 			}
 			l, held := table[id]
 			if held && e.actor.Agent && !abandoned(l) && (l.Checkout != e.dir || !e.actor.is(Actor{Name: l.Holder, Agent: l.Agent})) {
-				return fault.New(fault.NotAllowed, fault.NotHolder, "take another step with `flow claim`, or ask a person to release this one", "%s is held by %s in %s", id, l.Holder, l.Checkout)
+				return fault.New(fault.NotAllowed, fault.NotHolder, "take another step with `{flow claim}`, or ask a person to release this one", "%s is held by %s in %s", id, l.Holder, l.Checkout)
 			}
 			delete(table, id)
 			released = held

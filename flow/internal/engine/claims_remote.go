@@ -13,6 +13,7 @@ import (
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/lease"
 	"github.com/flow/flow/flow/internal/remote"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -72,9 +73,9 @@ func (t *Team) Exchange(ctx context.Context, fn func(*remote.Session) error) err
 	case !failed:
 		return fault.Wrap(err)
 	case failure.Refused:
-		return fault.New(fault.IO, fault.RemoteRefused, "flow has to push to refs/flow/claims/ in the repository that it fetches from, and `flow run` to its branch too, past your pre-push hook", "%v", failure)
+		return fault.New(fault.IO, fault.RemoteRefused, "flow has to push to refs/flow/claims/ in the repository that it fetches from, and `{flow run}` to its branch too, past your pre-push hook", "%v", failure)
 	}
-	return fault.New(fault.IO, fault.RemoteUnreachable, "the plan's claims are kept there; `git ls-remote "+t.Name+"` has to work without asking for a password", "%v", failure)
+	return fault.New(fault.IO, fault.RemoteUnreachable, phrase.Of("the plan's claims are kept there; `git ls-remote %s` has to work without asking for a password", t.Name), "%v", failure)
 }
 
 func (t *Team) look(ctx context.Context, s *remote.Session) error {

@@ -87,7 +87,7 @@ func (e *Engine) releaseShared(ctx context.Context, t *Team, id string) (release
 			released = true
 		}
 		if r, taken := t.rivals(s.View)[id]; taken && e.actor.Agent {
-			return fault.New(fault.NotAllowed, fault.NotHolder, "take another step with `flow claim`, or ask a person to release this one", "%s is taken: %s", id, r.why)
+			return fault.New(fault.NotAllowed, fault.NotHolder, "take another step with `{flow claim}`, or ask a person to release this one", "%s is taken: %s", id, r.why)
 		} else if taken {
 			// A result on a branch is no lease. It is overlooked here until that branch moves.
 			for _, b := range s.Branches {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
 )
@@ -101,7 +102,7 @@ func (tx *planTx) mustBeConfirmed(steps ...string) error {
 	}
 	for _, id := range steps {
 		if bearing := slices.DeleteFunc(slices.Clone(unconfirmed), func(e plan.Effect) bool { return !e.BearsOn(id) }); len(bearing) > 0 {
-			return fault.With(fault.New(fault.NotAllowed, fault.Unconfirmed, "undo the edit, or ask a person to run `flow confirm`; `flow ask` leaves them the question",
+			return fault.With(fault.New(fault.NotAllowed, fault.Unconfirmed, "undo the edit, or ask a person to run `{person: flow confirm}`; `{flow ask}` leaves them the question",
 				"an agent cannot finish %s while a hand edit that loosens it is unconfirmed", id), quoteSource(tx.unconfirmedDiagnostics(tx.plan, bearing, plan.Error), tx.read))
 		}
 	}
@@ -163,12 +164,12 @@ func (tx *planTx) commit(d *draft, after *plan.Plan) error {
 func (tx *planTx) staleError(d *draft) error {
 	snapshot, err := tx.history.Snapshot(d.Base)
 	if err != nil {
-		hint := "`flow rebase " + d.ID + "` carries it over, and says if it conflicts"
+		hint := phrase.Of("`{flow rebase %s}` carries it over, and says if it conflicts", d.ID)
 		if d.Blind {
-			hint = "read the files again, then `flow propose --amend " + d.ID + " --base " + tx.revision + "` with each of them"
+			hint = phrase.Of("read the files again, then `{flow propose --amend %s --base %s}` with each of them", d.ID, tx.revision)
 		}
 		return fault.New(fault.Conflict, fault.Stale, hint, "draft %s is stale: the plan is at %s, and its base %s is not in the history", d.ID, tx.revision, d.Base)
 	}
-	return fault.New(fault.Conflict, fault.Stale, "nothing was written; `flow rebase "+d.ID+"` carries it over, and says if it conflicts",
+	return fault.New(fault.Conflict, fault.Stale, phrase.Of("nothing was written; `{flow rebase %s}` carries it over, and says if it conflicts", d.ID),
 		"draft %s is stale: %s changed since its base %s", d.ID, words.List(differing(snapshot.Manifest, tx.manifest)), d.Base)
 }

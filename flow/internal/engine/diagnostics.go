@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/flow/flow/flow/internal/fault"
-	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -44,7 +44,7 @@ func (tx *planTx) planErrors() error {
 	if found == nil {
 		return nil
 	}
-	return fault.With(fault.New(fault.Invalid, fault.InvalidPlan, "mend them; `flow check` shows the warnings too", "the plan has %s", words.Plural(len(found), "error")), quoteSource(found, tx.read))
+	return fault.With(fault.New(fault.Invalid, fault.InvalidPlan, "mend them; `{flow check}` shows the warnings too", "the plan has %s", phrase.Count(len(found), "error")), quoteSource(found, tx.read))
 }
 
 func (tx *planTx) errorsIn(file string) []plan.Diagnostic {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/lease"
-	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -22,16 +22,18 @@ type Finding struct {
 	Status  string `json:"status"`
 	Message string `json:"message"`
 	Hint    string `json:"hint,omitempty"`
+	// Wording is what Message and Hint were made from.
+	Wording phrase.Wording `json:"wording,omitzero"`
 }
 
 type findings []Finding
 
-func (f *findings) add(part, status, message, hint string) {
-	*f = append(*f, Finding{Part: part, Status: status, Message: message, Hint: hint})
+func (f *findings) add(part, status string, message, hint phrase.Text) {
+	*f = append(*f, Finding{Part: part, Status: status, Message: message.String(), Hint: hint.String(), Wording: phrase.Wording{Message: message, Hint: hint}})
 }
 
 // otherwise calls a part sound if nothing was found in it.
-func (f *findings) otherwise(part, message string) {
+func (f *findings) otherwise(part string, message phrase.Text) {
 	if !slices.ContainsFunc(*f, func(found Finding) bool { return found.Part == part }) {
 		f.add(part, "ok", message, "")
 	}
@@ -47,20 +49,20 @@ func (e *Engine) Doctor(ctx context.Context) ([]Finding, error) {
 		tx.examineGit(&found)
 		for _, d := range tx.plan.Diagnostics {
 			if plan.RoleOf(d.File) == plan.RulesFile {
-				found.add("configuration", string(d.Severity), d.File+": "+d.Message, d.Hint)
+				found.add("configuration", string(d.Severity), phrase.Of("%s: %s", d.File, d.Wording.Message), d.Wording.Hint)
 			}
 		}
 		found.otherwise("configuration", "the policy can be read")
 		if n := plan.Errors(tx.plan.Diagnostics); n > 0 {
-			found.add("plan", "error", "the plan has "+words.Plural(n, "error"), "`flow check` shows them")
+			found.add("plan", "error", phrase.Of("the plan has %s", phrase.Count(n, "error")), "`{flow check}` shows them")
 		}
-		found.otherwise("plan", words.Plural(len(tx.plan.Steps), "step")+" at revision "+tx.revision)
+		found.otherwise("plan", phrase.Of("%s at revision %s", phrase.Count(len(tx.plan.Steps), "step"), tx.revision))
 		return nil
 	}); err != nil {
 		return nil, err
 	}
 	if i := slices.IndexFunc(found, func(f Finding) bool { return f.Status == "error" }); i >= 0 {
-		return found, fault.New(fault.Invalid, fault.Unhealthy, found[i].Hint, "the %s needs attention", found[i].Part)
+		return found, fault.New(fault.Invalid, fault.Unhealthy, found[i].Wording.Hint, "the %s needs attention", found[i].Part)
 	}
 	return found, nil
 }
@@ -68,20 +70,20 @@ func (e *Engine) Doctor(ctx context.Context) ([]Finding, error) {
 func (tx *planTx) examineStore(found *findings) {
 	const hint = "the plan's files are whole and can still be changed; deleting .flow/ starts a new history, and loses open drafts"
 	for _, err := range tx.history.Verify() {
-		found.add("store", "error", err.Error(), hint)
+		found.add("store", "error", phrase.Of("%v", err), hint)
 	}
 	if data, err := tx.history.Get(baselineRecord); err == nil && json.Unmarshal(data, &storedBaseline{}) != nil {
-		found.add("store", "error", "the record of what was confirmed is damaged", "look over the plan, and run `flow confirm`")
+		found.add("store", "error", "the record of what was confirmed is damaged", "look over the plan, and run `{flow confirm}`")
 	}
 	if ignore, err := os.ReadFile(tx.storePath(".gitignore")); err == nil && strings.TrimSpace(string(ignore)) != "*" {
 		found.add("store", "warning", ".flow/.gitignore was changed, so git may commit the store", "delete that file, and the next commit writes it again")
 	}
 	rescued, err := tx.rescued()
 	if err != nil {
-		found.add("store", "error", err.Error(), hint)
+		found.add("store", "error", phrase.Of("%v", err), hint)
 	}
 	for _, d := range rescued {
-		found.add("store", "warning", d.File+": "+d.Message, d.Hint)
+		found.add("store", "warning", phrase.Of("%s: %s", d.File, d.Wording.Message), d.Wording.Hint)
 	}
 	if tx.history.Head() == "" {
 		found.otherwise("store", "there is no history yet")
@@ -90,43 +92,43 @@ func (tx *planTx) examineStore(found *findings) {
 
 	ids, err := tx.history.List(openFolder)
 	if err != nil {
-		found.add("drafts", "error", err.Error(), hint)
+		found.add("drafts", "error", phrase.Of("%v", err), hint)
 	}
 	for _, id := range ids {
 		if _, err := tx.readDraft(openFolder, id); err != nil {
-			found.add("drafts", "error", err.Error(), "have its author propose it again, and delete its file under .flow/")
+			found.add("drafts", "error", phrase.Of("%v", err), "have its author propose it again, and delete its file under .flow/")
 		}
 	}
-	found.otherwise("drafts", words.Plural(len(ids), "open draft"))
+	found.otherwise("drafts", phrase.Count(len(ids), "open draft"))
 
 	table, err := lease.Read(tx.claimsPath(), time.Now())
 	if err != nil {
-		found.add("claims", "error", err.Error(), "")
+		found.add("claims", "error", phrase.Of("%v", err), "")
 	}
-	found.otherwise("claims", words.Plural(len(tx.taken(table)), "step")+" taken")
+	found.otherwise("claims", phrase.Of("%s taken", phrase.Count(len(tx.taken(table)), "step")))
 }
 
 func (tx *planTx) examineGit(found *findings) {
 	repo, _ := tx.repo()
 	if _, err := tx.index(); err != nil {
-		found.add("git", "error", err.Error(), "until that is mended, hand edits are not compared with git")
+		found.add("git", "error", phrase.Of("%v", err), "until that is mended, hand edits are not compared with git")
 		return
 	} else if repo == nil {
 		found.add("git", "warning", "the plan is not in a git repository", "without git, deleting .flow/ forgets which hand edits are unconfirmed")
 		return
 	}
-	found.add("git", "ok", "the repository is at "+repo.Top, "")
+	found.add("git", "ok", phrase.Of("the repository is at %s", repo.Top), "")
 	if hook, err := repo.Hook(tx.ctx); err != nil {
-		found.add("hook", "error", err.Error(), "")
+		found.add("hook", "error", phrase.Of("%v", err), "")
 	} else if !hook.Installed {
-		found.add("hook", "warning", "flow's pre-commit hook is not installed", "run `flow hook install`, unless another hook calls `flow check --staged`")
+		found.add("hook", "warning", "flow's pre-commit hook is not installed", "run `{flow hook install}`, unless another hook calls `{flow check --staged}`")
 	} else {
-		found.add("hook", "ok", hook.Path+" runs `flow check --staged`", "")
+		found.add("hook", "ok", phrase.Of("%s runs `{flow check --staged}`", hook.Path), "")
 	}
 	if used, err := repo.UsesDriver(tx.ctx, repo.Prefix+PathOf(tx.plan, plan.ProgressFile)); err != nil {
-		found.add("merge", "error", err.Error(), "")
+		found.add("merge", "error", phrase.Of("%v", err), "")
 	} else if !used {
-		found.add("merge", "warning", "git merges this plan's files by line, without flow's driver", "run `flow hook install`, with --merge-only if another tool keeps the hooks")
+		found.add("merge", "warning", "git merges this plan's files by line, without flow's driver", "run `{flow hook install}`, with {--merge-only} if another tool keeps the hooks")
 	} else {
 		found.add("merge", "ok", "git merges this plan's files with flow", "")
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -81,7 +82,7 @@ func (tx *planTx) finishable(id string) (*plan.Step, error) {
 		}
 	}
 	if open := tx.openBoxes(step); open != nil {
-		return nil, fault.With(fault.New(fault.Invalid, fault.OpenBoxes, "do what each asks, then tick it; if one cannot be done, say so with `flow ask`", "%s is not finished: not all its boxes are ticked", step.ID), open)
+		return nil, fault.With(fault.New(fault.Invalid, fault.OpenBoxes, "do what each asks, then tick it; if one cannot be done, say so with `{flow ask}`", "%s is not finished: not all its boxes are ticked", step.ID), open)
 	}
 	return step, nil
 }
@@ -100,7 +101,7 @@ func (tx *planTx) startJob(id string, output json.RawMessage) (*checks.Job, erro
 		return j, tx.mustFeedGates(j)
 	}
 	if output != nil {
-		return nil, fault.New(fault.Usage, fault.BadUsage, "leave out --output", "%s is a run step, and its output comes from its command", step.ID)
+		return nil, fault.New(fault.Usage, fault.BadUsage, "leave out {--output}", "%s is a run step, and its output comes from its command", step.ID)
 	}
 	return j, nil
 }
@@ -108,7 +109,7 @@ func (tx *planTx) startJob(id string, output json.RawMessage) (*checks.Job, erro
 func (tx *planTx) openBoxes(step *plan.Step) (open []plan.Diagnostic) {
 	for i, box := range step.Boxes {
 		if !box.Ticked {
-			open = append(open, failure("open-box", step.Path, box.Pos, fmt.Sprintf("when it is true: flow tick %s %d", step.ID, i+1), "this box is not ticked"))
+			open = append(open, failure("open-box", step.Path, box.Pos, phrase.Of("when it is true: {flow tick %s %d}", step.ID, i+1), "this box is not ticked"))
 		}
 	}
 	if open == nil {
@@ -126,9 +127,9 @@ func (tx *planTx) mustFeedGates(j *checks.Job) error {
 	if gate == nil {
 		return nil
 	}
-	what, hint := "an output", "give it: flow done "+j.Step.ID+" --output true"
+	what, hint := "an output", phrase.Of("give it: {flow done %s --output true}", j.Step.ID)
 	if need.Field != "" {
-		what, hint = fmt.Sprintf("the output field %q", need.Field), "give --output a JSON object that has that field"
+		what, hint = fmt.Sprintf("the output field %q", need.Field), "give {--output} a JSON object that has that field"
 	}
 	if j.Step.Run != "" {
 		hint = "a run step's output is {ok, exit, data}, where data is what it prints if that is JSON of at most 64 KiB"
@@ -149,7 +150,7 @@ func (e *Engine) work(ctx context.Context, j *checks.Job, attempt *Attempt, stre
 		c, attempt.Log = e.runner(stream, log), log.Path()
 	}
 	failed := func() error {
-		return fault.New(fault.Invalid, fault.CheckFailed, "mend the work, not the check, and run `flow done "+j.Step.ID+"` again; the whole output is in "+attempt.Log,
+		return fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("mend the work, not the check, and run `{flow done %s}` again; the whole output is in %s", j.Step.ID, attempt.Log),
 			"%s is not done: %s", j.Step.ID, checks.Describe(checks.FirstFailure(attempt.Checks)))
 	}
 	if j.Step.Run != "" {

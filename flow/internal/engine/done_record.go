@@ -8,6 +8,7 @@ import (
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -32,7 +33,7 @@ func (tx *planTx) mustStillFinish(d *draft, after *plan.Plan) error {
 		default:
 			continue
 		}
-		return fault.New(fault.Conflict, fault.Stale, "discard it, and run `flow done "+id+"` again", "draft %s is stale: since it was made, %s", d.ID, why)
+		return fault.New(fault.Conflict, fault.Stale, phrase.Of("discard it, and run `{flow done %s}` again", id), "draft %s is stale: since it was made, %s", d.ID, why)
 	}
 	return nil
 }
@@ -49,7 +50,7 @@ func (ed *edit) finish(j *checks.Job, blocked *checks.Result) (ending, err error
 	}
 	if blocked != nil {
 		ed.logResult(step.ID, "Blocked: its command "+blocked.Problem+".")
-		return fault.New(fault.Invalid, fault.CheckFailed, "mend the cause, then `flow set "+step.ID+" status=todo` and finish it again", "%s is blocked: `%s` %s, and no gate reads that", step.ID, step.Run, blocked.Problem),
+		return fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("mend the cause, then `{flow set %s status=todo}` and finish it again", step.ID), "%s is blocked: `%s` %s, and no gate reads that", step.ID, step.Run, blocked.Problem),
 			ed.set(step.Path, "status", text(string(plan.MarkedBlocked)))
 	}
 	if err := ed.mustFeedGates(j); err != nil {
@@ -69,7 +70,7 @@ func (ed *edit) finish(j *checks.Job, blocked *checks.Result) (ending, err error
 	}
 	ed.draft.Notes = ed.plan.StringFalse(plan.Given{Finished: map[string]json.RawMessage{step.ID: j.Output}})
 	if len(step.Watch) > 0 && j.Proof.Watched == digestFiles(nil, nil) {
-		ed.draft.Notes = append(ed.draft.Notes, "watch matches no file, so the proof vouches for none: "+words.List(step.Watch))
+		ed.draft.note("watch matches no file, so the proof vouches for none: %s", words.List(step.Watch))
 	}
 	ed.logResult(step.ID, "Finished."+j.Credit)
 	return nil, ed.prove(step, j)
@@ -99,8 +100,8 @@ func (ed *edit) loop(step *plan.Step) (ending, err error) {
 		ed.draft.Message = "block " + step.ID
 		ed.draft.Entry = ed.log(plan.Entry{Kind: plan.Question, Step: step.ID,
 			Text: fmt.Sprintf("The loop back to %s has run %s without ending. Should it go on? An answer gives it as many again.", step.Loop.To, words.Plural(step.Round, "round"))})
-		return fault.New(fault.NotAllowed, fault.LoopExhausted, "a person can give it more with `flow answer "+ed.draft.Entry+" TEXT`; go on with other work meanwhile",
-			"%s is blocked: its loop has used all %s", step.ID, words.Plural(step.Loop.Max, "round")), nil
+		return fault.New(fault.NotAllowed, fault.LoopExhausted, phrase.Of("a person can give it more with `{person: flow answer %s TEXT}`; go on with other work meanwhile", ed.draft.Entry),
+			"%s is blocked: its loop has used all %s", step.ID, phrase.Count(step.Loop.Max, "round")), nil
 	}
 	for _, earlier := range ed.plan.Following(ed.plan.Step(step.Loop.To)) {
 		if earlier.Status == plan.MarkedDone && earlier.Gate == "" {

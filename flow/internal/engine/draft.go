@@ -10,6 +10,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
 )
@@ -60,6 +61,8 @@ type Draft struct {
 	Overlaps []Overlap `json:"overlaps"`
 	// Notes are things that the author should know.
 	Notes []string `json:"notes,omitempty"`
+	// NotesWording is what those of the Notes that have a template were made from.
+	NotesWording []phrase.Text `json:"notes_wording,omitempty"`
 	// Entry is the id of the entry, or of the words, that the draft adds.
 	Entry string `json:"entry,omitempty"`
 }
@@ -154,7 +157,7 @@ func (tx *planTx) describeAmong(d *draft, open []*draft) (*Draft, error) {
 	out := &Draft{
 		ID: d.ID, Class: cmp.Or(d.Class, plan.PlanClass), Message: d.Message, Author: d.Authors[0].Name, Agent: d.Authors[0].Agent, Time: d.Time,
 		Base: d.Base, Revision: d.Revision, Digest: d.Digest, Files: orEmpty(slices.Sorted(maps.Keys(d.Files))), Effects: orEmpty(d.Effects),
-		Diagnostics: orEmpty(d.Diagnostics), Verdicts: orEmpty(d.standing()), Overlaps: []Overlap{}, Notes: d.Notes, Entry: d.Entry,
+		Diagnostics: orEmpty(d.Diagnostics), Verdicts: orEmpty(d.standing()), Overlaps: []Overlap{}, Notes: d.Notes, NotesWording: d.NotesWording, Entry: d.Entry,
 	}
 	for _, other := range open {
 		shared := slices.DeleteFunc(slices.Clone(out.Files), func(path string) bool {
@@ -179,7 +182,7 @@ func (e *Engine) Discard(ctx context.Context, id string) (*Draft, error) {
 			return err
 		}
 		if e.actor.Agent && !d.by(e.actor) {
-			return fault.New(fault.NotAllowed, fault.NotAuthor, "reject it instead: flow review "+d.ID+" --reject -m WHY", "draft %s is %s's, and only its author or a person can discard it", d.ID, d.Authors[0].Name)
+			return fault.New(fault.NotAllowed, fault.NotAuthor, phrase.Of("reject it instead: {flow review %s --reject -m WHY}", d.ID), "draft %s is %s's, and only its author or a person can discard it", d.ID, d.Authors[0].Name)
 		}
 		d.Discarded = true
 		return tx.history.Put(tx.closing(d))

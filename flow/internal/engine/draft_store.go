@@ -15,6 +15,7 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
 )
@@ -40,11 +41,12 @@ type draft struct {
 	// Standards digests the standards' checks that ran with them.
 	Standards string `json:"standards,omitempty"`
 	// Patch is a patch that did not apply, kept so that it is not lost, and Refused says why.
-	Patch    []byte            `json:"patch,omitempty"`
-	Refused  []plan.Diagnostic `json:"refused,omitempty"`
-	Verdicts []panel.Verdict   `json:"verdicts,omitempty"`
-	Notes    []string          `json:"notes,omitempty"`
-	Entry    string            `json:"entry,omitempty"`
+	Patch        []byte            `json:"patch,omitempty"`
+	Refused      []plan.Diagnostic `json:"refused,omitempty"`
+	Verdicts     []panel.Verdict   `json:"verdicts,omitempty"`
+	Notes        []string          `json:"notes,omitempty"`
+	NotesWording []phrase.Text     `json:"notes_wording,omitempty"`
+	Entry        string            `json:"entry,omitempty"`
 
 	// What validation made of it, at Base.
 	Digest      string            `json:"digest"`
@@ -74,6 +76,12 @@ func (tx *planTx) newDraft(message string) *draft {
 	return &draft{ID: "d" + words.RandomID(8), Message: message, Authors: []Actor{tx.actor}, Time: now(), Base: tx.revision, Files: map[string]*Change{}}
 }
 
+// note tells the draft's author something.
+func (d *draft) note(template string, values ...any) {
+	text := phrase.Of(template, values...)
+	d.Notes, d.NotesWording = append(d.Notes, text.String()), append(d.NotesWording, text)
+}
+
 func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
 
 func (d *draft) by(actor Actor) bool { return slices.ContainsFunc(d.Authors, actor.is) }
@@ -87,9 +95,9 @@ func (d *draft) open() bool { return d.Revision == "" && !d.Discarded }
 func (d *draft) mustBeOpen() error {
 	switch {
 	case d.Discarded:
-		return fault.New(fault.Usage, fault.NoDraft, "`flow diff "+d.ID+"` still shows it, to propose again", "draft %s was discarded", d.ID)
+		return fault.New(fault.Usage, fault.NoDraft, phrase.Of("`{flow diff %s}` still shows it, to propose again", d.ID), "draft %s was discarded", d.ID)
 	case d.Revision != "":
-		return fault.New(fault.Usage, fault.AlreadyCommitted, "propose a new draft, or go back with `flow revert "+d.Base+"`", "draft %s is committed already", d.ID)
+		return fault.New(fault.Usage, fault.AlreadyCommitted, phrase.Of("propose a new draft, or go back with `{flow revert %s}`", d.Base), "draft %s is committed already", d.ID)
 	}
 	return nil
 }
@@ -168,7 +176,7 @@ func (tx *planTx) loadDraft(id string) (*draft, error) {
 			return tx.draftFromLog(log[i]), nil
 		}
 	}
-	return nil, fault.New(fault.Usage, fault.NoDraft, "`flow drafts` lists them", "there is no draft %q", id)
+	return nil, fault.New(fault.Usage, fault.NoDraft, "`{flow drafts}` lists them", "there is no draft %q", id)
 }
 
 func (tx *planTx) draftFromLog(e revision.Entry) *draft {

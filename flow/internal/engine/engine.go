@@ -51,7 +51,7 @@ func Open(dir string, actor Actor) (*Engine, error) {
 			}
 		}
 		if at == filepath.Dir(at) {
-			return nil, fault.New(fault.Usage, fault.NoPlan, "start one with `flow init`, or name its folder with -C", "there is no WORKFLOW.md or GOAL.md in %s or above it", start)
+			return nil, fault.New(fault.Usage, fault.NoPlan, "start one with `{flow init}`, or name its folder with {-C}", "there is no WORKFLOW.md or GOAL.md in %s or above it", start)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -32,7 +33,7 @@ type NoteOptions struct {
 // Note appends an entry to PROGRESS.md. The draft's Entry is its id.
 func (e *Engine) Note(ctx context.Context, text string, opts NoteOptions) (*Draft, error) {
 	if !slices.Contains([]plan.EntryKind{"", plan.Note, plan.Decision, plan.Fact}, opts.Kind) {
-		return nil, fault.New(fault.Usage, fault.BadUsage, "use note, decision or fact; a question is `flow ask`", "%q is not a kind of note", opts.Kind)
+		return nil, fault.New(fault.Usage, fault.BadUsage, "use note, decision or fact; a question is `{flow ask}`", "%q is not a kind of note", opts.Kind)
 	}
 	if len(opts.Source) > maxSource || !utf8.ValidString(opts.Source) {
 		return nil, fault.New(fault.Usage, fault.BadUsage, "give a path, an address or a command, and put the rest in the text", "a source must be UTF-8, and at most %d bytes", maxSource)
@@ -58,7 +59,7 @@ func (e *Engine) Note(ctx context.Context, text string, opts NoteOptions) (*Draf
 // Retract marks an entry as wrong. It stays in the brief as a lesson, with the reason.
 func (e *Engine) Retract(ctx context.Context, id, why string) (*Draft, error) {
 	if strings.TrimSpace(why) == "" {
-		return nil, fault.New(fault.Usage, fault.BadUsage, "say why it was wrong, so that nobody tries it again: -m WHY", "a retraction needs a reason")
+		return nil, fault.New(fault.Usage, fault.BadUsage, "say why it was wrong, so that nobody tries it again: {-m WHY}", "a retraction needs a reason")
 	}
 	return e.addEntry(ctx, why, func(ed *edit, entry *plan.Entry) error {
 		old, err := ed.standing(id, "retracted")
@@ -77,15 +78,15 @@ func (e *Engine) Restore(ctx context.Context, id, why string) (*Draft, error) {
 			return err
 		}
 		if old.Current() {
-			return fault.New(fault.Usage, fault.BadUsage, "`flow entries --all` shows which are superseded or retracted", "%s stands, so there is nothing to restore", id)
+			return fault.New(fault.Usage, fault.BadUsage, "`{flow entries --all}` shows which are superseded or retracted", "%s stands, so there is nothing to restore", id)
 		}
 		if old.Kind == plan.Answer || old.SupersededBy != nil && old.SupersededBy.Kind == plan.Answer {
-			if err := ed.requirePerson("choose which answer stands", "ask again with `flow ask`, and say why"); err != nil {
+			if err := ed.requirePerson("choose which answer stands", "ask again with `{flow ask}`, and say why"); err != nil {
 				return err
 			}
 		}
 		if newer := old.SupersededBy; newer != nil && newer.Current() {
-			ed.draft.Notes = []string{newer.ID + ", which superseded it, stands too; retract it if it should not"}
+			ed.draft.note("%s, which superseded it, stands too; retract it if it should not", newer.ID)
 		}
 		entry.Kind, entry.Ref, entry.Step = plan.Restoration, old.ID, old.About
 		return nil
@@ -134,7 +135,7 @@ func (tx *planTx) memo(id string) (*plan.Memo, error) {
 	if m := tx.plan.Memo(id); m != nil {
 		return m, nil
 	}
-	return nil, fault.New(fault.Usage, fault.NoEntry, "`flow entries` lists them", "there is no entry %q", id)
+	return nil, fault.New(fault.Usage, fault.NoEntry, "`{flow entries}` lists them", "there is no entry %q", id)
 }
 
 // standing returns an entry that can still be superseded or retracted. Refusing any other is what rules out circles.
@@ -144,11 +145,11 @@ func (tx *planTx) standing(id, verb string) (*plan.Memo, error) {
 	case err != nil:
 		return nil, err
 	case m.Kind == plan.Retraction || m.Kind == plan.Restoration:
-		return nil, fault.New(fault.Usage, fault.BadUsage, "retract or restore "+m.Ref+" itself", "%s is a %s, which cannot be %s", id, m.Kind, verb)
+		return nil, fault.New(fault.Usage, fault.BadUsage, phrase.Of("retract or restore %s itself", m.Ref), "%s is a %s, which cannot be %s", id, m.Kind, verb)
 	case m.RetractedBy != nil:
-		return nil, fault.New(fault.Conflict, fault.NotCurrent, "`flow restore "+id+"` brings it back", "%s cannot be %s: it is retracted", id, verb)
+		return nil, fault.New(fault.Conflict, fault.NotCurrent, phrase.Of("`{flow restore %s}` brings it back", id), "%s cannot be %s: it is retracted", id, verb)
 	case m.SupersededBy != nil:
-		return nil, fault.New(fault.Conflict, fault.NotCurrent, "work on "+m.SupersededBy.ID+" instead, or bring this one back with `flow restore "+id+"`", "%s cannot be %s: %s has superseded it", id, verb, m.SupersededBy.ID)
+		return nil, fault.New(fault.Conflict, fault.NotCurrent, phrase.Of("work on %s instead, or bring this one back with `{flow restore %s}`", m.SupersededBy.ID, id), "%s cannot be %s: %s has superseded it", id, verb, m.SupersededBy.ID)
 	}
 	return m, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/globs"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
 )
@@ -169,11 +170,11 @@ func (p *project) watchChanges() ([]plan.Diagnostic, error) {
 			return nil, err
 		}
 		if digest != step.Proof.Watched {
-			hint := "`flow verify " + step.ID + " --update` runs its checks again"
+			hint := phrase.Of("`{flow verify %s --update}` runs its checks again", step.ID)
 			if len(step.Checks) == 0 {
-				hint = "it has no check to run again: reopen it with `flow set " + step.ID + " status=todo`, and finish it anew"
+				hint = phrase.Of("it has no check to run again: reopen it with `{flow set %s status=todo}`, and finish it anew", step.ID)
 			}
-			warnings = append(warnings, warning("watch-changed", step.Path, step.StatusAt, hint, "files that "+step.ID+" watches have changed since its proof: "+words.List(step.Watch)))
+			warnings = append(warnings, warning("watch-changed", step.Path, step.StatusAt, hint, "files that %s watches have changed since its proof: %s", step.ID, words.List(step.Watch)))
 		}
 	}
 	return warnings, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/paths"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -52,9 +53,9 @@ func (e *Engine) CheckWrite(ctx context.Context, path string) error {
 	path = filepath.Join(folder, name)
 	switch {
 	case paths.Within(path, e.dir):
-		return directWrite("%s holds the whole plan", path, "PATH")
+		return directWrite(phrase.Of("%s holds the whole plan", path), "PATH")
 	case folder != e.dir && folder == e.workDir() && plan.RoleOf(name).Marks():
-		return directWrite("%s would hide the plan in "+agentFolder+"/", name, string(plan.RoleOf(name)))
+		return directWrite(phrase.Of("%s would hide the plan in "+agentFolder+"/", name), string(plan.RoleOf(name)))
 	case name == "pre-commit" && e.isHook(ctx, path):
 		return e.actor.CheckGuardChange()
 	case !paths.Within(e.dir, path):
@@ -63,22 +64,22 @@ func (e *Engine) CheckWrite(ctx context.Context, path string) error {
 	file, _ := filepath.Rel(e.dir, path) // it is inside
 	file = filepath.ToSlash(file)
 	if top, _, _ := strings.Cut(file, "/"); strings.EqualFold(top, ".flow") {
-		return fault.New(fault.NotAllowed, fault.DirectWrite, "use flow's commands; `flow doctor` checks the store", "%s is in flow's own store", file)
+		return fault.New(fault.NotAllowed, fault.DirectWrite, "use flow's commands; `{flow doctor}` checks the store", "%s is in flow's own store", file)
 	}
 	if info, _ := os.Lstat(path); plan.RoleOf(file) == "" && (info == nil || !info.IsDir()) {
 		return nil
 	}
 	if isPlanFileByName(file) {
-		return directWrite("%s is a plan file", file, file)
+		return directWrite(phrase.Of("%s is a plan file", file), file)
 	}
 	// Only the plan can tell which other steps it links to, and which folders hold them.
 	return e.view(ctx, func(tx *planTx) error {
 		for _, f := range tx.plan.Files {
 			if strings.EqualFold(f.Path, file) {
-				return directWrite("%s is a plan file", file, f.Path)
+				return directWrite(phrase.Of("%s is a plan file", file), f.Path)
 			}
 			if strings.HasPrefix(f.Path, file+"/") {
-				return directWrite("%s holds a plan file", file, f.Path)
+				return directWrite(phrase.Of("%s holds a plan file", file), f.Path)
 			}
 		}
 		return nil
@@ -90,17 +91,16 @@ func (e *Engine) isHook(ctx context.Context, path string) bool {
 	return err == nil && site != nil && site.Installed && resolved(site.Path) == path
 }
 
-func directWrite(format, subject, file string) error {
-	hint := "Propose the change instead, with flow's propose tool, or: `flow show " + file + " --json` for the text and its revision, then " +
-		"`flow propose -m WHY --base REVISION --put " + file + "=-` with the new text on standard input (or `--delete " + file + "`)."
+func directWrite(what phrase.Text, file string) error {
+	hint := phrase.Of("Propose the change instead, with flow's propose tool, or: `{flow show %s --json}` for the text and its revision, then `{flow propose -m WHY --base REVISION --put %s=-}` with the new text on standard input (or `{--delete %s}`).", file, file, file)
 	switch plan.RoleOf(file) {
 	case plan.StepFile:
-		hint += " For small changes there are `flow tick`, `flow done`, `flow set`, `flow add`, `flow rename` and `flow remove`."
+		hint = phrase.Of("%s For small changes there are `{flow tick}`, `{flow done}`, `{flow set}`, `{flow add}`, `{flow rename}` and `{flow remove}`.", hint)
 	case plan.VoiceFile:
-		return fault.New(fault.NotAllowed, fault.DirectWrite, "Ask the user to run `flow say TEXT`. What you have learnt yourself goes in `flow note TEXT`.",
-			format+", and only a person can put words there", subject)
+		return fault.New(fault.NotAllowed, fault.DirectWrite, "Ask the user to run `{person: flow say TEXT}`. What you have learnt yourself goes in `{flow note TEXT}`.",
+			"%s, and only a person can put words there", what)
 	case plan.ProgressFile:
-		hint += " To add an entry, `flow note TEXT` is enough."
+		hint = phrase.Of("%s To add an entry, `{flow note TEXT}` is enough.", hint)
 	}
-	return fault.New(fault.NotAllowed, fault.DirectWrite, hint, format+", and an agent changes the plan only through flow", subject)
+	return fault.New(fault.NotAllowed, fault.DirectWrite, hint, "%s, and an agent changes the plan only through flow", what)
 }

@@ -46,7 +46,7 @@ func (e *Engine) Log(ctx context.Context, limit int) ([]Revision, error) {
 // so an agent's revert needs whatever approval its changes do.
 func (e *Engine) Revert(ctx context.Context, rev string) (*Draft, error) {
 	if rev == "" {
-		return nil, fault.New(fault.Usage, fault.BadUsage, "`flow log` lists the revisions", "name the revision to go back to")
+		return nil, fault.New(fault.Usage, fault.BadUsage, "`{flow log}` lists the revisions", "name the revision to go back to")
 	}
 	return e.shortcut(ctx, "revert to "+rev, func(ed *edit) error {
 		then, err := ed.at(rev)
@@ -64,7 +64,7 @@ func (e *Engine) Revert(ctx context.Context, rev string) (*Draft, error) {
 			}
 		}
 		if log, _ := ed.history.Log(1); then.revision == ed.revision && len(log) > 0 && log[0].Parent != "" {
-			ed.draft.Notes = []string{"the plan is at that revision; to undo it, revert to the one before: flow revert " + log[0].Parent}
+			ed.draft.note("the plan is at that revision; to undo it, revert to the one before: {flow revert %s}", log[0].Parent)
 		}
 		return nil
 	})

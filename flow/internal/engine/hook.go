@@ -78,7 +78,7 @@ func UninstallHook(ctx context.Context, dir string, actor Actor) (*Hook, error) 
 }
 
 func hookError(err error) error {
-	return fault.Because(&fault.Error{Kind: fault.IO, Code: fault.HookFailed, Message: err.Error(), Hint: "you can also call `flow check --staged` from a hook of your own"}, err)
+	return fault.Because(fault.New(fault.IO, fault.HookFailed, "you can also call `{flow check --staged}` from a hook of your own", "%v", err), err)
 }
 
 // hookBySetup names the store's record that the hook came with an agent's set-up, and so goes with it.

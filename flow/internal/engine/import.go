@@ -84,7 +84,7 @@ func Import(ctx context.Context, from, dir string, opts ImportOptions, actor Act
 			return nil, fault.Wrap(err)
 		}
 	case isMissing(err) || err == nil && !info.IsDir():
-		return nil, fault.New(fault.Usage, fault.BadUsage, "give --into a folder, which need not exist yet", "%s is not a folder", dir)
+		return nil, fault.New(fault.Usage, fault.BadUsage, "give {--into} a folder, which need not exist yet", "%s is not a folder", dir)
 	}
 	if dir, err = realFolder(dir); err != nil {
 		return nil, err

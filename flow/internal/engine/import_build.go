@@ -10,6 +10,7 @@ import (
 	"github.com/flow/flow/flow/internal/importer"
 	"github.com/flow/flow/flow/internal/source"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -26,7 +27,7 @@ func (j *importJob) buildIn(tx *planTx) error {
 			continue
 		}
 		if problem := tx.placeProblem(file, &Change{}, tx.current()); problem != "" {
-			j.result, err = nil, fault.New(fault.Invalid, fault.BadPath, "move that away, or give --into another folder", "%s cannot be created: %s", file, problem)
+			j.result, err = nil, fault.New(fault.Invalid, fault.BadPath, "move that away, or give {--into} another folder", "%s cannot be created: %s", file, problem)
 		}
 	}
 	return err
@@ -42,7 +43,7 @@ func (j *importJob) build(dir string, disk plan.Source, into *plan.Plan, stepsFo
 	}
 	if workflow := into.Document(plan.WorkflowFile); workflow != nil {
 		if j.reads(filepath.Join(dir, workflow.Path)) {
-			return fault.New(fault.Usage, fault.IntoSource, "give --into another folder, as in `flow import "+j.from+" --into plan`, and work from the plan that is written there", "importing into %s would change %s, which is part of the source", dir, workflow.Path)
+			return fault.New(fault.Usage, fault.IntoSource, phrase.Of("give {--into} another folder, as in `{flow import %s --into plan}`, and work from the plan that is written there", j.from), "importing into %s would change %s, which is part of the source", dir, workflow.Path)
 		}
 		old, err := read(workflow.Path)
 		if err != nil {
@@ -64,7 +65,7 @@ func (j *importJob) build(dir string, disk plan.Source, into *plan.Plan, stepsFo
 		return err
 	}
 	if added := after.Added(into); len(added) > 0 {
-		return fault.With(fault.New(fault.Invalid, fault.BadSource, "nothing was written; mend that in the source", "%s would give a plan with %s", j.from, words.Plural(len(added), "error")),
+		return fault.With(fault.New(fault.Invalid, fault.BadSource, "nothing was written; mend that in the source", "%s would give a plan with %s", j.from, phrase.Count(len(added), "error")),
 			quoteSource(added, func(file string) ([]byte, error) { return files[file], nil }))
 	}
 	result := &Imported{Format: g.Format, Dir: dir, DryRun: j.opts.DryRun, Steps: []ImportedStep{}, Report: j.report(g.Notes)}
@@ -97,7 +98,7 @@ func idsMustBeFree(steps []*importer.Step, into *plan.Plan) error {
 	if taken == nil {
 		return nil
 	}
-	return fault.New(fault.Invalid, fault.DuplicateID, "give the new steps other ids with --prefix, or give --into another folder", "the plan has %s already, and import never overwrites", words.List(taken))
+	return fault.New(fault.Invalid, fault.DuplicateID, "give the new steps other ids with {--prefix}, or give {--into} another folder", "the plan has %s already, and import never overwrites", words.List(taken))
 }
 
 // noFiles is a folder that does not exist yet.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/importer"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -33,7 +34,7 @@ func readImport(from string, opts ImportOptions) (*importJob, error) {
 	case problem != "":
 		return nil, fault.New(fault.Usage, fault.BadID, "use something like auth-", "an id cannot start with %q: %s", opts.Prefix, problem)
 	case opts.Tasks != "" && !slices.Contains(importer.Shapes(), opts.Tasks):
-		return nil, fault.New(fault.Usage, fault.BadUsage, "use "+strings.Join(importer.Shapes(), ", "), "tasks cannot be %q", opts.Tasks)
+		return nil, fault.New(fault.Usage, fault.BadUsage, phrase.Of("use %s", strings.Join(importer.Shapes(), ", ")), "tasks cannot be %q", opts.Tasks)
 	}
 	j := &importJob{opts: opts, from: from, name: "Imported plan"}
 	src := importer.Source{Data: opts.Data, Tasks: opts.Tasks, Tag: opts.Tag}

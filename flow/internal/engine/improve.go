@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/role"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -30,13 +30,13 @@ func (e *Engine) Improve(ctx context.Context, file string, opts ImproveOptions) 
 	}
 	answer, err := role.Rewrite(ctx, job.role, role.Place{Work: e.workDir(), Plan: e.dir}, job.packet)
 	if failed, ok := errors.AsType[*role.Failure](err); ok {
-		return nil, fault.New(fault.Invalid, fault.RoleFailed, cmp.Or(failed.Tail, "try again, or ask another role"), "the role %s %s", job.role.Name, failed.Why)
+		return nil, fault.New(fault.Invalid, fault.RoleFailed, saidOr(failed.Tail, "try again, or ask another role"), "the role %s %s", job.role.Name, failed.Why)
 	} else if err != nil {
 		return nil, fault.Wrap(err)
 	}
 	text := strings.TrimRight(plainText(answer.Text), "\n") + job.was[len(strings.TrimRight(job.was, "\n")):]
 	if text == job.was {
-		return nil, fault.New(fault.Invalid, fault.NoChange, cmp.Or(answer.Reason, "say what you would like changed"), "the role %s left %s as it is", job.role.Name, job.file)
+		return nil, fault.New(fault.Invalid, fault.NoChange, saidOr(answer.Reason, "say what you would like changed"), "the role %s left %s as it is", job.role.Name, job.file)
 	}
 	author := e.As(Actor{Name: job.role.Name, Agent: true})
 	return author.writeDraft(ctx, func(tx *planTx) (*draft, error) {
@@ -92,4 +92,12 @@ func (job *improvement) prepare(tx *planTx, file string, opts ImproveOptions) er
 	job.packet.Add("The document's path", job.file)
 	job.packet.Add("The document", job.was)
 	return err
+}
+
+// saidOr makes a role's own words the hint, if it gave any.
+func saidOr(said string, otherwise phrase.Text) phrase.Text {
+	if said == "" {
+		return otherwise
+	}
+	return phrase.Of("%s", said)
 }

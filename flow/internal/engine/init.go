@@ -44,7 +44,7 @@ func Init(ctx context.Context, dir, template string, actor Actor) (*Created, err
 	refuseExisting := func() error {
 		for _, at := range []string{dir, filepath.Join(dir, agentFolder)} {
 			if marked, _ := isPlan(at); marked {
-				return fault.New(fault.Usage, fault.PlanExists, "`flow status` shows it; give another folder to start a second plan", "there is a plan in %s already, and init never overwrites", at)
+				return fault.New(fault.Usage, fault.PlanExists, "`{flow status}` shows it; give another folder to start a second plan", "there is a plan in %s already, and init never overwrites", at)
 			}
 		}
 		return nil
@@ -80,7 +80,7 @@ func (tx *planTx) create(message string, files map[string][]byte) (*Created, err
 			continue
 		}
 		if problem := tx.placeProblem(file, &Change{}, tx.current()); problem != "" {
-			return nil, fault.New(fault.Invalid, fault.BadPath, "move that away, or start the plan in .agent/ with `flow init .agent`", "%s cannot be created: %s", file, problem)
+			return nil, fault.New(fault.Invalid, fault.BadPath, "move that away, or start the plan in .agent/ with `{flow init .agent}`", "%s cannot be created: %s", file, problem)
 		}
 		overlay.Changed[file], created.Files = plan.Parse(file, files[file]), append(created.Files, file)
 		changes = append(changes, revision.Change{Path: file, New: files[file]})

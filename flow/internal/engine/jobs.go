@@ -11,6 +11,7 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/gates"
 )
@@ -45,7 +46,7 @@ func elementsOf(p *plan.Plan, states *plan.States, step *plan.Step) ([]json.RawM
 	field, _ := gates.Field(output, step.Each.Field)
 	array, isArray := field.([]any)
 	if !isArray {
-		return nil, fault.New(fault.Invalid, fault.MissingOutput, "mend `each`, or reopen "+source.ID+" and give it an array; a run step's own JSON is under data",
+		return nil, fault.New(fault.Invalid, fault.MissingOutput, phrase.Of("mend `each`, or reopen %s and give it an array; a run step's own JSON is under data", source.ID),
 			"%s goes through %s, and that is not an array", step.ID, step.Each)
 	}
 	elements := make([]json.RawMessage, len(array))
@@ -73,7 +74,7 @@ func (tx *planTx) unchanged(j *checks.Job) (*plan.Step, error) {
 	step := tx.plan.Step(j.Step.ID)
 	if step == nil || tx.plan.Asked(step) != j.Asked || step.Round != j.Step.Round || !slices.Equal(step.Watch, j.Step.Watch) ||
 		checks.DigestStandards(tx.plan.Items(plan.StandardsFile)) != checks.DigestStandards(j.Standards) || j.ReviewTerms != "" && j.ReviewTerms != tx.reviewTerms() {
-		return nil, fault.New(fault.Conflict, fault.Stale, "read it again with `flow show "+j.Step.ID+"`, then run the command again", "stale: %s, or a rule for it, changed while its checks ran", j.Step.ID)
+		return nil, fault.New(fault.Conflict, fault.Stale, phrase.Of("read it again with `{flow show %s}`, then run the command again", j.Step.ID), "stale: %s, or a rule for it, changed while its checks ran", j.Step.ID)
 	}
 	return step, nil
 }

@@ -27,7 +27,7 @@ func OpenFile(file string, actor Actor) (*Engine, string, error) {
 		e, err := newEngine(dir, actor)
 		return e, inside, err
 	}
-	return nil, "", fault.New(fault.Usage, fault.NoPlan, "start one with `flow init`", "%s is not a file of any plan", file)
+	return nil, "", fault.New(fault.Usage, fault.NoPlan, "start one with `{flow init}`", "%s is not a file of any plan", file)
 }
 
 // homesOf returns the folders in which a file's plan could be, by rank.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
 )
@@ -33,9 +34,9 @@ type Proposal struct {
 func (e *Engine) Propose(ctx context.Context, p Proposal) (*Draft, error) {
 	switch {
 	case p.Amend == "" && strings.TrimSpace(p.Message) == "":
-		return nil, fault.New(fault.Usage, fault.BadUsage, `say what it is for: -m "add a search step"`, "a draft needs a message")
+		return nil, fault.New(fault.Usage, fault.BadUsage, `say what it is for: {-m} "add a search step"`, "a draft needs a message")
 	case len(p.Put)+len(p.Delete)+len(p.Edits) == 0 && p.Patch == nil && (p.Amend == "" || p.Message == ""):
-		return nil, fault.New(fault.Usage, fault.BadUsage, "give --put PATH=FILE, --delete PATH or --patch FILE", "the draft has no changes")
+		return nil, fault.New(fault.Usage, fault.BadUsage, "give {--put PATH=FILE}, {--delete PATH} or {--patch FILE}", "the draft has no changes")
 	}
 	return e.writeDraft(ctx, func(tx *planTx) (*draft, error) {
 		d, base, err := tx.startProposal(p)
@@ -103,7 +104,7 @@ func (tx *planTx) join(d *draft) error {
 	earlier.ID, earlier.Discarded = tx.newDraft("").ID, true
 	state := tx.closing(&earlier)
 	d.Authors = append(d.Authors, tx.actor)
-	d.Notes = append(d.Notes, tx.actor.Name+" amended this; `flow diff "+earlier.ID+"` shows it as it was")
+	d.note("%s amended this; `{flow diff %s}` shows it as it was", tx.actor.Name, earlier.ID)
 	return tx.history.Put(state)
 }
 
@@ -135,11 +136,11 @@ func (ed *edit) apply(p Proposal) error {
 	for _, file := range slices.Sorted(maps.Keys(whole)) {
 		exists, drafted := ed.base.plan.File(file) != nil, ed.draft.Files[file] != nil
 		if ed.actor.Agent && p.Base == "" && exists && !drafted {
-			return fault.New(fault.Usage, fault.BaseRequired, "give --base with the revision at which you read it (`flow show` and `flow status` print one), or send a --patch",
+			return fault.New(fault.Usage, fault.BaseRequired, "give {--base} with the revision at which you read it (`{flow show}` and `{flow status}` print one), or send a {--patch}",
 				"%s exists, and without a base this could overwrite an edit that you have not seen", file)
 		}
 		if whole[file] == nil && !exists && !drafted && pathProblem(file) == "" {
-			ed.refuseFile("bad-path", file, "`flow status` lists the steps; only plan files can be deleted", "the plan has no such file to delete")
+			ed.refuseFile("bad-path", file, "`{flow status}` lists the steps; only plan files can be deleted", "the plan has no such file to delete")
 		} else if err := ed.put(file, whole[file]); err != nil {
 			return err
 		}
@@ -152,6 +153,6 @@ func (ed *edit) apply(p Proposal) error {
 	return nil
 }
 
-func (ed *edit) refuseFile(code, file, hint, message string) {
-	ed.draft.Refused = append(ed.draft.Refused, failure(code, file, plan.Pos{}, hint, message))
+func (ed *edit) refuseFile(code, file string, hint phrase.Text, template string, values ...any) {
+	ed.draft.Refused = append(ed.draft.Refused, failure(code, file, plan.Pos{}, hint, template, values...))
 }

@@ -12,10 +12,10 @@ import (
 
 // patch applies all of a patch or none of it.
 func (ed *edit) patch(data []byte) error {
-	const hint = "make the patch again from the file as it is; `flow diff` still shows this one"
+	const hint = "make the patch again from the file as it is; `{flow diff}` still shows this one"
 	patches, err := revision.ParsePatch(data)
 	if err != nil {
-		ed.refuseFile("bad-patch", "patch", "send the output of `git diff` or `diff -u`", err.Error())
+		ed.refuseFile("bad-patch", "patch", "send the output of `git diff` or `diff -u`", "%v", err)
 	}
 	trial := &edit{planTx: ed.planTx, base: ed.base, draft: &draft{Files: maps.Clone(ed.draft.Files), Finished: slices.Clone(ed.draft.Finished)}}
 	for _, patch := range patches {
@@ -27,7 +27,7 @@ func (ed *edit) patch(data []byte) error {
 		var result []byte
 		switch problem := cmp.Or(pathProblem(cmp.Or(from, to)), pathProblem(cmp.Or(to, from))); {
 		case problem != "":
-			ed.refuseFile("bad-path", cmp.Or(to, from), pathHint, problem)
+			ed.refuseFile("bad-path", cmp.Or(to, from), pathHint, "%s", problem)
 			continue
 		case from != "" && old == nil:
 			err = errors.New("the plan has no such file")
@@ -37,7 +37,7 @@ func (ed *edit) patch(data []byte) error {
 			result, err = patch.Apply(readable(old))
 		}
 		if err != nil {
-			ed.refuseFile("bad-patch", cmp.Or(from, to), hint, "the patch does not apply: "+err.Error())
+			ed.refuseFile("bad-patch", cmp.Or(from, to), hint, "the patch does not apply: %v", err)
 			continue
 		}
 		if from != "" && from != to {

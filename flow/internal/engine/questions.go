@@ -41,7 +41,8 @@ func (e *Engine) Ask(ctx context.Context, text, step string) (*Asked, error) {
 				ed.draft.Entry, answer = m.ID, new(describeEntry(latest))
 				break
 			} else if m.Open() && m.About == entry.Step {
-				ed.draft.Entry, ed.draft.Notes = m.ID, []string{"this was asked already, and still waits for an answer"}
+				ed.draft.Entry = m.ID
+				ed.draft.note("this was asked already, and still waits for an answer")
 				break
 			}
 		}
@@ -60,12 +61,12 @@ func gist(question string) string {
 
 // Answer records a person's decision on a question, and so unblocks its step. A second answer supersedes the first.
 func (e *Engine) Answer(ctx context.Context, id, text string) (*Draft, error) {
-	if err := e.requirePerson("answer a question", "go on with other work until a person runs `flow answer`"); err != nil {
+	if err := e.requirePerson("answer a question", "go on with other work until a person runs `{person: flow answer}`"); err != nil {
 		return nil, err
 	}
 	return e.addEntry(ctx, text, func(ed *edit, entry *plan.Entry) error {
 		if m := ed.plan.Memo(id); m != nil && m.Kind != plan.Question {
-			return fault.New(fault.Usage, fault.BadUsage, "`flow entries --kind question` lists the questions", "%s is not a question: its kind is %s", id, m.Kind)
+			return fault.New(fault.Usage, fault.BadUsage, "`{flow entries --kind question}` lists the questions", "%s is not a question: its kind is %s", id, m.Kind)
 		}
 		question, err := ed.standing(id, "answered")
 		if err != nil {
@@ -82,7 +83,7 @@ func (e *Engine) Answer(ctx context.Context, id, text string) (*Draft, error) {
 // Say records a person's words, verbatim, in VOICE.md. The draft's Entry is their id.
 // Check fails until a requirement or a decision mentions that id.
 func (e *Engine) Say(ctx context.Context, said string) (*Draft, error) {
-	if err := e.requirePerson("put words in VOICE.md", "ask them to run `flow say`; to record what you understood, use `flow note`"); err != nil {
+	if err := e.requirePerson("put words in VOICE.md", "ask them to run `{person: flow say}`; to record what you understood, use `{flow note}`"); err != nil {
 		return nil, err
 	}
 	if err := checkText(said); err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
 )
@@ -36,7 +37,7 @@ func (tx *planTx) rebase(d *draft) error {
 	}
 	if len(d.Files) == 0 && len(d.Refused) == 0 {
 		d.Revision, d.Effects, d.Diagnostics = tx.revision, nil, nil
-		d.Notes = append(d.Notes, "the plan has these changes already")
+		d.note("the plan has these changes already")
 		return tx.history.Put(tx.closing(d))
 	}
 	if _, err := tx.validate(d, tx.current()); err != nil {
@@ -111,7 +112,7 @@ func (d *draft) moveTo(base *version) error {
 	}
 	if conflicts != nil {
 		conflicts = quoteSource(conflicts, base.read)
-		return fault.With(fault.New(fault.Conflict, fault.MergeConflict, "`flow diff "+d.ID+"` shows the draft; write that file anew from what the plan has now, and `flow propose --amend "+d.ID+" --base "+base.revision+" --put PATH=FILE`",
+		return fault.With(fault.New(fault.Conflict, fault.MergeConflict, phrase.Of("`{flow diff %s}` shows the draft; write that file anew from what the plan has now, and `{flow propose --amend %s --base %s --put PATH=FILE}`", d.ID, d.ID, base.revision),
 			"draft %s conflicts with the plan in %s, and nothing was written", d.ID, conflicts[0].File), conflicts)
 	}
 	d.Files, d.Base, d.Blind = files, base.revision, false

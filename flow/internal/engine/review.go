@@ -7,6 +7,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -38,7 +39,7 @@ func (e *Engine) Approve(ctx context.Context, id string, opts ReviewOptions) (*D
 // Reject records a rejection. It stands until its reviewer approves, the draft is amended, or a person approves.
 func (e *Engine) Reject(ctx context.Context, id string, opts ReviewOptions) (*Draft, error) {
 	if strings.TrimSpace(opts.Message) == "" || opts.Commit {
-		return nil, fault.New(fault.Usage, fault.BadUsage, "tell the author what to change: --reject -m WHY", "a rejection needs a reason, and commits nothing")
+		return nil, fault.New(fault.Usage, fault.BadUsage, "tell the author what to change: {--reject -m WHY}", "a rejection needs a reason, and commits nothing")
 	}
 	return e.withDraft(ctx, id, func(tx *planTx, d *draft) error { return tx.giveVerdict(d, false, opts) })
 }
@@ -49,7 +50,7 @@ func (tx *planTx) giveVerdict(d *draft, approve bool, opts ReviewOptions) error 
 	}
 	switch {
 	case tx.actor.Agent && d.by(tx.actor):
-		return fault.New(fault.NotAllowed, fault.OwnDraft, "ask a person or another agent to run `flow review "+d.ID+"`", "%s wrote draft %s, and cannot review their own draft", tx.actor.Name, d.ID)
+		return fault.New(fault.NotAllowed, fault.OwnDraft, phrase.Of("ask a person or another agent to run `{person: flow review %s}`", d.ID), "%s wrote draft %s, and cannot review their own draft", tx.actor.Name, d.ID)
 	case opts.Seen != "" && opts.Seen != d.Digest:
 		return d.amendedError()
 	case tx.actor.Agent && d.verdictOf(tx.actor.Name, true) != nil && d.verdictOf(tx.actor.Name, false) == nil:
@@ -67,7 +68,7 @@ func (tx *planTx) giveVerdict(d *draft, approve bool, opts ReviewOptions) error 
 }
 
 func (d *draft) amendedError() error {
-	return fault.New(fault.Conflict, fault.Amended, "read it again with `flow review "+d.ID+"`", "draft %s has changed since you read it", d.ID)
+	return fault.New(fault.Conflict, fault.Amended, phrase.Of("read it again with `{flow review %s}`", d.ID), "draft %s has changed since you read it", d.ID)
 }
 
 // standing returns each reviewer's last verdict on the draft's present bytes, oldest first.
@@ -118,7 +119,7 @@ func (tx *planTx) mustBeApproved(d *draft) error {
 func (r ruling) refusal(d *draft) error {
 	switch r.state {
 	case DraftRejected:
-		return fault.New(fault.NotAllowed, fault.Rejected, "answer that with `flow propose --amend "+d.ID+"`, or drop it with `flow discard "+d.ID+"`", "%s rejected draft %s: %s", r.veto.Reviewer, d.ID, r.veto.Message)
+		return fault.New(fault.NotAllowed, fault.Rejected, phrase.Of("answer that with `{flow propose --amend %s}`, or drop it with `{flow discard %s}`", d.ID, d.ID), "%s rejected draft %s: %s", r.veto.Reviewer, d.ID, r.veto.Message)
 	case DraftPending:
 		return fault.New(fault.NotAllowed, r.code, r.hint, "draft %s is pending: it needs %s", d.ID, r.awaits)
 	}

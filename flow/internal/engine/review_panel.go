@@ -10,6 +10,8 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/role"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -20,19 +22,19 @@ func (tx *planTx) panelRoles(names []string) ([]plan.RoleConfig, error) {
 	case policy.Unreadable:
 		return nil, fault.With(fault.New(fault.Invalid, fault.InvalidPlan, "have a person mend it", "no role is started, because the policy in %s cannot be read", rules), tx.errorsIn(rules))
 	case len(policy.Roles) == 0:
-		return nil, fault.New(fault.Usage, fault.NoRole, "a person adds one with `flow setup AGENT`, or writes roles: {reviewer: {agent: claude}} in the front matter of "+rules, "the plan has no roles to start")
+		return nil, fault.New(fault.Usage, fault.NoRole, phrase.Of("a person adds one with `{person: flow setup AGENT}`, or writes roles: {reviewer: {agent: claude}} in the front matter of %s", rules), "the plan has no roles to start")
 	case len(names) > 0 && panel.Default(policy) != nil && !slices.Equal(names, panel.Default(policy)) && tx.actor.Agent:
-		return nil, fault.New(fault.NotAllowed, fault.NeedsPerson, "leave out --role, and the whole panel is asked", "the policy has a panel, and an agent cannot choose who sits on it")
+		return nil, fault.New(fault.NotAllowed, fault.NeedsPerson, "leave out {--role}, and the whole panel is asked", "the policy has a panel, and an agent cannot choose who sits on it")
 	case len(names) == 0:
 		if names = panel.Default(policy); names == nil {
-			return nil, fault.New(fault.Usage, fault.NoRole, "name one with --role, or write review: {by: [ROLE]} in "+rules, "the plan has several roles, and none is named as the reviewer")
+			return nil, fault.New(fault.Usage, fault.NoRole, phrase.Of("name one with {--role}, or write review: {by: [ROLE]} in %s", rules), "the plan has several roles, and none is named as the reviewer")
 		}
 	}
 	var roles []plan.RoleConfig
 	for _, name := range names {
 		config := policy.Role(name)
 		if config == nil {
-			return nil, fault.New(fault.Usage, fault.NoRole, policy.SuggestRole(name, "the roles are in the front matter of "+rules), "%q is not a role", name)
+			return nil, fault.New(fault.Usage, fault.NoRole, words.DidYouMean(policy.NearestRole(name), phrase.Of("the roles are in the front matter of %s", rules)), "%q is not a role", name)
 		}
 		if !slices.Contains(roles, *config) {
 			roles = append(roles, *config)
@@ -51,7 +53,7 @@ func (tx *planTx) mustTrust(roles []plan.RoleConfig) error {
 		return err
 	}
 	unconfirmed := func(what string) error {
-		return fault.New(fault.NotAllowed, fault.Unconfirmed, "undo the edit, or ask a person to run `flow confirm`", "no role is started for an agent while a hand edit of %s is unconfirmed", what)
+		return fault.New(fault.NotAllowed, fault.Unconfirmed, "undo the edit, or ask a person to run `{person: flow confirm}`", "no role is started for an agent while a hand edit of %s is unconfirmed", what)
 	}
 	written, confirmed := policies[0], policies[len(policies)-1]
 	if confirmed.Unreadable || written.Need != confirmed.Need || !slices.Equal(written.Reviewers, confirmed.Reviewers) {

@@ -7,6 +7,7 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -16,7 +17,8 @@ type ruling struct {
 	// veto is the rejection that stands.
 	veto *panel.Verdict
 	// awaits is what a pending draft needs; code and hint are for the refusal to commit it.
-	awaits, code, hint string
+	awaits, code string
+	hint         phrase.Text
 	// dissents are the roles whose rejection does not stand, and has no reply.
 	dissents []string
 }
@@ -66,7 +68,7 @@ func (tx *planTx) ruleOnVerdicts(d *draft) (ruling, error) {
 	}
 	if len(r.dissents) > 0 {
 		r.state, r.awaits, r.code = DraftPending, "a written reply to the dissent of "+words.List(r.dissents), fault.ReplyRequired
-		r.hint = "say why the draft should go ahead all the same: flow review " + d.ID + " --reply " + r.dissents[0] + " -m TEXT"
+		r.hint = phrase.Of("say why the draft should go ahead all the same: {flow review %s --reply %s -m TEXT}", d.ID, r.dissents[0])
 	}
 	return r, err
 }
@@ -103,15 +105,15 @@ func (d *draft) awaits(policy plan.Policy) string {
 }
 
 // wayToApproval points to the configured roles when they could decide.
-func (d *draft) wayToApproval(policy plan.Policy) string {
+func (d *draft) wayToApproval(policy plan.Policy) phrase.Text {
 	unheard := slices.ContainsFunc(panel.Default(policy), func(name string) bool {
 		return !policy.Role(name).Advisory && d.verdictOf(name, true) == nil && !d.by(Actor{Name: name, Agent: true})
 	})
 	if absent := d.absences(); unheard && len(absent) > 0 {
-		return "`flow review " + d.ID + " --run --commit` tries the missing roles again; if they cannot be started, ask a person to review it"
+		return phrase.Of("`{flow review %s --run --commit}` tries the missing roles again; if they cannot be started, ask a person to review it", d.ID)
 	}
 	if unheard && d.Class != plan.ProtectedClass && !policy.Unreadable && !policy.PersonOnly {
-		return "nothing is written until it is approved; `flow review " + d.ID + " --run --commit` starts the reviewers that have not answered"
+		return phrase.Of("nothing is written until it is approved; `{flow review %s --run --commit}` starts the reviewers that have not answered", d.ID)
 	}
-	return "nothing is written until the reviewer runs `flow review " + d.ID + " --approve --commit`; go on with other work meanwhile"
+	return phrase.Of("nothing is written until the reviewer runs `{person: flow review %s --approve --commit}`; go on with other work meanwhile", d.ID)
 }

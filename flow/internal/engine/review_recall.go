@@ -40,7 +40,8 @@ func (tx *planTx) recallRejections(d *draft) (related []*draft, err error) {
 			heard := slices.ContainsFunc(d.standing(), func(own panel.Verdict) bool { return reviewerOf(own).is(reviewerOf(v)) && own.Started == v.Started })
 			if binds(v) && !heard && (v.Started || !d.hasPerson()) {
 				v.Digest, v.Reply = d.Digest, nil
-				d.Verdicts, d.Notes = append(d.Verdicts, v), append(d.Notes, v.Reviewer+" rejected this same change as draft "+other.ID)
+				d.Verdicts = append(d.Verdicts, v)
+				d.note("%s rejected this same change as draft %s", v.Reviewer, other.ID)
 			}
 		}
 	}

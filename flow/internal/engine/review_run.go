@@ -12,6 +12,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -82,7 +83,7 @@ func (e scope) lockReview(id string) (unlock func(), err error) {
 	}
 	lock := flock.New(filepath.Join(dir, id))
 	if locked, err := lock.TryLock(); !locked {
-		return func() {}, cmp.Or[error](err, fault.New(fault.Conflict, fault.UnderReview, "wait for that run; `flow review "+id+"` then shows the verdicts", "the reviewers are at work on draft %s already", id))
+		return func() {}, cmp.Or[error](err, fault.New(fault.Conflict, fault.UnderReview, phrase.Of("wait for that run; `{flow review %s}` then shows the verdicts", id), "the reviewers are at work on draft %s already", id))
 	}
 	return func() {
 		_ = os.Remove(lock.Path())

@@ -96,7 +96,7 @@ func (e *Engine) RecordPrompt(ctx context.Context, said string) (*Draft, error) 
 		return nil, err
 	}
 	if !allowed {
-		return nil, fault.New(fault.NotAllowed, fault.NeedsPerson, "a person can turn it on with `flow setup AGENT --record-prompts`", "prompts to %s are not recorded in this checkout", e.actor.Name)
+		return nil, fault.New(fault.NotAllowed, fault.NeedsPerson, "a person can turn it on with `{person: flow setup AGENT --record-prompts}`", "prompts to %s are not recorded in this checkout", e.actor.Name)
 	}
 	user := e.As(Actor{Name: "user of " + e.actor.Name})
 	return user.Say(ctx, said)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -76,7 +77,7 @@ func (e *Engine) Show(ctx context.Context, name, at string) (*Shown, error) {
 		} else if f := v.plan.File(pathAsInPlan(v.plan, strings.TrimPrefix(name, agentFolder+"/"))); f != nil {
 			shown.Path = f.Path
 		} else if !shown.item(v.plan, name, states) {
-			return fault.New(fault.Usage, fault.NoStep, v.plan.SuggestStep(name, "`flow status` lists the steps and requirements"), "%q is not a step, an item, an entry or a file of the plan", name)
+			return fault.New(fault.Usage, fault.NoStep, words.DidYouMean(v.plan.NearestStep(name), "`{flow status}` lists the steps and requirements"), "%q is not a step, an item, an entry or a file of the plan", name)
 		} else {
 			return nil
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/flow/flow/flow/internal/draw"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/lease"
-	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/gates"
 )
@@ -25,6 +25,8 @@ type Status struct {
 	Idle string `json:"idle,omitempty"`
 	// Notes are what deserves attention, such as open drafts and questions.
 	Notes []string `json:"notes"`
+	// NotesWording is what those of the Notes that have a template were made from.
+	NotesWording []phrase.Text `json:"notes_wording,omitempty"`
 }
 
 // A Step is one step as it stands.
@@ -73,7 +75,11 @@ func (e *Engine) Status(ctx context.Context) (*Status, error) {
 		if status, err = tx.status(plan.Given{}); err != nil {
 			return err
 		}
-		status.Notes = append(append(status.Notes, tx.waitingNotes()...), tx.staleClaims()...)
+		status.NotesWording = tx.waitingNotes()
+		for _, note := range status.NotesWording {
+			status.Notes = append(status.Notes, note.String())
+		}
+		status.Notes = append(status.Notes, tx.staleClaims()...)
 		return tx.planErrors()
 	})
 	return status, err
@@ -160,13 +166,13 @@ func (tx *planTx) statusWithoutSteps(states *plan.States) *Status {
 }
 
 // waitingNotes lists what waits for someone.
-func (tx *planTx) waitingNotes() (notes []string) {
+func (tx *planTx) waitingNotes() (notes []phrase.Text) {
 	const largeLog = 500
 	if ids, _ := tx.history.List(openFolder); len(ids) > 0 {
-		notes = append(notes, words.Plural(len(ids), "open draft")+": flow drafts")
+		notes = append(notes, phrase.Of("%s: {flow drafts}", phrase.Count(len(ids), "open draft")))
 	}
 	if unconfirmed, _ := tx.unconfirmed(); len(unconfirmed) > 0 {
-		notes = append(notes, words.Plural(len(unconfirmed), "unconfirmed hand edit")+": flow check")
+		notes = append(notes, phrase.Of("%s: {flow check}", phrase.Count(len(unconfirmed), "unconfirmed hand edit")))
 	}
 	questions := 0
 	for _, m := range tx.plan.Memos {
@@ -175,13 +181,13 @@ func (tx *planTx) waitingNotes() (notes []string) {
 		}
 	}
 	if questions > 0 {
-		notes = append(notes, words.Plural(questions, "open question")+": flow entries --kind question")
+		notes = append(notes, phrase.Of("%s: {flow entries --kind question}", phrase.Count(questions, "open question")))
 	}
 	if said := len(slices.DeleteFunc(slices.Clone(tx.plan.Diagnostics), func(d plan.Diagnostic) bool { return d.Code != "unclaimed-words" })); said > 0 {
-		notes = append(notes, words.Plural(said, "unclaimed item")+" in VOICE.md: flow check")
+		notes = append(notes, phrase.Of("%s in VOICE.md: {flow check}", phrase.Count(said, "unclaimed item")))
 	}
 	if f := tx.plan.Document(plan.ProgressFile); f != nil && len(f.Entries) > largeLog && len(tx.archivable(keepEntries)) > largeLog/2 {
-		notes = append(notes, fmt.Sprintf("%s has %d entries: flow compact", f.Path, len(f.Entries)))
+		notes = append(notes, phrase.Of("%s has %d entries: {flow compact}", f.Path, len(f.Entries)))
 	}
 	return notes
 }

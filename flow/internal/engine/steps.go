@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -69,7 +70,7 @@ func (tx *planTx) mustBeFree(id string, except *plan.Step) error {
 	}
 	for _, step := range tx.plan.Steps {
 		if step == tx.plan.Step(id) || step != except && strings.EqualFold(step.ID, id) {
-			return fault.New(fault.Invalid, fault.DuplicateID, "choose another id, or change that step with `flow set`", "the step %s exists already", step.ID)
+			return fault.New(fault.Invalid, fault.DuplicateID, "choose another id, or change that step with `{flow set}`", "the step %s exists already", step.ID)
 		}
 	}
 	return nil
@@ -87,7 +88,7 @@ func (e *Engine) Tick(ctx context.Context, id string, boxes ...int) (*Draft, err
 		}
 		for _, n := range boxes {
 			if n < 1 || n > len(step.Boxes) {
-				return fault.New(fault.Usage, fault.NoBox, "`flow show "+step.ID+"` numbers them", "%s has no box %d: it has %d", step.ID, n, len(step.Boxes))
+				return fault.New(fault.Usage, fault.NoBox, phrase.Of("`{flow show %s}` numbers them", step.ID), "%s has no box %d: it has %d", step.ID, n, len(step.Boxes))
 			}
 			if step.Boxes[n-1].Ticked {
 				continue
@@ -122,6 +123,6 @@ func (ed *edit) remove(id string) error {
 
 func (ed *edit) noteLeftovers(step *plan.Step) {
 	if entries, _ := os.ReadDir(filepath.Join(ed.dir, filepath.FromSlash(path.Dir(step.Path)))); len(entries) > 1 {
-		ed.draft.Notes = append(ed.draft.Notes, path.Dir(step.Path)+" holds other files, which are not part of the plan and stay there")
+		ed.draft.note("%s holds other files, which are not part of the plan and stay there", path.Dir(step.Path))
 	}
 }

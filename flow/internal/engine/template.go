@@ -9,6 +9,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/source"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -43,7 +44,7 @@ func templateFiles(name string) (map[string][]byte, error) {
 		})
 	}
 	if marked, _ := isPlan(name); !marked {
-		return nil, fault.New(fault.Usage, fault.NoTemplate, "use "+strings.Join(Templates(), ", ")+", or the folder of a plan", "there is no template %q", name)
+		return nil, fault.New(fault.Usage, fault.NoTemplate, phrase.Of("use %s, or the folder of a plan", strings.Join(Templates(), ", ")), "there is no template %q", name)
 	}
 	disk := source.NewDisk(name, filepath.Join(name, ".flow", "cache"), nil)
 	p, err := plan.Load(disk)
@@ -51,7 +52,7 @@ func templateFiles(name string) (map[string][]byte, error) {
 		return nil, err
 	}
 	if plan.Errors(p.Diagnostics) > 0 {
-		return nil, fault.New(fault.Invalid, fault.InvalidPlan, "`flow check -C "+name+"` shows them", "the template in %s has errors", name)
+		return nil, fault.New(fault.Invalid, fault.InvalidPlan, phrase.Of("`{flow check -C %s}` shows them", name), "the template in %s has errors", name)
 	}
 	for _, f := range p.Files {
 		// What was said and done belongs to the other plan.

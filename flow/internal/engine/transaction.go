@@ -10,6 +10,7 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/source"
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
 )
@@ -170,5 +171,5 @@ func findStep(p *plan.Plan, id string) (*plan.Step, error) {
 	if step := p.Step(id); step != nil {
 		return step, nil
 	}
-	return nil, fault.New(fault.Usage, fault.NoStep, p.SuggestStep(id, "`flow status` lists the steps"), "%q is not a step", id)
+	return nil, fault.New(fault.Usage, fault.NoStep, words.DidYouMean(p.NearestStep(id), "`{flow status}` lists the steps"), "%q is not a step", id)
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/source"
-	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -27,7 +27,7 @@ func (tx *planTx) validate(d *draft, base *version) (*plan.Plan, error) {
 	overlay := source.Overlay{Base: base.source, Changed: map[string]*plan.File{}}
 	for file, c := range d.Files {
 		if problem := tx.placeProblem(file, c, base); problem != "" {
-			problems = append(problems, failure("bad-path", file, plan.Pos{}, pathHint, problem))
+			problems = append(problems, failure("bad-path", file, plan.Pos{}, pathHint, "%s", problem))
 		} else if overlay.Changed[file] = nil; c.New != nil {
 			overlay.Changed[file] = plan.Parse(file, c.New)
 		}
@@ -42,9 +42,9 @@ func (tx *planTx) validate(d *draft, base *version) (*plan.Plan, error) {
 		case after.File(file) != f && base.plan.File(file) == nil:
 			problems = append(problems, failure("bad-path", file, plan.Pos{}, pathHint, "this file would not be part of the plan"))
 		case f.Step != nil && base.plan.Step(f.Step.ID) == nil && plan.IDProblem(f.Step.ID) != "":
-			problems = append(problems, failure("bad-id", file, plan.Pos{}, "give the folder another name", "this cannot be a step's id: "+plan.IDProblem(f.Step.ID)))
+			problems = append(problems, failure("bad-id", file, plan.Pos{}, "give the folder another name", "this cannot be a step's id: %s", plan.IDProblem(f.Step.ID)))
 		case f.Step != nil && d.forgesProof(f.Step, base.plan):
-			problems = append(problems, failure("proof-written", file, f.Step.StatusAt, "leave the proof as it was, and run `flow done "+f.Step.ID+"`", "only flow writes a proof"))
+			problems = append(problems, failure("proof-written", file, f.Step.StatusAt, phrase.Of("leave the proof as it was, and run `{flow done %s}`", f.Step.ID), "only flow writes a proof"))
 		}
 	}
 	if len(d.Files) == 0 && len(problems) == 0 {
@@ -109,6 +109,6 @@ func (d *draft) invalidError() error {
 	if len(d.Diagnostics) == 0 {
 		return nil
 	}
-	return fault.With(fault.New(fault.Invalid, fault.InvalidDraft, "nothing was written; mend it with `flow propose --amend "+d.ID+"`, or drop it with `flow discard "+d.ID+"`",
-		"draft %s is invalid: it adds %s", d.ID, words.Plural(len(d.Diagnostics), "error")), d.Diagnostics)
+	return fault.With(fault.New(fault.Invalid, fault.InvalidDraft, phrase.Of("nothing was written; mend it with `{flow propose --amend %s}`, or drop it with `{flow discard %s}`", d.ID, d.ID),
+		"draft %s is invalid: it adds %s", d.ID, phrase.Count(len(d.Diagnostics), "error")), d.Diagnostics)
 }

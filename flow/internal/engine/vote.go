@@ -11,6 +11,7 @@ import (
 	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/role"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -61,13 +62,13 @@ func (e *Engine) Vote(ctx context.Context, question string, opts VoteOptions) (*
 		return result, err
 	}
 	if result.Entry, result.Revision = d.Entry, d.Revision; undecided != "" {
-		return result, fault.New(fault.NotAllowed, fault.NoDecision, "leave it to a person with `flow ask`; note "+d.Entry+" has the statements", "the vote decided nothing: %s", undecided)
+		return result, fault.New(fault.NotAllowed, fault.NoDecision, phrase.Of("leave it to a person with `{flow ask}`; note %s has the statements", d.Entry), "the vote decided nothing: %s", undecided)
 	}
 	return result, nil
 }
 
 func checkOptions(given []string) (options []string, err error) {
-	const hint, longest, most = "give each choice once, as one short line: --option A --option B", 500, 50
+	const hint, longest, most = "give each choice once, as one short line: {--option A --option B}", 500, 50
 	for _, option := range given {
 		option = strings.TrimSpace(option)
 		if checkText(option) != nil || len(option) > longest || strings.ContainsAny(option, "\r\n") {
@@ -107,7 +108,7 @@ func (tx *planTx) prepareVote(question string, options []string, opts VoteOption
 		}
 	}
 	if least == 0 {
-		return nil, 0, fault.New(fault.Usage, fault.NoRole, "ask a role that is not advisory, or a person with `flow ask`", "nobody on this panel has a vote")
+		return nil, 0, fault.New(fault.Usage, fault.NoRole, "ask a role that is not advisory, or a person with `{flow ask}`", "nobody on this panel has a vote")
 	}
 	if tx.plan.Policy().Need != "all" {
 		least = least/2 + 1

@@ -4,12 +4,12 @@ package fault
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"runtime"
 	"syscall"
 
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
 )
@@ -33,7 +33,9 @@ type Error struct {
 	Message     string            `json:"message"`
 	Hint        string            `json:"hint"`
 	Diagnostics []plan.Diagnostic `json:"diagnostics,omitempty"`
-	cause       error
+	// Wording is what Message and Hint were made from, for a front end that translates them or offers the hint's commands.
+	Wording phrase.Wording `json:"wording,omitzero"`
+	cause   error
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -42,8 +44,9 @@ func (e *Error) Error() string { return e.Message }
 func (e *Error) Unwrap() error { return e.cause }
 
 // New returns an error. The hint says the way out.
-func New(kind Kind, code, hint, format string, args ...any) *Error {
-	return &Error{Kind: kind, Code: code, Message: fmt.Sprintf(format, args...), Hint: hint}
+func New[Hint ~string](kind Kind, code string, hint Hint, template string, values ...any) *Error {
+	wording := phrase.Wording{Message: phrase.Of(template, values...), Hint: phrase.Text(hint)}
+	return &Error{Kind: kind, Code: code, Message: wording.Message.String(), Hint: wording.Hint.String(), Wording: wording}
 }
 
 // With adds the diagnostics that explain an error. It is no method, since those of Error are public.
@@ -68,30 +71,33 @@ func Wrap(err error) error {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e
 	}
-	e := &Error{Kind: IO, Code: IOFailed, Message: err.Error(), Hint: "mend that and try again; `flow doctor` checks the store", cause: err}
-	if stale, ok := errors.AsType[*revision.StaleError](err); ok {
-		e.Kind, e.Code, e.Hint = Conflict, Stale, "look at that file before you try again; `flow check` shows the version that was set aside"
-		if len(stale.Overlaid) == 0 {
-			e.Message, e.Hint = "stale: someone saved "+words.List(stale.Paths)+" just now", "nothing was written, and no save is lost; try again"
-		}
-	}
+	return Because(explain(err), err)
+}
+
+// explain gives an error from the system or the store its code and its hint.
+func explain(err error) *Error {
+	stale, isStale := errors.AsType[*revision.StaleError](err)
 	switch {
 	case errors.Is(err, revision.ErrUnknown):
-		e.Kind, e.Code, e.Hint = Usage, NoRevision, "`flow log` lists the revisions"
+		return New(Usage, NoRevision, "`{flow log}` lists the revisions", "%v", err)
 	case errors.Is(err, revision.ErrNewerFormat):
-		e.Code, e.Hint = NewerFormat, "use that version of flow, or a later one"
+		return New(IO, NewerFormat, "use that version of flow, or a later one", "%v", err)
 	case errors.Is(err, revision.ErrInterrupted):
-		e.Code, e.Hint = InterruptedCommit, "run any flow command where the plan's folder can be written"
+		return New(IO, InterruptedCommit, "run any flow command where the plan's folder can be written", "%v", err)
 	case errors.Is(err, revision.ErrDamaged):
-		e.Code, e.Hint = DamagedHistory, "the plan's files are not affected; `flow doctor` says what is lost"
+		return New(IO, DamagedHistory, "the plan's files are not affected; `{flow doctor}` says what is lost", "%v", err)
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
-		e.Code, e.Message, e.Hint = Interrupted, "stopped before it was finished: "+e.Message, "run the command again"
+		return New(IO, Interrupted, "run the command again", "stopped before it was finished: %v", err)
+	case isStale && len(stale.Overlaid) == 0:
+		return New(Conflict, Stale, "nothing was written, and no save is lost; try again", "stale: someone saved %s just now", words.List(stale.Paths))
+	case isStale:
+		return New(Conflict, Stale, "look at that file before you try again; `{flow check}` shows the version that was set aside", "%v", err)
 	case runtime.GOOS == "windows" && errors.Is(err, sharingViolation):
-		e.Hint = "close the program that has the file open, and try again"
+		return New(IO, IOFailed, "close the program that has the file open, and try again", "%v", err)
 	case errors.Is(err, fs.ErrPermission):
-		e.Hint = "give yourself access to it, and try again"
+		return New(IO, IOFailed, "give yourself access to it, and try again", "%v", err)
 	}
-	return e
+	return New(IO, IOFailed, "mend that and try again; `{flow doctor}` checks the store", "%v", err)
 }
 
 // As is [Wrap], for a caller that reads the fields. It returns nil for nil.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/gates"
 	"github.com/flow/flow/markdown"
@@ -83,13 +84,13 @@ const (
 // An Error is a source that cannot be imported.
 type Error struct {
 	Place
-	Message, Hint string
+	phrase.Wording
 }
 
-func (e *Error) Error() string { return e.Message }
+func (e *Error) Error() string { return e.Message.String() }
 
-func fail(at Place, hint, format string, args ...any) error {
-	return &Error{Place: at, Message: fmt.Sprintf(format, args...), Hint: hint}
+func fail(at Place, hint phrase.Text, template string, values ...any) error {
+	return &Error{Place: at, Wording: phrase.Wording{Message: phrase.Of(template, values...), Hint: hint}}
 }
 
 func (g *Graph) note(code string, at Place, format string, args ...any) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/markdown"
 )
 
@@ -57,8 +58,8 @@ func (t *tree) stop(err error) {
 	}
 }
 
-func (t *tree) fail(v *markdown.Value, hint, format string, args ...any) {
-	t.stop(fail(t.at(v), hint, format, args...))
+func (t *tree) fail(v *markdown.Value, hint phrase.Text, template string, values ...any) {
+	t.stop(fail(t.at(v), hint, template, values...))
 }
 
 func absent(v *markdown.Value) bool { return v == nil || v.Kind == markdown.Null }

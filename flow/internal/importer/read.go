@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -46,13 +47,13 @@ func Read(src Source) (*Graph, error) {
 	case err != nil:
 		return nil, err
 	case len(r.Steps) == 0 && len(r.documents) == 0:
-		return nil, fail(at, "tasks are boxes, numbered items, headings or table rows; "+formatsHint, "there are no tasks here")
+		return nil, fail(at, phrase.Of("tasks are boxes, numbered items, headings or table rows; %s", formatsHint), "there are no tasks here")
 	case len(r.Steps) > plan.MaxSteps:
 		return nil, fail(at, "split it into several plans", "there are %d tasks, and the limit is %d steps", len(r.Steps), plan.MaxSteps)
 	case src.Tag != "" && r.Format != "taskmaster":
-		return nil, fail(at, "leave out --tag", "only Task Master's files have tags")
+		return nil, fail(at, "leave out {--tag}", "only Task Master's files have tags")
 	case src.Tasks != "" && !slices.Contains([]string{"markdown", "openspec", "spec-kit"}, r.Format):
-		return nil, fail(at, "leave out --tasks", "this is not a Markdown plan")
+		return nil, fail(at, "leave out {--tasks}", "this is not a Markdown plan")
 	}
 	return r.Graph, nil
 }
@@ -83,11 +84,11 @@ func (r *reader) folder(root string) error {
 	case len(inside) == 1:
 		return r.file(inside[0])
 	case len(inside) > 1:
-		return fail(Place{File: root}, "name one of them, such as "+inside[0], "this folder holds %d task lists", len(inside))
+		return fail(Place{File: root}, phrase.Of("name one of them, such as %s", inside[0]), "this folder holds %d task lists", len(inside))
 	case r.exists(string(plan.WorkflowFile)):
-		return fail(Place{File: root}, "flow reads it as it stands; to copy its steps to another plan, import the output of `flow export`", "this folder is a plan already, and has no flow.json")
+		return fail(Place{File: root}, "flow reads it as it stands; to copy its steps to another plan, import the output of `{flow export}`", "this folder is a plan already, and has no flow.json")
 	}
-	return fail(Place{File: root}, "name the file that holds the tasks; "+formatsHint, "this folder is in no format that flow knows")
+	return fail(Place{File: root}, phrase.Of("name the file that holds the tasks; %s", formatsHint), "this folder is in no format that flow knows")
 }
 
 func (r *reader) exists(name string) bool {
@@ -132,7 +133,7 @@ func (r *reader) text(name string) (string, error) {
 		line, _ := doc.Position(p.Span.Start)
 		switch p.Kind {
 		case markdown.ConflictMarkers, markdown.BadEncoding:
-			return "", fail(Place{name, line}, p.Hint, "%s", p.Message)
+			return "", fail(Place{name, line}, phrase.Of("%s", p.Hint), "%s", p.Message)
 		case markdown.NotUTF8:
 			return "", fail(Place{name, line}, "save it as UTF-8; guessing the encoding could garble its text", "this line is not UTF-8")
 		}
@@ -164,5 +165,5 @@ func parse(name, text string) (*markdown.Document, error) {
 	}
 	p := doc.Problems[0]
 	line, _ := doc.Position(p.Span.Start)
-	return nil, fail(Place{name, line}, p.Hint, "%s", p.Message)
+	return nil, fail(Place{name, line}, phrase.Of("%s", p.Hint), "%s", p.Message)
 }

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -26,7 +27,7 @@ func (g *Graph) resolve(opts Options) error {
 			s.each.Step = x.exact[s.each.Step].ID
 		}
 		if s.gate != "" && !s.gate.Accepts(len(s.Needs)) {
-			return fail(s.at, "if and not take one input, and the other gates two or more", "the %s gate %s has %s", s.gate, s.ID, words.Plural(len(s.Needs), "input"))
+			return fail(s.at, "if and not take one input, and the other gates two or more", "the %s gate %s has %s", s.gate, s.ID, phrase.Count(len(s.Needs), "input"))
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -54,7 +55,7 @@ func (r *reader) pickTag(t *tree, root *markdown.Value) *markdown.Value {
 		tag = filled[0]
 	}
 	if !slices.Contains(tags, tag) {
-		t.fail(root, "choose one with --tag: "+cmp.Or(strings.Join(tags, ", "), "master"), "there is no tag %q", words.Summary(tag))
+		t.fail(root, phrase.Of("choose one with {--tag}: %s", cmp.Or(strings.Join(tags, ", "), "master")), "there is no tag %q", words.Summary(tag))
 	}
 	for _, other := range filled {
 		if v := root.Get(other); other != tag {

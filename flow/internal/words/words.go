@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/flow/flow/flow/phrase"
 )
 
 // List names a few things, and counts the rest.
@@ -27,6 +29,14 @@ func Plural(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// DidYouMean returns a hint that names what was meant, or otherwise if that is "".
+func DidYouMean(meant string, otherwise phrase.Text) phrase.Text {
+	if meant == "" {
+		return otherwise
+	}
+	return phrase.Of("did you mean %q?", meant)
 }
 
 // Summary shortens text to one short line.

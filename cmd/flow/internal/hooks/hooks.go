@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -161,9 +162,9 @@ func (c *call) remind(ctx context.Context) (Reply, error) {
 	if len(held) == 0 {
 		return Reply{}, err
 	}
-	return Reply{Decision: "block", Reason: fmt.Sprintf(reminderStart+"%s, unfinished. Finish it with `flow done %[2]s`, or record where it stands with "+
-		"`flow note --step %[2]s TEXT` and give it back with `flow release %[2]s`. If you are only waiting for the user, say so and stop: this reminder comes once.",
-		strings.Join(held, ", "), held[0])}, nil
+	return Reply{Decision: "block", Reason: phrase.Of(reminderStart+"%s, unfinished. Finish it with `{flow done %[2]s}`, or record where it stands with "+
+		"`{flow note --step %[2]s TEXT}` and give it back with `{flow release %[2]s}`. If you are only waiting for the user, say so and stop: this reminder comes once.",
+		strings.Join(held, ", "), held[0]).String()}, nil
 }
 
 func (c *call) asServer() (*flow.Engine, error) {

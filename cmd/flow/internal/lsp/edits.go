@@ -31,7 +31,7 @@ func notRenamed(found symbol) error {
 	if found.item == nil {
 		return nil
 	}
-	return &flow.Error{Message: found.item.ID + " keeps its id, since proofs and the entries in PROGRESS.md refer to it", Hint: "only steps can be renamed"}
+	return flow.NewError(flow.Usage, "usage", "only steps can be renamed", "%s keeps its id, since proofs and the entries in PROGRESS.md refer to it", found.item.ID)
 }
 
 func (s *server) rename(ctx context.Context, p *protocol.RenameParams) (any, error) {
@@ -49,7 +49,7 @@ func (s *server) rename(ctx context.Context, p *protocol.RenameParams) (any, err
 	}
 	edit := s.workspaceEdit(v, suggestion)
 	if edit == nil {
-		return nil, &flow.Error{Message: "this editor cannot move files", Hint: "save, and use `flow rename`"}
+		return nil, flow.NewError(flow.Usage, "usage", "save, and use `{flow rename}`", "this editor cannot move files")
 	}
 	if len(suggestion.Notes) > 0 {
 		s.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeWarning, Message: strings.Join(suggestion.Notes, "\n")})

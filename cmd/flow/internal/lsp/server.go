@@ -61,7 +61,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 	s.mu.Unlock()
 	s.workers.Wait()
 	if !orderly {
-		return &flow.Error{Kind: flow.Invalid, Code: "no-shutdown", Message: "the editor left without asking the server to shut down", Hint: "nothing is lost: the server keeps nothing"}
+		return flow.NewError(flow.Invalid, "no-shutdown", "nothing is lost: the server keeps nothing", "the editor left without asking the server to shut down")
 	}
 	return nil
 }

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/phrase"
 )
 
 // A schema uses only the keywords that every model's API accepts:
@@ -92,7 +92,7 @@ func lastName(path string) string {
 }
 
 func (s *schema) checkNames(data json.RawMessage, what string) error {
-	hint := "the parameters are " + strings.Join(slices.Sorted(maps.Keys(s.Properties)), ", ")
+	hint := phrase.Of("the parameters are %s", strings.Join(slices.Sorted(maps.Keys(s.Properties)), ", "))
 	var given map[string]json.RawMessage
 	if json.Unmarshal(data, &given) != nil {
 		return usage(hint, "%s must be an object", what)
@@ -104,7 +104,7 @@ func (s *schema) checkNames(data json.RawMessage, what string) error {
 		case property == nil:
 			return usage(hint, "there is no parameter %q", cutText(name, 100))
 		case len(property.Enum) > 0 && json.Unmarshal(given[name], &text) == nil && !slices.Contains(property.Enum, text) && (text != "" || slices.Contains(s.Required, name)):
-			return usage("use one of "+strings.Join(property.Enum, ", "), "%s cannot be %q", name, cutText(text, 100))
+			return usage(phrase.Of("use one of %s", strings.Join(property.Enum, ", ")), "%s cannot be %q", name, cutText(text, 100))
 		case property.Items != nil && property.Items.Type == "object" && json.Unmarshal(given[name], &items) == nil:
 			for _, item := range items {
 				if err := property.Items.checkNames(item, "each item of "+name); err != nil {
@@ -135,6 +135,6 @@ func only(args any, use string, names ...string) error {
 	return nil
 }
 
-func usage(hint, format string, args ...any) error {
-	return &flow.Error{Kind: flow.Usage, Code: "usage", Message: fmt.Sprintf(format, args...), Hint: hint}
+func usage(hint phrase.Text, template string, values ...any) error {
+	return flow.NewError(flow.Usage, "usage", hint, template, values...)
 }

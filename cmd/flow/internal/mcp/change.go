@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/phrase"
 )
 
 type initArgs struct {
@@ -90,7 +91,7 @@ func edit(ctx context.Context, c *call, args editArgs) (any, error) {
 		return nil, err
 	}
 	if slices.Contains(takes, "step") && args.Step == "" || slices.Contains(takes, "to") && args.To == "" || args.Action == "set" && len(args.Set) == 0 {
-		return nil, usage(args.Action+" takes "+strings.Join(takes, ", "), "a parameter is missing")
+		return nil, usage(phrase.Of("%s takes %s", args.Action, strings.Join(takes, ", ")), "a parameter is missing")
 	}
 	switch args.Action {
 	case "add":

@@ -1,175 +1,183 @@
 package mcp
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
-	"regexp"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/flow/flow/flow"
-	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/flow/phrase"
 )
 
-// The engine's hints name command lines. A model that has only the tools is given the same advice as calls.
+// The engine's hints suggest commands. A model that has only the tools is given the same advice as calls.
 
-// hintFor returns a refusal's hint in terms of the tools.
-func hintFor(refusal *flow.Error) string {
-	switch {
-	case refusal.Code == "no-plan" && strings.Contains(refusal.Hint, "flow init"):
-		return "start one with `init`, or give its folder as dir; `list {\"what\":\"plans\"}` shows the plans there are"
-	case refusal.Code == "bad-value" && strings.HasPrefix(refusal.Hint, "give JSON"):
-		return `give output a string that holds JSON, such as true or {"ok": true}; text needs quotes of its own`
-	case refusal.Code == "usage" && strings.Contains(refusal.Hint, "standard input"):
-		return "give it as text"
-	}
-	return asCalls(refusal.Hint)
+// toolHints replace the hints whose advice is different over MCP, by their templates.
+var toolHints = map[phrase.Text]string{
+	"start one with `{flow init}`, or name its folder with {-C}":             "start one with `init`, or give its folder as dir; `list {\"what\":\"plans\"}` shows the plans there are",
+	`give JSON, such as '{"ok": true}'; text needs its own quotes: '"text"'`: `give output a string that holds JSON, such as true or {"ok": true}; text needs quotes of its own`,
+	"give the text as an argument, or - to read it from standard input":      "give it as text",
+	"tell the author what to change: {--reject -m WHY}":                      "tell the author what to change: give a message",
+	"say why the draft should go ahead: {--reply ROLE -m TEXT}":              "say why the draft should go ahead: give a message",
+	"give each choice once, as one short line: {--option A --option B}":      `give each choice once, as one short line: options ["A", "B"]`,
 }
 
-// reword does the same for the advice inside a result.
+// forTools returns a hint in terms of the tools. One that an earlier release stored has no wording, and stays as it is.
+func forTools(hint string, wording phrase.Text) string {
+	if wording == "" {
+		return hint
+	}
+	return cmp.Or(toolHints[wording], wording.Render(asCall))
+}
+
+// reword does the same for the hints and notes in a result, and drops their wording, which a model would pay for and not use.
 func (f fields) reword() {
-	var diagnostics []plan.Diagnostic
-	if json.Unmarshal(f["diagnostics"], &diagnostics) == nil && len(diagnostics) > 0 {
-		for i := range diagnostics {
-			diagnostics[i].Hint = asCalls(diagnostics[i].Hint)
-		}
-		f["diagnostics"] = encode(diagnostics)
+	var hint string
+	var wording phrase.Wording
+	if json.Unmarshal(f["hint"], &hint) == nil && json.Unmarshal(f["wording"], &wording) == nil {
+		f["hint"] = encode(forTools(hint, wording.Hint))
 	}
 	var notes []string
-	if json.Unmarshal(f["notes"], &notes) == nil && len(notes) > 0 {
-		for i := range notes {
-			notes[i] = asCalls(notes[i])
+	var texts []phrase.Text
+	if json.Unmarshal(f["notes"], &notes) == nil && json.Unmarshal(f["notes_wording"], &texts) == nil {
+		for _, text := range texts {
+			if i := slices.Index(notes, text.String()); i >= 0 {
+				notes[i] = text.Render(asCall)
+			}
 		}
 		f["notes"] = encode(notes)
 	}
-}
-
-type patterns struct {
-	term, person, word *regexp.Regexp
-	parameters         *strings.Replacer
-}
-
-// hintPatterns are compiled on first use, so that other commands do not pay for them.
-var hintPatterns = sync.OnceValue(func() patterns {
-	return patterns{
-		person: regexp.MustCompile(`\b(a person( or another agent)?|the reviewer|them|the user) (can|runs?|to run)\b`),
-		word:   regexp.MustCompile(`'[^']*'|\S+`),
-		parameters: strings.NewReplacer("--reject -m WHY", "give a message", "--reply ROLE -m TEXT", "give a message",
-			"--option A --option B", `options ["A", "B"]`, "--role", "roles", "--put PATH=FILE", "put", "--delete PATH", "delete", "--patch FILE", "patch", "--", "", "-m", "message"),
-		term: regexp.MustCompile("`[^`]+`|: flow [^`]+$|" + `--reject -m WHY|--reply ROLE -m TEXT|--option A --option B|--(put|delete|patch) [A-Z=]+|\B(--[a-z]+|-m)\b`),
-	}
-})
-
-// asCalls leaves alone what a person is to type, and commands that have no tool.
-func asCalls(hint string) string {
-	if !strings.Contains(hint, "flow ") && !strings.Contains(hint, "--") && !strings.Contains(hint, " -m ") {
-		return hint
-	}
-	p := hintPatterns()
-	clauses := strings.Split(hint, "; ")
-	for i, clause := range clauses {
-		ours, theirs := clause, ""
-		if at := p.person.FindStringIndex(clause); at != nil {
-			ours, theirs = clause[:at[0]], clause[at[0]:]
+	delete(f, "wording")
+	delete(f, "notes_wording")
+	// Other fields may hold the user's own JSON, which must stay as it is.
+	for _, name := range []string{"diagnostics", "findings", "drafts"} {
+		var list []fields
+		if bytes.Contains(f[name], []byte(`wording"`)) && json.Unmarshal(f[name], &list) == nil {
+			for _, item := range list {
+				item.reword()
+			}
+			f[name] = encode(list)
 		}
-		clauses[i] = p.term.ReplaceAllStringFunc(ours, p.reword) + theirs
-	}
-	return strings.Join(clauses, "; ")
-}
-
-// reword takes a flag, a command that ends a hint, or anything in backquotes.
-func (p patterns) reword(term string) string {
-	if term[0] != '`' && term[0] != ':' {
-		return p.parameters.Replace(term)
-	}
-	command, isFlow := strings.CutPrefix(strings.Trim(term, "`: "), "flow ")
-	switch call := asCall(p.word.FindAllString(command, -1)); {
-	case !isFlow || call == "":
-		return term
-	case term[0] == ':':
-		return ": `" + call + "`"
-	default:
-		return "`" + call + "`"
 	}
 }
 
-// routeOf gives a command's tool, then the parameters that the command fixes (NAME=VALUE) and those that take its arguments.
-func routeOf(command string) []string {
-	return strings.Fields(map[string]string{
-		"status": "status", "next": "status next=true", "eval": "status", "graph": "status graph=mermaid",
-		"show": "show id", "why": "show id", "diff": "show draft", "review": "show draft",
-		"drafts": "list what=drafts", "entries": "list what=entries search", "log": "list what=revisions",
-		"check": "check", "doctor": "check doctor=true", "context": "context step",
-		"claim": "claim step", "release": "claim release=true step", "tick": "tick step boxes", "done": "done step", "verify": "verify steps",
-		"note": "note text", "retract": "note retract", "restore": "note restore", "ask": "ask text", "vote": "vote text",
-		"init": "init dir", "propose": "propose",
-		"add": "edit action=add step", "set": "edit action=set step set", "rename": "edit action=rename step to",
-		"remove": "edit action=remove step", "revert": "edit action=revert to", "compact": "edit action=compact",
-		"commit": "draft action=commit draft", "rebase": "draft action=rebase draft", "discard": "draft action=discard draft",
-	}[command])
+// A route leads from a command to its tool.
+type route struct {
+	tool string
+	// fixed are the parameters that select the command within the tool.
+	fixed map[string]any
+	// args are the parameters that take the command's arguments, in order.
+	args []string
 }
 
-// asCall writes a command's words as a tool's name and arguments, or returns "".
-func asCall(words []string) string {
-	if len(words) == 0 || len(routeOf(words[0])) == 0 {
+func routeOf(command string) (r route, ok bool) {
+	type is = map[string]any
+	switch command {
+	case "status", "check", "propose":
+		return route{tool: command}, true
+	case "context", "claim", "done":
+		return route{command, nil, []string{"step"}}, true
+	case "note", "ask", "vote":
+		return route{command, nil, []string{"text"}}, true
+	case "add", "remove", "compact":
+		return route{"edit", is{"action": command}, []string{"step"}}, true
+	case "commit", "rebase", "discard":
+		return route{"draft", is{"action": command}, []string{"draft"}}, true
+	case "retract", "restore":
+		return route{"note", nil, []string{command}}, true
+	}
+	r, ok = map[string]route{
+		"next":    {"status", is{"next": true}, nil},
+		"eval":    {"status", nil, nil},
+		"graph":   {"status", is{"graph": "mermaid"}, nil},
+		"show":    {"show", nil, []string{"id"}},
+		"why":     {"show", nil, []string{"id"}},
+		"diff":    {"show", nil, []string{"draft"}},
+		"review":  {"show", nil, []string{"draft"}},
+		"drafts":  {"list", is{"what": "drafts"}, nil},
+		"entries": {"list", is{"what": "entries"}, []string{"search"}},
+		"log":     {"list", is{"what": "revisions"}, nil},
+		"doctor":  {"check", is{"doctor": true}, nil},
+		"release": {"claim", is{"release": true}, []string{"step"}},
+		"tick":    {"tick", nil, []string{"step", "boxes"}},
+		"verify":  {"verify", nil, []string{"steps"}},
+		"init":    {"init", nil, []string{"dir"}},
+		"set":     {"edit", is{"action": "set"}, []string{"step", "set"}},
+		"rename":  {"edit", is{"action": "rename"}, []string{"step", "to"}},
+		"revert":  {"edit", is{"action": "revert"}, []string{"to"}},
+	}[command]
+	return r, ok
+}
+
+// asCall writes an action as a tool's name and arguments, and flags alone as the names of their parameters.
+// It returns "" for what a person is to type, and for a command that has no tool.
+func asCall(action phrase.Action) string {
+	if action.Command == "" {
+		var names []string
+		for _, flag := range slices.Sorted(maps.Keys(action.Flags)) {
+			names = append(names, parameterOf("", flag))
+		}
+		return strings.Join(names, " and ")
+	}
+	r, ok := routeOf(action.Command)
+	if !ok || action.Person {
 		return ""
 	}
-	route := routeOf(words[0])
-	name, args := route[0], map[string]any{}
-	var open []string
-	for _, part := range route[1:] {
-		switch key, value, fixed := strings.Cut(part, "="); {
-		case !fixed:
-			open = append(open, key)
-		case value == "true":
-			args[key] = true
-		default:
-			args[key] = value
+	call := arguments{}
+	maps.Copy(call, r.fixed)
+	for i, arg := range action.Args {
+		if len(r.args) > 0 {
+			call.add(r.args[min(i, len(r.args)-1)], arg)
 		}
 	}
-	for rest := words[1:]; len(rest) > 0; rest = rest[1:] {
-		flag, isFlag := strings.CutPrefix(rest[0], "-")
-		flag = strings.TrimPrefix(flag, "-")
-		switch {
-		case !isFlag && len(open) > 0 && (open[0] == "boxes" || open[0] == "steps" || open[0] == "set"):
-			list, _ := args[open[0]].([]any)
-			if open[0] == "boxes" && json.Valid([]byte(rest[0])) {
-				args[open[0]] = append(list, json.RawMessage(rest[0]))
-			} else {
-				args[open[0]] = append(list, strings.Trim(rest[0], "'"))
-			}
-		case !isFlag && len(open) > 0:
-			args[open[0]], open = strings.Trim(rest[0], "'"), open[1:]
-		case !isFlag:
-		case words[0] == "review" && (flag == "approve" || flag == "reject" || flag == "run" || flag == "reply"):
-			name, args["action"] = "draft", flag
-			if flag == "reply" && len(rest) > 1 {
-				args["roles"], rest = rest[1:2], rest[1:]
-			}
-		case len(rest) == 1 || rest[1][0] == '-' || flag == "update":
-			args[flag] = true
-		case flag == "put":
-			args[flag], rest = []file{{"PATH", "TEXT"}}, rest[1:]
-		case flag == "option" || flag == "role":
-			list, _ := args[flag+"s"].([]string)
-			args[flag+"s"], rest = append(list, rest[1]), rest[1:]
-		default:
-			args[parameterOf(name, flag)], rest = strings.Trim(rest[1], "'"), rest[1:]
+	for flag, values := range action.Flags {
+		name := parameterOf(r.tool, flag)
+		if action.Command == "review" && slices.Contains([]string{"approve", "reject", "run", "reply"}, name) {
+			r.tool, call["action"], name = "draft", name, "roles"
+		} else if len(values) == 0 && name != "json" {
+			call[name] = true
+		}
+		for _, value := range values {
+			call.add(name, value)
 		}
 	}
-	if len(args) == 0 {
-		return name
+	if len(call) == 0 {
+		return r.tool
 	}
-	return name + " " + string(encode(args))
+	return r.tool + " " + string(encode(call))
+}
+
+// arguments are those of a call, by parameter.
+type arguments map[string]any
+
+// add gives a word of a command line the type that its parameter has.
+func (a arguments) add(parameter, word string) {
+	list, _ := a[parameter].([]any)
+	switch n, err := strconv.Atoi(word); {
+	case parameter == "boxes" && err == nil:
+		a[parameter] = append(list, n)
+	case parameter == "put":
+		path, _, _ := strings.Cut(word, "=")
+		a[parameter] = append(list, file{path, "TEXT"})
+	case slices.Contains([]string{"boxes", "steps", "set", "roles", "options", "delete"}, parameter):
+		a[parameter] = append(list, word)
+	default:
+		a[parameter] = word
+	}
 }
 
 func parameterOf(tool, flag string) string {
 	switch {
-	case flag == "C":
+	case flag == "-C":
 		return "dir"
-	case flag == "m" && tool == "note":
+	case flag == "-m" && tool == "note":
 		return "text"
-	case flag == "m":
+	case flag == "-m":
 		return "message"
+	case flag == "--role", flag == "--option":
+		return flag[2:] + "s"
 	}
-	return flag
+	return strings.TrimPrefix(flag, "--")
 }

@@ -55,8 +55,8 @@ func (c *claims) take(ctx context.Context, p *flow.Engine, caller flow.Actor, id
 	}
 	key := [2]string{p.Dir(), *claim.Step}
 	if claim.Resumed && !c.made[key] {
-		return nil, &flow.Error{Kind: flow.Conflict, Code: "claimed", Message: *claim.Step + " is held by " + caller.Name + ", but not over this connection",
-			Hint: "take another with `flow claim`; if you claimed it yourself, in this checkout, it is still yours: go on with it"}
+		return nil, flow.NewError(flow.Conflict, "claimed", "take another with `{flow claim}`; if you claimed it yourself, in this checkout, it is still yours: go on with it",
+			"%s is held by %s, but not over this connection", *claim.Step, caller.Name)
 	}
 	if c.made == nil {
 		c.made = map[[2]string]bool{}

@@ -64,7 +64,7 @@ func (f fields) seek(text string) (cursor, error) {
 		return at, badCursor()
 	}
 	if at.sum != sumOf(f[at.field]) {
-		return at, &flow.Error{Kind: flow.Conflict, Code: "stale", Message: "the " + at.field + " has changed since the page before", Hint: "read it again from the start, with no cursor"}
+		return at, flow.NewError(flow.Conflict, "stale", "read it again from the start, with no cursor", "the %s has changed since the page before", at.field)
 	}
 	maps.DeleteFunc(f, func(name string, value json.RawMessage) bool {
 		return name != at.field && name != "error" && len(value) > short

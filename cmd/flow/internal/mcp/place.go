@@ -67,15 +67,15 @@ func (s *server) open(ctx context.Context, dir string, actor flow.Actor) (*flow.
 	// The search goes upward, and from a worktree that has no plan it could reach the main checkout's.
 	start, _ := paths.Resolve(s.Dir)
 	if found, _ := paths.Resolve(p.Dir()); !paths.Within(checkout, found) && (own == nil || p.Dir() != own.Dir() || !paths.Within(checkout, start)) {
-		return nil, &flow.Error{Kind: flow.Usage, Code: "no-plan", Message: "there is no plan at " + folder + " or above it in " + checkout,
-			Hint: "a worktree has the plan once that is committed to git and merged; `list {\"what\":\"plans\"}` shows the plans there are"}
+		return nil, flow.NewError(flow.Usage, "no-plan", "a worktree has the plan once that is committed to git and merged; `list {\"what\":\"plans\"}` shows the plans there are",
+			"there is no plan at %s or above it in %s", folder, checkout)
 	}
 	return p, nil
 }
 
 func outside(folder, home string) error {
-	return &flow.Error{Kind: flow.NotAllowed, Code: "outside", Message: folder + " is not in " + home + " or one of its worktrees",
-		Hint: "`list {\"what\":\"plans\"}` shows the plans that this server can reach; another project needs its own server"}
+	return flow.NewError(flow.NotAllowed, "outside", "`list {\"what\":\"plans\"}` shows the plans that this server can reach; another project needs its own server",
+		"%s is not in %s or one of its worktrees", folder, home)
 }
 
 // nearestExisting returns a path, or else the closest folder above it that exists.

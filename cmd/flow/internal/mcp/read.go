@@ -206,9 +206,6 @@ func check(ctx context.Context, c *call, args checkArgs) (any, error) {
 			return nil, err
 		}
 		findings, err := c.plan.Doctor(ctx)
-		for i := range findings {
-			findings[i].Hint = asCalls(findings[i].Hint)
-		}
 		return map[string]any{"findings": findings}, err
 	case args.Staged:
 		return flow.CheckStaged(ctx, c.plan.Dir(), c.actor, opts)

@@ -159,9 +159,9 @@ func (f fields) refuse(err error) {
 	}
 	refusal, ok := errors.AsType[*flow.Error](err)
 	if !ok {
-		refusal = &flow.Error{Code: "io", Message: err.Error(), Hint: "mend that and try again"}
+		refusal = flow.NewError(flow.IO, "io", "mend that and try again", "%v", err)
 	}
-	f["error"] = encode(flow.Error{Code: refusal.Code, Message: cutText(refusal.Message, 2000), Hint: cutText(hintFor(refusal), 1000)})
+	f["error"] = encode(flow.Error{Code: refusal.Code, Message: cutText(refusal.Message, 2000), Hint: cutText(forTools(refusal.Hint, refusal.Wording.Hint), 1000)})
 	if len(refusal.Diagnostics) > 0 {
 		f["diagnostics"] = encode(refusal.Diagnostics)
 	}

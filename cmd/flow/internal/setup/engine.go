@@ -10,6 +10,7 @@ import (
 
 	"github.com/flow/flow/cmd/flow/internal/hooks"
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -92,8 +93,8 @@ func (j *job) submitRules(ctx context.Context, actor flow.Actor) (pending *flow.
 	}
 	if pending != nil {
 		id := j.result.Policy.ID
-		pending.Message = "all else is done, but the change to the review policy is draft " + id + ", which needs a person's approval"
-		pending.Hint = "ask a person to run `flow review " + id + " --approve --commit`"
+		pending = flow.NewError(pending.Kind, pending.Code, phrase.Of("ask a person to run `{person: flow review %s --approve --commit}`", id),
+			"all else is done, but the change to the review policy is draft %s, which needs a person's approval", id)
 	}
 	return pending, nil
 }

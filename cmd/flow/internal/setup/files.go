@@ -3,7 +3,6 @@ package setup
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/flow/flow/flow"
 	"github.com/flow/flow/flow/paths"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
 )
@@ -147,12 +147,12 @@ func stage(temp, replaced string, data []byte) error {
 	return errors.Join(err, f.Sync(), f.Close())
 }
 
-func ioFailure(name string, err error, hint string) error {
-	return &flow.Error{Kind: flow.IO, Code: "io", Message: fmt.Sprintf("%s cannot be written: %v", name, err), Hint: hint}
+func ioFailure(name string, err error, hint phrase.Text) error {
+	return flow.NewError(flow.IO, "io", hint, "%s cannot be written: %v", name, err)
 }
 
 func stale(name string) error {
-	return &flow.Error{Kind: flow.Conflict, Code: "stale", Message: "someone saved " + name + " just now", Hint: "nothing was written; run this again"}
+	return flow.NewError(flow.Conflict, "stale", "nothing was written; run this again", "someone saved %s just now", name)
 }
 
 func unusable(name string, err error) error {
@@ -160,7 +160,7 @@ func unusable(name string, err error) error {
 		return ioFailure(name, err, "nothing was written; mend that and run this again")
 	}
 	if errors.Is(err, errLeaves) {
-		return &flow.Error{Kind: flow.Invalid, Code: "bad-path", Message: name + " " + err.Error(), Hint: "nothing was written; replace the symbolic link with a copy, and run this again"}
+		return flow.NewError(flow.Invalid, "bad-path", "nothing was written; replace the symbolic link with a copy, and run this again", "%s %v", name, err)
 	}
-	return &flow.Error{Kind: flow.Invalid, Code: "bad-settings", Message: fmt.Sprintf("%s cannot be edited: %v", name, err), Hint: "nothing was written; mend the file and run this again"}
+	return flow.NewError(flow.Invalid, "bad-settings", "nothing was written; mend the file and run this again", "%s cannot be edited: %v", name, err)
 }

@@ -107,8 +107,8 @@ func (j *job) admit(actor flow.Actor) error {
 	}
 	if home, err := os.UserHomeDir(); err == nil {
 		if home, err = paths.Resolve(home); err == nil && home == j.dir {
-			return &flow.Error{Kind: flow.Usage, Code: "usage", Message: "the plan that was found is in your home folder, where these files would apply to every project",
-				Hint: "start a plan in the project's own folder with `flow init`"}
+			return flow.NewError(flow.Usage, "usage", "start a plan in the project's own folder with `{flow init}`",
+				"the plan that was found is in your home folder, where these files would apply to every project")
 		}
 	}
 	return nil

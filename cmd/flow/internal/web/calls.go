@@ -98,7 +98,7 @@ func (r *request) revert() (any, error) {
 func (r *request) mustBeAsSeen() error {
 	now, err := r.engine.Preview(r.Context(), nil)
 	if err == nil && now.Revision != r.body.Seen {
-		return &flow.Error{Kind: flow.Conflict, Code: "stale", Message: "the plan has changed since this was shown", Hint: "nothing was written; look again"}
+		return flow.NewError(flow.Conflict, "stale", "nothing was written; look again", "the plan has changed since this was shown")
 	}
 	return err
 }

@@ -21,7 +21,7 @@ func guarded(next http.Handler) http.Handler {
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		header.Set("Cache-Control", "no-store")
 
-		const hint = "open the address that `flow serve` printed"
+		const hint = "open the address that `{flow serve}` printed"
 		// The port is not compared, since a tunnel may have changed it.
 		switch origin := r.Header.Get("Origin"); {
 		case !isLoopback((&url.URL{Host: r.Host}).Hostname()):
@@ -40,7 +40,7 @@ func withToken(token string, next http.Handler) http.Handler {
 		given, _ := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
 		if subtle.ConstantTimeCompare([]byte(given), []byte(token)) != 1 {
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			writeError(w, http.StatusUnauthorized, usage("no-token", "open the address that `flow serve` printed; each start has a new token", "the token is missing or wrong"))
+			writeError(w, http.StatusUnauthorized, usage("no-token", "open the address that `{flow serve}` printed; each start has a new token", "the token is missing or wrong"))
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -81,7 +81,7 @@ func respond(w http.ResponseWriter, result any, err error) {
 	}
 	failure, typed := errors.AsType[*flow.Error](err)
 	if !typed {
-		failure = &flow.Error{Kind: flow.IO, Code: "io", Message: err.Error(), Hint: "try again"}
+		failure = flow.NewError(flow.IO, "io", "try again", "%v", err)
 	}
 	status := map[flow.Kind]int{
 		flow.Invalid: http.StatusUnprocessableEntity, flow.Usage: http.StatusBadRequest, flow.Conflict: http.StatusConflict,

@@ -7,7 +7,6 @@ import (
 	"crypto/rand"
 	"embed"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net"
 	"net/http"
@@ -17,6 +16,7 @@ import (
 	"time"
 
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/phrase"
 )
 
 // UsualAddress is tried first. A browser keeps unsent edits by address, so they outlast a restart there.
@@ -51,7 +51,7 @@ func Serve(ctx context.Context, first *flow.Engine, actor flow.Actor, addr strin
 	go func() { failed <- server.Serve(listener) }()
 	select {
 	case err := <-failed:
-		return &flow.Error{Kind: flow.IO, Code: "io", Message: err.Error(), Hint: "start it again"}
+		return flow.NewError(flow.IO, "io", "start it again", "%v", err)
 	case <-ctx.Done():
 	}
 	// Calls under way are cancelled with ctx, and get a moment to stop the roles that they started.
@@ -72,14 +72,14 @@ func listen(addr string) (net.Listener, error) {
 		return nil, usage("usage", "write it as 127.0.0.1:8080; port 0 picks a free one", "%q is not a host and a port", addr)
 	}
 	if host != "" && !isLoopback(host) {
-		return nil, usage("usage", "use 127.0.0.1, and reach it from elsewhere through a tunnel: ssh -L 7366:"+UsualAddress+" HOST", "%q is not a loopback address, and the page is only for this machine", host)
+		return nil, usage("usage", phrase.Of("use 127.0.0.1, and reach it from elsewhere through a tunnel: ssh -L 7366:%s HOST", UsualAddress), "%q is not a loopback address, and the page is only for this machine", host)
 	}
 	if host == "" || strings.EqualFold(host, "localhost") {
 		host = "127.0.0.1"
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
 	if err != nil {
-		return nil, &flow.Error{Kind: flow.IO, Code: "io", Message: err.Error(), Hint: "choose another port, or leave out --addr"}
+		return nil, flow.NewError(flow.IO, "io", "choose another port, or leave out {--addr}", "%v", err)
 	}
 	return listener, nil
 }
@@ -90,6 +90,6 @@ func isLoopback(host string) bool {
 	return err == nil && ip.IsLoopback() || strings.EqualFold(host, "localhost")
 }
 
-func usage(code, hint, format string, args ...any) *flow.Error {
-	return &flow.Error{Kind: flow.Usage, Code: code, Message: fmt.Sprintf(format, args...), Hint: hint}
+func usage(code string, hint phrase.Text, template string, values ...any) *flow.Error {
+	return flow.NewError(flow.Usage, code, hint, template, values...)
 }
