@@ -13,6 +13,9 @@ import (
 	"github.com/flow/flow/flow"
 )
 
+// briefsShown is more briefs than a person reads. Thousands would take seconds, and fill a hundred megabytes.
+const briefsShown = 50
+
 func runCommand(a *app) *cobra.Command {
 	var opts flow.WorkOptions
 	var inputs []string
@@ -43,6 +46,9 @@ However a run ends, the next one carries on from there.`,
 				opts.Inputs[id] = json.RawMessage(value)
 			}
 			if dryRun {
+				if !a.json {
+					opts.MaxBriefs = briefsShown
+				}
 				rehearsal, err := p.Rehearse(ctx, opts)
 				return show(rehearsal, printRehearsal), err
 			}
@@ -100,10 +106,16 @@ func printRehearsal(p *terminal.Printer, r *flow.Rehearsal) {
 	if i := slices.IndexFunc(r.Steps, func(s flow.Rehearsed) bool { return s.Obstacle != nil }); i >= 0 {
 		printNotes(p, []string{r.Steps[i].Obstacle.Hint})
 	}
+	leftOut := 0
 	for _, step := range r.Steps {
 		if step.Brief != "" {
 			p.Line("\n%s", terminal.Dim.Of("── the brief for "+step.ID))
 			p.Block("", step.Brief)
+		} else if step.By == "worker" {
+			leftOut++
 		}
+	}
+	if leftOut > 0 {
+		p.Line("\n%s", terminal.Dim.Of("── with --json, it also has the briefs of "+plural(leftOut, "later step")))
 	}
 }

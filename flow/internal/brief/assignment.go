@@ -46,8 +46,8 @@ func Room(window int) int {
 
 // Assign writes a worker's whole prompt. Past its Room, the findings are condensed from the oldest,
 // and the brief's lists give way. What a brief never cuts stays whole, even if it is too much.
-func Assign(in Input, a Assignment) string {
-	in.Dispatched, in.Failure = true, nil
+func (x *Index) Assign(in Request, a Assignment) string {
+	in.Dispatched = true
 	lead := conduct
 	if a.Prompt != "" {
 		lead += "\n# Your role\n\n" + strings.TrimSpace(a.Prompt) + "\n"
@@ -59,12 +59,15 @@ func Assign(in Input, a Assignment) string {
 			a.Of, a.Index, q.report(a.Element, "", "that file"))
 	}
 	room := Room(a.Window) - costOf(lead+element).tokens()
-	least := in
-	least.Budget = 1
-	// The newest finding is worth more than any list, so the lists get only what it leaves.
-	newest := Rounds(a.Findings[max(len(a.Findings)-1, 0):], room-Write(least).Tokens)
+	newest := ""
+	if len(a.Findings) > 0 {
+		least := in
+		least.Budget = 1
+		// The newest finding is worth more than any list, so the lists get only what it leaves.
+		newest = Rounds(a.Findings[len(a.Findings)-1:], room-x.Write(least).Tokens)
+	}
 	in.Budget = max(min(in.Budget, room-costOf(newest).tokens()), 1)
-	b := Write(in)
+	b := x.Write(in)
 	return lead + "\n" + b.Text + element + Rounds(a.Findings, room-b.Tokens)
 }
 

@@ -9,22 +9,27 @@ import (
 	"github.com/flow/flow/flow/plan"
 )
 
-// Input is all that a brief is made from.
+// Input is what all briefs of a plan are made from.
 type Input struct {
 	Plan   *plan.Plan
 	States *plan.States
-	// Step is nil for the hand-over of the whole plan.
-	Step *plan.Step
-	// Texts holds the documents and the step's file by path, without front matter.
+	// Texts holds the documents by path, without front matter.
 	// That of PROGRESS.md is whole, since its entries' spans point into it.
 	Texts map[string]string
 	// Holders says who has claimed each step.
 	Holders map[string]string
-	// Failure is the log of the last failed check, or nil.
-	Failure *Failure
 	// Folder goes before a path of the plan, to make it one that the reader can open.
 	Folder string
-	Budget int
+}
+
+// A Request says which brief to write.
+type Request struct {
+	// Step is nil for the hand-over of the whole plan. StepText is its file, without front matter.
+	Step     *plan.Step
+	StepText string
+	// Failure is the log of the last failed check, or nil.
+	Failure *Failure
+	Budget  int
 	// Dispatched is set for a worker of `flow run`, which does not finish its step itself.
 	Dispatched bool
 }
@@ -52,24 +57,25 @@ const preface = "# Brief\n\nLines that start with > are quoted from the plan. `f
 
 // A writer makes one brief.
 type writer struct {
-	Input
+	*Index
+	Request
 	// seen says where each block of text stands already.
 	seen map[string]string
 }
 
 // Write makes the brief. Its parts go from the most stable to the least, so that prompt caches hit.
-func Write(in Input) Brief {
-	w := &writer{Input: in, seen: map[string]string{}}
+func (x *Index) Write(in Request) Brief {
+	w := &writer{Index: x, Request: in, seen: map[string]string{}}
 	fixed := []part{
 		{name: "preface", text: preface},
 		w.goal(),
 		w.mustNots(),
 		w.document("standards", "Standards", plan.StandardsFile),
 		w.document("rules", "Working rules", plan.RulesFile),
-		w.decisions("decisions", "Decisions for the whole plan", ""),
+		w.decisionsFor("decisions", "Decisions for the whole plan", ""),
 	}
 	if in.Step != nil {
-		fixed = append(fixed, w.step(), w.decisions("step-decisions", "Decisions for this step", in.Step.ID))
+		fixed = append(fixed, w.step(), w.decisionsFor("step-decisions", "Decisions for this step", in.Step.ID))
 	}
 	fixed = append(fixed, w.standing())
 

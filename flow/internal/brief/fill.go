@@ -14,26 +14,52 @@ type list struct {
 	what, where string
 	// items are the most wanted first.
 	items []item
+	// A list that may be as long as the plan has selections instead, and write for each place in them.
+	selections []selection
+	write      func(q *quoter, place int) string
 	// unbroken lists stop at the first item that does not fit. Greedy ones need not leave room for later lists.
 	unbroken, greedy bool
 
-	taken map[int]string // by index into items
+	taken map[int]string // by order
 }
 
 // An item is written only if it might fit, so a long history costs little.
 type item struct {
-	// order is its place in the section.
+	// order is its place in the section, which no other item has.
 	order int
 	// write returns "" for an item that the brief has already.
 	write func(*quoter) string
 }
 
-func (l *list) missing() int { return len(l.items) - len(l.taken) }
+func (l *list) all(yield func(item) bool) {
+	for _, it := range l.items {
+		if !yield(it) {
+			return
+		}
+	}
+	for _, s := range l.selections {
+		for place := range s.places {
+			if !yield(item{place, func(q *quoter) string { return l.write(q, place) }}) {
+				return
+			}
+		}
+	}
+}
+
+func (l *list) count() int {
+	n := len(l.items)
+	for _, s := range l.selections {
+		n += s.count
+	}
+	return n
+}
+
+func (l *list) missing() int { return l.count() - len(l.taken) }
 
 func (l *list) text() string {
 	var body strings.Builder
-	for _, i := range slices.SortedFunc(maps.Keys(l.taken), func(a, b int) int { return l.items[a].order - l.items[b].order }) {
-		body.WriteString(l.taken[i])
+	for _, order := range slices.Sorted(maps.Keys(l.taken)) {
+		body.WriteString(l.taken[order])
 	}
 	return titled(l.name, l.title, body.String()).text
 }
@@ -85,19 +111,19 @@ func (w *writer) take(l *list, share, room cost) (used cost) {
 	if l.taken == nil {
 		l.taken = map[int]string{}
 	}
-	titled := l.text() != ""
-	for i, misses := 0, 0; i < len(l.items) && misses < mostMisses; i++ {
-		if _, has := l.taken[i]; has {
+	titled, misses := l.text() != "", 0
+	for it := range l.all {
+		if _, has := l.taken[it.order]; has {
 			continue
 		}
 		q := &quoter{writer: w}
-		text := l.items[i].write(q)
+		text := it.write(q)
 		price := costOf(text)
 		if text != "" && !titled {
 			price += costOf(heading(l.title))
 		}
 		if used+price > room {
-			if misses++; l.unbroken {
+			if misses++; l.unbroken || misses == mostMisses {
 				break
 			}
 			continue
@@ -106,7 +132,7 @@ func (w *writer) take(l *list, share, room cost) (used cost) {
 			break
 		}
 		q.keep()
-		l.taken[i], used, titled = text, used+price, titled || text != ""
+		l.taken[it.order], used, titled = text, used+price, titled || text != ""
 	}
 	return used
 }
@@ -115,7 +141,7 @@ func leftOut(lists []*list) string {
 	var b strings.Builder
 	for _, l := range lists {
 		if l.missing() > 0 {
-			fmt.Fprintf(&b, "- %s, %d of %d: %s\n", l.what, l.missing(), len(l.items), l.where)
+			fmt.Fprintf(&b, "- %s, %d of %d: %s\n", l.what, l.missing(), l.count(), l.where)
 		}
 	}
 	return titled("", "Left out", b.String()).text

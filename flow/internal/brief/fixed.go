@@ -30,20 +30,28 @@ func (w *writer) goal() part {
 	return titled("goal", "Goal ("+path+")", w.quoteWhole(text, path))
 }
 
-// workflow returns what WORKFLOW.md says besides listing the steps.
+// workflow returns the plan's description, and the file that has it.
 func (w *writer) workflow() (text, path string) {
-	f := w.Plan.Document(plan.WorkflowFile)
+	if f := w.Plan.Document(plan.WorkflowFile); f != nil {
+		path = w.path(f.Path)
+	}
+	return w.description, path
+}
+
+// describe returns what WORKFLOW.md says besides listing the steps.
+func (in Input) describe() string {
+	f := in.Plan.Document(plan.WorkflowFile)
 	if f == nil {
-		return "", ""
+		return ""
 	}
 	var prose strings.Builder
 	inItem := false
-	for line := range strings.Lines(withoutComments(w.Texts[f.Path])) {
+	for line := range strings.Lines(withoutComments(in.Texts[f.Path])) {
 		if inItem = listsStep(line) || inItem && strings.ContainsRune(" \t", rune(line[0])); !inItem {
 			prose.WriteString(line)
 		}
 	}
-	return prose.String(), w.path(f.Path)
+	return prose.String()
 }
 
 func listsStep(line string) bool {
@@ -70,14 +78,12 @@ func binding(m *plan.Memo) bool {
 	return m.Current() && (m.Kind == plan.Decision || m.Kind == plan.Answer && !m.Agent)
 }
 
-func (w *writer) decisions(name, title, step string) part {
+func (w *writer) decisionsFor(name, title, step string) part {
 	var b strings.Builder
 	q := &quoter{writer: w}
 	defer q.keep()
-	for _, m := range w.Plan.Memos {
-		if binding(m) && m.About == step {
-			b.WriteString(q.entry(m))
-		}
+	for _, i := range w.decisions.byStep[step] {
+		b.WriteString(q.entry(w.Plan.Memos[i]))
 	}
 	return titled(name, title, b.String())
 }
@@ -95,13 +101,8 @@ func (w *writer) standing() part {
 	} else if len(w.Plan.Steps) > 0 {
 		b.WriteString(w.tally())
 	}
-	errors := 0
-	for _, d := range w.Plan.Diagnostics {
-		if d.Blocks(plan.Working) {
-			if errors++; errors == 1 {
-				fmt.Fprintf(&b, "The plan has errors, so this brief may lack something; `flow check` lists them. The first, at %s:%d: %s\n", w.path(d.File), d.Line, inline(d.Message))
-			}
-		}
+	if d := w.firstError; d != nil {
+		fmt.Fprintf(&b, "The plan has errors, so this brief may lack something; `flow check` lists them. The first, at %s:%d: %s\n", w.path(d.File), d.Line, inline(d.Message))
 	}
 	return titled("state", "Where things stand", b.String())
 }

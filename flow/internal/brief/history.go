@@ -10,41 +10,21 @@ import (
 // A history picks the entries that go in while there is room.
 type history struct {
 	*writer
-	sources map[string]bool
+	// own has the step, if there is one. near has the steps that it needs, or in a hand-over those that are still open.
+	own, near []string
 }
 
 func (w *writer) history(sources []*plan.Step) history {
-	h := history{w, map[string]bool{}}
+	h := history{writer: w}
+	if w.Step != nil {
+		h.own = []string{w.Step.ID}
+	} else {
+		sources = slices.DeleteFunc(slices.Clone(w.Plan.Steps), func(step *plan.Step) bool { return !h.open(step.ID) })
+	}
 	for _, step := range sources {
-		h.sources[step.ID] = true
+		h.near = append(h.near, step.ID)
 	}
 	return h
-}
-
-// A distance is how little an entry has to do with the work in hand.
-type distance int
-
-const (
-	own       distance = iota // about the step
-	wholePlan                 // about no step
-	near                      // about a step that it needs; in a hand-over, about one that is still open
-	far
-)
-
-func (h history) distance(m *plan.Memo) distance {
-	switch {
-	case m.About == "":
-		return wholePlan
-	case h.Step == nil:
-		if h.open(m.About) {
-			return near
-		}
-	case m.About == h.Step.ID:
-		return own
-	case h.sources[m.About]:
-		return near
-	}
-	return far
 }
 
 func (h history) open(id string) bool {
@@ -52,60 +32,54 @@ func (h history) open(id string) bool {
 	return step != nil && !h.States.Of(step).Settled()
 }
 
-// pick fills a list with the wanted entries: the closest first, and of those the newest.
-// A hand-over is about every step, so it has no limit.
-func (h history) pick(l *list, limit distance, wanted func(*plan.Memo) bool) *list {
-	var by [far + 1][]item
-	for i, m := range slices.Backward(h.Plan.Memos) {
-		if !wanted(m) {
-			continue
-		}
-		if d := h.distance(m); d <= limit || h.Step == nil {
-			by[d] = append(by[d], item{i, func(q *quoter) string { return q.entry(m) }})
-		}
+const wholePlan = ""
+
+// closest orders a topic's entries by how much they have to do with the work in hand. Those about other steps
+// come last, if everyStep is set or the brief is a hand-over.
+func (h history) closest(t *topic, everyStep bool) []selection {
+	found := []selection{t.about(h.own...), t.about(wholePlan), t.about(h.near...)}
+	if everyStep || h.Step == nil {
+		found = append(found, t.except(h.Plan.Memos, slices.Concat(h.own, []string{wholePlan}, h.near)...))
 	}
-	l.items = slices.Concat(by[:]...)
+	return found
+}
+
+func (h history) with(l *list, entries ...selection) *list {
+	l.selections, l.write = entries, func(q *quoter, i int) string { return q.entry(h.Plan.Memos[i]) }
 	return l
 }
 
-func (h history) questions() *list {
+func (h history) questionList() *list {
 	l := &list{name: "questions", title: "Questions that wait for a person", what: "open questions", where: "`flow entries --kind question`"}
-	return h.pick(l, near, (*plan.Memo).Open)
+	return h.with(l, h.closest(&h.questions, false)...)
 }
 
-func (h history) decisions() *list {
+func (h history) decisionList() *list {
 	l := &list{name: "other-decisions", title: "Decisions for single steps", what: "decisions for single steps", where: "`flow entries --step ID`"}
 	if h.Step != nil {
 		l.title = "Decisions for the steps that it needs"
 	}
-	return h.pick(l, near, func(m *plan.Memo) bool { return binding(m) && h.distance(m) > wholePlan })
+	// The step's own and the whole plan's are among what is never cut.
+	return h.with(l, h.closest(&h.decisions, false)[2:]...)
 }
 
-func (h history) lessons() *list {
+func (h history) lessonList() *list {
 	l := &list{name: "lessons", title: "Lessons: these proved wrong", what: "lessons", where: "`flow entries --kind retraction`"}
-	return h.pick(l, far, func(m *plan.Memo) bool { return m.RetractedBy != nil })
+	return h.with(l, h.closest(&h.lessons, true)...)
 }
 
-func (h history) facts() *list {
+func (h history) factList() *list {
 	l := &list{name: "facts", title: "Facts", what: "facts", where: "`flow entries --kind fact`"}
-	return h.pick(l, near, func(m *plan.Memo) bool { return m.Kind == plan.Fact && m.Current() })
+	return h.with(l, h.closest(&h.facts, false)...)
 }
 
-func (h history) notes() *list {
+// noteList goes by how recent a note is, unless it is about this very step.
+func (h history) noteList() *list {
 	l := &list{name: "notes", title: "Recent notes", what: "notes", where: "`flow entries WORD`"}
-	h.pick(l, near, func(m *plan.Memo) bool {
-		// A result of one word, such as "Finished.", says no more than the step's state.
-		return m.Current() && (m.Kind == plan.Note || m.Kind == plan.Result && strings.Contains(m.Text, " ") && !failed(m))
-	})
-	// What matters in a note is that it is recent, unless it is about this very step.
-	rank := func(it item) int {
-		if h.distance(h.Plan.Memos[it.order]) == own {
-			return it.order + len(h.Plan.Memos)
-		}
-		return it.order
+	if h.Step == nil {
+		return h.with(l, h.notes.except(h.Plan.Memos))
 	}
-	slices.SortFunc(l.items, func(a, b item) int { return rank(b) - rank(a) })
-	return l
+	return h.with(l, h.notes.about(h.own...), h.notes.about(append([]string{wholePlan}, h.near...)...))
 }
 
 func failed(m *plan.Memo) bool {
@@ -122,9 +96,13 @@ func (h history) failure() *list {
 		})
 		return l
 	}
-	finished := map[string]bool{}
-	for _, m := range slices.Backward(h.Plan.Memos) {
-		if m.Kind != plan.Result || !m.Current() || finished[m.About] || h.Step != nil && m.About != h.Step.ID {
+	finished, results := map[string]bool{}, h.results.all
+	if h.Step != nil {
+		results = h.results.byStep[h.Step.ID]
+	}
+	for _, i := range slices.Backward(results) {
+		m := h.Plan.Memos[i]
+		if finished[m.About] {
 			continue
 		}
 		if finished[m.About] = strings.HasPrefix(m.Text, "Finished"); failed(m) && h.open(m.About) {

@@ -2,7 +2,6 @@ package brief
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -20,8 +19,8 @@ func (w *writer) lists() []*list {
 	h := w.history(sources)
 	unclaimed, claimed := w.voice()
 	return []*list{
-		unclaimed, h.questions(), w.outputs(sources), w.openSteps(), h.decisions(), h.lessons(), h.failure(),
-		h.facts(), h.notes(), claimed, w.about(), w.requirements(), w.finished(), w.prose(),
+		unclaimed, h.questionList(), w.outputs(sources), w.openSteps(), h.decisionList(), h.lessonList(), h.failure(),
+		h.factList(), h.noteList(), claimed, w.about(), w.requirements(), w.finished(), w.newestProse(),
 	}
 }
 
@@ -53,7 +52,7 @@ func (w *writer) voice() (unclaimed, claimed *list) {
 	if len(items) == 0 {
 		return unclaimed, claimed
 	}
-	claimants, path := w.Plan.Claimants(), w.path(w.Plan.Document(plan.VoiceFile).Path)
+	claimants, path := w.claimants, w.path(w.Plan.Document(plan.VoiceFile).Path)
 	concerns := func(id string) bool {
 		r := w.Plan.Item(id)
 		return r != nil && (w.Step == nil || r.MustNot || slices.ContainsFunc(w.Step.Serves, func(ref plan.Ref) bool { return ref.ID == id }))
@@ -126,23 +125,25 @@ func (w *writer) requirements() *list {
 
 func (w *writer) finished() *list {
 	l := &list{name: "finished", title: "Finished steps", what: "finished steps", where: "`flow status`", unbroken: true}
-	listed := map[*plan.Step]bool{w.Step: true}
+	listed, count := map[*plan.Step]bool{}, len(w.done)
 	if w.Step != nil {
+		listed[w.Step] = true
 		for _, need := range w.Step.Needs {
 			listed[w.Plan.Step(need.Step)] = true
 		}
 	}
-	for i, step := range slices.Backward(w.Plan.Steps) {
-		if w.States.Of(step) == plan.Done && step.Gate == "" && !listed[step] {
-			l.items = append(l.items, item{i, func(*quoter) string { return w.stepLine(step) }})
+	for step := range listed {
+		if step != nil && w.isFinished(step) {
+			count--
 		}
 	}
-	at := func(it item) string {
-		if proof := w.Plan.Steps[it.order].Proof; proof != nil {
-			return proof.At
+	l.write = func(_ *quoter, i int) string { return w.stepLine(w.Plan.Steps[i]) }
+	l.selections = []selection{{count, func(yield func(int) bool) {
+		for _, i := range w.done {
+			if !listed[w.Plan.Steps[i]] && !yield(i) {
+				return
+			}
 		}
-		return ""
-	}
-	slices.SortStableFunc(l.items, func(a, b item) int { return cmp.Compare(at(b), at(a)) })
+	}}}
 	return l
 }

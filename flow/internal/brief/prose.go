@@ -8,26 +8,33 @@ import (
 	"github.com/flow/flow/flow/plan"
 )
 
-// prose is what PROGRESS.md holds besides entries, from its newest end.
-func (w *writer) prose() *list {
+func (w *writer) newestProse() *list {
 	f := w.Plan.Document(plan.ProgressFile)
 	if f == nil {
 		return &list{}
 	}
 	path := w.path(f.Path)
-	l := &list{name: "prose", title: "The newest prose of " + path, what: "older passages", where: path, unbroken: true}
-	text, from := w.Texts[f.Path], 0
+	return &list{name: "prose", title: "The newest prose of " + path, what: "older passages", where: path, unbroken: true, items: w.prose}
+}
+
+// passages is what PROGRESS.md holds besides entries, from its newest end.
+func (in Input) passages() []item {
+	f := in.Plan.Document(plan.ProgressFile)
+	if f == nil {
+		return nil
+	}
+	path, text, from := in.path(f.Path), in.Texts[f.Path], 0
 	var all []string
 	for _, e := range f.Entries {
-		all, from = passages(all, text[from:e.Span.Start]), e.Span.End
+		all, from = addPassages(all, text[from:e.Span.Start]), e.Span.End
 	}
-	all = passages(all, text[from:])
+	all = addPassages(all, text[from:])
 	if len(all) > 0 && strings.HasPrefix(all[0], "# ") && !strings.Contains(strings.TrimSpace(all[0]), "\n") {
 		all = all[1:] // the title
 	}
-	l.items = make([]item, len(all))
+	items := make([]item, len(all))
 	for i, passage := range all {
-		l.items[i] = item{i, func(q *quoter) string {
+		items[i] = item{i, func(q *quoter) string {
 			if len(passage) > shortBlock && q.repeats("\x00"+strings.TrimSpace(passage), path) != "" {
 				return ""
 			}
@@ -35,14 +42,14 @@ func (w *writer) prose() *list {
 		}}
 	}
 	if !newestFirst(all) {
-		slices.Reverse(l.items)
+		slices.Reverse(items)
 	}
-	return l
+	return items
 }
 
-// passages appends the paragraphs, top-level list items and table rows of text.
+// addPassages appends the paragraphs, top-level list items and table rows of text.
 // A log is often one long list, which has to be cut between its items.
-func passages(all []string, text string) []string {
+func addPassages(all []string, text string) []string {
 	for _, block := range blocks(withoutComments(text)) {
 		start, at, fenced := 0, 0, false
 		for line := range strings.Lines(block) {

@@ -151,4 +151,4 @@ func word(name string) string {
 	return "'" + strings.ReplaceAll(visible(name), "'", `'\''`) + "'"
 }
 
-func (w *writer) path(file string) string { return word(w.Folder + file) }
+func (in Input) path(file string) string { return word(in.Folder + file) }

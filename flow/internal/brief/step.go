@@ -14,7 +14,7 @@ import (
 const mostInputs = 40
 
 func (w *writer) step() part {
-	instructions, boxes := splitBoxes(w.Texts[w.Step.Path])
+	instructions, boxes := splitBoxes(w.StepText)
 	// Only now, since what follows a comment on its line is no box, and must not be counted as one.
 	instructions, boxes = withoutComments(instructions), withoutComments(boxes)
 	if strings.TrimSpace(instructions) == "" {

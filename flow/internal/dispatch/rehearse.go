@@ -49,7 +49,11 @@ func Rehearse(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Rehears
 			return err
 		}
 		r = &Rehearsal{Revision: v.Revision, Steps: []Rehearsed{}}
+		briefs := 0
 		for _, step := range inOrder(v.Plan, states) {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
 			out := Rehearsed{ID: step.ID, Title: step.Title, State: states.Of(step), By: string(methodOf(step)), Command: step.Run}
 			if _, err := d.stepTask(v, caller, policy, states, step); err != nil && fault.CodeOf(err) != fault.NotReady {
 				out.Obstacle = fault.As(err)
@@ -60,8 +64,10 @@ func Rehearse(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Rehears
 				for _, config := range c.panel {
 					out.Reviewers = append(out.Reviewers, config.Name)
 				}
-				if out.Brief, err = assignment(v, &checks.Job{Step: step}, c.implementer, 0, nil); err != nil {
-					return err
+				if briefs++; opts.MaxBriefs == 0 || briefs <= opts.MaxBriefs {
+					if out.Brief, err = assignment(v, &checks.Job{Step: step}, c.implementer, 0, nil); err != nil {
+						return err
+					}
 				}
 			}
 			r.Steps = append(r.Steps, out)

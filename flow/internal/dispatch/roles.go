@@ -115,11 +115,6 @@ func (t *task) assignRoles(v *engine.View, policy plan.Policy) (err error) {
 	if t.roles, err = rolesFor(v.Plan, policy, t.job.Step); err != nil {
 		return err
 	}
-	for was, now := range renames(v.Plan) {
-		if now == t.key {
-			t.formerIDs = append(t.formerIDs, was)
-		}
-	}
 	if t.checkout.Repo == nil {
 		return fault.New(fault.NotAllowed, fault.NoGit, "commit the project first: git init && git add -A && git commit -m start", "%s needs a worker, and a worker needs a git commit to start from", t.key)
 	}

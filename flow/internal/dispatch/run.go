@@ -33,6 +33,8 @@ type WorkOptions struct {
 	Inputs map[string]json.RawMessage
 	// Events is told what happens, by one goroutine at a time.
 	Events func(Event)
+	// MaxBriefs makes a rehearsal write the briefs of only so many steps, the first; 0 for all.
+	MaxBriefs int
 }
 
 // An Outcome is how a run ended.

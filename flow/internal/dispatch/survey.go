@@ -77,12 +77,22 @@ func (l *loop) survey(ctx context.Context) (*survey, error) {
 			if t, err := l.stepTask(v, caller, policy, states, pick.Step); err != nil {
 				s.obstacles[id] = err
 			} else {
+				t.formerIDs = formerIDs(v.Plan, id)
 				s.tasks = append(s.tasks, t)
 			}
 		}
 		return nil
 	})
 	return s, err
+}
+
+func formerIDs(p *plan.Plan, id string) (ids []string) {
+	for was, now := range renames(p) {
+		if now == id {
+			ids = append(ids, was)
+		}
+	}
+	return ids
 }
 
 // policyInForce also returns who answers for commands, and makes the view theirs. Where workers may have been

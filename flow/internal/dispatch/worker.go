@@ -131,7 +131,7 @@ func (t *task) environment() []string {
 
 // assignment is the implementer's whole prompt.
 func assignment(v *engine.View, j *checks.Job, config plan.RoleConfig, element int, findings []journal.Record) (string, error) {
-	in, err := v.Brief(j.Step.ID)
+	index, in, err := v.Brief(j.Step.ID)
 	if err != nil {
 		return "", err
 	}
@@ -142,7 +142,7 @@ func assignment(v *engine.View, j *checks.Job, config plan.RoleConfig, element i
 	for _, f := range findings {
 		a.Findings = append(a.Findings, brief.Finding{Summary: f.Text, Detail: f.Detail})
 	}
-	return brief.Assign(in, a), nil
+	return index.Assign(in, a), nil
 }
 
 func readOutput(name string) (json.RawMessage, error) {

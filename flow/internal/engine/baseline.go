@@ -51,6 +51,9 @@ type baseline struct {
 	version func() (*version, error)
 	// loosened lists what hand edits of plan files have loosened.
 	loosened func() ([]plan.Effect, error)
+	// changed is what git said of the protected files that match changedFor. A run asks for each step.
+	changed    map[string]string
+	changedFor []string
 }
 
 func (tx *planTx) loadBaseline() (*baseline, error) {

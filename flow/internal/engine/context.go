@@ -53,11 +53,15 @@ func (e *Engine) Context(ctx context.Context, opts ContextOptions) (*Brief, erro
 	}
 	var result *Brief
 	err := e.viewRecorded(ctx, func(tx *planTx) error {
-		in, err := tx.briefInput(opts)
+		index, in, err := tx.briefFor(opts)
 		if err != nil {
 			return err
 		}
-		b := brief.Write(in)
+		in.Failure = tx.lastFailure(func(id string) bool {
+			step := tx.plan.Step(id)
+			return step != nil && (in.Step == nil || step == in.Step) && !index.States.Of(step).Settled()
+		})
+		b := index.Write(in)
 		result = &Brief{Revision: tx.revision, Text: b.Text, Tokens: b.Tokens, Budget: in.Budget, OverBudget: b.Tokens > in.Budget}
 		if in.Step != nil {
 			result.Step = in.Step.ID
@@ -73,43 +77,43 @@ func (e *Engine) Context(ctx context.Context, opts ContextOptions) (*Brief, erro
 	return result, nil
 }
 
-func (tx *planTx) briefInput(opts ContextOptions) (brief.Input, error) {
-	states, claims, err := tx.states(plan.Given{})
-	in := brief.Input{Plan: tx.plan, States: states, Texts: map[string]string{}, Holders: map[string]string{}, Budget: cmp.Or(opts.Budget, DefaultBudget)}
-	if err != nil {
-		return in, err
+func (tx *planTx) briefFor(opts ContextOptions) (index *brief.Index, in brief.Request, err error) {
+	in.Budget = cmp.Or(opts.Budget, DefaultBudget)
+	if index, err = tx.briefIndex(); err != nil || opts.Step == "" {
+		return index, in, err
 	}
+	if in.Step, err = tx.step(opts.Step); err == nil {
+		in.StepText, err = tx.briefText(in.Step.Path)
+	}
+	return index, in, err
+}
+
+func (tx *planTx) loadBriefIndex() (*brief.Index, error) {
+	states, claims, err := tx.states(plan.Given{})
+	if err != nil {
+		return nil, err
+	}
+	in := brief.Input{Plan: tx.plan, States: states, Texts: map[string]string{}, Holders: map[string]string{}}
 	for id, claim := range claims {
 		in.Holders[id] = claim.Holder
 	}
 	if filepath.Base(tx.dir) == agentFolder {
 		in.Folder = agentFolder + "/"
 	}
-	var paths []string
 	for _, role := range []plan.Role{plan.WorkflowFile, plan.GoalFile, plan.StandardsFile, plan.RulesFile, plan.ProgressFile} {
-		paths = append(paths, PathOf(tx.plan, role))
-	}
-	if opts.Step != "" {
-		if in.Step, err = tx.step(opts.Step); err != nil {
-			return in, err
-		}
-		paths = append(paths, in.Step.Path)
-	}
-	for _, path := range paths {
-		data, err := tx.current().read(path)
-		if err != nil {
-			return in, err
-		}
-		if plan.RoleOf(path) == plan.ProgressFile {
-			in.Texts[path] = markdown.Decode(data)
-		} else {
-			doc := markdown.Parse(data)
-			in.Texts[path] = doc.Text[doc.Body:]
+		path := PathOf(tx.plan, role)
+		if in.Texts[path], err = tx.briefText(path); err != nil {
+			return nil, err
 		}
 	}
-	in.Failure = tx.lastFailure(func(id string) bool {
-		step := tx.plan.Step(id)
-		return step != nil && (in.Step == nil || step == in.Step) && !states.Of(step).Settled()
-	})
-	return in, nil
+	return brief.NewIndex(in), nil
+}
+
+func (tx *planTx) briefText(path string) (string, error) {
+	data, err := tx.current().read(path)
+	if plan.RoleOf(path) == plan.ProgressFile {
+		return markdown.Decode(data), err
+	}
+	doc := markdown.Parse(data)
+	return doc.Text[doc.Body:], err
 }

@@ -19,7 +19,7 @@ import (
 // newJob returns the job also when only its elements are missing.
 func (tx *planTx) newJob(step *plan.Step, states *plan.States) (j *checks.Job, err error) {
 	j = &checks.Job{Step: step, Asked: tx.plan.Asked(step), Inputs: checks.InputsOf(tx.plan, states, step), ReadsFailure: tx.plan.ReadsFailure(step)}
-	if j.Standards, err = tx.standardsToRun(); err != nil {
+	if j.Standards, err = tx.standards(); err != nil {
 		return nil, err
 	}
 	if step.Each != nil {

@@ -61,7 +61,14 @@ func (p *project) changedInGit(repo *git.Repo, commit string, staged bool, patte
 func (b *baseline) changedProtected(patterns []string) (map[string]string, error) {
 	project, changed := b.tx.projectOnDisk(), map[string]string{}
 	if b.repo != nil {
-		return project.changedInGit(b.repo, b.repo.Head, false, patterns)
+		var err error
+		if b.changed == nil || !slices.Equal(patterns, b.changedFor) {
+			if changed, err = project.changedInGit(b.repo, b.repo.Head, false, patterns); err != nil {
+				return changed, err
+			}
+			b.changed, b.changedFor = changed, patterns
+		}
+		return maps.Clone(b.changed), nil
 	}
 	files := slices.DeleteFunc(slices.Collect(maps.Keys(b.Protected)), func(file string) bool { return !globs.Match(patterns, file) })
 	sums, err := project.sums(files)

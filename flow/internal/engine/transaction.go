@@ -7,6 +7,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/flow/flow/flow/internal/brief"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/source"
@@ -33,6 +34,9 @@ type planTx struct {
 	// index gives what git has under the plan's folder.
 	index    func() (git.Index, error)
 	baseline func() (*baseline, error)
+	// These take a pass over the whole plan, and may be asked for once for each step.
+	briefIndex func() (*brief.Index, error)
+	standards  func() ([]plan.Item, error)
 }
 
 // A prepare starts work that should run while the files are scanned.
@@ -57,6 +61,8 @@ func (e *Engine) begin(ctx context.Context, history *revision.Tx, fn func(*planT
 		return e.recent.Index(ctx, repo)
 	})
 	tx.baseline = sync.OnceValues(tx.loadBaseline)
+	tx.briefIndex = sync.OnceValues(tx.loadBriefIndex)
+	tx.standards = sync.OnceValues(tx.standardsToRun)
 	for _, prepare := range prepares {
 		prepare(tx)
 	}

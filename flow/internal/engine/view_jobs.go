@@ -38,8 +38,8 @@ func (v *View) MustFeedGates(j *checks.Job) error { return v.tx.mustFeedGates(j)
 func (v *View) MustTrust(roles []plan.RoleConfig) error { return v.tx.mustTrust(roles) }
 
 // Brief returns what a step's brief is made from.
-func (v *View) Brief(step string) (brief.Input, error) {
-	return v.tx.briefInput(ContextOptions{Step: step})
+func (v *View) Brief(step string) (*brief.Index, brief.Request, error) {
+	return v.tx.briefFor(ContextOptions{Step: step})
 }
 
 // AddBackground adds what a reviewer must know of the plan.
