@@ -32,3 +32,14 @@ func TestEveryCommandHasAnExampleAndIsInTheManual(t *testing.T) {
 		})
 	}
 }
+
+func TestEveryCommandIsListedUnderItsOwnName(t *testing.T) {
+	a := newApp(nil, io.Discard, io.Discard, func(string) string { return "" })
+	for _, group := range commandGroups() {
+		for _, c := range group.commands {
+			if name := c.build(a).Name(); name != c.name {
+				t.Errorf("%s is listed as %s", name, c.name)
+			}
+		}
+	}
+}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,7 +14,7 @@ import (
 )
 
 func (a *app) run(ctx context.Context, args []string) int {
-	root := rootCommand(a)
+	root := rootCommand(a, args...)
 	root.SetArgs(args)
 	root.SetOut(a.stdout)
 	cmd, err := root.ExecuteContextC(ctx)
@@ -23,7 +24,69 @@ func (a *app) run(ctx context.Context, args []string) int {
 	return a.finish(a.result, err, cmd.CommandPath())
 }
 
-func rootCommand(a *app) *cobra.Command {
+type commandGroup struct {
+	title    string
+	commands []command
+}
+
+type command struct {
+	name  string
+	build func(*app) *cobra.Command
+}
+
+// commandGroups lists the commands in the order of the help.
+func commandGroups() []commandGroup {
+	return []commandGroup{
+		{"Look at the plan:", []command{
+			{"status", statusCommand}, {"check", checkCommand}, {"show", showCommand}, {"why", whyCommand},
+			{"graph", graphCommand}, {"eval", evalCommand}, {"watch", watchCommand}, {"serve", serveCommand},
+		}},
+		{"Do the work:", []command{
+			{"next", nextCommand}, {"claim", claimCommand}, {"context", contextCommand}, {"release", releaseCommand},
+			{"tick", tickCommand}, {"done", doneCommand}, {"verify", verifyCommand},
+		}},
+		{"Run unattended:", []command{
+			{"run", runCommand}, {"report", reportCommand},
+		}},
+		{"Change the plan:", []command{
+			{"add", addCommand}, {"set", setCommand}, {"rename", renameCommand}, {"remove", removeCommand},
+			{"propose", proposeCommand},
+		}},
+		{"Review and commit drafts:", []command{
+			{"drafts", draftsCommand}, {"diff", diffCommand}, {"review", reviewCommand}, {"commit", commitCommand},
+			{"rebase", rebaseCommand}, {"discard", discardCommand},
+		}},
+		{"Remember:", []command{
+			{"note", noteCommand}, {"entries", entriesCommand}, {"retract", retractCommand}, {"restore", restoreCommand},
+			{"ask", askCommand}, {"answer", answerCommand}, {"vote", voteCommand}, {"say", sayCommand},
+			{"compact", compactCommand},
+		}},
+		{"History:", []command{
+			{"log", logCommand}, {"revert", revertCommand}, {"confirm", confirmCommand},
+		}},
+		{"Set up:", []command{
+			{"init", initCommand}, {"import", importCommand}, {"export", exportCommand}, {"setup", setupCommand},
+			{"hook", hookCommand}, {"mcp", mcpCommand}, {"lsp", lspCommand}, {"doctor", doctorCommand},
+		}},
+	}
+}
+
+// onlyNeeded returns what a command line asks for if it needs no other command, and otherwise "".
+// Building them all is a twentieth of the start, which every call of a hook pays.
+func onlyNeeded(args []string) string {
+	if slices.Equal(args, []string{"--version"}) {
+		return args[0]
+	}
+	for _, group := range commandGroups() {
+		if len(args) > 0 && slices.ContainsFunc(group.commands, func(c command) bool { return c.name == args[0] }) {
+			return args[0]
+		}
+	}
+	return ""
+}
+
+// rootCommand has the commands that args need. Without args it has them all.
+func rootCommand(a *app, args ...string) *cobra.Command {
 	var showVersion bool
 	root := &cobra.Command{
 		Use:   "flow",
@@ -56,25 +119,15 @@ not allowed; 5 I/O.`,
 	flags.BoolVar(&a.json, "json", false, "print one JSON object, on failure too")
 	_ = root.MarkPersistentFlagDirname("dir") // the flag exists
 
-	type command = func(*app) *cobra.Command
-	for _, group := range []struct {
-		title    string
-		commands []command
-	}{
-		{"Look at the plan:", []command{statusCommand, checkCommand, showCommand, whyCommand, graphCommand, evalCommand, watchCommand, serveCommand}},
-		{"Do the work:", []command{nextCommand, claimCommand, contextCommand, releaseCommand, tickCommand, doneCommand, verifyCommand}},
-		{"Run unattended:", []command{runCommand, reportCommand}},
-		{"Change the plan:", []command{addCommand, setCommand, renameCommand, removeCommand, proposeCommand}},
-		{"Review and commit drafts:", []command{draftsCommand, diffCommand, reviewCommand, commitCommand, rebaseCommand, discardCommand}},
-		{"Remember:", []command{noteCommand, entriesCommand, retractCommand, restoreCommand, askCommand, answerCommand, voteCommand, sayCommand, compactCommand}},
-		{"History:", []command{logCommand, revertCommand, confirmCommand}},
-		{"Set up:", []command{initCommand, importCommand, exportCommand, setupCommand, hookCommand, mcpCommand, lspCommand, doctorCommand}},
-	} {
+	only := onlyNeeded(args)
+	for _, group := range commandGroups() {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
-		for _, build := range group.commands {
-			cmd := build(a)
-			cmd.GroupID = group.title
-			root.AddCommand(cmd)
+		for _, c := range group.commands {
+			if only == "" || only == c.name {
+				cmd := c.build(a)
+				cmd.GroupID = group.title
+				root.AddCommand(cmd)
+			}
 		}
 	}
 	root.SetHelpCommandGroupID("Set up:")

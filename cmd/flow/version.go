@@ -32,10 +32,11 @@ func versionOf(info *debug.BuildInfo) string {
 			dirty = ".dirty"
 		}
 	}
+	if commit != "" {
+		return release + "+" + commit + dirty
+	}
 	// After `go install MODULE@VERSION` there is only the version: a tag, or a time and a commit.
 	switch untagged := regexp.MustCompile(`\d{14}-([0-9a-f]{12})$`).FindStringSubmatch(info.Main.Version); {
-	case commit != "":
-		return release + "+" + commit + dirty
 	case untagged != nil:
 		return release + "+" + untagged[1]
 	case strings.HasPrefix(info.Main.Version, "v"):
