@@ -19,7 +19,7 @@ func OpenFile(file string, actor Actor) (*Engine, string, error) {
 	return &Engine{core}, path, nil
 }
 
-// Checkouts returns the top folder of each worktree of dir's repository, its own first.
+// Checkouts returns the top folder of each worktree of dir's repository, its own first. For a run's workspace it also has the user's checkout.
 // Outside git it returns dir alone. The paths are absolute, with links resolved.
 //
 // Deprecated: this serves flow's own front ends. It keeps working, and new programs should not need it.

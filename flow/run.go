@@ -49,3 +49,8 @@ type StepAccount = dispatch.StepAccount
 // A RequirementAccount is what runs have spent on the steps that serve a requirement.
 // A step that serves several counts in each.
 type RequirementAccount = dispatch.RequirementAccount
+
+// ClearWorkspaces removes the workspaces that runs keep warm, and is refused while one is at work. [Engine.Doctor] shows their size.
+func (e *Engine) ClearWorkspaces(ctx context.Context) error {
+	return dispatch.ClearWorkspaces(ctx, e.core)
+}

@@ -10,13 +10,20 @@ import (
 )
 
 func doctorCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var clearWorkspaces bool
+	cmd := &cobra.Command{
 		Use:               "doctor",
 		Short:             "Verify the store, the hook and the configuration",
-		Example:           `  flow doctor`,
+		Example:           `  flow doctor
+  flow doctor --clear-workspaces`,
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, _ []string) (*view, error) {
+			if clearWorkspaces {
+				if err := p.ClearWorkspaces(ctx); err != nil {
+					return nil, err
+				}
+			}
 			findings, err := p.Doctor(ctx)
 			if findings == nil {
 				return nil, err
@@ -32,4 +39,6 @@ func doctorCommand(a *app) *cobra.Command {
 			}}, err
 		}),
 	}
+	cmd.Flags().BoolVar(&clearWorkspaces, "clear-workspaces", false, "first remove the workspaces that runs keep warm")
+	return cmd
 }

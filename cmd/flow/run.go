@@ -26,7 +26,7 @@ func runCommand(a *app) *cobra.Command {
 		Long: `Work through the plan until every step is settled and every check passes again.
 
 A step with a command runs in this checkout. Any other goes to the implementer role, in a
-git worktree of its own, and is merged once its checks pass and the reviewer role approves.
+workspace of its own, and is merged once its checks pass and the reviewer role approves.
 However a run ends, the next one carries on from there.`,
 		Example: `  flow run --dry-run
   flow run --jobs 4 --wait

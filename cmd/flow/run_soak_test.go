@@ -107,9 +107,9 @@ func lastOf(output string) string { return output[max(len(output)-3000, 0):] }
 
 func (r *rig) mustHaveNoWorktree() {
 	r.t.Helper()
-	folders, _ := filepath.Glob(filepath.Join(r.home, ".cache", "flow", "*"))
+	folders, _ := filepath.Glob(filepath.Join(r.home, ".cache", "flow", "workspaces", "*", "private", "*", "step"))
 	if list := r.git("worktree", "list"); strings.Count(list, "\n") != 1 || folders != nil {
-		r.t.Errorf("worktrees are left: %s%s", list, folders)
+		r.t.Errorf("worktrees, or workspaces with work that is on no branch, are left: %s%s", list, folders)
 	}
 }
 

@@ -51,6 +51,8 @@ type Runner struct {
 	Dir    string
 	Env    []string
 	output io.Writer
+	// Around is given each check to run, and may run it again.
+	Around func(run func() (Result, error)) (Result, error)
 	// given is what the next command gets as files.
 	given Files
 	// ran lets an identical command run only once.
@@ -66,6 +68,7 @@ type checkKey struct {
 // NewRunner runs commands in dir. It sends their output to log, and to stream if that is not nil.
 func NewRunner(dir string, stream, log io.Writer) *Runner {
 	c := &Runner{Dir: dir, output: log, ran: map[checkKey]Result{}}
+	c.Around = func(run func() (Result, error)) (Result, error) { return run() }
 	if stream != nil {
 		c.output = io.MultiWriter(onlooker{stream}, log)
 	}
@@ -170,7 +173,7 @@ func (c *Runner) all(ctx context.Context, of string, list []plan.Check, timeout 
 		key := checkKey{check, cmp.Or(timeout, defaultTimeout), c.inputs()}
 		r, ran := c.ran[key]
 		if !ran {
-			if r, err = c.Run(ctx, of, check, timeout, 0); err != nil {
+			if r, err = c.Around(func() (Result, error) { return c.Run(ctx, of, check, timeout, 0) }); err != nil {
 				return results, err
 			}
 			c.ran[key] = r
@@ -201,14 +204,23 @@ func (c *Runner) Step(ctx context.Context, j *Job) (results []Result, tests int,
 	return results, tests, err
 }
 
+// A Checker runs checks, as a Runner does.
+type Checker interface {
+	Step(context.Context, *Job) (results []Result, tests int, err error)
+	Standards(context.Context, []plan.Item) ([]Result, error)
+}
+
 // StepAndStandards runs a step's checks and, if they pass, the standards'. It notes the count of tests for the proof.
-func (c *Runner) StepAndStandards(ctx context.Context, j *Job) (results []Result, err error) {
+func StepAndStandards(ctx context.Context, c Checker, j *Job) (results []Result, err error) {
 	if results, j.Proof.Tests, err = c.Step(ctx, j); err != nil || FirstFailure(results) != nil {
 		return results, err
 	}
 	more, err := c.Standards(ctx, j.Standards)
 	return append(results, more...), err
 }
+
+// Output is where the commands' output goes.
+func (c *Runner) Output() io.Writer { return c.output }
 
 // Standards runs the checks of each standard.
 func (c *Runner) Standards(ctx context.Context, standards []plan.Item) (results []Result, err error) {

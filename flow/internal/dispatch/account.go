@@ -25,6 +25,7 @@ type Event struct {
 	// Kind says what the run does now: "started", "waiting", "verifying" or "ended". With a Step, it says that the step is
 	// "preparing", "working", "checking", "reviewing", "merging", "running" or "retrying"; or that it was "returned" to its
 	// implementer, "finished", "blocked", "reopened" or "stopped". "spent" carries a Cost, and "note" only a Text.
+	// "flaky" tells of a check that passed when it was run again, and "outside" of commits that the run did not make.
 	Kind  string `json:"kind"`
 	Step  string `json:"step,omitempty"`
 	Round int    `json:"round,omitempty"`

@@ -47,7 +47,7 @@ func (a *Account) recount(records []journal.Record) {
 			continue
 		case journal.Element:
 			continue
-		case journal.Note:
+		case journal.Note, journal.Flaky, journal.Outside:
 		case journal.Started, journal.Ended:
 			clear(active)
 		case journal.Finished, journal.Blocked, journal.Stopped, journal.Reopened:

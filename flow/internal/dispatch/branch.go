@@ -23,7 +23,7 @@ func (t *task) takeBranch(ctx context.Context) (err error) {
 	for _, id := range t.formerIDs {
 		old := t.checkout.Ref(id)
 		if work, _ := repo.Kept(ctx, old, id); work.Commit != "" {
-			if err := t.keep(ctx, work.Base, work.Commit); err != nil || t.site.shop.CheckedOut(old) {
+			if err := t.keep(ctx, work.Base, work.Commit); err != nil || t.checkout.Repo.CheckedOut(old) {
 				return err
 			}
 			return repo.SetRef(ctx, old, "")
@@ -51,8 +51,8 @@ func (t *task) mustOwnBranch(ctx context.Context) error {
 
 func (t *task) mustNotBeCheckedOut() error {
 	ref := t.checkout.Ref(t.key)
-	free := func(context.Context) bool { return !t.site.shop.CheckedOut(ref) }
-	if t.site.shop.CheckedOut(ref) {
+	free := func(context.Context) bool { return !t.checkout.Repo.CheckedOut(ref) }
+	if t.checkout.Repo.CheckedOut(ref) {
 		return checkout.Until(fault.New(fault.NotAllowed, fault.CheckoutBusy, "commit what you have there and run `git switch --detach`; `git worktree list` shows where",
 			"%s waits while you have its branch, %s, checked out", t.key, checkout.ShortRef(ref)), free)
 	}

@@ -102,3 +102,9 @@ func (r *run) notify(event, text string) {
 		}
 	})
 }
+
+func (l *loop) noteOutsideCommits(ctx context.Context) {
+	if lines := l.checkout.OutsideCommits(ctx); lines != nil {
+		l.record(journal.Record{Kind: journal.Outside, Text: "the branch gained " + words.Plural(len(lines), "commit") + " that this run did not make or review: " + words.List(lines)})
+	}
+}

@@ -58,7 +58,7 @@ func (t *task) filterChanges(ctx context.Context) error {
 		return &roundFailure{Text: "it changed what it may not, and that was undone: " + refused[0],
 			Detail: strings.Join(refused, "\n") + "\nDo the step as it stands. If the step or its check is wrong, say so with `flow ask`."}
 	}
-	if i := slices.IndexFunc(deltas, func(d git.Delta) bool { return t.workspace.Dangles(ctx, d) }); i >= 0 {
+	if i := slices.IndexFunc(deltas, func(d git.Delta) bool { return t.slot.Work.Dangles(ctx, d) }); i >= 0 {
 		return &roundFailure{Text: "it points the submodule " + deltas[i].Path + " at a commit that no remote is known to have",
 			Detail: "Nobody could fetch it. Check out a commit of its remote there; or, for plain files, `git rm --cached` the folder."}
 	}
@@ -92,19 +92,9 @@ func (r *run) forbids(v *engine.View, d git.Delta, protect []string) string {
 
 // propose makes a draft, in the implementer's name, of what it did to its copies of the plan's files.
 func (t *task) propose(ctx context.Context, edits []git.Delta) (refused []string, err error) {
-	files := map[string]*engine.Change{}
-	for _, d := range edits {
-		c := &engine.Change{}
-		for blob, data := range map[*git.Blob]*[]byte{&d.Old: &c.Old, &d.New: &c.New} {
-			if blob.Regular() {
-				read, err := t.checkout.Repo.Blobs(ctx, []string{blob.OID})
-				if err != nil {
-					return nil, err
-				}
-				*data = append([]byte{}, read[0]...)
-			}
-		}
-		files[strings.TrimPrefix(d.Path, t.checkout.Repo.Prefix)] = c
+	files, err := t.checkout.Changes(ctx, edits)
+	if err != nil {
+		return nil, err
 	}
 	author := t.engine.As(engine.Actor{Name: t.roles.implementer.Name, Agent: true})
 	return author.ProposeEdits(ctx, "edits made while working on "+t.key, files)

@@ -29,8 +29,8 @@ type landing struct {
 
 // land merges approved work, runs the checks on the result, and only then finishes the step and moves the user's branch.
 func (t *task) land(ctx context.Context) error {
-	t.site.merging.Lock()
-	defer t.site.merging.Unlock()
+	t.merging.Lock()
+	defer t.merging.Unlock()
 	for {
 		err := t.landOnce(ctx)
 		if _, stuck := errors.AsType[checkout.Stuck](err); stuck {
@@ -55,12 +55,15 @@ func (t *task) landOnce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l.Step, l.Message = t.key, t.message()
+	if l.Step, l.Message = t.key, t.message(); t.alone() {
+		l.Role, l.Since = t.roles.implementer.Name, t.began
+	}
 	l.Finish = func(ctx context.Context, land func(*engine.Prepared) error) (*engine.Finished, error) {
 		return t.engine.Finish(ctx, t.finishing(ctx, l.others), land)
 	}
 	finished, err := land(ctx, l.Landing)
 	if err == nil {
+		t.landed.Store(true)
 		t.reportFinish(finished, l.log)
 	}
 	return err
@@ -69,7 +72,11 @@ func (t *task) landOnce(ctx context.Context) error {
 func (t *task) finishing(ctx context.Context, others []*checks.Job) engine.Finishing {
 	t.job.Credit = fmt.Sprintf(" Done by %s in round %d, and approved by %s.", t.roles.implementer.Name, t.progress().Rounds+1, words.List(t.approvers()))
 	f := engine.Finishing{Job: t.job, Renew: others, Require: func(v *engine.View) error {
-		if _, err := t.current(v); err != nil {
+		if err := t.mustBeComplete(v); err != nil {
+			// It was complete when it was reviewed, so the user has stashed or undone its ticks since.
+			if failure, ok := errors.AsType[*roundFailure](err); ok {
+				failure.Free = true
+			}
 			return err
 		}
 		return t.mustOwnBranch(ctx)
@@ -93,12 +100,12 @@ func (t *task) pauseFor(err error) error {
 				// A file can be in the way of a folder, and a folder of a file.
 				return !slices.ContainsFunc(paths, func(p string) bool { return strings.HasPrefix(p+"/", d.Path+"/") || strings.HasPrefix(d.Path, p+"/") })
 			})
-			return err == nil && repo.MustBeClear(ctx, tip, deltas) == nil
+			return err == nil && repo.MustBeClear(ctx, deltas) == nil
 		})
 	}
 	if errors.Is(err, git.ErrLocked) {
 		refusal := fault.New(fault.NotAllowed, fault.CheckoutBusy, "let it end; if none is running, remove index.lock from git's folder", "%s is approved, but %s", t.key, err)
-		return checkout.Until(refusal, func(context.Context) bool { return !repo.Locked() })
+		return checkout.Until(refusal, func(context.Context) bool { return !repo.LockedByOthers() && !repo.UserAtWork() })
 	}
 	if fault.CodeOf(err) == fault.Unconfirmed {
 		return checkout.Retry(forPerson(err)) // the survey sees to that itself
@@ -112,11 +119,7 @@ func (t *task) merge(ctx context.Context) (l landing, err error) {
 	if l.Tip, err = t.checkout.Tip(ctx); err != nil {
 		return l, err
 	}
-	b, err := t.site.mergeWorkspace(ctx, l.Tip)
-	if err != nil {
-		return l, err
-	}
-	tree, conflicts, err := b.Carry(ctx, t.work, l.Tip)
+	tree, conflicts, err := t.slot.Check.Merge(ctx, t.work, l.Tip)
 	if err != nil {
 		return l, err
 	} else if conflicts != nil {
@@ -134,19 +137,19 @@ func (t *task) merge(ctx context.Context) (l landing, err error) {
 	if err := t.engine.View(ctx, func(v *engine.View) error { return t.findAffected(v, &l) }); err != nil {
 		return l, err
 	}
-	if err := b.reset(ctx, l.Code); err != nil {
+	if l.log = t.checkLog; l.Code == t.checked && l.others == nil {
+		return l, nil // these very files have just passed
+	}
+	if err := t.readyToCheck(ctx, t.slot.Check, t.key, l.Tip, l.Code); err != nil {
 		return l, err
 	}
-	if failed, err := t.setUp(ctx, b, t.key); failed != nil || err != nil {
-		return l, cmp.Or[error](err, failed)
-	}
-	l.log, err = t.check(ctx, b, "once merged, ", l.others)
+	l.log, err = t.check(ctx, "once merged, ", l.others)
 	return l, err
 }
 
 func conflictIn(files []string) *roundFailure {
 	return &roundFailure{Free: true, Text: "it conflicts with what was merged meanwhile, in " + words.List(files),
-		Detail: "Both versions are in the files now, between conflict markers. Keep what each is for, and remove the markers."}
+		Detail: "Both versions are in the files now, between conflict markers: first the branch's, then yours. Keep what each is for, and remove the markers."}
 }
 
 // findAffected finds the finished steps that the work bears on, and digests what they and the step itself watch.
@@ -155,7 +158,7 @@ func (t *task) findAffected(v *engine.View, l *landing) error {
 	if err != nil {
 		return err
 	}
-	// The policy may have changed since the work was screened, and git follows a file that was renamed meanwhile.
+	// The policy may have changed since the work was filtered, and git follows a file that was renamed meanwhile.
 	for _, d := range l.Deltas {
 		if t.forbids(v, d, engine.ProtectGlobs(policies...)) != "" || t.checkout.IsPlanFile(v, d.Path) {
 			return &roundFailure{Free: true, Text: "once merged it would change " + d.Path + ", which it may not", Detail: "Leave that file as it is."}

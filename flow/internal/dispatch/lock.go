@@ -13,12 +13,12 @@ import (
 )
 
 // takeLock allows one run at a time in a checkout. The system frees the lock when the process dies.
-func (l *loop) takeLock(ctx context.Context) (*flock.Flock, error) {
-	err := l.agent.MakeRunFolder()
+func takeLock(ctx context.Context, e *engine.Engine) (*flock.Flock, error) {
+	err := e.MakeRunFolder()
 	if err != nil {
 		return nil, err
 	}
-	lock := flock.New(l.agent.RunPath("lock"), flock.SetPermissions(0o666))
+	lock := flock.New(e.RunPath("lock"), flock.SetPermissions(0o666))
 	// A report holds it for a moment, to see whether a run does.
 	patience, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
@@ -34,7 +34,7 @@ func (l *loop) keepLock(ctx context.Context) error {
 	if named, err := os.Stat(l.lock.Path()); err == nil && os.SameFile(held, named) {
 		return nil
 	}
-	lock, err := l.takeLock(ctx)
+	lock, err := takeLock(ctx, l.agent)
 	if err != nil {
 		if fault.CodeOf(err) == fault.Running {
 			l.lostLock = true

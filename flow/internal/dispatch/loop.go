@@ -39,6 +39,8 @@ type loop struct {
 	starts, reopened map[string]int
 	// tried are the versions of drafts that the run has acted on, and told what a person has been notified of.
 	tried, told map[string]bool
+	// settled is when the checkout was last seen with no git command of the user's under way.
+	settled time.Time
 }
 
 func newLoop(e *engine.Engine, opts WorkOptions) *loop {
@@ -63,6 +65,11 @@ func (l *loop) dispatch(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if l.mayBeHalfChanged(v) {
+			time.Sleep(20 * time.Millisecond)
+			continue
+		}
+		l.noteOutsideCommits(ctx)
 		for t, why := range v.outdated {
 			t.cancel(why)
 		}
@@ -107,6 +114,18 @@ func (l *loop) dispatch(ctx context.Context) error {
 	}
 }
 
+// mayBeHalfChanged reports whether a survey would stop a task or end the run while the user's git is at work.
+// A rebase or a stash shows old versions of the plan on its way, so the run gives it a moment and looks again.
+func (l *loop) mayBeHalfChanged(s *survey) bool {
+	const patience = 3 * time.Second
+	decisive := len(s.outdated) > 0 || len(l.running)+len(s.tasks) == 0
+	if l.pool == nil || !decisive || !s.busy && !l.checkout.Repo.UserAtWork() || l.settled.IsZero() {
+		l.settled = time.Now()
+		return false
+	}
+	return time.Since(l.settled) < patience
+}
+
 // start claims a task's step and sets it going, unless someone else has just claimed it.
 func (l *loop) start(ctx context.Context, t *task) {
 	if t.job == nil {
@@ -125,8 +144,11 @@ func (l *loop) start(ctx context.Context, t *task) {
 	}
 	ctx, t.cancel = context.WithCancelCause(ctx)
 	l.running[t.key] = t
+	l.crowd.started.Add(1)
+	l.crowd.running.Add(1)
 	go func() {
 		t.err = t.do(ctx)
+		t.crowd.running.Add(-1)
 		t.cancel(nil)
 		l.ended <- t
 	}()

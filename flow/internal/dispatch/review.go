@@ -35,7 +35,7 @@ func (t *task) review(ctx context.Context) error {
 		return err
 	}
 	t.report(journal.Record{Kind: "reviewing", Role: strings.Join(names, ", ")})
-	asker := t.metered(t.key, append(t.environment(), "FLOW_WORKTREE="+t.workspace.dir))
+	asker := t.metered(t.key, append(t.environment(), "FLOW_WORKTREE="+t.slot.Check.Dir))
 	at := role.Place{Work: t.engine.ProjectDir(), Plan: t.engine.Dir()}
 	panel.Hear(ctx, asker, at, turns, nil)
 	// A model that garbles one answer seldom garbles two.

@@ -29,14 +29,12 @@ func (t *task) implement(ctx context.Context) (err error) {
 	if err := t.takeBranch(ctx); err != nil {
 		return err
 	}
-	defer func() {
-		if t.workspace != nil {
-			_ = t.workspace.Remove() // the end of the run tries again
-		}
-	}()
 	for {
 		back, returned := errors.AsType[*roundFailure](err)
 		if returned {
+			if err := t.stopIfDiskFull(back.Text + back.Detail); err != nil {
+				return err
+			}
 			back.Kind = journal.Returned
 			t.report(journal.Record(*back))
 		}
@@ -94,46 +92,37 @@ func (t *task) question(text string) question {
 	return question(text)
 }
 
-// prepare gives the workspace the user's branch as it is now, with the work so far on top.
-func (t *task) prepare(ctx context.Context) error {
-	tip, err := t.checkout.Tip(ctx)
-	if err != nil {
+// prepare gives the worker's workspace the user's branch as it is now, with the work so far on top.
+func (t *task) prepare(ctx context.Context) (err error) {
+	w := t.slot.Work
+	if t.base, err = t.checkout.Tip(ctx); err != nil {
 		return err
 	}
-	if t.workspace.missing() {
-		t.workspace, err = t.site.addWorkspace(ctx, words.ShortSum(t.key), tip)
-	} else if t.workspace.base != tip {
-		err = t.workspace.reset(ctx, tip)
-	}
-	if err != nil {
-		return err
-	}
-	if t.workspace.base != tip {
-		if failed, err := t.setUp(ctx, t.workspace, t.key); err != nil {
-			return err
-		} else if failed != nil {
-			return fault.New(fault.Invalid, fault.CheckFailed, "mend run.setup in the policy; the output is in "+failed.Log, "%s, before any work on %s", failed.Text, t.key)
+	hasSetup, tryFirst := t.policy.Load().Run.Setup != "", !t.progress().Begun && len(t.job.Step.Checks) > 0
+	if hasSetup || tryFirst {
+		err := t.readyToCheck(ctx, w, t.key, t.base, t.base)
+		if failed, ok := errors.AsType[*roundFailure](err); ok {
+			return cmp.Or[error](t.stopIfDiskFull(failed.Detail),
+				fault.New(fault.Invalid, fault.CheckFailed, "mend run.setup in the policy; the output is in "+failed.Log, "%s, before any work on %s", failed.Text, t.key))
+		} else if err == nil && tryFirst {
+			err = t.tryBefore(ctx)
 		}
-		t.workspace.base = tip
-	}
-	if !t.progress().Begun && len(t.job.Step.Checks) > 0 {
-		if err := t.tryBefore(ctx); err != nil {
+		if err != nil {
 			return err
 		}
-	} else if t.work.Commit == "" && t.policy.Load().Run.Setup == "" {
-		return nil
 	}
-	if t.work.Commit != "" && t.work.Base != tip {
-		tree, conflicts, err := t.workspace.Carry(ctx, t.work, tip)
+	if t.work.Commit != "" && t.work.Base != t.base {
+		tree, conflicts, err := w.Merge(ctx, t.work, t.base)
 		if err != nil {
 			return err
 		}
 		t.tellOfConflicts(conflicts)
-		if err := t.keep(ctx, tip, tree); err != nil {
+		if err := t.keep(ctx, t.base, tree); err != nil {
 			return err
 		}
 	}
-	return t.workspace.reset(ctx, cmp.Or(t.work.Commit, tip))
+	// This also takes away whatever those commands made that git does not ignore.
+	return w.Reset(ctx, t.base, cmp.Or(t.work.Commit, t.base))
 }
 
 // tellOfConflicts is for those that arise between two rounds. The merge tells of its own.
@@ -155,8 +144,10 @@ func (t *task) tryBefore(ctx context.Context) error {
 		return err
 	}
 	defer log.Close()
+	c := t.runner(t.slot.Work, log, t.key)
+	c.Around = t.beside // it is meant to fail
 	results, err := t.timed(ctx, func(ctx context.Context) ([]checks.Result, error) {
-		results, _, err := t.checker(t.workspace, log).Step(ctx, t.job)
+		results, _, err := c.Step(ctx, t.job)
 		return results, err
 	})
 	if err == nil && checks.FirstFailure(results) == nil {
@@ -180,34 +171,28 @@ func (t *task) timed(ctx context.Context, run func(context.Context) ([]checks.Re
 
 // checkWork holds the work against what needs no judgement.
 func (t *task) checkWork(ctx context.Context) (err error) {
-	if t.workspace.missing() {
-		if t.workspace, err = t.site.addWorkspace(ctx, words.ShortSum(t.key), t.work.Commit); err != nil {
-			return err
-		}
-		if failed, err := t.setUp(ctx, t.workspace, t.key); failed != nil || err != nil {
-			return cmp.Or[error](err, failed)
-		}
-	}
 	if err := t.filterChanges(ctx); err != nil {
 		return err
 	}
-	if err := t.workspace.reset(ctx, t.work.Commit); err != nil {
+	if err := t.readyToCheck(ctx, t.slot.Check, t.key, t.work.Base, t.work.Commit); err != nil {
 		return err
 	}
-	_, err = t.check(ctx, t.workspace, "", nil)
+	if t.checkLog, err = t.check(ctx, "", nil); err == nil {
+		t.checked = t.work.Commit
+	}
 	return err
 }
 
-// check runs the step's checks and the standards' on a workspace, and then those of other steps.
-func (t *task) check(ctx context.Context, b *workspace, when string, others []*checks.Job) (path string, err error) {
+// check runs the step's checks and the standards' in the workspace that no worker touches, and then those of other steps.
+func (t *task) check(ctx context.Context, when string, others []*checks.Job) (path string, err error) {
 	log, err := t.engine.OpenLog(t.key)
 	if err != nil {
 		return "", err
 	}
 	defer log.Close()
 	results, err := t.timed(ctx, func(ctx context.Context) ([]checks.Result, error) {
-		c := t.checker(b, log)
-		results, err := c.StepAndStandards(ctx, t.job)
+		c := t.runner(t.slot.Check, log, t.key)
+		results, err := checks.StepAndStandards(ctx, c, t.job)
 		for _, other := range others {
 			if err == nil && checks.FirstFailure(results) == nil {
 				results, other.Proof.Tests, err = c.Step(ctx, other)

@@ -5,21 +5,23 @@
 package dispatch
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"maps"
+	"os"
 	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/flow/flow/flow/internal/dispatch/checkout"
 	"github.com/flow/flow/flow/internal/dispatch/share"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/internal/workspace"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -58,7 +60,12 @@ type run struct {
 	opts         WorkOptions
 	journal      *journal.Journal
 	checkout     *checkout.Checkout
-	site         *site
+	// pool is nil outside git, and before the first commit.
+	pool *workspace.Pool
+	// merging lets one step at a time be merged and land.
+	merging sync.Mutex
+	landed  atomic.Bool
+	crowd   crowd
 	// remote is nil unless runs in several clones share the plan.
 	remote *share.Branch
 	// stop ends the whole run, for a cause.
@@ -79,6 +86,9 @@ func Run(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Outcome, err
 		return nil, fault.New(fault.Usage, fault.BadUsage, "give --jobs a number from 1 up", "%d steps cannot run at once", opts.Jobs)
 	}
 	l := newLoop(e, opts)
+	if os.Getenv(recoverVariable) != "" {
+		return nil, l.recoverLanding(ctx)
+	}
 	if err := e.ViewRecorded(ctx, func(v *engine.View) error { return l.prepareRun(ctx, v) }); err != nil {
 		return nil, err
 	}
@@ -87,6 +97,7 @@ func Run(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Outcome, err
 		return nil, fault.Wrap(err)
 	}
 	defer func() { _, _ = l.journal.Close(), l.lock.Close() }()
+	defer l.guard()()
 	ctx, l.stop = context.WithCancelCause(ctx)
 	defer l.stop(nil)
 	l.record(journal.Record{Kind: journal.Started})
@@ -129,12 +140,16 @@ func (l *loop) prepareRun(ctx context.Context, v *engine.View) error {
 	if l.checkout, err = checkout.Find(ctx, v, l.agent, l.recent); err != nil {
 		return err
 	}
-	l.site = newSite(l.checkout, l.agent.Dir())
 	return l.joinTeam(ctx, v)
 }
 
 func (l *loop) open(ctx context.Context) (err error) {
-	if l.lock, err = l.takeLock(ctx); err != nil {
+	if c := l.checkout; c.Repo != nil {
+		if l.pool, err = workspace.Open(ctx, l.agent.Dir(), c.Repo, c.Prefix, c.Branch); err != nil {
+			return err
+		}
+	}
+	if l.lock, err = takeLock(ctx, l.agent); err != nil {
 		return err
 	}
 	if l.journal, err = journal.Open(l.agent.JournalPath()); err != nil {
@@ -145,7 +160,10 @@ func (l *loop) open(ctx context.Context) (err error) {
 
 // resume clears up after a run that was cut off.
 func (l *loop) resume(ctx context.Context) error {
-	if err := l.site.recover(ctx, l.journal.Steps()); err != nil {
+	if err := l.checkout.Recover(ctx); err != nil {
+		return err
+	}
+	if err := l.rescueWork(ctx); err != nil {
 		return err
 	}
 	err := l.agent.ViewRecorded(ctx, func(v *engine.View) error {
@@ -201,10 +219,22 @@ func (l *loop) releaseStrays(ctx context.Context) error {
 	return nil
 }
 
+// tidy commits what is left of the plan's changes, and bounds the workspaces. Neither is worth keeping the user waiting for.
+func (l *loop) tidy(ctx context.Context, interrupted bool) {
+	if l.landed.Load() && l.remote == nil {
+		briefly, cancel := context.WithTimeout(ctx, 2*time.Second)
+		defer cancel()
+		_ = l.checkout.LandPlan(briefly) // it stays in the files
+	}
+	if l.noteOutsideCommits(ctx); !interrupted {
+		l.pool.Trim(ctx, l.opts.Jobs)
+	}
+}
+
 // close tidies up, and says where the plan stands. ending is nil if the run has finished it.
 func (l *loop) close(ctx context.Context, ending error) (*Outcome, error) {
-	if !l.lostLock {
-		ending = cmp.Or(ending, l.site.recover(ctx, nil))
+	if !l.lostLock && l.pool != nil {
+		l.tidy(ctx, errors.Is(ending, context.Canceled))
 	}
 	if l.syncer != nil {
 		ending = l.syncer.Leave(ctx, ending)

@@ -25,6 +25,8 @@ type survey struct {
 	engine *engine.Engine
 	// broken is set while the plan has errors. Nothing starts or stops then: a person may be in the middle of an edit.
 	broken error
+	// busy is set if that is because the user has another branch checked out, or is in a merge or rebase.
+	busy bool
 	// tasks can be started, best first. obstacles say why other steps that are ready cannot.
 	tasks     []*task
 	obstacles map[string]error
@@ -60,6 +62,12 @@ func (l *loop) survey(ctx context.Context) (*survey, error) {
 		}
 		states, claims, err := v.States(l.resumable()...)
 		s = &survey{revision: v.Revision, plan: v.Plan, states: states, engine: caller, broken: v.Errors(), obstacles: map[string]error{}}
+		// The files are then not those of the run's branch.
+		if l.pool != nil && len(policy.Roles) > 0 {
+			if _, busy := l.checkout.Tip(ctx); busy != nil {
+				s.broken, s.busy = busy, true
+			}
+		}
 		if err != nil || s.broken != nil {
 			return err
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/internal/workspace"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -31,9 +32,14 @@ type task struct {
 	job    *checks.Job // nil for a draft
 	method method
 	roles  roles
-	// workspace is the worker's worktree, made when it is first needed, and work what is on the step's branch.
-	workspace *workspace
-	work      git.Work
+	// began is when the task did, and alone reports whether it has been the only one since.
+	began time.Time
+	alone func() bool
+	slot  workspace.Slot
+	// work is what is on the step's branch.
+	work git.Work
+	// base is the commit that the worker has started from, and checked the work that has passed in this task, with its log.
+	base, checked, checkLog string
 	// merged is the work as it was last merged with the user's branch.
 	merged    string
 	formerIDs []string
@@ -58,6 +64,12 @@ func (t *task) do(ctx context.Context) (err error) {
 		t.reviewOrCommit(ctx)
 		return nil
 	}
+	t.began, t.alone = time.Now(), t.crowd.watch()
+	if t.pool != nil {
+		var free func()
+		t.slot, free = t.pool.Take()
+		defer free()
+	}
 	stop := t.claims.Keep(ctx)
 	if err = t.pullFirst(ctx); err == nil && t.method == byWorker {
 		err = t.implement(ctx)
@@ -65,6 +77,9 @@ func (t *task) do(ctx context.Context) (err error) {
 		err = t.perform(ctx)
 	}
 	stop()
+	if code := fault.CodeOf(err); code == fault.IOFailed || code == fault.CheckFailed {
+		err = cmp.Or(t.stopIfDiskFull(err.Error()), err)
+	}
 	stopped := context.Cause(ctx)
 	ctx = context.WithoutCancel(ctx)
 	defer t.release(ctx)
@@ -131,7 +146,7 @@ func assignmentDigest(j *checks.Job) string {
 	return j.Asked + "-" + words.ShortSum(j.ReviewTerms+string(j.Inputs)+string(checks.ToJSON(j.Elements)))
 }
 
-// perform finishes a step that needs no worker, in the user's checkout, as `flow done` does.
+// perform finishes a step that needs no worker, as `flow done` does. Its command runs in the user's checkout, and its checks in a copy of that.
 func (t *task) perform(ctx context.Context) error {
 	t.checkout.Files.RLock()
 	defer t.checkout.Files.RUnlock()
@@ -141,7 +156,7 @@ func (t *task) perform(ctx context.Context) error {
 	within, cancel := t.withinStepTime(ctx)
 	defer cancel()
 	began := time.Now()
-	attempt, err := t.engine.Done(within, t.key, engine.DoneOptions{Output: t.job.Output})
+	attempt, err := t.checkingInCopy(t.engine).Done(within, t.key, engine.DoneOptions{Output: t.job.Output})
 	t.spend(t.key, "", journal.Tally{Seconds: time.Since(began).Seconds()})
 	switch {
 	case attempt != nil && attempt.Draft != nil && !planMovedOn(err) && attempt.State != engine.DraftInvalid:

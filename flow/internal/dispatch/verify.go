@@ -4,28 +4,24 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
-	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 )
 
 // verifyAll runs every check again. again is set if that reopened a step, or the plan has changed meanwhile.
 func (l *loop) verifyAll(ctx context.Context, v *survey) (again bool, err error) {
 	l.record(journal.Record{Kind: "verifying"})
-	var excused []string
-	verified, failure := v.engine.VerifyExcusing(ctx, engine.VerifyOptions{Update: true}, func(j *checks.Job) bool {
-		if l.passesAtTip(ctx, j) {
-			excused = append(excused, j.Step.ID)
-			return true
-		}
-		return false
-	})
+	verifier, free, err := l.verifier(ctx, v.engine)
+	if err != nil {
+		return false, err
+	}
+	defer free()
+	verified, failure := verifier.Verify(ctx, engine.VerifyOptions{Update: true})
 	if verified == nil {
 		return false, failure
 	}
@@ -40,9 +36,6 @@ func (l *loop) verifyAll(ctx context.Context, v *survey) (again bool, err error)
 	switch {
 	case again:
 		return true, nil
-	case excused != nil:
-		return false, fault.New(fault.Invalid, fault.CheckFailed, "look at your uncommitted changes, and at what run.setup does; the output is in "+verified.Log,
-			"the checks of %s fail in this checkout, and pass on a clean copy of its last commit", words.List(excused))
 	case fault.CodeOf(failure) == fault.CheckFailed:
 		return false, fault.New(fault.Invalid, fault.CheckFailed, "mend that, or add a step that does; the output is in "+verified.Log, "every step is settled, but %s", failure)
 	case failure != nil && !verified.OK:
@@ -75,24 +68,4 @@ func (l *loop) regressed(ctx context.Context, v *survey, verified *engine.Verifi
 	}
 	delete(l.reopened, id)
 	return l.block(ctx, v.engine, id, fmt.Sprintf("%s keeps breaking after it is finished: %s. Does it contradict another step?", id, checks.Describe(&failed)))
-}
-
-// passesAtTip reports whether a worker's step fails only because of what is, or is not, in the user's checkout.
-func (r *run) passesAtTip(ctx context.Context, j *checks.Job) bool {
-	if r.checkout.Repo == nil || methodOf(j.Step) != byWorker || len(r.policy.Load().Roles) == 0 {
-		return false
-	}
-	tip, _, err := r.checkout.Repo.Tip(ctx)
-	if err != nil {
-		return false
-	}
-	workspace, err := r.site.mergeWorkspace(ctx, tip)
-	if err != nil || workspace.reset(ctx, tip) != nil {
-		return false
-	}
-	if failed, err := r.setUp(ctx, workspace, ""); failed != nil || err != nil {
-		return false
-	}
-	results, _, err := r.checker(workspace, io.Discard).Step(ctx, j)
-	return err == nil && checks.FirstFailure(results) == nil
 }

@@ -12,7 +12,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/flow/flow/flow/internal/brief"
@@ -21,6 +20,7 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/role"
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -32,25 +32,25 @@ const (
 
 // runWorker starts the implementer, once or for each element, and leaves what it did on the step's branch.
 func (t *task) runWorker(ctx context.Context) error {
-	base, handouts, outputs := t.workspace.base, t.job.FilesForEach(), t.progress().Elements
+	handouts, outputs := t.job.FilesForEach(), t.progress().Elements
 	if t.work.Commit == "" || len(outputs) > len(handouts) {
 		outputs = nil
 	}
 	for i := len(outputs); i < len(handouts) || t.work.Commit == ""; i++ {
 		var output json.RawMessage
 		var failure error
+		if err := t.slot.Work.Begin(t.key); err != nil {
+			return err
+		}
 		if i < len(handouts) {
 			output, failure = t.turn(ctx, handouts[i], i)
 		}
 		// Also when it failed or was stopped: the next round goes on from there.
 		whole := context.WithoutCancel(ctx)
-		tree, err := t.workspace.Snapshot(whole)
-		if err != nil {
-			_ = t.workspace.Remove()
-			t.workspace = nil
-			return cmp.Or[error](failure, &roundFailure{Text: "git could not read the worktree, so this attempt's work is lost", Detail: err.Error()})
-		}
-		if err := cmp.Or(t.keep(whole, base, tree), failure); err != nil {
+		err := t.keepWork(whole)
+		if _, lost := errors.AsType[*roundFailure](err); lost {
+			return cmp.Or(failure, err)
+		} else if err = cmp.Or(err, failure); err != nil {
 			return err
 		}
 		// A worker that has asked a question has not finished: the next must hear the answer.
@@ -75,6 +75,27 @@ func (t *task) runWorker(ctx context.Context) error {
 	return nil
 }
 
+// keepWork puts what the worker has written on the step's branch.
+func (t *task) keepWork(ctx context.Context) error {
+	w := t.slot.Work
+	snapshot, err := w.Snapshot(ctx, t.base)
+	if err != nil {
+		// The next run takes the files in, once there is room for them.
+		if err := t.stopIfDiskFull(err.Error()); err != nil {
+			return err
+		}
+		_ = w.Remove() // the next reset tries again
+		return &roundFailure{Text: "git could not read the workspace, so this attempt's work is lost", Detail: err.Error()}
+	}
+	if snapshot.LeftOut != nil {
+		t.report(journal.Record{Kind: journal.Note, Text: "git ignored these when the step began, so they are left out: " + words.List(snapshot.LeftOut)})
+	}
+	if err = t.keep(ctx, t.base, snapshot.Tree); err == nil || t.stopIfDiskFull(err.Error()) == nil {
+		w.End()
+	}
+	return err
+}
+
 // turn is one fresh context of the implementer. It returns the output that the worker left, if any.
 func (t *task) turn(ctx context.Context, given checks.Files, element int) (json.RawMessage, error) {
 	given = maps.Clone(given)
@@ -88,7 +109,7 @@ func (t *task) turn(ctx context.Context, given checks.Files, element int) (json.
 	job := role.Job{
 		Config: config, Writable: []string{t.engine.Dir(), t.claims.Dir(), dir},
 		Timeout: cmp.Or(config.Timeout, defaultWorkTime), Silence: cmp.Or(t.policy.Load().Run.Silence, defaultSilence),
-		At: role.Place{Work: t.workspace.dir, Plan: t.engine.Dir(), Env: append(env, t.environment()...)},
+		At: role.Place{Work: t.slot.Work.Dir, Plan: t.engine.Dir(), Env: append(env, t.environment()...)},
 	}
 	if err := t.engine.View(ctx, func(v *engine.View) (err error) {
 		job.Prompt, err = assignment(v, t.job, config, element, t.progress().Findings)
@@ -99,7 +120,7 @@ func (t *task) turn(ctx context.Context, given checks.Files, element int) (json.
 	var log string
 	err = t.attempt(ctx, t.key, config.Name, func(ctx context.Context, m *meter) (role.Usage, error) {
 		log, job.At.Transcript, job.Watch = m.path, m.log, m.watch
-		t.report(journal.Record{Kind: journal.Working, Role: config.Name, Commit: t.workspace.base, Log: log, Text: elementName(t.job, element)})
+		t.report(journal.Record{Kind: journal.Working, Role: config.Name, Commit: t.base, Log: log, Text: elementName(t.job, element)})
 		outcome, err := role.Work(ctx, job)
 		return outcome.Usage, err
 	})
@@ -120,9 +141,9 @@ func elementName(j *checks.Job, i int) string {
 
 // environment tells a role which step it is on, and makes sure that it can call flow.
 func (t *task) environment() []string {
-	env := []string{"FLOW_STEP=" + t.key, "FLOW_ROUND=" + strconv.Itoa(t.progress().Rounds+1)}
+	env := []string{"FLOW_STEP=" + t.key, "FLOW_ROUND=" + strconv.Itoa(t.progress().Rounds+1), slotVariable(t.slot.Work)}
 	if _, err := exec.LookPath("flow"); err != nil {
-		if self, _ := os.Executable(); strings.TrimSuffix(filepath.Base(self), ".exe") == "flow" {
+		if self := flowProgram(); self != "" {
 			env = append(env, "PATH="+os.Getenv("PATH")+string(os.PathListSeparator)+filepath.Dir(self))
 		}
 	}

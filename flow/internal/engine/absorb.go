@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/merge"
 	"github.com/flow/flow/flow/plan"
-	"github.com/flow/flow/revision"
 )
 
 // A CannotAbsorb is why changes from git do not fit the plan as it is.
@@ -37,6 +35,9 @@ func (e *Engine) Absorb(ctx context.Context, message string, changes func(*View)
 			}
 		}
 		if len(d.Files) == 0 {
+			if _, err := tx.baseline(); err != nil { // before land can move HEAD
+				return err
+			}
 			return land(&Prepared{View: tx.asView(), Files: d.Files, write: func() error { return nil }})
 		}
 		return tx.submitWith(d, land)
@@ -85,14 +86,16 @@ func (v *View) Undoing(entry string) (map[string]*Change, error) {
 	log, _ := tx.history.Log(0)
 	for _, e := range log {
 		before, err := tx.at(e.Parent)
-		if err != nil || e.Parent == "" {
+		if e.Parent == "" {
 			break
+		} else if err != nil {
+			return nil, err
 		} else if before.plan.Memo(entry) != nil {
 			continue
 		}
 		after, err := tx.at(e.Revision)
 		if err != nil || e.Author != RunName {
-			break
+			return nil, err
 		}
 		changes, err := changesBetween(after, before)
 		// The file stays for whatever was added since.
@@ -104,26 +107,4 @@ func (v *View) Undoing(entry string) (map[string]*Change, error) {
 		return changes, err
 	}
 	return nil, nil
-}
-
-// VouchUnedited records that the plan has no uncommitted hand edit.
-func (p *Prepared) VouchUnedited() error {
-	return p.tx.history.Put(revision.State{unedited: []byte(p.Revision)})
-}
-
-// Reconfirm keeps what flow has written and not pushed from passing for a hand edit of the commit that was pulled.
-func (e *Engine) Reconfirm(ctx context.Context, repo *git.Repo, tip string) error {
-	return e.update(ctx, func(tx *planTx) error {
-		if files, err := tx.committable(repo, tip, nil); len(files) == 0 {
-			return err
-		}
-		b, err := tx.baseline()
-		if err == nil {
-			err = b.confirmFiles()
-		}
-		if err != nil {
-			return err
-		}
-		return tx.history.Put(b.state())
-	})
 }

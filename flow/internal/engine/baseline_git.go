@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"encoding/hex"
 	"maps"
 	"path"
@@ -111,4 +112,25 @@ func (b *baseline) dropCommittedProtected(visited []string) {
 			}
 		}
 	}
+}
+
+// noteBehind keeps what flow has written, and a commit of its own lacks, from passing for a hand edit of that commit.
+func (tx *planTx) noteBehind(inHead map[string][]byte) error {
+	b, err := tx.baseline()
+	if err != nil || b.repo == nil {
+		return err
+	}
+	for file, data := range inHead {
+		if o := b.Files[file]; o != nil && len(o.Blobs) > 0 {
+			o.Blobs = slices.Insert(o.Blobs, len(o.Blobs)-1, blobOf(data))
+			if converted := bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")); len(converted) < len(data) {
+				o.Blobs = slices.Insert(o.Blobs, len(o.Blobs)-1, blobOf(converted))
+			}
+		}
+	}
+	state := b.state()
+	if tx.unedited {
+		state[unedited] = []byte(tx.revision)
+	}
+	return tx.history.Put(state)
 }

@@ -1,11 +1,15 @@
 package engine
 
 import (
-	"slices"
+	"maps"
 	"strings"
+	"time"
 
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/source"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/markdown"
 	"github.com/flow/flow/revision"
 )
 
@@ -13,14 +17,47 @@ import (
 // files, after which the history no longer leads back to the bytes that git has.
 const unedited = "unedited"
 
-// committable returns the plan files that differ from a git commit once these changes are written, with
-// nil for one that is gone. It returns none if any has an uncommitted hand edit: that is the user's to
-// commit, and the rest of the plan may not make sense without it.
-func (tx *planTx) committable(repo *git.Repo, commit string, written map[string]*Change) (map[string][]byte, error) {
+// Uncommitted is what flow has written in the plan, and is about to, sorted into git commits. Nil bytes are for a file that is gone.
+type Uncommitted struct {
+	// Own are the files of a step's commit. Others are those of a commit before it, which has every other change.
+	Own, Others map[string][]byte
+	// HandEdited is set if git lacks the plan, or a hand edit of it. That is the user's to commit, and
+	// the other changes may not make sense without it. So there are no Others, and Own has only the finish.
+	HandEdited bool
+}
+
+// All returns the files as they are after both commits.
+func (u *Uncommitted) All() map[string][]byte {
+	all := maps.Clone(u.Others)
+	maps.Copy(all, u.Own)
+	return all
+}
+
+// An Owner is the step that a commit is for. The zero value is for none.
+type Owner struct {
+	Step string
+	// Role, if set, has been at work on no other step since Since. What it has noted about the whole plan is then this step's too.
+	Role  string
+	Since time.Time
+}
+
+func (o Owner) wrote(m *plan.Memo) bool {
+	if m.Step != "" || o.Role == "" {
+		return m.Agent && m.Step == o.Step
+	}
+	at, err := time.Parse(time.RFC3339, m.Time)
+	return m.Agent && m.Author == o.Role && err == nil && !at.Before(o.Since.Truncate(time.Second))
+}
+
+// Uncommitted compares the plan with HEAD, once these changes are written. With no owner all of it goes in Others.
+// It gives git.ErrElsewhere if HEAD is not at the commit.
+func (v *View) Uncommitted(commit string, owner Owner, written map[string]*Change) (*Uncommitted, error) {
+	tx, u := v.tx, &Uncommitted{Own: map[string][]byte{}, Others: map[string][]byte{}, HandEdited: true}
 	index, err := tx.index()
-	if found, _ := tx.repo(); err != nil || found == nil || !hasPlan(index.Head, repo.Prefix) {
-		return nil, err
-	} else if found.Head != commit {
+	repo, _ := tx.repo()
+	if err != nil || repo == nil || !hasPlan(index.Head, repo.Prefix) {
+		return u, err
+	} else if repo.Head != commit {
 		return nil, git.ErrElsewhere
 	}
 	head, err := load("", tx.gitTree(repo, index.Head))
@@ -31,7 +68,7 @@ func (tx *planTx) committable(repo *git.Repo, commit string, written map[string]
 	ignored := func(file string) bool {
 		return blobAt(index.Staged, repo.Prefix+file) == "" && repo.Ignored(tx.ctx, repo.Prefix+file)
 	}
-	files, committed := map[string][]byte{}, map[string][]byte{}
+	committed := map[string][]byte{}
 	for _, file := range differing(manifestOf(head.plan), tx.manifest) {
 		was, err := head.read(file)
 		if err != nil {
@@ -42,24 +79,105 @@ func (tx *planTx) committable(repo *git.Repo, commit string, written map[string]
 			return nil, err
 		}
 		if !SameText(was, is) && !ignored(file) {
-			files[file], committed[file] = is, was
+			u.Others[file], committed[file] = is, was
 		}
 	}
-	if !tx.onlyFlowChanged(committed) {
-		return nil, nil
+	written = maps.Clone(written)
+	maps.DeleteFunc(written, func(file string, _ *Change) bool { return ignored(file) })
+	if tx.unedited = tx.onlyFlowChanged(maps.Clone(committed)); !tx.unedited {
+		clear(u.Others)
+		return u, u.takeFinish(head, owner.Step, written)
+	}
+	u.HandEdited = false
+	if owner.Step != "" {
+		u.takeOwn(tx.plan, head.plan, owner, committed)
 	}
 	for file, c := range written {
-		if !ignored(file) {
-			files[file] = c.New
+		u.Own[file] = c.New
+	}
+	return u, nil
+}
+
+// takeOwn moves a step's ticks and entries out of Others. The ticks of other steps wait for those steps' commits.
+func (u *Uncommitted) takeOwn(p, head *plan.Plan, owner Owner, committed map[string][]byte) {
+	unticked := strings.NewReplacer("[x]", "[ ]", "[X]", "[ ]", "\r\n", "\n").Replace
+	for file, is := range u.Others {
+		f, was := p.File(file), committed[file]
+		switch {
+		case f == nil:
+		case f.Step != nil && was != nil && unticked(string(was)) == unticked(string(is)):
+			if delete(u.Others, file); f.Step.ID == owner.Step {
+				u.Own[file] = is
+			}
+		case plan.RoleOf(file) == plan.ProgressFile:
+			u.Own[file], u.Others[file] = is, withoutEntries(is, f.Entries, ownEntries(p, head, owner))
+			if was == nil {
+				was = []byte(plan.ProgressHeading)
+			}
+			if strings.TrimSpace(words.LineFeeds(markdown.Decode(u.Others[file]))) == strings.TrimSpace(words.LineFeeds(markdown.Decode(was))) {
+				delete(u.Others, file)
+			}
 		}
 	}
-	for file := range files {
-		// Something else is staged there, and committing would take it out of the index.
-		if staged := blobAt(index.Staged, repo.Prefix+file); staged != blobAt(index.Head, repo.Prefix+file) || slices.Contains(index.Unmerged, repo.Prefix+file) {
-			return nil, nil
+}
+
+// ownEntries returns what agents have added about a step, and nothing else depends on.
+func ownEntries(p, head *plan.Plan, owner Owner) map[string]bool {
+	own := map[string]bool{}
+	for _, m := range p.Memos {
+		if owner.wrote(m) && m.Was == "" && m.Ref == "" && head.Memo(m.ID) == nil {
+			own[m.ID] = true
+		}
+		delete(own, m.Ref)
+	}
+	return own
+}
+
+func withoutEntries(data []byte, entries []plan.Entry, ids map[string]bool) []byte {
+	if len(ids) == 0 {
+		return data
+	}
+	doc := markdown.Parse(data)
+	var kept strings.Builder
+	from := 0
+	for _, e := range entries {
+		if ids[e.ID] {
+			// Each goes with the blank line before it.
+			kept.WriteString(strings.TrimRight(doc.Text[from:max(from, e.Span.Start)], "\r\n"))
+			from = len(strings.TrimRight(doc.Text[:e.Span.End], "\r\n"))
 		}
 	}
-	return files, nil
+	return doc.Splice(markdown.Span{End: from}, kept.String())
+}
+
+// takeFinish makes the finish's own changes to what HEAD has. If HEAD lacks the step, the finish stays in the files alone.
+func (u *Uncommitted) takeFinish(head *version, id string, written map[string]*Change) error {
+	step := head.plan.Step(id)
+	if step == nil {
+		return nil
+	}
+	for file, c := range written {
+		was, err := head.read(file)
+		if err != nil {
+			return err
+		}
+		if !strings.Contains(string(was), "\r\n") && !isUTF16(was) && c.Old != nil { // git converts the line ends
+			c = &Change{Old: []byte(words.LineFeeds(string(c.Old))), New: []byte(words.LineFeeds(string(c.New)))}
+		}
+		data, conflict := applyChange(file, c, was)
+		if conflict != 0 && file == step.Path {
+			clear(u.Own)
+			return nil
+		} else if conflict != 0 {
+			continue
+		}
+		for i := 0; file == step.Path && step.Loop == nil && i < len(step.Boxes); i++ {
+			doc := markdown.Parse(data)
+			data = doc.Tick(doc.Boxes()[i], true)
+		}
+		u.Own[file] = data
+	}
+	return nil
 }
 
 // SameText overlooks the line ends that git converts.

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -10,13 +11,14 @@ import (
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/lease"
+	"github.com/flow/flow/flow/internal/workspace"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
 // A Finding is the health of one part of the set-up.
 type Finding struct {
-	// Part is "store", "drafts", "claims", "git", "hook", "merge", "configuration" or "plan".
+	// Part is "store", "drafts", "claims", "git", "hook", "merge", "configuration", "plan" or "workspaces".
 	Part string `json:"part"`
 	// Status is "ok", "warning" or "error".
 	Status  string `json:"status"`
@@ -60,6 +62,9 @@ func (e *Engine) Doctor(ctx context.Context) ([]Finding, error) {
 		return nil
 	}); err != nil {
 		return nil, err
+	}
+	if size := workspace.Size(ctx, workspace.DirOf(e.dir)); size > 0 {
+		found.add("workspaces", "ok", phrase.Of("runs keep %s MiB in %s", fmt.Sprintf("%.1f", float64(size)/(1<<20)), workspace.DirOf(e.dir)), "`{flow doctor --clear-workspaces}` removes them")
 	}
 	if i := slices.IndexFunc(found, func(f Finding) bool { return f.Status == "error" }); i >= 0 {
 		return found, fault.New(fault.Invalid, fault.Unhealthy, found[i].Wording.Hint, "the %s needs attention", found[i].Part)

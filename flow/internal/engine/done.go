@@ -172,7 +172,7 @@ func (e *Engine) work(ctx context.Context, j *checks.Job, attempt *Attempt, stre
 			return nil, err
 		}
 	}
-	results, err := c.StepAndStandards(ctx, j)
+	results, err := checks.StepAndStandards(ctx, e.checks(c), j)
 	if attempt.Checks = append(attempt.Checks, results...); err == nil && checks.FirstFailure(results) != nil {
 		err = failed()
 	}

@@ -4,12 +4,14 @@ package engine
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"syscall"
 
+	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/panel"
@@ -25,6 +27,8 @@ type Engine struct {
 	scope
 	// ask starts a role for a verdict.
 	ask panel.Asker
+	// checker, if set, says where checks run in place of the project's folder.
+	checker func(log io.Writer) checks.Checker
 }
 
 // A scope is the plan's place and the caller. None of its methods takes the plan's lock, so a planTx can use them all.
@@ -88,7 +92,7 @@ func newEngine(dir string, actor Actor) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{scope{dir: dir, actor: actor, store: revision.Open(dir)}, role.Ask}, nil
+	return &Engine{scope: scope{dir: dir, actor: actor, store: revision.Open(dir)}, ask: role.Ask}, nil
 }
 
 // Dir returns the plan's folder. Paths in results are relative to it.

@@ -18,7 +18,27 @@ type Prepared struct {
 }
 
 // Write commits the draft, or keeps one that has to wait for review. It ends the view.
-func (p *Prepared) Write() error { return p.write() }
+// inHead has the plan's files that git's HEAD has gained since the view began.
+func (p *Prepared) Write(inHead map[string][]byte) error {
+	behind := map[string][]byte{}
+	for file, committed := range inHead {
+		is, err := p.Read(file)
+		if c := p.Files[file]; c != nil {
+			is, err = c.New, nil
+		}
+		if err != nil {
+			return err
+		} else if !SameText(is, committed) {
+			behind[file] = committed
+		}
+	}
+	if len(behind) > 0 {
+		if err := p.tx.noteBehind(behind); err != nil {
+			return err
+		}
+	}
+	return p.write()
+}
 
 // A Finishing is work whose checks have passed and that a panel has approved.
 type Finishing struct {

@@ -2,9 +2,11 @@ package engine
 
 import (
 	"context"
+	"io"
 	"path/filepath"
 	"slices"
 
+	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/journal"
@@ -25,7 +27,18 @@ func (e *Engine) ForRun(recent *git.Recent) *Engine {
 }
 
 // Asking returns an engine that starts its roles by ask.
-func (e *Engine) Asking(ask panel.Asker) *Engine { return &Engine{e.scope, ask} }
+func (e *Engine) Asking(ask panel.Asker) *Engine {
+	other := *e
+	other.ask = ask
+	return &other
+}
+
+// Checking returns an engine whose checks are run by what checker returns. A step's own command still runs in the project's folder.
+func (e *Engine) Checking(checker func(log io.Writer) checks.Checker) *Engine {
+	other := *e
+	other.checker = checker
+	return &other
+}
 
 // Actor returns the caller.
 func (e *Engine) Actor() Actor { return e.actor }

@@ -98,3 +98,11 @@ func (tx *planTx) reviewTerms() string {
 	policy := tx.plan.Policy()
 	return words.ShortSum(fmt.Sprintf("%q %x %q %q", tx.mustNots(), standards, panel.Default(policy), policy.Need))
 }
+
+// checks returns what runs the checks: c, unless a run has them run elsewhere.
+func (e *Engine) checks(c *checks.Runner) checks.Checker {
+	if e.checker != nil {
+		return e.checker(c.Output())
+	}
+	return c
+}

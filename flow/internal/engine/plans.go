@@ -14,7 +14,7 @@ import (
 	"github.com/flow/flow/flow/plan"
 )
 
-// Checkouts returns the top folder of each worktree of dir's repository, its own first.
+// Checkouts returns the top folder of each worktree of dir's repository, its own first. For a run's workspace it also has the user's checkout.
 // Outside git it returns dir alone. The paths are absolute, with links resolved.
 func Checkouts(ctx context.Context, dir string) ([]string, error) {
 	dir, err := realFolder(dir)
@@ -28,7 +28,11 @@ func Checkouts(ctx context.Context, dir string) ([]string, error) {
 		return nil, fault.Wrap(err)
 	}
 	var tops []string
-	for _, top := range append([]string{repo.Top}, otherWorktrees(repo)...) {
+	others := otherWorktrees(repo)
+	if lender := repo.Lender(); lender != "" {
+		others = append(others, lender)
+	}
+	for _, top := range append([]string{repo.Top}, others...) {
 		if top, err := realFolder(top); err == nil && !slices.Contains(tops, top) {
 			tops = append(tops, top)
 		}

@@ -28,6 +28,8 @@ type planTx struct {
 	// source is the disk, or in a preview the disk with the unsaved files laid over it.
 	source  plan.Source
 	unsaved map[string][]byte
+	// unedited is set once the plan is known to have no uncommitted hand edit.
+	unedited bool
 
 	// repo gives nil outside git, with an error if git is there and does not work.
 	repo func() (*git.Repo, error)

@@ -44,11 +44,6 @@ type Verified struct {
 // Verify runs the checks of finished steps and of the standards again, an identical command once.
 // A run step's own command is not repeated. Without Update it writes nothing.
 func (e *Engine) Verify(ctx context.Context, opts VerifyOptions) (*Verification, error) {
-	return e.VerifyExcusing(ctx, opts, nil)
-}
-
-// VerifyExcusing leaves a failed step finished if excused, which may be nil, says so.
-func (e *Engine) VerifyExcusing(ctx context.Context, opts VerifyOptions, excused func(*checks.Job) bool) (*Verification, error) {
 	v := &Verification{Steps: []Verified{}, Checks: []checks.Result{}}
 	var jobs []*checks.Job
 	var standards []plan.Item
@@ -72,9 +67,9 @@ func (e *Engine) VerifyExcusing(ctx context.Context, opts VerifyOptions, excused
 		defer func() { _ = log.End(checks.FirstFailure(v.Checks)) }()
 		c, v.Log = e.runner(opts.Stream, log), log.Path()
 	}
-	failures := map[string]*checks.Result{}
+	checker, failures := e.checks(c), map[string]*checks.Result{}
 	for _, j := range jobs {
-		results, tests, err := c.Step(ctx, j)
+		results, tests, err := checker.Step(ctx, j)
 		if err != nil {
 			return nil, fault.Wrap(err)
 		}
@@ -86,7 +81,7 @@ func (e *Engine) VerifyExcusing(ctx context.Context, opts VerifyOptions, excused
 		}
 		j.Proof.Tests, v.Checks, v.Steps = tests, append(v.Checks, results...), append(v.Steps, Verified{ID: j.Step.ID, Result: result})
 	}
-	results, err := c.Standards(ctx, standards)
+	results, err := checker.Standards(ctx, standards)
 	if err != nil {
 		return nil, fault.Wrap(err)
 	}
@@ -101,11 +96,6 @@ func (e *Engine) VerifyExcusing(ctx context.Context, opts VerifyOptions, excused
 	}
 	v.OK = failed == nil && broken == nil
 	if opts.Update {
-		for i, j := range jobs {
-			if failures[j.Step.ID] != nil && excused != nil && excused(j) {
-				jobs[i] = nil
-			}
-		}
 		err = e.updateProofs(ctx, v, jobs, failures, checks.FirstFailure(results) == nil)
 	}
 	return v, cmp.Or(failed, err, broken)
@@ -149,9 +139,7 @@ func (e *Engine) updateProofs(ctx context.Context, v *Verification, jobs []*chec
 	update, err := e.shortcut(ctx, "verify", func(ed *edit) error {
 		states := ed.plan.States(plan.Given{})
 		for i, j := range jobs {
-			if v.Steps[i].Update = ""; j == nil {
-				continue
-			}
+			v.Steps[i].Update = ""
 			step, _ := ed.unchanged(j)
 			var err error
 			switch failed := failures[j.Step.ID]; {

@@ -23,12 +23,6 @@ func (v *View) InHead() (*plan.Plan, error) {
 	return plan.Load(v.tx.gitTree(repo, index.Head))
 }
 
-// Committable returns the plan files that differ from HEAD once these changes are written, with nil for one that is gone.
-// It returns nil if any has an uncommitted hand edit, and git.ErrElsewhere if HEAD is not at the commit.
-func (v *View) Committable(repo *git.Repo, commit string, written map[string]*Change) (map[string][]byte, error) {
-	return v.tx.committable(repo, commit, written)
-}
-
 // Team returns nil unless claims are shared.
 func (v *View) Team() *Team { return v.tx.team() }
 

@@ -19,6 +19,7 @@ const (
 	MergeConflict     = "conflict"
 	DamagedHistory    = "damaged-history"
 	DirectWrite       = "direct-write"
+	DiskFull          = "disk-full"
 	DuplicateID       = "duplicate-id"
 	HookFailed        = "hook"
 	Interrupted       = "interrupted"

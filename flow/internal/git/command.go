@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 )
@@ -33,8 +34,9 @@ func exitedWith(err error, exit int) bool {
 }
 
 func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd := exec.CommandContext(ctx, "git", slices.Concat(r.settings, args)...)
 	cmd.Dir, cmd.Env = r.Top, r.env
+	endCleanly(cmd, r.held)
 	cmd.Stderr = new(strings.Builder)
 	// A daemon that git starts, such as a file monitor, can keep the pipes open.
 	cmd.WaitDelay = 5 * time.Second
@@ -64,9 +66,16 @@ func explain(ctx context.Context, cmd *exec.Cmd, err error) error {
 		return ctx.Err()
 	case errors.As(err, &exit):
 		words := strings.TrimSpace(fmt.Sprint(cmd.Stderr))
-		return &failure{cmd.Args[1], exit.ExitCode(), strings.TrimPrefix(words, "fatal: ")}
+		return &failure{subcommand(cmd.Args[1:]), exit.ExitCode(), strings.TrimPrefix(words, "fatal: ")}
 	}
 	return fmt.Errorf("cannot run git: %w", err)
+}
+
+func subcommand(args []string) string {
+	for len(args) > 2 && args[0] == "-c" {
+		args = args[2:]
+	}
+	return args[0]
 }
 
 // withPaths ends a command line with paths that are neither options nor globs.

@@ -3,189 +3,234 @@ package git
 import (
 	"cmp"
 	"context"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 )
 
-// A Move takes the user's branch and files from one commit to another.
+// A Move takes the user's branch, index and files from one commit to another.
 //
-// git writes the files that differ between From and Code. The caller writes the rest, which are the plan's,
-// and that write is the commit point: a move that is cut off is finished if it was made, and undone if not.
+// The update of the branch is the commit point. From before the first file is written until all of the checkout agrees with
+// the branch again, flow holds git's lock on the index, so no git command of the user's can build on a state in between.
+//
+// git writes the files that differ between From and Code. The rest are the plan's, which the caller writes last.
 type Move struct {
-	Branch string `json:"branch"`
-	From   string `json:"from"`
-	Code   string `json:"code"`
-	To     string `json:"to"`
-	// Witness is what the caller needs to tell later whether it has written. With none, a move that is cut off is undone.
+	// Version is 0 in what release 0.1.0 left. There the caller's write came first, and was the commit point.
+	Version int    `json:"version,omitempty"`
+	Branch  string `json:"branch"`
+	From    string `json:"from"`
+	Code    string `json:"code"`
+	To      string `json:"to"`
+	// Witness is what the caller needs to tell later whether it has written.
 	Witness string `json:"witness,omitempty"`
 	// Spent is a ref to delete once the branch has moved.
 	Spent  string `json:"spent,omitempty"`
 	Reason string `json:"reason"`
+	// Staged has what goes into the index for each plan file of which the user had staged a change.
+	Staged map[string]Blob `json:"staged,omitempty"`
 }
 
 // ErrElsewhere means that the user's checkout is no longer at the commit that a move starts from.
 var ErrElsewhere = errors.New("the branch has moved")
 
-// An InTheWay error lists the uncommitted work that a move would overwrite.
-type InTheWay []string
-
-func (paths InTheWay) Error() string {
-	return "uncommitted work is in the way: " + strings.Join(paths, ", ")
+// A Writer is the caller's part in a move.
+type Writer struct {
+	// Merge merges two changes to a plan file, nil standing for no file.
+	Merge func(path string, base, ours, theirs []byte) (merged []byte, ok bool)
+	// Write writes the plan's files.
+	Write func() error
 }
 
-// MustBeClear returns an InTheWay error if any of the paths that would change has uncommitted work.
-func (r *Repo) MustBeClear(ctx context.Context, from string, deltas []Delta) error {
-	if len(deltas) == 0 {
-		return nil
+// Move makes a move, and overwrites no uncommitted work. It gives ErrLocked at once if the user's git is at work.
+// If it fails after the branch has moved, the caller must call [Mover.Recover], which also frees the locks.
+func (m *Mover) Move(ctx context.Context, move Move, w Writer) (moved bool, err error) {
+	ctx, move.Version = context.WithoutCancel(ctx), 1
+	if move.To == move.From {
+		if err = m.mustBeAtStart(ctx, move); err == nil {
+			err = w.Write()
+		}
+		m.deleteSpent(ctx, move, err == nil)
+		return err == nil, err
 	}
-	var paths []string
-	var blocked InTheWay
-	leaving := map[string]bool{}
-	for _, d := range deltas {
-		paths, leaving[d.Path] = append(paths, d.Path), !d.New.Exists()
+	code, rest, err := m.parts(ctx, move)
+	if err != nil {
+		return false, err
 	}
-	for _, d := range deltas {
-		// git would overwrite a file that it ignores.
-		if !d.Old.Exists() && r.occupied(d.Path, leaving) {
+	if m.UserAtWork() {
+		return false, ErrLocked
+	}
+	index, err := m.lockIndex()
+	if err != nil {
+		return false, err
+	}
+	if err = m.admit(ctx, &move, code, rest, w); err == nil {
+		err = m.declare(move)
+	}
+	if err != nil {
+		m.unlock()
+		return false, err
+	}
+	failure := m.advance(ctx, index, move, code, rest)
+	follows, err := m.follow(ctx, index, move, failure != nil)
+	if moved = failure == nil || follows; err != nil {
+		return moved, err
+	}
+	// A command that read the index before it was replaced would put the old one back. It fails while the lock is held.
+	late := m.userCommands()
+	if follows {
+		if err := w.Write(); err != nil {
+			return true, err
+		}
+		m.outlast(late)
+	}
+	if err := m.finish(ctx, move, moved); err != nil || moved {
+		return moved, err
+	}
+	// What the user did meanwhile says more than git's complaint about it.
+	return false, cmp.Or(m.mustBeAtStart(ctx, move), m.MustBeClear(ctx, code), m.mustBeUnlocked(move.Branch), failure)
+}
+
+// parts returns what git writes, and what the caller does.
+func (m *Mover) parts(ctx context.Context, move Move) (code, rest []Delta, err error) {
+	if code, err = m.Between(ctx, move.From, move.Code); err == nil {
+		rest, err = m.Between(ctx, move.Code, move.To)
+	}
+	return code, rest, err
+}
+
+func (m *Mover) mustBeAtStart(ctx context.Context, move Move) error {
+	if tip, branch, err := m.Tip(ctx); err != nil || tip != move.From || branch != move.Branch || m.Busy() != "" {
+		return cmp.Or(err, ErrElsewhere)
+	}
+	return nil
+}
+
+// admit decides, under the lock, whether the move can be made, and fills in its Staged.
+func (m *Mover) admit(ctx context.Context, move *Move, code, rest []Delta, w Writer) error {
+	// Some commands, such as a switch of branches, let go of the index before they have finished.
+	if m.UserAtWork() {
+		return ErrLocked
+	}
+	if err := m.mustBeAtStart(ctx, *move); err != nil {
+		return err
+	}
+	staged, err := m.indexed(ctx, slices.Concat(code, rest))
+	if err != nil {
+		return err
+	}
+	blocked := m.inTheWay(ctx, code, staged)
+	move.Staged = map[string]Blob{}
+	for _, d := range rest {
+		if entry := staged[d.Path]; entry.unmerged {
 			blocked = append(blocked, d.Path)
+		} else if !entry.is(d.Old) && !entry.is(d.New) {
+			if move.Staged[d.Path], err = m.mergeStaged(ctx, d, entry.Blob, w); errors.Is(err, errStagedConflict) {
+				blocked = append(blocked, d.Path)
+			} else if err != nil {
+				return err
+			}
 		}
 	}
-	for _, staged := range []bool{false, true} {
-		changes, err := r.Changed(ctx, from, staged, paths)
-		if err != nil {
-			return err
-		}
-		for _, c := range changes {
-			blocked = append(blocked, c.Path)
-		}
-	}
-	hidden, err := r.hiddenEdits(ctx, paths)
-	blocked = append(blocked, hidden...)
 	if slices.Sort(blocked); blocked != nil {
-		return slices.Compact(blocked)
+		return blocked
 	}
+	return nil
+}
+
+var errStagedConflict = errors.New("what is staged conflicts")
+
+// mergeStaged keeps the user's staged change to a plan file staged, on top of the move's.
+func (m *Mover) mergeStaged(ctx context.Context, d Delta, staged Blob, w Writer) (Blob, error) {
+	versions, err := m.Contents(ctx, d.Old, staged, d.New)
+	if err != nil {
+		return Blob{}, err
+	}
+	merged, ok := w.Merge(d.Path, versions[0], versions[1], versions[2])
+	if !ok {
+		return Blob{}, errStagedConflict
+	}
+	return m.Store(ctx, d.Path, merged)
+}
+
+// advance writes the code, and the next index, and then moves the branch.
+func (m *Mover) advance(ctx context.Context, index *Repo, move Move, code, rest []Delta) error {
+	if len(code) > 0 {
+		if _, err := index.write(ctx, "", "read-tree", "-u", "-m", move.From, move.Code); err != nil {
+			// It takes a file that was only touched for one that was edited.
+			_, _ = index.write(ctx, "", "update-index", "-q", "--refresh")
+			if _, again := index.write(ctx, "", "read-tree", "-u", "-m", move.From, move.Code); again != nil {
+				return err
+			}
+		}
+		m.syncFiles(code)
+	}
+	blobs := map[string]Blob{}
+	for _, d := range rest {
+		blobs[d.Path] = d.New
+	}
+	maps.Copy(blobs, move.Staged)
+	if err := index.stage(ctx, blobs); err != nil {
+		return err
+	}
+	return m.moveBranch(ctx, move)
+}
+
+func (m *Mover) moveBranch(ctx context.Context, move Move) error {
+	_, err := m.write(ctx, "", "update-ref", "-m", move.Reason, move.Branch, move.To, move.From)
 	return err
 }
 
-// hiddenEdits returns the paths that are edited, and that git was told to skip or to assume unchanged.
-func (r *Repo) hiddenEdits(ctx context.Context, paths []string) (edited []string, err error) {
-	out, err := r.output(ctx, withPaths([]string{"ls-files", "-v", "--stage", "-z"}, narrow(paths)...)...)
-	for entry := range strings.SplitSeq(out, "\x00") {
-		about, path, _ := strings.Cut(entry, "\t")
-		fields := strings.Fields(about) // tag, mode, id, stage
-		if len(fields) != 4 || fields[0] == "H" || !isRegular(fields[1]) || !slices.Contains(paths, path) || !exists(filepath.Join(r.Top, filepath.FromSlash(path))) {
-			continue
-		}
-		if id, _ := r.output(ctx, "hash-object", "--", path); strings.TrimSpace(id) != fields[2] {
-			edited = append(edited, path)
-		}
-	}
-	return edited, err
-}
-
-// occupied reports whether a new file at path would displace one that is not leaving: there, below it, or on the way to it.
-func (r *Repo) occupied(path string, leaving map[string]bool) (found bool) {
-	for at := filepath.Dir(filepath.FromSlash(path)); at != "."; at = filepath.Dir(at) {
-		if info, err := os.Lstat(filepath.Join(r.Top, at)); err == nil && !info.IsDir() {
-			return !leaving[filepath.ToSlash(at)]
-		}
-	}
-	_ = filepath.WalkDir(filepath.Join(r.Top, filepath.FromSlash(path)), func(name string, e os.DirEntry, _ error) error {
-		if rel, _ := filepath.Rel(r.Top, name); e != nil && !e.IsDir() && !leaving[filepath.ToSlash(rel)] {
-			found = true
-			return filepath.SkipAll
-		}
-		return nil
-	})
-	return found
-}
-
-func (r *Repo) intentPath() string {
-	id := BlobID([]byte(r.Prefix))
-	return filepath.Join(r.GitDir, "flow", "move-"+hex.EncodeToString(id[:6])+".json")
-}
-
-// lockMoves is for the runs of other plans in the same checkout.
-func (r *Repo) lockMoves(ctx context.Context) (*flock.Flock, error) {
-	lock := flock.New(filepath.Join(r.GitDir, "flow", "move.lock"), flock.SetPermissions(0o666))
-	if err := os.MkdirAll(filepath.Dir(lock.Path()), 0o777); err != nil {
-		return nil, err
-	}
-	_, err := lock.TryLockContext(ctx, 5*time.Millisecond)
-	return lock, err
-}
-
-// Move makes a move, calling write between git's files and the branch. It overwrites no uncommitted work.
-func (r *Repo) Move(ctx context.Context, m Move, write func() error) error {
-	lock, err := r.lockMoves(ctx)
+// follow makes the index and the code agree with HEAD, and reports whether HEAD is at the end of the move.
+// With repair, the files may be anywhere between its two ends.
+func (m *Mover) follow(ctx context.Context, index *Repo, move Move, repair bool) (follows bool, err error) {
+	m.lockHead()
+	tip, _, err := m.Tip(ctx)
 	if err != nil {
-		return err
+		return false, err
 	}
-	defer lock.Close()
-	ctx = context.WithoutCancel(ctx)
-	if tip, branch, err := r.Tip(ctx); err != nil || tip != m.From || branch != m.Branch {
-		return cmp.Or(err, ErrElsewhere)
-	}
-	deltas, err := r.Between(ctx, m.From, m.Code)
-	if err == nil {
-		err = r.MustBeClear(ctx, m.From, deltas)
-	}
-	if err == nil {
-		err = r.awaitIndex()
-	}
-	if err == nil {
-		err = r.declare(m)
-	}
-	if err != nil {
-		return err
-	}
-	if len(deltas) > 0 {
-		// read-tree takes a file that was only touched for one that was edited.
-		_, _ = r.write(ctx, "", "update-index", "-q", "--refresh")
-		_, err = r.write(ctx, "", "read-tree", "-m", "-u", m.From, m.Code)
-	}
-	if err == nil {
-		err = write()
-	}
-	if err != nil {
-		return cmp.Or(r.undo(ctx, m), err)
-	}
-	return r.conclude(ctx, m, deltas, false)
-}
-
-// ErrLocked means that another git holds the index.
-var ErrLocked = errors.New("another git command holds the index")
-
-// Locked reports whether a git holds the index.
-func (r *Repo) Locked() bool { return exists(filepath.Join(r.GitDir, "index.lock")) }
-
-// awaitIndex outwaits an editor that refreshes the index.
-func (r *Repo) awaitIndex() error {
-	for start := time.Now(); r.Locked(); time.Sleep(10 * time.Millisecond) {
-		if time.Since(start) > 2*time.Second {
-			return ErrLocked
+	if follows = tip == move.To; repair || !follows {
+		if err := m.restore(ctx, index, move, follows); err != nil {
+			return follows, err
 		}
 	}
-	return nil
+	return follows, m.replaceIndex()
 }
+
+// finish frees the locks, and forgets the move.
+func (m *Mover) finish(ctx context.Context, move Move, moved bool) error {
+	m.unlock()
+	m.deleteSpent(ctx, move, moved)
+	return os.Remove(m.intentPath())
+}
+
+func (m *Mover) deleteSpent(ctx context.Context, move Move, moved bool) {
+	if moved && move.Spent != "" {
+		_ = m.SetRef(ctx, move.Spent, "") // a branch that stays does no harm
+	}
+}
+
+func (r *Repo) intentPath() string { return r.ownPath("move-%s.json") }
 
 // declare makes the move durable before any of it is made. One that is torn was never begun.
-func (r *Repo) declare(m Move) error {
-	data, _ := json.Marshal(m) // plain strings
-	if err := os.WriteFile(r.intentPath(), data, 0o666); err != nil {
+func (m *Mover) declare(move Move) error {
+	data, _ := json.Marshal(move) // plain strings
+	if err := os.WriteFile(m.intentPath(), data, 0o666); err != nil {
 		return err
 	}
-	syncFile(r.intentPath())
-	syncFile(filepath.Dir(r.intentPath()))
+	syncFile(m.intentPath())
+	syncFile(filepath.Dir(m.intentPath()))
 	return nil
+}
+
+func (r *Repo) syncFiles(deltas []Delta) {
+	for _, d := range deltas {
+		if d.New.Regular() {
+			syncFile(r.path(d.Path))
+		}
+	}
 }
 
 // syncFile does what it can: not every system syncs a folder, or a file that is open only for reading.
@@ -194,31 +239,4 @@ func syncFile(name string) {
 		_ = f.Sync()
 		f.Close()
 	}
-}
-
-func (r *Repo) conclude(ctx context.Context, m Move, deltas []Delta, moved bool) error {
-	for _, d := range deltas {
-		if d.New.Regular() {
-			syncFile(filepath.Join(r.Top, filepath.FromSlash(d.Path)))
-		}
-	}
-	rest, err := r.Between(ctx, m.Code, m.To)
-	blobs := map[string]Blob{}
-	for _, d := range rest {
-		blobs[d.Path] = d.New
-	}
-	if err == nil {
-		_ = r.awaitIndex() // git says so itself if it is still held
-		err = r.stage(ctx, blobs)
-	}
-	if err == nil && !moved && m.To != m.From {
-		_, err = r.write(ctx, "", "update-ref", "-m", m.Reason, m.Branch, m.To, m.From)
-	}
-	if err == nil && m.Spent != "" {
-		err = r.SetRef(ctx, m.Spent, "")
-	}
-	if err != nil {
-		return err
-	}
-	return os.Remove(r.intentPath())
 }

@@ -30,6 +30,9 @@ type Repo struct {
 
 	env    []string
 	sha256 bool
+	// settings are given to every command, and held is a lock that every command inherits.
+	settings []string
+	held     *os.File
 }
 
 // Find returns the repository whose work tree holds dir, which need not exist.

@@ -2,68 +2,204 @@ package git
 
 import (
 	"context"
-	"encoding/hex"
-	"io"
+	"errors"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-// hashWorkTree fills in the ids of files that git only knows to be touched, or
-// no longer tracks. `git diff` would do that, but it also rewrites the index.
-func (r *Repo) hashWorkTree(ctx context.Context, diffs []difference) error {
-	var unsure []*difference
-	var names strings.Builder
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
-	for i := range diffs {
-		d := &diffs[i]
-		if isZero(d.oldID) || !isZero(d.newID) {
-			continue
-		}
-		id, mode := r.hashFile(filepath.Join(r.Top, filepath.FromSlash(d.path)))
-		if id == "" {
-			continue
-		}
-		if d.status == 'D' {
-			d.status, d.newMode = 'M', mode
-		}
-		if d.newID = id; id != d.oldID && isRegular(mode) {
-			unsure = append(unsure, d)
-			names.WriteString(`"` + escape.Replace(d.path) + "\"\n")
-		}
+// A Worktree is a folder of flow's own with a commit's files in it.
+//
+// flow reaches it through the user's repository and an index that it keeps elsewhere, so the user's settings
+// apply, and nothing that is done to the folder's own .git can change what flow sees.
+type Worktree struct {
+	*Repo
+	user  *Repo
+	index string
+}
+
+// Worktree returns the one at top, which need not exist yet.
+func (r *Repo) Worktree(top, index string) *Worktree {
+	w := &Worktree{r.with("GIT_WORK_TREE="+top, "GIT_INDEX_FILE="+index), r, index}
+	w.Top, w.settings = top, []string{"-c", "core.fsmonitor=false", "-c", "core.splitIndex=false", "-c", "core.ignoreStat=false", "-c", "index.sparse=false"}
+	return w
+}
+
+// edit runs a command that changes the files or the index. It syncs only objects: the rest is not needed after a power cut.
+func (w *Worktree) edit(ctx context.Context, stdin string, args ...string) (string, error) {
+	_ = os.Remove(w.index + ".lock") // of a git that was killed with an earlier flow
+	return w.write(ctx, stdin, append([]string{"-c", "core.fsync=committed"}, args...)...)
+}
+
+// Reset makes the files just those of a commit, but for what git ignores there.
+func (w *Worktree) Reset(ctx context.Context, commit string) error {
+	if _, err := w.edit(ctx, "", "read-tree", "--reset", "-u", commit); err != nil {
+		return err
 	}
-	if len(unsure) == 0 {
-		return nil
+	if _, err := w.edit(ctx, "", "clean", "-ffdq"); err != nil || !exists(w.path(".gitmodules")) {
+		return err
 	}
-	// Other bytes can be the same content, once git has converted the line ends.
-	cmd := r.command(ctx, "hash-object", "--stdin-paths")
-	cmd.Stdin = strings.NewReader(names.String())
-	out, err := capture(ctx, cmd)
-	for _, d := range unsure {
-		d.newID, out, _ = strings.Cut(out, "\n")
+	// git leaves a submodule as it is. One at another commit would pass for a change.
+	stale, err := w.output(ctx, "diff-files", "--name-only", "-z", "--ignore-submodules=untracked")
+	for _, path := range splitNUL(stale) {
+		if exists(w.path(path + "/.git")) {
+			err = errors.Join(err, RemoveAll(w.path(path)), os.Mkdir(w.path(path), 0o777))
+		}
 	}
 	return err
 }
 
-// hashFile returns the blob id and mode of a file's own bytes, or "" if it has none.
-func (r *Repo) hashFile(name string) (id, mode string) {
-	if target, err := os.Readlink(name); err == nil {
-		h := r.objectHash("blob", int64(len(target)))
-		h.Write([]byte(filepath.ToSlash(target)))
-		return hex.EncodeToString(h.Sum(nil)), "120000"
-	}
-	info, err := os.Lstat(name)
-	if err != nil || !info.Mode().IsRegular() {
-		return "", ""
-	}
-	f, err := os.Open(name)
+// ReadIndex makes the index that of a commit, and touches no file.
+func (w *Worktree) ReadIndex(ctx context.Context, commit string) error {
+	_, err := w.edit(ctx, "", "read-tree", commit)
+	return err
+}
+
+// Snapshot returns a tree of the files as they are, whatever was or was not committed.
+// It leaves out, and lists, new files that git ignored in base and would not ignore now.
+func (w *Worktree) Snapshot(ctx context.Context, base string) (tree string, leftOut []string, err error) {
+	added, leftOut, err := w.added(ctx, base)
 	if err != nil {
-		return "", ""
+		return "", nil, err
 	}
-	defer f.Close()
-	h := r.objectHash("blob", info.Size())
-	if _, err := io.CopyN(h, f, info.Size()); err != nil {
-		return "", ""
+	if _, err := w.edit(ctx, "", "-c", "core.sparseCheckout=false", "add", "--update"); err != nil {
+		return "", nil, err
 	}
-	return hex.EncodeToString(h.Sum(nil)), "100644"
+	if len(added) > 0 {
+		if _, err := w.edit(ctx, strings.Join(added, "\x00")+"\x00", "update-index", "--add", "--replace", "-z", "--stdin"); err != nil {
+			return "", nil, err
+		}
+	}
+	tree, err = w.edit(ctx, "", "write-tree")
+	return tree, leftOut, err
+}
+
+// added lists the new files. It makes plain folders of new repositories, such as a project generator
+// leaves: git would keep only the id of their last commit, and none of their files.
+func (w *Worktree) added(ctx context.Context, base string) (added, leftOut []string, err error) {
+	for {
+		out, err := w.output(ctx, "ls-files", "--others", "--exclude-standard", "-z")
+		if err != nil {
+			return nil, nil, err
+		}
+		added = splitNUL(out)
+		if leftOut, err = w.ignoredIn(ctx, base, added); err != nil {
+			return nil, nil, err
+		}
+		slices.Sort(leftOut)
+		added = slices.DeleteFunc(added, func(path string) bool {
+			_, ignored := slices.BinarySearch(leftOut, path)
+			return ignored
+		})
+		nested := false
+		for _, path := range added {
+			if inner := w.path(path + ".git"); strings.HasSuffix(path, "/") && exists(inner) {
+				nested, err = true, errors.Join(err, RemoveAll(inner))
+			}
+		}
+		if err != nil || !nested {
+			return added, leftOut, err
+		}
+	}
+}
+
+// ignoredIn returns the paths that the .gitignore files of a commit ignore.
+func (w *Worktree) ignoredIn(ctx context.Context, commit string, paths []string) ([]string, error) {
+	found := map[string]bool{}
+	for _, file := range paths {
+		for dir := path.Dir(file); !found[path.Join(dir, ".gitignore")]; dir = path.Dir(dir) {
+			found[path.Join(dir, ".gitignore")] = true
+		}
+	}
+	lists := slices.Collect(maps.Keys(found))
+	ids, err := w.Lookup(ctx, commit, lists)
+	blobs, changed := make([]Blob, len(ids)), false
+	for i, id := range ids {
+		onDisk, _ := w.hashFile(w.path(lists[i]))
+		if changed = changed || onDisk != id; id != "" {
+			blobs[i] = Blob{"100644", id}
+		}
+	}
+	if err != nil || !changed {
+		return nil, err
+	}
+	contents, err := w.Contents(ctx, blobs...)
+	if err != nil {
+		return nil, err
+	}
+	// git reads those files only from a work tree, so it gets one that has nothing else.
+	scratch := w.user.Worktree(w.index+".ignores", w.index)
+	defer RemoveAll(scratch.Top)
+	err = errors.Join(RemoveAll(scratch.Top), os.Mkdir(scratch.Top, 0o700))
+	for i, data := range contents {
+		if name := scratch.path(lists[i]); data != nil {
+			err = errors.Join(err, os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, data, 0o600))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	// "./" keeps a leading colon from being magic.
+	out, err := scratch.write(ctx, "./"+strings.Join(paths, "\x00./")+"\x00", "check-ignore", "--no-index", "-z", "--stdin")
+	if exitedWith(err, 1) {
+		return nil, nil
+	}
+	ignored := splitNUL(out)
+	for i, file := range ignored {
+		ignored[i] = strings.TrimPrefix(file, "./")
+	}
+	return ignored, err
+}
+
+// Dangles reports whether a change points a submodule at a commit that none of its remotes is known to have. Nobody could fetch that.
+func (w *Worktree) Dangles(ctx context.Context, d Delta) bool {
+	if !d.New.submodule() {
+		return false
+	}
+	out, err := w.user.output(ctx, "--git-dir="+w.path(d.Path+"/.git"), "rev-list", "--max-count=1", d.New.OID, "--not", "--remotes", "--tags", "--")
+	return err != nil || out != ""
+}
+
+// Merge returns the tree with what both ours and theirs have changed since base. The files that conflict have markers in it.
+// It may change the worktree's files.
+func (w *Worktree) Merge(ctx context.Context, base, ours, theirs string) (tree string, conflicts []string, err error) {
+	if base == ours {
+		return theirs, nil, nil
+	}
+	// git finds the base by history, so each side becomes a child of it.
+	if ours, err = w.Commit(ctx, ours, base, "ours\n"); err != nil {
+		return "", nil, err
+	}
+	if theirs, err = w.Commit(ctx, theirs, base, "theirs\n"); err != nil {
+		return "", nil, err
+	}
+	out, err := w.edit(ctx, "", "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
+	if fields := splitNUL(out); len(fields) > 0 && isID(fields[0]) && (err == nil || len(fields) > 1) {
+		return fields[0], slices.Compact(append([]string(nil), fields[1:]...)), nil
+	} else if ctx.Err() != nil {
+		return "", nil, err
+	}
+	return w.mergeInFiles(ctx, base, ours, theirs)
+}
+
+// mergeInFiles is for git before 2.38, which cannot merge without a work tree.
+func (w *Worktree) mergeInFiles(ctx context.Context, base, ours, theirs string) (tree string, conflicts []string, err error) {
+	if err := w.Reset(ctx, ours); err != nil {
+		return "", nil, err
+	}
+	if _, err := w.edit(ctx, "", "merge-recursive", base, "--", ours, theirs); err != nil {
+		out, _ := w.output(ctx, "ls-files", "--unmerged", "-z")
+		for _, entry := range splitNUL(out) {
+			_, path, _ := strings.Cut(entry, "\t")
+			conflicts = append(conflicts, path)
+		}
+		if conflicts == nil {
+			return "", nil, err
+		}
+	}
+	tree, _, err = w.Snapshot(ctx, ours)
+	return tree, slices.Compact(conflicts), err
 }

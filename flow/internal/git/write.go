@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,17 +24,40 @@ func (b Blob) Exists() bool { return !isZero(b.OID) }
 // Regular reports whether that is a plain file.
 func (b Blob) Regular() bool { return isRegular(b.Mode) }
 
+func (b Blob) submodule() bool { return b.Mode == "160000" }
+
+// Contents returns the bytes of each blob, or nil for one that is no plain file.
+func (r *Repo) Contents(ctx context.Context, blobs ...Blob) ([][]byte, error) {
+	var ids []string
+	for _, b := range blobs {
+		if b.Regular() {
+			ids = append(ids, b.OID)
+		}
+	}
+	read, err := r.Blobs(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	contents := make([][]byte, len(blobs))
+	for i, b := range blobs {
+		if b.Regular() {
+			contents[i], read = read[0], read[1:]
+		}
+	}
+	return contents, nil
+}
+
 // write runs a command that changes the repository. It runs no hook, and syncs what it writes.
 func (r *Repo) write(ctx context.Context, stdin string, args ...string) (string, error) {
 	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsync=committed,reference,index", "-c", "rerere.enabled=false", "-c", "submodule.recurse=false"}
 	cmd := r.command(ctx, append(settings, args...)...)
+	if args[0] == "update-ref" {
+		detach(cmd)
+	}
 	if stdin != "" {
 		cmd.Stdin = strings.NewReader(stdin)
 	}
 	out, err := capture(ctx, cmd)
-	if failed, ok := errors.AsType[*failure](err); ok {
-		failed.command = args[slices.IndexFunc(args, func(arg string) bool { return arg != "-c" && !strings.Contains(arg, "=") })]
-	}
 	return strings.TrimSuffix(out, "\n"), err
 }
 

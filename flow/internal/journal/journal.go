@@ -33,6 +33,8 @@ const (
 	Stopped   = "stopped"
 	Spent     = "spent"
 	Note      = "note"
+	Flaky     = "flaky"
+	Outside   = "outside"
 )
 
 // A Record is one line. Fields may be added, and none changes its meaning.

@@ -54,11 +54,10 @@ func (s *server) open(ctx context.Context, dir string, actor flow.Actor) (*flow.
 		return own, ownErr
 	}
 	folder, checkout, err := s.locate(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
 	if worker.Plan(ctx, folder, s.Getenv) != folder {
 		return flow.Open(s.Getenv("FLOW_PLAN"), actor)
+	} else if err != nil {
+		return nil, err
 	}
 	p, err := flow.Open(folder, actor)
 	if err != nil {

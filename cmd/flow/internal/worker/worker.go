@@ -1,5 +1,5 @@
 // Package worker keeps a role that flow started on its own name and its own plan, whatever its agent's settings
-// or its model ask for. It works in a worktree, and what it wrote to the copy of the plan there would reach nobody.
+// or its model ask for. It works in a workspace, and what it wrote to the copy of the plan there would reach nobody.
 package worker
 
 import (
@@ -19,7 +19,7 @@ func Name(getenv func(string) string) string {
 	return getenv("FLOW_AGENT")
 }
 
-// Plan returns the folder of the role's plan, if dir is in another worktree and leads to a copy of that plan or
+// Plan returns the folder of the role's plan, if dir is in a workspace or another worktree, and leads to a copy of that plan or
 // to none. Otherwise it returns dir.
 func Plan(ctx context.Context, dir string, getenv func(string) string) string {
 	home, actor := getenv("FLOW_PLAN"), flow.Actor{Name: Name(getenv), Agent: true}
@@ -37,6 +37,10 @@ func Plan(ctx context.Context, dir string, getenv func(string) string) string {
 	place, _ := filepath.Rel(tops[0], own.Dir()) // it is inside
 	folder, _ := filepath.Abs(dir)
 	folder, _ = paths.Resolve(folder)
+	// A workspace is a repository of its own, and only it knows whose.
+	if theirs, _ := flow.Checkouts(ctx, folder); slices.Contains(theirs, tops[0]) && !slices.Contains(tops, theirs[0]) {
+		tops = append(tops, theirs[0])
+	}
 	found, _ := flow.Open(dir, actor) // nil if there is none
 	if slices.ContainsFunc(tops[1:], func(top string) bool {
 		return paths.Within(top, folder) && !paths.Within(top, own.Dir()) &&

@@ -27,6 +27,11 @@ type Checkout struct {
 	recent *git.Recent
 	// refs starts the names of the steps' branches.
 	refs string
+
+	mu sync.Mutex // guards the rest
+	// seen is the last commit of the branch that the run has accounted for, and gains are where others have moved it.
+	seen  string
+	gains [][2]string
 }
 
 // Find returns the checkout that the plan is in.
@@ -41,7 +46,7 @@ func Find(ctx context.Context, v *engine.View, e *engine.Engine, recent *git.Rec
 	if _, err := repo.Resolve(ctx, "refs/heads/flow"); err == nil {
 		c.refs = "refs/heads/flow-run/"
 	}
-	_, c.Branch, err = repo.Tip(ctx)
+	c.seen, c.Branch, err = repo.Tip(ctx)
 	return c, err
 }
 

@@ -9,7 +9,8 @@ import (
 
 // A Landing is a step's work on top of the branch, which has not moved yet.
 type Landing struct {
-	Step, Message string
+	engine.Owner
+	Message string
 	// Code is the commit or tree with the work on top of Tip, and Deltas is what it changes there.
 	Tip, Code string
 	Deltas    []git.Delta
@@ -17,61 +18,70 @@ type Landing struct {
 	Finish func(ctx context.Context, land func(*engine.Prepared) error) (*engine.Finished, error)
 }
 
-// Land commits the step's finish to the plan and moves the branch, both or neither.
-func (c *Checkout) Land(ctx context.Context, l Landing) (*engine.Finished, error) {
+// Land puts the step's commit on the branch, which finishes the step, and brings the checkout into line with that.
+func (c *Checkout) Land(ctx context.Context, l Landing) (finished *engine.Finished, err error) {
 	c.Files.Lock()
 	defer c.Files.Unlock()
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	ctx, written := context.WithoutCancel(ctx), false
-	finished, err := l.Finish(ctx, func(p *engine.Prepared) error {
-		move := git.Move{Branch: c.Branch, From: l.Tip, Code: l.Code, To: l.Tip, Witness: p.Draft, Spent: c.Ref(l.Step), Reason: "flow run: " + l.Step}
-		files, err := p.Committable(c.Repo, l.Tip, p.Files)
-		if err == nil && len(files)+len(l.Deltas) > 0 {
-			move.To, err = c.CommitPlan(ctx, l.Code, l.Tip, files, l.Message)
-		}
-		if err != nil {
-			return err
-		}
-		return c.Repo.Move(ctx, move, func() error {
-			err := p.Write()
-			written = err == nil
-			return err
+	err = c.Advance(ctx, func(ctx context.Context, move MoveFunc) (err error) {
+		finished, err = l.Finish(ctx, func(p *engine.Prepared) error {
+			u, err := p.Uncommitted(l.Tip, l.Owner, p.Files)
+			if err != nil {
+				return err
+			}
+			m := git.Move{From: l.Tip, Code: l.Code, Spent: c.Ref(l.Step), Reason: "flow run: " + l.Step}
+			if m.To, err = c.Commits(ctx, l, u); err != nil {
+				return err
+			}
+			return move(p, m, u.All())
 		})
+		return err
 	})
+	return finished, err
+}
+
+// Commits makes the step's commit, on top of one for the plan's other changes if there are any, and returns the last.
+func (c *Checkout) Commits(ctx context.Context, l Landing, u *engine.Uncommitted) (tip string, err error) {
+	if tip = l.Tip; len(u.Others) > 0 {
+		if tip, err = c.CommitPlan(ctx, tip, u.Others, planMessage); err != nil {
+			return "", err
+		}
+	}
+	if len(u.Own)+len(l.Deltas) == 0 {
+		return tip, nil
+	}
+	return c.commit(ctx, l.Code, tip, u.All(), l.Message)
+}
+
+const planMessage = "Update the plan\n"
+
+// LandPlan commits what flow has written in the plan since the last step landed, unless the plan has a hand edit too.
+func (c *Checkout) LandPlan(ctx context.Context) error {
+	tip, err := c.Tip(ctx)
 	if err != nil {
-		if err := c.Recover(ctx); err != nil {
-			return nil, Stuck{err}
-		}
+		return err
 	}
-	if !written {
-		return nil, err
-	}
-	return finished, nil
-}
-
-// A Stuck error means that a landing is half made, and could be neither finished nor undone. No other may follow.
-type Stuck struct{ Err error }
-
-func (s Stuck) Error() string { return s.Err.Error() }
-
-// Unwrap returns the cause.
-func (s Stuck) Unwrap() error { return s.Err }
-
-// Recover finishes or undoes a landing that was cut off, by whether the plan has its draft.
-func (c *Checkout) Recover(ctx context.Context) error {
-	return c.Repo.Recover(ctx, func(draft string) (found bool, err error) {
-		err = c.engine.View(ctx, func(v *engine.View) (err error) {
-			found, _, err = v.FindDraft(draft)
-			return err
+	return c.Advance(ctx, func(ctx context.Context, move MoveFunc) error {
+		return c.engine.Absorb(ctx, "", func(*engine.View) (map[string]*engine.Change, error) { return nil, nil }, func(p *engine.Prepared) error {
+			u, err := p.Uncommitted(tip, engine.Owner{}, nil)
+			if err != nil || len(u.Others) == 0 {
+				return err
+			}
+			m := git.Move{From: tip, Code: tip, Reason: "flow run: update the plan"}
+			if m.To, err = c.CommitPlan(ctx, tip, u.Others, planMessage); err != nil {
+				return err
+			}
+			return move(p, m, u.Others)
 		})
-		return found, err
 	})
 }
 
-// CommitPlan commits the code with these files of the plan in it.
-func (c *Checkout) CommitPlan(ctx context.Context, code, parent string, files map[string][]byte, message string) (_ string, err error) {
+// CommitPlan makes a commit, on no branch, that changes only these files of the plan.
+func (c *Checkout) CommitPlan(ctx context.Context, parent string, files map[string][]byte, message string) (string, error) {
+	return c.commit(ctx, parent, parent, files, message)
+}
+
+// commit commits the code with these files of the plan in it.
+func (c *Checkout) commit(ctx context.Context, code, parent string, files map[string][]byte, message string) (_ string, err error) {
 	repo := c.Repo
 	blobs := map[string]git.Blob{}
 	for file, data := range files {

@@ -44,16 +44,16 @@ func (b *Branch) pushStep(ctx context.Context, l checkout.Landing) (*engine.Fini
 			err = b.slide(ctx, &l, tip)
 		}
 		if err == nil {
-			err = b.Checkout.Repo.MustBeClear(ctx, tip, l.Deltas)
+			err = b.Checkout.Repo.MustBeClear(ctx, l.Deltas)
 		}
 		if err != nil {
 			return nil, err
 		}
 		p := parcel{commit: tip, release: []string{l.Step}}
 		finished, err := l.Finish(ctx, func(prepared *engine.Prepared) error {
-			files, sent, err := b.pushable(ctx, prepared.View, tip, prepared.Files)
-			if p.sent = sent; err == nil && len(files)+len(l.Deltas) > 0 {
-				p.commit, err = b.Checkout.CommitPlan(ctx, l.Code, tip, files, l.Message)
+			u, sent, err := b.pushable(ctx, prepared.View, tip, l.Owner, prepared.Files)
+			if p.sent = sent; err == nil {
+				p.commit, err = b.Checkout.Commits(ctx, l, u)
 			}
 			return err
 		})

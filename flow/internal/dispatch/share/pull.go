@@ -103,7 +103,7 @@ func (b *Branch) follow(ctx context.Context, head, tip string, patient bool) err
 		}
 		defer b.Checkout.Files.Unlock()
 	}
-	move := git.Move{Branch: b.Checkout.Branch, From: head, To: tip, Reason: "flow run: pull " + b.name()}
+	move := git.Move{From: head, To: tip, Reason: "flow run: pull " + b.name()}
 	if move.Code, err = repo.Amend(ctx, tip, kept); err != nil {
 		return err
 	}
@@ -111,41 +111,16 @@ func (b *Branch) follow(ctx context.Context, head, tip string, patient bool) err
 	if err != nil {
 		return err
 	}
-	ctx = context.WithoutCancel(ctx)
-	var own map[string][]byte
-	written, ahead := false, false
-	err = b.absorb(ctx, "pull "+b.name(), func(v *engine.View) (_ map[string]*engine.Change, err error) {
-		own, err = b.own(v, head, changes)
-		return changes, err
-	}, func(p *engine.Prepared) error {
-		for file := range own {
-			is, _ := p.Read(file)
-			if c := p.Files[file]; c != nil {
-				is = c.New
-			}
-			ahead = ahead || changes[file] == nil || !engine.SameText(is, changes[file].New)
-		}
-		if ahead {
-			if err := p.VouchUnedited(); err != nil {
-				return err
-			}
-		}
-		move.Witness = p.Draft
-		return repo.Move(ctx, move, func() error {
-			err := p.Write()
-			written = err == nil
-			return err
-		})
+	inHead := map[string][]byte{}
+	for file, c := range changes {
+		inHead[file] = c.New
+	}
+	return b.Checkout.Advance(ctx, func(ctx context.Context, advance checkout.MoveFunc) error {
+		return b.absorb(ctx, "pull "+b.name(), func(v *engine.View) (map[string]*engine.Change, error) {
+			_, err := b.own(v, head, engine.Owner{}, nil)
+			return changes, err
+		}, func(p *engine.Prepared) error { return advance(p, move, inHead) })
 	})
-	if written && err != nil {
-		if err = b.Checkout.Recover(ctx); err != nil {
-			return checkout.Stuck{Err: err}
-		}
-	}
-	if err != nil || !ahead {
-		return err
-	}
-	return b.Agent.Reconfirm(ctx, repo, tip)
 }
 
 // absorb is [engine.Engine.Absorb], with the way out of a change that does not fit.

@@ -23,21 +23,23 @@ type parcel struct {
 	sent map[string][]byte
 }
 
-// own is committable, for a run that cannot go on without committing.
-func (b *Branch) own(v *engine.View, tip string, written map[string]*engine.Change) (map[string][]byte, error) {
-	files, err := v.Committable(b.Checkout.Repo, tip, written)
-	if err == nil && files == nil {
+// own is [engine.View.Uncommitted], for a run that cannot go on without committing.
+func (b *Branch) own(v *engine.View, tip string, owner engine.Owner, written map[string]*engine.Change) (*engine.Uncommitted, error) {
+	u, err := v.Uncommitted(tip, owner, written)
+	if err == nil && u.HandEdited {
 		err = fault.New(fault.NotAllowed, fault.Unpushed, "`git status` shows it: commit and push it, or `git stash -u`; `flow run` then carries on",
 			"the plan is shared through %s, and has a hand edit that is not committed", b.name())
 	}
-	return files, err
+	return u, err
 }
 
 // pushable is own, if those files give other clones a plan that they can work on. sent is as in a parcel.
-func (b *Branch) pushable(ctx context.Context, v *engine.View, tip string, written map[string]*engine.Change) (files, sent map[string][]byte, err error) {
-	if files, err = b.own(v, tip, written); err == nil {
-		err = b.mustBeWhole(v, files, written)
+func (b *Branch) pushable(ctx context.Context, v *engine.View, tip string, owner engine.Owner, written map[string]*engine.Change) (u *engine.Uncommitted, sent map[string][]byte, err error) {
+	if u, err = b.own(v, tip, owner, written); err != nil {
+		return nil, nil, err
 	}
+	files := u.All()
+	err = b.mustBeWhole(v, files, written)
 	if err == nil && len(files) > 0 {
 		err = b.mustHaveItsWork(ctx, v, tip)
 	}
@@ -50,7 +52,7 @@ func (b *Branch) pushable(ctx context.Context, v *engine.View, tip string, writt
 			return nil, nil, err
 		}
 	}
-	return files, sent, nil
+	return u, sent, nil
 }
 
 // mustBeWhole refuses a plan of which git ignores a part. Only the user's own words can stay behind.

@@ -162,15 +162,15 @@ func (s *Syncer) pushPlan(ctx context.Context, tip string) error {
 		if p.release, err = s.ended(v); err != nil || s.level == [2]string{v.Revision, tip} {
 			return err
 		}
-		files, sent, err := s.pushable(ctx, v, tip, nil)
+		u, sent, err := s.pushable(ctx, v, tip, engine.Owner{}, nil)
 		if err != nil {
 			return err
-		} else if len(files) == 0 {
+		} else if len(u.Others) == 0 {
 			s.level = [2]string{v.Revision, tip}
 			return nil
 		}
 		results, err := s.unpushed(v)
-		if err != nil || len(s.tasks.Running()) > 0 && len(p.release) == 0 && s.aboutRunning(v, files) {
+		if err != nil || len(s.tasks.Running()) > 0 && len(p.release) == 0 && s.aboutRunning(v, u.Others) {
 			return err
 		}
 		message := "Update the plan\n"
@@ -178,7 +178,7 @@ func (s *Syncer) pushPlan(ctx context.Context, tip string) error {
 			message = words.Summary("Record what came of "+words.List(ids)) + "\n"
 		}
 		p.sent = sent
-		p.commit, err = s.Checkout.CommitPlan(ctx, tip, tip, files, message)
+		p.commit, err = s.Checkout.CommitPlan(ctx, tip, u.Others, message)
 		return err
 	})
 	if err != nil || p.commit == "" && p.release == nil {

@@ -68,6 +68,6 @@ func (b *Branch) undo(ctx context.Context, step, entry string) error {
 		if len(p.Files) == 0 {
 			return b.cannotPull("put the plan's files back with `git restore`", "another clone has overtaken the result of "+step+" here")
 		}
-		return p.Write()
+		return p.Write(nil)
 	})
 }

@@ -1,0 +1,4 @@
+package shell
+
+// AfterDeath does nothing on Windows.
+func AfterDeath([]string, ...string) (dismiss func()) { return func() {} }
