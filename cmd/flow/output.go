@@ -96,20 +96,33 @@ func (a *app) writeJSON(result *view, failure *flow.Error) error {
 	}
 	object, err := marshal(data)
 	if err == nil && failure != nil {
-		var fields map[string]any
-		decoder := json.NewDecoder(bytes.NewReader(object))
-		decoder.UseNumber()
-		if err = decoder.Decode(&fields); err == nil {
-			if fields["error"] = failure; len(failure.Diagnostics) > 0 {
-				fields["diagnostics"] = failure.Diagnostics
-			}
-			object, err = marshal(fields)
-		}
+		object, err = withFailure(object, failure)
 	}
 	if err == nil {
 		_, err = a.stdout.Write(object)
 	}
 	return err
+}
+
+// withFailure adds an error to a JSON object. The error's diagnostics take the place of the object's own.
+func withFailure(object []byte, failure *flow.Error) ([]byte, error) {
+	if len(failure.Diagnostics) == 0 { // a long result need not be read again
+		added, err := marshal(map[string]any{"error": failure})
+		if object = bytes.TrimSuffix(object, []byte("}\n")); err != nil || len(object) == 1 {
+			return added, err
+		}
+		return append(append(object, ','), added[1:]...), nil
+	}
+	var own map[string]json.RawMessage
+	if err := json.Unmarshal(object, &own); err != nil {
+		return nil, err
+	}
+	fields := map[string]any{}
+	for name, value := range own {
+		fields[name] = value
+	}
+	fields["error"], fields["diagnostics"] = failure, failure.Diagnostics
+	return marshal(fields)
 }
 
 func marshal(data any) ([]byte, error) {

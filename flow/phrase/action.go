@@ -23,16 +23,17 @@ const personMark = "person: "
 
 // cutMark splits a template around its first action. Other braces, as in an example of YAML, are only text.
 func cutMark(template string) (before, mark, after string) {
-	for i := range len(template) {
-		if template[i] != '{' {
-			continue
+	for i := 0; ; i++ {
+		brace := strings.IndexByte(template[i:], '{')
+		if brace < 0 {
+			return template, "", ""
 		}
+		i += brace
 		inside, rest, closed := strings.Cut(template[i+1:], "}")
 		if closed && (strings.HasPrefix(inside, "flow ") || strings.HasPrefix(inside, personMark) || strings.HasPrefix(inside, "-")) {
 			return template[:i], inside, rest
 		}
 	}
-	return template, "", ""
 }
 
 // action splits a mark into words before it fills them, so that no value can become a flag or two arguments.
@@ -40,7 +41,8 @@ func cutMark(template string) (before, mark, after string) {
 func (f *filler) action(mark string) Action {
 	mark, person := strings.CutPrefix(mark, personMark)
 	action := Action{Person: person, Flags: map[string][]string{}}
-	var command, typed, flags, args []string // each as it is typed
+	var command, flags, args []string // each as it is typed
+	typed := make([]string, 0, 8)
 	if rest, isCommand := strings.CutPrefix(mark, "flow "); isCommand {
 		command, mark = []string{"flow"}, rest
 		if name, rest, _ := strings.Cut(rest, " "); !strings.HasPrefix(name, "-") {

@@ -24,7 +24,8 @@ func (v value) appendTo(packed []byte) []byte {
 	return append(append(packed, ':'), v.text...)
 }
 
-func (t Text) unpack() (template string, values []value) {
+// unpack returns the template, and appends the values to a list.
+func (t Text) unpack(values []value) (string, []value) {
 	template, rest, _ := strings.Cut(string(t), "\x00")
 	for rest != "" {
 		length, text, _ := strings.Cut(rest[1:], ":")
@@ -45,7 +46,7 @@ func (t Text) MarshalJSON() ([]byte, error) {
 		Actions  []Action `json:"actions,omitempty"`
 	}
 	var values []value
-	object.Template, values = t.unpack()
+	object.Template, values = t.unpack(nil)
 	for _, v := range values {
 		switch v.kind {
 		case number:

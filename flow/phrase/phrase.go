@@ -61,7 +61,7 @@ func (t Text) String() string { return t.Render(nil) }
 // Render is String, with each action replaced by what show returns for it, unless that is "".
 // What replaces a command is put in backquotes.
 func (t Text) Render(show func(Action) string) string {
-	template, values := t.unpack()
+	template, values := t.unpack(make([]value, 0, 4))
 	f := filler{values: values, show: show}
 	var out string
 	for {
@@ -96,6 +96,7 @@ func (f *filler) fill(part string) string {
 		return part
 	}
 	var out strings.Builder
+	out.Grow(len(part) + 32)
 	for {
 		before, rest, found := strings.Cut(part, "%")
 		if out.WriteString(before); !found {
