@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -74,7 +75,7 @@ func (w *writer) inputs() string {
 	var b strings.Builder
 	for i, need := range w.Step.Needs {
 		if i == mostInputs {
-			fmt.Fprintf(&b, "- and %d more: `flow show %s`\n", len(w.Step.Needs)-i, word(w.Step.ID))
+			b.WriteString(phrase.Of("- and %d more: `{flow show %s}`\n", len(w.Step.Needs)-i, visible(w.Step.ID)).String())
 			break
 		}
 		if step := w.Plan.Step(need.Step); step == nil {
@@ -130,7 +131,7 @@ func wordList(names []string) string {
 func (w *writer) acceptance(boxes string) string {
 	var b strings.Builder
 	if boxes != "" {
-		b.WriteString("Make each true, then `flow tick " + word(w.Step.ID) + " N`:\n" + quote(boxes))
+		b.WriteString(phrase.Of("Make each true, then `{flow tick %s N}`:\n", visible(w.Step.ID)).String() + quote(boxes))
 	}
 	if len(w.Step.Checks) > 0 {
 		b.WriteString("These commands must pass:\n")
@@ -160,7 +161,7 @@ func (w *writer) acceptance(boxes string) string {
 }
 
 func (w *writer) expected() string {
-	step, done := w.Step, "flow done "+word(w.Step.ID)
+	step, done := w.Step, phrase.Of("{flow done %s}", visible(w.Step.ID)).String()
 	if step.Gate != "" {
 		return "A gate is never worked on: flow computes its value.\n"
 	}
@@ -183,7 +184,7 @@ func (w *writer) expected() string {
 	case w.Dispatched:
 		b.WriteString("None is needed. JSON in the file that $FLOW_OUTPUT names is handed to later steps.\n")
 	case b.Len() > 0:
-		b.WriteString("Finish with `" + done + " --output JSON`.\n")
+		b.WriteString(phrase.Of("Finish with `{flow done %s --output JSON}`.\n", visible(step.ID)).String())
 	default:
 		b.WriteString("Finish with `" + done + "`; `--output JSON` hands a result to later steps.\n")
 	}
