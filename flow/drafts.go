@@ -94,3 +94,8 @@ func (e *Engine) Discard(ctx context.Context, id string) (*Draft, error) {
 func (e *Engine) Revert(ctx context.Context, rev string) (*Draft, error) {
 	return e.core.Revert(ctx, rev)
 }
+
+// RevertSeen is [Engine.Revert] for someone who was shown the plan at the revision seen, and refuses if it has changed since.
+func (e *Engine) RevertSeen(ctx context.Context, rev, seen string) (*Draft, error) {
+	return e.core.RevertSeen(ctx, rev, seen)
+}

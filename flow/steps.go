@@ -26,6 +26,11 @@ func (e *Engine) Set(ctx context.Context, id string, settings ...Setting) (*Draf
 // needs and serves is split at commas. An empty Value removes the key.
 type Setting = engine.Setting
 
+// ParseSettings reads settings that are written as KEY=VALUE.
+func ParseSettings(pairs []string) ([]Setting, error) {
+	return engine.ParseSettings(pairs)
+}
+
 // Rename gives a step a new id, and updates the needs, loops and links that refer to it
 // in WORKFLOW.md and in other steps. Its proof and its entries follow it.
 func (e *Engine) Rename(ctx context.Context, oldID, newID string) (*Draft, error) {
@@ -42,6 +47,12 @@ func (e *Engine) Remove(ctx context.Context, id string) (*Draft, error) {
 // The holder's calls renew it; otherwise it expires.
 func (e *Engine) Claim(ctx context.Context, id string) (*Claim, error) {
 	return e.core.Claim(ctx, id)
+}
+
+// ClaimInSession is [Engine.Claim] for one of several sessions that share the caller's name, such as two windows
+// of one agent. It refuses a step that the name holds already, unless this session took it.
+func (e *Engine) ClaimInSession(ctx context.Context, id, session string) (*Claim, error) {
+	return e.core.ClaimInSession(ctx, id, session)
 }
 
 // A Claim is a step that the caller now holds, or the reason why there is none.

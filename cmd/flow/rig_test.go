@@ -22,6 +22,7 @@ type rig struct {
 
 // A rigReply holds the fields of flow's JSON that these tests read.
 type rigReply struct {
+	Digest                                    string
 	Revision, Base, Draft, State, Text, Entry string
 	Drafts, Revisions, Entries                []rigReply
 	Diagnostics                               []struct{ Code, File, Message string }

@@ -137,6 +137,19 @@ func TestServeRefusesAClickOnWhatHasChangedSince(t *testing.T) {
 	s.want(409, "amended", "POST /api/drafts/"+draft.Draft+"/approve", `{"seen": "0000"}`)
 }
 
+func TestOnlyAPersonWhoReadADraftOverrulesItsRejection(t *testing.T) {
+	s := serve(t)
+	draft, _ := s.try(4, "add", "c", "--as", "builder")
+	route := "POST /api/drafts/" + draft.Draft + "/commit"
+	overrule := `{"overrule": "` + draft.Digest + `"}`
+	s.want(403, "approval-required", route, overrule) // it approves nothing that was not rejected
+	s.flow("review", draft.Draft, "--reject", "-m", "no", "--as", "critic")
+	s.want(403, "rejected", route, `{}`)
+	s.want(409, "amended", route, `{"overrule": "0000"}`)
+	s.rig.serve("FLOW_AGENT=other").want(403, "rejected", route, overrule)
+	s.want(200, "committed", route, overrule)
+}
+
 func TestServeConfirmsOnlyTheHandEditsThatWereShown(t *testing.T) {
 	s := serve(t)
 	s.write(sample.Files{"IMPLEMENTATION.md": "---\nprotect: [notes.md]\n---\n"})

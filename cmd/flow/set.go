@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,13 +20,9 @@ with a bracket, brace or quote is YAML; any other is taken as typed. An empty on
 		Args:              takes(2, -1),
 		ValidArgsFunction: a.completeFirst(stepIDs),
 		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, args []string) (*view, error) {
-			var settings []flow.Setting
-			for _, arg := range args[1:] {
-				key, value, ok := strings.Cut(arg, "=")
-				if !ok {
-					return nil, usage("write status=blocked to set a key, or status= to remove it", "%q is not KEY=VALUE", arg)
-				}
-				settings = append(settings, flow.Setting{Key: key, Value: value})
+			settings, err := flow.ParseSettings(args[1:])
+			if err != nil {
+				return nil, err
 			}
 			return draftView(p.Set(ctx, args[0], settings...))
 		}),

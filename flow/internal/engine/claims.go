@@ -114,6 +114,12 @@ func abandoned(l lease.Lease) bool {
 // all worktrees of a repository share, and all clones if the policy names a remote for claims.
 // The holder's calls renew it; otherwise it expires.
 func (e *Engine) Claim(ctx context.Context, id string) (*Claim, error) {
+	return e.ClaimInSession(ctx, id, "")
+}
+
+// ClaimInSession is [Engine.Claim] for one of several sessions that share the caller's name.
+// It refuses a step that the name holds already, unless this session took it.
+func (e *Engine) ClaimInSession(ctx context.Context, id, session string) (*Claim, error) {
 	var claim *Claim
 	var t *Team
 	err := e.viewRecorded(ctx, func(tx *planTx) (err error) {
@@ -123,11 +129,11 @@ func (e *Engine) Claim(ctx context.Context, id string) (*Claim, error) {
 			return fault.New(fault.IO, fault.RemoteUnreachable, "work in a clone, or have a person take `claims` out of the policy",
 				"the plan's claims are kept on the git remote %s, and git finds no repository here", name)
 		}
-		claim, err = tx.claim(id)
+		claim, err = tx.claim(id, session)
 		return err
 	})
 	if err == nil && t != nil {
-		claim, err = e.claimShared(ctx, t, id)
+		claim, err = e.claimShared(ctx, t, id, session)
 	}
 	if err != nil {
 		return nil, err
@@ -136,7 +142,7 @@ func (e *Engine) Claim(ctx context.Context, id string) (*Claim, error) {
 }
 
 // claim takes a step in this clone's table.
-func (tx *planTx) claim(id string) (claim *Claim, err error) {
+func (tx *planTx) claim(id, session string) (claim *Claim, err error) {
 	err = lease.Update(tx.ctx, tx.claimsPath(), time.Now(), func(table lease.Table) (err error) {
 		states, claims := tx.statesWith(plan.Given{}, table)
 		pick := plan.Pick{Reason: "asked for by name"}
@@ -154,8 +160,14 @@ func (tx *planTx) claim(id string) (claim *Claim, err error) {
 			}
 			pick = picks[0]
 		}
-		l := lease.Lease{Step: pick.Step.ID, Holder: tx.actor.Name, Agent: tx.actor.Agent, Checkout: tx.dir, Expires: now().Add(tx.leaseTime())}
+		l := lease.Lease{Step: pick.Step.ID, Holder: tx.actor.Name, Agent: tx.actor.Agent, Checkout: tx.dir, Session: session, Expires: now().Add(tx.leaseTime())}
 		resumed := tx.holds(table[l.Step])
+		if resumed {
+			if l.Session = table[l.Step].Session; session != "" && session != l.Session {
+				return fault.New(fault.Conflict, fault.Claimed, "take another with `{flow claim}`; if you claimed it yourself, in this checkout, it is still yours: go on with it",
+					"%s is held by %s, but not over this connection", l.Step, l.Holder)
+			}
+		}
 		table[l.Step] = l
 		claim = &Claim{Step: &l.Step, Title: pick.Step.Title, Path: pick.Step.Path, Expires: l.Expires, Resumed: resumed, Reason: pick.Reason, Revision: tx.revision}
 		return nil

@@ -11,7 +11,7 @@ import (
 )
 
 // claimShared takes a step in this clone and then on the remote, until one is won in both.
-func (e *Engine) claimShared(ctx context.Context, t *Team, id string) (*Claim, error) {
+func (e *Engine) claimShared(ctx context.Context, t *Team, id, session string) (*Claim, error) {
 	if err := t.refresh(ctx); err != nil {
 		return nil, err
 	}
@@ -19,7 +19,7 @@ func (e *Engine) claimShared(ctx context.Context, t *Team, id string) (*Claim, e
 		var claim *Claim
 		if err := e.viewRecorded(ctx, func(tx *planTx) (err error) {
 			t.plan = tx.plan
-			claim, err = tx.claim(id)
+			claim, err = tx.claim(id, session)
 			return err
 		}); err != nil || claim.Step == nil {
 			return claim, err

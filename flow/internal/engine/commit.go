@@ -17,12 +17,31 @@ import (
 type CommitOptions struct {
 	// Rebase first carries a stale draft onto the current revision, under the same lock.
 	Rebase bool
+	// Overrule is the Digest of the draft as the caller read it. If a reviewer has rejected that draft, a person's commit
+	// then counts as their approval. An agent cannot overrule, and its commit is refused as usual.
+	Overrule string
 }
 
 // Commit validates an approved draft again and writes it atomically. Once it has returned,
 // the change survives a power cut. Committing a draft again gives the same answer.
 func (e *Engine) Commit(ctx context.Context, id string, opts CommitOptions) (*Draft, error) {
-	return e.withDraft(ctx, id, func(tx *planTx, d *draft) error { return tx.commitStored(d, opts) })
+	return e.withDraft(ctx, id, func(tx *planTx, d *draft) error {
+		if err := tx.overrule(d, opts.Overrule); err != nil {
+			return err
+		}
+		return tx.commitStored(d, opts)
+	})
+}
+
+// overrule records a person's approval of a rejected draft, if they have read it.
+func (tx *planTx) overrule(d *draft, seen string) error {
+	if seen == "" || tx.actor.Agent {
+		return nil
+	}
+	if r, err := tx.rulingOn(d); err != nil || r.state != DraftRejected {
+		return err
+	}
+	return tx.giveVerdict(d, true, ReviewOptions{Seen: seen})
 }
 
 func (tx *planTx) commitStored(d *draft, opts CommitOptions) error {

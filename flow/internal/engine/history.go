@@ -45,10 +45,22 @@ func (e *Engine) Log(ctx context.Context, limit int) ([]Revision, error) {
 // Revert makes the plan's files what they were at a revision, as a new revision. It is a shortcut,
 // so an agent's revert needs whatever approval its changes do.
 func (e *Engine) Revert(ctx context.Context, rev string) (*Draft, error) {
+	return e.revert(ctx, rev, nil)
+}
+
+// RevertSeen is [Engine.Revert] for someone who was shown the plan at the revision seen, and refuses if it has changed since.
+func (e *Engine) RevertSeen(ctx context.Context, rev, seen string) (*Draft, error) {
+	return e.revert(ctx, rev, &seen)
+}
+
+func (e *Engine) revert(ctx context.Context, rev string, seen *string) (*Draft, error) {
 	if rev == "" {
 		return nil, fault.New(fault.Usage, fault.BadUsage, "`{flow log}` lists the revisions", "name the revision to go back to")
 	}
 	return e.shortcut(ctx, "revert to "+rev, func(ed *edit) error {
+		if seen != nil && *seen != ed.revision {
+			return fault.New(fault.Conflict, fault.Stale, "nothing was written; look again", "the plan has changed since this was shown")
+		}
 		then, err := ed.at(rev)
 		if err != nil {
 			return err

@@ -15,6 +15,19 @@ import (
 // needs and serves is split at commas. An empty Value removes the key.
 type Setting struct{ Key, Value string }
 
+// ParseSettings reads settings that are written as KEY=VALUE.
+func ParseSettings(pairs []string) ([]Setting, error) {
+	var settings []Setting
+	for _, pair := range pairs {
+		key, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			return nil, fault.New(fault.Usage, fault.BadUsage, "write status=blocked to set a key, or status= to remove it", "%q is not KEY=VALUE", pair)
+		}
+		settings = append(settings, Setting{Key: key, Value: value})
+	}
+	return settings, nil
+}
+
 // Set changes keys of a step, known to flow or not, and no other byte of its file.
 func (e *Engine) Set(ctx context.Context, id string, settings ...Setting) (*Draft, error) {
 	message := "set " + id

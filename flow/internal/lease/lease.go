@@ -23,6 +23,7 @@ type Lease struct {
 	Holder   string    `json:"holder"`
 	Agent    bool      `json:"agent,omitempty"`    // the holder is not a person
 	Checkout string    `json:"checkout,omitempty"` // where the holder works
+	Session  string    `json:"session,omitempty"`  // which of the holder's sessions took it
 	Expires  time.Time `json:"expires"`
 	Asked    string    `json:"asked,omitempty"` // kept for the caller
 	Proof    string    `json:"proof,omitempty"` // kept for the caller

@@ -97,13 +97,9 @@ func edit(ctx context.Context, c *call, args editArgs) (any, error) {
 	case "add":
 		return c.plan.Add(ctx, args.Step, flow.NewStep{Title: args.Title, Needs: args.Needs, Serves: args.Serves, Checks: args.Checks, Boxes: args.Boxes})
 	case "set":
-		var settings []flow.Setting
-		for _, setting := range args.Set {
-			key, value, ok := strings.Cut(setting, "=")
-			if !ok {
-				return nil, usage("write status=blocked to set a key, or status= to remove it", "%q is not KEY=VALUE", setting)
-			}
-			settings = append(settings, flow.Setting{Key: key, Value: value})
+		settings, err := flow.ParseSettings(args.Set)
+		if err != nil {
+			return nil, err
 		}
 		return c.plan.Set(ctx, args.Step, settings...)
 	case "rename":

@@ -2,9 +2,7 @@ package mcp
 
 import (
 	"cmp"
-	"context"
 	"strings"
-	"sync"
 	"unicode"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -37,47 +35,4 @@ func agentName(client *sdk.Implementation, detected flow.Actor) string {
 		return detected.Name
 	}
 	return cmp.Or(cutText(name, 100), "agent")
-}
-
-// claims are those made over this connection. Two windows of one client have one name,
-// so to the engine a second claim on a step is its holder resuming the first.
-type claims struct {
-	mu   sync.Mutex
-	made map[[2]string]bool // by the plan's folder and the step
-}
-
-func (c *claims) take(ctx context.Context, p *flow.Engine, caller flow.Actor, id string) (*flow.Claim, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	claim, err := p.Claim(ctx, id)
-	if err != nil || claim.Step == nil {
-		return claim, err
-	}
-	key := [2]string{p.Dir(), *claim.Step}
-	if claim.Resumed && !c.made[key] {
-		return nil, flow.NewError(flow.Conflict, "claimed", "take another with `{flow claim}`; if you claimed it yourself, in this checkout, it is still yours: go on with it",
-			"%s is held by %s, but not over this connection", *claim.Step, caller.Name)
-	}
-	if c.made == nil {
-		c.made = map[[2]string]bool{}
-	}
-	c.made[key] = true
-	return claim, nil
-}
-
-func (c *claims) release(ctx context.Context, p *flow.Engine, id string) (bool, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	released, err := p.Release(ctx, id)
-	if released {
-		delete(c.made, [2]string{p.Dir(), id})
-	}
-	return released, err
-}
-
-// forget drops a finished step, which another connection may claim if it is reopened.
-func (c *claims) forget(p *flow.Engine, id string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	delete(c.made, [2]string{p.Dir(), id})
 }

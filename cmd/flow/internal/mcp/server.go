@@ -4,6 +4,7 @@ package mcp
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"runtime/debug"
@@ -42,12 +43,13 @@ type server struct {
 	Options
 	naming sync.Once
 	actor  flow.Actor
-	claims claims
+	// session tells this connection's claims from those of another window of the same client, which has the same name.
+	session string
 }
 
 // Serve answers one client until it goes or ctx ends. It returns when every call under way has stopped.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error {
-	s := &server{Options: opts}
+	s := &server{Options: opts, session: rand.Text()}
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "flow", Version: opts.Version}, &sdk.ServerOptions{
 		Instructions: instructions,
 		// Left to itself, the SDK promises logging and notices of changed lists.

@@ -43,12 +43,12 @@ func claimTool() tool {
 
 func claim(ctx context.Context, c *call, args claimArgs) (any, error) {
 	if !args.Release {
-		return c.claims.take(ctx, c.plan, c.actor, args.Step)
+		return c.plan.ClaimInSession(ctx, args.Step, c.session)
 	}
 	if args.Step == "" {
 		return nil, usage("give step", "release needs to know which step")
 	}
-	released, err := c.claims.release(ctx, c.plan, args.Step)
+	released, err := c.plan.Release(ctx, args.Step)
 	return map[string]any{"step": args.Step, "released": released}, err
 }
 
@@ -86,9 +86,6 @@ func done(ctx context.Context, c *call, args doneArgs) (any, error) {
 	attempt, err := c.plan.Done(ctx, args.Step, opts)
 	if attempt != nil {
 		failuresFirst(attempt.Checks, func(r flow.CheckResult) bool { return !r.OK })
-	}
-	if err == nil {
-		c.claims.forget(c.plan, args.Step)
 	}
 	return attempt, err
 }

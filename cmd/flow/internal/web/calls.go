@@ -70,7 +70,7 @@ func (r *request) decide() (any, error) {
 	case "review":
 		return r.engine.RunReview(ctx, id, flow.RunOptions{Seen: r.body.Seen})
 	case "commit":
-		return r.engine.Commit(ctx, id, flow.CommitOptions{})
+		return r.engine.Commit(ctx, id, flow.CommitOptions{Overrule: r.body.Overrule})
 	case "rebase":
 		return r.engine.Rebase(ctx, id)
 	case "discard":
@@ -88,17 +88,5 @@ func (r *request) confirm() (any, error) {
 }
 
 func (r *request) revert() (any, error) {
-	if err := r.mustBeAsSeen(); err != nil {
-		return nil, err
-	}
-	return r.engine.Revert(r.Context(), r.body.Revision)
-}
-
-// mustBeAsSeen refuses a click on a page that is behind.
-func (r *request) mustBeAsSeen() error {
-	now, err := r.engine.Preview(r.Context(), nil)
-	if err == nil && now.Revision != r.body.Seen {
-		return flow.NewError(flow.Conflict, "stale", "nothing was written; look again", "the plan has changed since this was shown")
-	}
-	return err
+	return r.engine.RevertSeen(r.Context(), r.body.Revision, r.body.Seen)
 }

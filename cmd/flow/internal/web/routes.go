@@ -53,9 +53,9 @@ type request struct {
 		Edits   []flow.Edit
 		Outputs map[string]json.RawMessage
 		// Seen is the digest or the revision that the person was shown.
-		Seen                                                    string
-		Base, Draft, Path, Message, Role, Entry, Text, Revision string
-		Commit                                                  bool
+		Seen                                                              string
+		Base, Draft, Path, Message, Role, Entry, Text, Revision, Overrule string
+		Commit                                                            bool
 	}
 }
 

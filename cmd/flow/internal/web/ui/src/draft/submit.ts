@@ -1,5 +1,4 @@
 import { call, Refusal } from "../api/client";
-import { session } from "../api/session";
 import type { Draft, Review } from "../api/types";
 import { t } from "../i18n";
 import { decide } from "../review/decide";
@@ -37,23 +36,30 @@ async function propose(): Promise<Draft> {
   }
 }
 
+const lacksApproval = (error: unknown) =>
+  error instanceof Refusal && ["rejected", "approval-required", "reply-required"].includes(error.failure.code);
+
 export async function askReviewer(draft?: Draft) {
   try {
     await decide(draft ?? (await propose()), "review");
   } catch (error) {
     // A verdict other than approval is an answer, and is shown with the draft.
-    const answered = error instanceof Refusal && ["rejected", "approval-required", "reply-required"].includes(error.failure.code);
-    if (!answered) throw error;
+    if (!lacksApproval(error)) throw error;
   }
 }
 
-/** A person's commit overrules a reviewer. An agent's draft that needs approval is left in the inbox. */
+/** A draft that the engine will not commit without an approval is left in the inbox. */
 export async function commit() {
-  let draft = await propose();
-  if (draft.state === "rejected" && !session.actor.agent) draft = await decide(draft, "approve");
-  if (draft.state === "approved") await decide(draft, "commit");
+  const draft = await propose();
+  let committed = true;
+  try {
+    await decide(draft, "commit", { overrule: draft.digest });
+  } catch (error) {
+    if (!lacksApproval(error)) throw error;
+    committed = false;
+  }
   forgetProposed();
-  toast(draft.state === "approved" ? t("Committed") : t("Sent to the inbox for approval"));
+  toast(committed ? t("Committed") : t("Sent to the inbox for approval"));
 }
 
 export async function withdraw() {

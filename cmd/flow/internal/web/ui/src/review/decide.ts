@@ -4,5 +4,5 @@ import type { Draft } from "../api/types";
 type Decision = "approve" | "reject" | "review" | "commit" | "rebase" | "discard";
 
 /** Acts on a stored draft. The digest binds a verdict to the version that was on the screen. */
-export const decide = (draft: Draft, decision: Decision, more: { message?: string; commit?: boolean } = {}) =>
+export const decide = (draft: Draft, decision: Decision, more: { message?: string; commit?: boolean; overrule?: string } = {}) =>
   call<Draft>(`drafts/${draft.draft}/${decision}`, { seen: draft.digest, ...more });
