@@ -23,9 +23,6 @@ func TestTemplatesAreConstantAndSuggestRealCommands(t *testing.T) {
 	}
 	root := rootCommand(newApp(nil, io.Discard, io.Discard, func(string) string { return "" }))
 	for _, template := range all {
-		if strings.Contains(template.At.Filename, "dispatch") || strings.HasSuffix(template.At.Filename, "verify.go") {
-			continue
-		}
 		if testing.Verbose() {
 			t.Logf("%q", template.Text)
 		}
@@ -63,7 +60,7 @@ var (
 
 func mistakesIn(template templates.Template, root *cobra.Command) (mistakes []string) {
 	if template.Text == "" {
-		return []string{"this template is computed; use a constant, and phrase.Of for its values"}
+		return []string{"this text is computed; give fault.New or flow.NewError constants, and use phrase.Of for the values of a hint"}
 	}
 	if strings.Contains(supportedVerb.ReplaceAllString(template.Text, ""), "%") {
 		mistakes = append(mistakes, "it has a verb other than %s, %d, %v and %q")

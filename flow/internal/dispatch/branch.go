@@ -7,6 +7,7 @@ import (
 	"github.com/flow/flow/flow/internal/dispatch/checkout"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/phrase"
 )
 
 // takeBranch finds the work so far: on the step's branch, or else on that of an id which it had before.
@@ -16,7 +17,7 @@ func (t *task) takeBranch(ctx context.Context) (err error) {
 	}
 	repo, ref := t.checkout.Repo, t.checkout.Ref(t.key)
 	if t.work, err = repo.Kept(ctx, ref, t.key); errors.Is(err, git.ErrForeign) {
-		return fault.New(fault.NotAllowed, fault.BranchTaken, "rename it: git branch -m "+checkout.ShortRef(ref)+" NAME", "%s needs the branch %s, which flow did not make", t.key, checkout.ShortRef(ref))
+		return fault.New(fault.NotAllowed, fault.BranchTaken, phrase.Of("rename it: git branch -m %s NAME", checkout.ShortRef(ref)), "%s needs the branch %s, which flow did not make", t.key, checkout.ShortRef(ref))
 	} else if err != nil || t.work.Commit != "" {
 		return err
 	}

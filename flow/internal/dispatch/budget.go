@@ -12,6 +12,7 @@ import (
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/role"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -71,7 +72,7 @@ func (t *task) attempt(ctx context.Context, step, name string, start func(contex
 			return err // nothing waits for it
 		case failure.Unstartable || failure.Transient && tries == mostTries:
 			// Every other step would meet the same, and be blocked for it.
-			err := fault.New(fault.NotAllowed, fault.RoleFailed, "mend that, and `flow run` carries on; what it printed is in "+path, "the role %s %s", name, failure.Why)
+			err := fault.New(fault.NotAllowed, fault.RoleFailed, phrase.Of("mend that, and `{flow run}` carries on; what it printed is in %s", path), "the role %s %s", name, failure.Why)
 			t.stop(err)
 			return err
 		case !failure.Transient:
@@ -154,7 +155,7 @@ func (r *run) runBudget(lasted time.Duration) error {
 	spent, _ := r.journal.Run()
 	spent.Seconds = lasted.Seconds()
 	if what := exceeded(r.policy.Load().Run.RunBudget, spent); what != "" {
-		return fault.New(fault.NotAllowed, fault.OverBudget, "another `flow run` carries on, with the same budget anew", "the run has reached its budget of %s", what)
+		return fault.New(fault.NotAllowed, fault.OverBudget, "another `{flow run}` carries on, with the same budget anew", "the run has reached its budget of %s", what)
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/flow/flow/flow/internal/globs"
 	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -91,7 +92,7 @@ func (t *task) finishing(ctx context.Context, others []*checks.Job) engine.Finis
 func (t *task) pauseFor(err error) error {
 	repo := t.checkout.Repo
 	if paths, inTheWay := errors.AsType[git.InTheWay](err); inTheWay {
-		refusal := fault.New(fault.NotAllowed, fault.UncommittedWork, "commit or stash that; `flow run` then merges the branch "+checkout.ShortRef(t.checkout.Ref(t.key))+" with no more work",
+		refusal := fault.New(fault.NotAllowed, fault.UncommittedWork, phrase.Of("commit or stash that; `{flow run}` then merges the branch %s with no more work", checkout.ShortRef(t.checkout.Ref(t.key))),
 			"%s is approved, and merging it would overwrite your uncommitted %s", t.key, words.List(paths))
 		return checkout.Until(refusal, func(ctx context.Context) bool {
 			tip, _, _ := repo.Tip(ctx)

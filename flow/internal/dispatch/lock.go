@@ -23,7 +23,7 @@ func takeLock(ctx context.Context, e *engine.Engine) (*flock.Flock, error) {
 	patience, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	if _, err = lock.TryLockContext(patience, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return nil, fault.New(fault.Conflict, fault.Running, "`flow report` shows what it is doing; for more steps at once, stop it and give --jobs", "another `flow run` is at work on this plan")
+		return nil, fault.New(fault.Conflict, fault.Running, "`{flow report}` shows what it is doing; for more steps at once, stop it and give {--jobs}", "another `{flow run}` is at work on this plan")
 	}
 	return lock, err
 }

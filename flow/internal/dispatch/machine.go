@@ -61,7 +61,7 @@ func (r *run) stopIfDiskFull(output string) error {
 	if dir == "" {
 		return nil
 	}
-	err := fault.New(fault.IO, fault.DiskFull, "free some space, and `flow run` carries on with the work so far; `flow doctor` shows what its workspaces take", "the disk that holds %s is full", dir)
+	err := fault.New(fault.IO, fault.DiskFull, "free some space, and `{flow run}` carries on with the work so far; `{flow doctor}` shows what its workspaces take", "the disk that holds %s is full", dir)
 	r.stop(err)
 	return err
 }

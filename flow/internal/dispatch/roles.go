@@ -7,6 +7,8 @@ import (
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -44,7 +46,7 @@ type roles struct {
 // rolesFor never lets a role review its own work.
 func rolesFor(p *plan.Plan, policy plan.Policy, step *plan.Step) (c roles, err error) {
 	rules, reviewers := engine.PathOf(p, plan.RulesFile), panel.Default(policy)
-	hint := "write this in the front matter of " + rules + ": roles: {implementer: {agent: claude}, reviewer: {agent: claude}}"
+	hint := phrase.Of("write this in the front matter of %s: roles: {implementer: {agent: claude}, reviewer: {agent: claude}}", rules)
 	others := slices.DeleteFunc(slices.Clone(policy.Roles), func(r plan.RoleConfig) bool { return slices.Contains(reviewers, r.Name) })
 	var implementer *plan.RoleConfig
 	for _, name := range []string{"implementer", "worker", "builder"} {
@@ -55,12 +57,12 @@ func rolesFor(p *plan.Plan, policy plan.Policy, step *plan.Step) (c roles, err e
 	switch {
 	case step.Role != "":
 		if implementer = policy.Role(step.Role); implementer == nil {
-			return c, fault.New(fault.NotAllowed, fault.NoRole, policy.SuggestRole(step.Role, "add it to the roles in "+rules), "%s is for the role %q, which the plan does not have", step.ID, step.Role)
+			return c, fault.New(fault.NotAllowed, fault.NoRole, words.DidYouMean(policy.NearestRole(step.Role), phrase.Of("add it to the roles in %s", rules)), "%s is for the role %q, which the plan does not have", step.ID, step.Role)
 		}
 	case implementer == nil && len(others) == 1:
 		implementer = &others[0]
 	case implementer == nil:
-		return c, fault.New(fault.NotAllowed, fault.NoRole, hint+"; or do it yourself, and run `flow done "+step.ID+"`", "%s needs a worker, and no role is the implementer", step.ID)
+		return c, fault.New(fault.NotAllowed, fault.NoRole, phrase.Of("%s; or do it yourself, and run `{flow done %s}`", hint, step.ID), "%s needs a worker, and no role is the implementer", step.ID)
 	}
 	c.implementer = *implementer
 	for _, name := range reviewers {
@@ -97,11 +99,11 @@ func (l *loop) stepTask(v *engine.View, caller *engine.Engine, policy plan.Polic
 		t.job.Output = t.job.Inputs
 	case t.method == byInput:
 		if t.job.Output = l.opts.Inputs[step.ID]; t.job.Output == nil && step.Output == nil {
-			err = fault.New(fault.NotAllowed, fault.NeedsInput, "give it: flow run --input '"+step.ID+"=JSON', or flow done "+step.ID+" --output JSON", "%s is an input, and has no value", step.ID)
+			err = fault.New(fault.NotAllowed, fault.NeedsInput, phrase.Of("give it: {flow run --input '%s=JSON'}, or {flow done %s --output JSON}", step.ID, step.ID), "%s is an input, and has no value", step.ID)
 		}
 	}
 	if open := v.OpenBoxes(step); err == nil && open != nil && t.method != byWorker {
-		err = fault.With(fault.New(fault.NotAllowed, fault.OpenBoxes, "when they are true, tick them with `flow tick`", "%s has open boxes, and no worker to tick them", step.ID), open)
+		err = fault.With(fault.New(fault.NotAllowed, fault.OpenBoxes, "when they are true, tick them with `{flow tick}`", "%s has open boxes, and no worker to tick them", step.ID), open)
 	}
 	// No agent has a part in such a step, so there is nothing for a reviewer to doubt.
 	if t.method != byWorker && !step.Checked() {
@@ -126,6 +128,6 @@ func forPerson(err error) error {
 	if fault.CodeOf(err) != fault.Unconfirmed {
 		return err
 	}
-	return fault.With(fault.New(fault.NotAllowed, fault.Unconfirmed, "if it is yours, commit it to git or run `flow confirm`; if not, undo it",
+	return fault.With(fault.New(fault.NotAllowed, fault.Unconfirmed, "if it is yours, commit it to git or run `{flow confirm}`; if not, undo it",
 		"a hand edit that loosens the plan is unconfirmed, and a worker could have made it"), fault.As(err).Diagnostics)
 }

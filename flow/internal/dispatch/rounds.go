@@ -12,6 +12,7 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 )
 
 const defaultRounds = 3
@@ -103,7 +104,7 @@ func (t *task) prepare(ctx context.Context) (err error) {
 		err := t.readyToCheck(ctx, w, t.key, t.base, t.base)
 		if failed, ok := errors.AsType[*roundFailure](err); ok {
 			return cmp.Or[error](t.stopIfDiskFull(failed.Detail),
-				fault.New(fault.Invalid, fault.CheckFailed, "mend run.setup in the policy; the output is in "+failed.Log, "%s, before any work on %s", failed.Text, t.key))
+				fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("mend run.setup in the policy; the output is in %s", failed.Log), "%s, before any work on %s", failed.Text, t.key))
 		} else if err == nil && tryFirst {
 			err = t.tryBefore(ctx)
 		}

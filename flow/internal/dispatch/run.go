@@ -22,6 +22,7 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/workspace"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -83,7 +84,7 @@ type run struct {
 // In that case the Outcome comes with an error that says why. A run that was cut off is carried on by the next.
 func Run(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Outcome, error) {
 	if opts.Jobs < 0 {
-		return nil, fault.New(fault.Usage, fault.BadUsage, "give --jobs a number from 1 up", "%d steps cannot run at once", opts.Jobs)
+		return nil, fault.New(fault.Usage, fault.BadUsage, "give {--jobs} a number from 1 up", "%d steps cannot run at once", opts.Jobs)
 	}
 	l := newLoop(e, opts)
 	if os.Getenv(recoverVariable) != "" {
@@ -127,11 +128,11 @@ func (l *loop) prepareRun(ctx context.Context, v *engine.View) error {
 		case err != nil:
 			return err
 		case methodOf(step) != byInput:
-			return fault.New(fault.Usage, fault.BadUsage, "--input is for a step with `kind: input` and no `run` or `role`", "%s is not an input step", step.ID)
+			return fault.New(fault.Usage, fault.BadUsage, "{--input} is for a step with `kind: input` and no `run` or `role`", "%s is not an input step", step.ID)
 		case !json.Valid(value):
-			return fault.New(fault.Usage, fault.BadValue, `give JSON; text needs its own quotes: --input '`+step.ID+`="text"'`, "the value for %s is not JSON", step.ID)
+			return fault.New(fault.Usage, fault.BadValue, phrase.Of(`give JSON; text needs its own quotes: {--input '%s="text"'}`, step.ID), "the value for %s is not JSON", step.ID)
 		case step.Status == plan.MarkedDone && !sameJSON(step.Output, value):
-			return fault.New(fault.Usage, fault.AlreadyDone, "reopen it, and the steps that used it: flow set "+step.ID+" status=todo", "%s is done already, with another value", step.ID)
+			return fault.New(fault.Usage, fault.AlreadyDone, phrase.Of("reopen it, and the steps that used it: {flow set %s status=todo}", step.ID), "%s is done already, with another value", step.ID)
 		}
 		inputs[step.ID] = value
 	}
@@ -246,7 +247,7 @@ func (l *loop) close(ctx context.Context, ending error) (*Outcome, error) {
 	event, text := "finished", "every step is settled, and every check passes"
 	interrupted := errors.Is(ending, context.Canceled)
 	if interrupted {
-		ending = fault.Because(&fault.Error{Kind: fault.IO, Code: fault.Interrupted, Message: "the run was stopped", Hint: "`flow run` carries on from here"}, ending)
+		ending = fault.Because(fault.New(fault.IO, fault.Interrupted, "`{flow run}` carries on from here", "the run was stopped"), ending)
 	}
 	if ending != nil {
 		event, text = "needs-you", ending.Error()

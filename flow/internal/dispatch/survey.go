@@ -12,7 +12,7 @@ import (
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/lease"
-	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -204,18 +204,17 @@ func (l *loop) stuck(v *survey) error {
 	}
 	left := v.left()
 	if len(left) == 0 {
-		return fault.New(fault.NotAllowed, fault.NeedsPerson, "`flow status` says more; then `flow run` carries on", "%s", v.detail)
+		return fault.New(fault.NotAllowed, fault.NeedsPerson, "`{flow status}` says more; then `{flow run}` carries on", "%s", v.detail)
 	}
-	stuck := fault.New(fault.NotAllowed, fault.NeedsPerson, "`flow report` has the questions and drafts that wait for you; then `flow run` carries on", "%s", left[0].Text)
+	stuck := fault.New(fault.NotAllowed, fault.NeedsPerson, "`{flow report}` has the questions and drafts that wait for you; then `{flow run}` carries on", "%s", left[0].Text)
 	for i, r := range left {
 		for _, cause := range []*fault.Error{fault.As(l.setAside[r.Step].err), fault.As(v.obstacles[r.Step])} {
 			if cause != nil && stuck.Kind == fault.NotAllowed && (cause.Kind == fault.Invalid || cause.Kind == fault.IO) {
 				stuck = new(*cause)
 			} else if cause != nil && stuck.Kind == fault.NotAllowed && i == 0 {
-				stuck.Code, stuck.Hint, stuck.Diagnostics = cause.Code, cause.Hint, cause.Diagnostics
+				stuck = fault.With(fault.New(stuck.Kind, cause.Code, cause.Wording.Hint, "%s", r.Text), cause.Diagnostics)
 			}
 		}
 	}
-	stuck.Message = words.Plural(len(left), "step") + " left: " + stuck.Message
-	return stuck
+	return fault.Reword(stuck, stuck.Wording.Hint, "%s left: %s", phrase.Count(len(left), "step"), stuck.Wording.Message)
 }

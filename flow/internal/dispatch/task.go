@@ -17,6 +17,7 @@ import (
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/internal/workspace"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -98,9 +99,8 @@ func (t *task) do(ctx context.Context) (err error) {
 	}
 	t.report(journal.Record{Kind: journal.Stopped, Text: err.Error()})
 	if _, held := errors.AsType[checkout.Pause](err); !held && fault.CodeOf(err) == fault.IOFailed {
-		failure := new(*fault.As(err))
-		failure.Message, failure.Hint = t.key+" was stopped: "+failure.Message, "mend that, and `flow run` carries on with the work so far"
-		return failure
+		failure := fault.As(err)
+		return fault.Reword(failure, "mend that, and `{flow run}` carries on with the work so far", "%s was stopped: %s", t.key, failure.Wording.Message)
 	}
 	return err
 }
@@ -170,7 +170,7 @@ func (t *task) perform(ctx context.Context) error {
 		if t.opts.Wait {
 			return question("Not finished: " + failure + ". The output is in " + attempt.Log + ". Answer once that is mended.")
 		}
-		return fault.New(fault.Invalid, fault.CheckFailed, "mend that, and `flow run` tries it again; the output is in "+attempt.Log, "%s", failure)
+		return fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("mend that, and `{flow run}` tries it again; the output is in %s", attempt.Log), "%s", failure)
 	}
 	return err
 }
@@ -180,12 +180,12 @@ func (t *task) reportFinish(f *engine.Finished, log string) {
 	switch ending := f.Ending; {
 	case f.Pending:
 		t.report(journal.Record{Kind: journal.Stopped, Text: "its finish waits for review as draft " + f.Draft})
-		t.pending = checkout.Until(fault.New(fault.NotAllowed, fault.NeedsPerson, "see it with `flow review "+f.Draft+"`; then approve it, or discard it to have the step done again",
+		t.pending = checkout.Until(fault.New(fault.NotAllowed, fault.NeedsPerson, phrase.Of("see it with `{flow review %s}`; then approve it, or discard it to have the step done again", f.Draft),
 			"the finish of %s, draft %s, is not approved", t.key, f.Draft), func(ctx context.Context) bool { return t.isClosed(ctx, f.Draft) })
 	case ending != nil:
 		t.report(journal.Record{Kind: journal.Blocked, Text: ending.Error(), Log: log})
 		if fault.CodeOf(ending) == fault.CheckFailed {
-			t.failure = fault.New(fault.Invalid, fault.CheckFailed, "mend the cause, then `flow set "+t.key+" status=todo`; the output is in "+log, "%s", ending)
+			t.failure = fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("mend the cause, then `{flow set %s status=todo}`; the output is in %s", t.key, log), "%s", ending)
 		}
 	default:
 		t.finished = true

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -88,9 +89,9 @@ func (e *Engine) Verify(ctx context.Context, opts VerifyOptions) (*Verification,
 	v.Checks = append(v.Checks, results...)
 	var failed error
 	if first := checks.FirstFailure(v.Checks); first != nil {
-		hint := "mend the work; `flow verify --update` reopens the steps that fail, so that they are offered again"
+		hint := phrase.Of("mend the work; `{flow verify --update}` reopens the steps that fail, so that they are offered again")
 		if opts.Update {
-			hint = "mend the work; `flow next` offers the steps that were reopened"
+			hint = "mend the work; `{flow next}` offers the steps that were reopened"
 		}
 		failed = fault.New(fault.Invalid, fault.CheckFailed, hint, "%s", checks.Describe(first))
 	}
@@ -117,7 +118,7 @@ func (tx *planTx) finishedJobs(ids []string, standards []plan.Item) ([]*checks.J
 			return nil, err
 		}
 		if wanted[step] = true; step.Status != plan.MarkedDone {
-			return nil, fault.New(fault.Usage, fault.NotDone, "`flow done "+step.ID+"` runs its checks and finishes it", "%s is not finished, so there is nothing to verify", step.ID)
+			return nil, fault.New(fault.Usage, fault.NotDone, phrase.Of("`{flow done %s}` runs its checks and finishes it", step.ID), "%s is not finished, so there is nothing to verify", step.ID)
 		}
 	}
 	var jobs []*checks.Job

@@ -49,6 +49,11 @@ func New[Hint ~string](kind Kind, code string, hint Hint, template string, value
 	return &Error{Kind: kind, Code: code, Message: wording.Message.String(), Hint: wording.Hint.String(), Wording: wording}
 }
 
+// Reword returns a copy of an error with another hint and message.
+func Reword(e *Error, hint phrase.Text, template string, values ...any) *Error {
+	return Because(With(New(e.Kind, e.Code, hint, template, values...), e.Diagnostics), e.cause)
+}
+
 // With adds the diagnostics that explain an error. It is no method, since those of Error are public.
 func With(e *Error, diagnostics []plan.Diagnostic) *Error {
 	e.Diagnostics = diagnostics

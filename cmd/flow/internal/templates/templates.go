@@ -58,6 +58,13 @@ type finder struct {
 }
 
 func (f *finder) visit(node ast.Node) bool {
+	if assignment, ok := node.(*ast.AssignStmt); ok {
+		for _, target := range assignment.Lhs {
+			if field, ok := target.(*ast.SelectorExpr); ok && isError(f.TypesInfo.TypeOf(field.X)) && (field.Sel.Name == "Message" || field.Sel.Name == "Hint") {
+				f.add(field, "", "")
+			}
+		}
+	}
 	expr, isExpr := node.(ast.Expr)
 	if !isExpr {
 		return true
@@ -68,6 +75,10 @@ func (f *finder) visit(node ast.Node) bool {
 		return false
 	}
 	switch expr := expr.(type) {
+	case *ast.UnaryExpr:
+		if _, isLiteral := expr.X.(*ast.CompositeLit); isLiteral && isError(value.Type) && f.Name != "fault" {
+			f.add(expr, "", "")
+		}
 	case *ast.BinaryExpr:
 		if isText(value.Type) {
 			f.add(expr, "", "")
@@ -108,6 +119,12 @@ func (f *finder) add(expr ast.Expr, prefix, suffix string) {
 		}
 	}
 	f.found = append(f.found, t)
+}
+
+// isError recognises *flow.Error, which has no template if it is filled in by hand.
+func isError(t types.Type) bool {
+	pointer, ok := t.(*types.Pointer)
+	return ok && types.Unalias(pointer.Elem()).String() == module+"flow/internal/fault.Error"
 }
 
 func isText(t types.Type) bool { return t != nil && t.String() == phrasePackage+".Text" }

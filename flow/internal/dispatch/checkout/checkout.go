@@ -93,9 +93,9 @@ func (c *Checkout) Tip(ctx context.Context) (string, error) {
 	case err != nil:
 		return "", err
 	case busy != "":
-		err = fault.New(fault.NotAllowed, fault.CheckoutBusy, "finish or abort it; `flow run` then carries on", "a git %s is under way in this checkout", busy)
+		err = fault.New(fault.NotAllowed, fault.CheckoutBusy, "finish or abort it; `{flow run}` then carries on", "a git %s is under way in this checkout", busy)
 	case branch != c.Branch:
-		err = fault.New(fault.NotAllowed, fault.CheckoutBusy, "switch back, or start another `flow run` here", "the run began on %s, and %s is checked out", ShortRef(c.Branch), ShortRef(branch))
+		err = fault.New(fault.NotAllowed, fault.CheckoutBusy, "switch back, or start another `{flow run}` here", "the run began on %s, and %s is checked out", ShortRef(c.Branch), ShortRef(branch))
 	default:
 		return tip, nil
 	}

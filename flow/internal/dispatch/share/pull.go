@@ -13,6 +13,7 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 )
 
 var errCommandsRunning = errors.New("commands are running in the checkout")
@@ -37,9 +38,9 @@ func (b *Branch) pull(ctx context.Context, patient bool) (tip string, err error)
 			err = b.follow(ctx, head, tip, patient)
 		}
 		if paths, inTheWay := errors.AsType[git.InTheWay](err); inTheWay {
-			return "", b.cannotPull("commit and push that, or stash it", "it would overwrite your uncommitted "+words.List(paths))
+			return "", b.cannotPull("commit and push that, or stash it", "it would overwrite your uncommitted %s", words.List(paths))
 		} else if errors.Is(err, git.ErrLocked) {
-			return "", b.cannotPull("let it end; if none is running, remove index.lock from git's folder", err.Error())
+			return "", b.cannotPull("let it end; if none is running, remove index.lock from git's folder", "%v", err)
 		} else if err == nil {
 			b.sent = nil
 		}
@@ -49,8 +50,8 @@ func (b *Branch) pull(ctx context.Context, patient bool) (tip string, err error)
 	}
 }
 
-func (b *Branch) cannotPull(hint, why string) error {
-	return fault.New(fault.NotAllowed, fault.CannotPull, hint+"; `flow run` then carries on", "cannot pull %s: %s", b.name(), why)
+func (b *Branch) cannotPull(hint phrase.Text, template string, values ...any) error {
+	return fault.New(fault.NotAllowed, fault.CannotPull, phrase.Of("%s; `{flow run}` then carries on", hint), "cannot pull %s: %s", b.name(), phrase.Of(template, values...))
 }
 
 // ends returns the commits of the run's branch and of the remote's. A run never publishes commits of the user's.
@@ -66,8 +67,7 @@ func (b *Branch) ends(ctx context.Context) (head, tip string, err error) {
 		if base == head {
 			return head, tip, nil
 		} else if looked {
-			return "", "", cmp.Or[error](ctx.Err(), fault.New(fault.NotAllowed, fault.Unpushed, "push them, after `git pull --rebase` if need be: git push "+b.team.Name+" HEAD:"+b.branch+
-				"; if they were taken off the remote on purpose, take them off your branch too",
+			return "", "", cmp.Or[error](ctx.Err(), fault.New(fault.NotAllowed, fault.Unpushed, phrase.Of("push them, after `git pull --rebase` if need be: git push %s HEAD:%s; if they were taken off the remote on purpose, take them off your branch too", b.team.Name, b.branch),
 				"%s has commits that %s lacks, and a shared run pushes only its own", checkout.ShortRef(b.Checkout.Branch), b.name()))
 		}
 		if err := b.look(ctx); err != nil {
@@ -127,9 +127,9 @@ func (b *Branch) follow(ctx context.Context, head, tip string, patient bool) err
 func (b *Branch) absorb(ctx context.Context, message string, changes func(*engine.View) (map[string]*engine.Change, error), land func(*engine.Prepared) error) error {
 	err := b.Agent.Absorb(ctx, message, changes, land)
 	if unfit, ok := errors.AsType[*engine.CannotAbsorb](err); ok && unfit.Conflict {
-		return b.cannotPull("commit the plan, merge with `git pull --rebase`, and push", unfit.Error())
+		return b.cannotPull("commit the plan, merge with `git pull --rebase`, and push", "%v", unfit)
 	} else if ok {
-		return b.cannotPull("move that away, or pull with git", unfit.Error())
+		return b.cannotPull("move that away, or pull with git", "%v", unfit)
 	}
 	return err
 }

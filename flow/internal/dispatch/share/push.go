@@ -27,7 +27,7 @@ type parcel struct {
 func (b *Branch) own(v *engine.View, tip string, owner engine.Owner, written map[string]*engine.Change) (*engine.Uncommitted, error) {
 	u, err := v.Uncommitted(tip, owner, written)
 	if err == nil && u.HandEdited {
-		err = fault.New(fault.NotAllowed, fault.Unpushed, "`git status` shows it: commit and push it, or `git stash -u`; `flow run` then carries on",
+		err = fault.New(fault.NotAllowed, fault.Unpushed, "`git status` shows it: commit and push it, or `git stash -u`; `{flow run}` then carries on",
 			"the plan is shared through %s, and has a hand edit that is not committed", b.name())
 	}
 	return u, err
@@ -90,7 +90,7 @@ func (b *Branch) mustHaveItsWork(ctx context.Context, v *engine.View, tip string
 	if paths = slices.DeleteFunc(paths, func(path string) bool { return b.Checkout.IsPlanFile(v, path) }); len(paths) == 0 {
 		return err
 	}
-	return fault.New(fault.NotAllowed, fault.Unpushed, "commit and push the finish along with its work; `flow run` then carries on",
+	return fault.New(fault.NotAllowed, fault.Unpushed, "commit and push the finish along with its work; `{flow run}` then carries on",
 		"%s finished %s in this checkout, and %s would get that without your uncommitted %s", results[i].Author, results[i].Step, b.name(), words.List(paths))
 }
 
