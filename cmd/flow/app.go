@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -31,6 +32,8 @@ type app struct {
 	planDir  string // once the plan is found
 	result   *view
 	readText bool // standard input has been used
+	// answered is set by whoever prints the result: the command, or main when it gives up waiting for that.
+	answered atomic.Bool
 }
 
 // A view is a command's result: data for --json, or text.

@@ -21,6 +21,9 @@ func (a *app) run(ctx context.Context, args []string) int {
 	if _, isOurs := errors.AsType[*flow.Error](err); err != nil && !isOurs {
 		a.json = a.json || wantsJSON(args)
 	}
+	if a.answered.Swap(true) {
+		return int(flow.IO)
+	}
 	return a.finish(a.result, err, cmd.CommandPath())
 }
 

@@ -105,6 +105,9 @@ func (tx *planTx) readLedger() (*baseline, error) {
 			b.repo, b.head = repo, index.Head
 			return b, b.dropCommitted()
 		}
+	} else if tx.ctx.Err() != nil {
+		// A git that was only interrupted must not pass for none, or a commit would start the baseline anew.
+		return nil, tx.ctx.Err()
 	}
 	if !b.Pinned {
 		b.storedBaseline = storedBaseline{Files: map[string]*override{}}

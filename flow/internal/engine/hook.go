@@ -119,7 +119,7 @@ func (e *Engine) HookSite(ctx context.Context) (site *HookSite, err error) {
 // SetUpHook is [InstallHook], or with install false [UninstallHook], as part of an agent's set-up.
 func (e *Engine) SetUpHook(ctx context.Context, install bool, program string) (*Hook, error) {
 	mark := func(value []byte) error {
-		return fault.Wrap(e.store.Update(ctx, func(tx *revision.Tx) error { return tx.Put(revision.State{hookBySetup: value}) }))
+		return fault.Wrap(e.writeStore(ctx, func(tx *revision.Tx) error { return tx.Put(revision.State{hookBySetup: value}) }))
 	}
 	if install {
 		if err := mark([]byte("yes\n")); err != nil {

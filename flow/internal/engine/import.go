@@ -128,7 +128,7 @@ func (j *importJob) run(ctx context.Context, e *Engine) (*Imported, error) {
 }
 
 func (j *importJob) start(ctx context.Context, e *Engine) (*Imported, error) {
-	err := e.store.Update(ctx, func(tx *revision.Tx) error {
+	err := e.writeStore(ctx, func(tx *revision.Tx) error {
 		return e.begin(ctx, tx, func(tx *planTx) error {
 			if tx.plan.Exists() {
 				return fault.New(fault.Conflict, fault.Stale, "nothing was written; import again to add to that plan", "stale: someone started a plan in %s just now", tx.dir)

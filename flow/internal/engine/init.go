@@ -57,7 +57,7 @@ func Init(ctx context.Context, dir, template string, actor Actor) (*Created, err
 		return nil, err
 	}
 	var created *Created
-	err = e.store.Update(ctx, func(tx *revision.Tx) error {
+	err = e.writeStore(ctx, func(tx *revision.Tx) error {
 		if err := refuseExisting(); err != nil {
 			return err
 		}

@@ -66,7 +66,7 @@ func (e *Engine) AllowPrompts(ctx context.Context, agent string, allow bool) err
 	if err := e.actor.CheckGuardChange(); err != nil {
 		return err
 	}
-	return fault.Wrap(e.store.Update(ctx, func(tx *revision.Tx) error {
+	return fault.Wrap(e.writeStore(ctx, func(tx *revision.Tx) error {
 		names, err := readListeners(tx)
 		if err != nil {
 			return err

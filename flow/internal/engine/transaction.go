@@ -10,6 +10,7 @@ import (
 	"github.com/flow/flow/flow/internal/brief"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/internal/shutdown"
 	"github.com/flow/flow/flow/internal/source"
 	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
@@ -119,7 +120,7 @@ func (e *Engine) update(ctx context.Context, fn func(*planTx) error) error {
 	const attempts = 5
 	var t *Team
 	defer func() { t.upkeep(ctx) }()
-	return fault.Wrap(e.store.Update(ctx, func(history *revision.Tx) (err error) {
+	return fault.Wrap(e.writeStore(ctx, func(history *revision.Tx) (err error) {
 		for range attempts {
 			err = e.begin(ctx, history, func(tx *planTx) error {
 				if err := tx.recordHandEdits(); err != nil {
@@ -134,6 +135,14 @@ func (e *Engine) update(ctx context.Context, fn func(*planTx) error) error {
 		}
 		return err
 	}))
+}
+
+// writeStore runs fn under the exclusive lock. A signal lets it finish.
+func (e *Engine) writeStore(ctx context.Context, fn func(*revision.Tx) error) error {
+	return e.store.Update(ctx, func(history *revision.Tx) error {
+		defer shutdown.Delay(ctx, nil)()
+		return fn(history)
+	})
 }
 
 func (tx *planTx) recordHandEdits() error {

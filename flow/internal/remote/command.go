@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/flow/flow/flow/internal/shutdown"
 )
 
 const noAnswer = "it gave no answer in "
@@ -76,7 +78,7 @@ func (s *Session) run(ctx context.Context, input, args []string) (string, error)
 	var out, words strings.Builder
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &out, &words, time.Second
 	detach(cmd)
-	err := cmd.Run()
+	err := shutdown.Command(ctx, cmd)
 	switch {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay): // ssh can leave a shared connection behind, with the pipes open
 		return out.String(), nil

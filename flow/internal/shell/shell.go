@@ -18,6 +18,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/flow/flow/flow/internal/shutdown"
 )
 
 // A Command is a line for the shell, and what to look for in its output.
@@ -76,8 +78,10 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	began := time.Now()
 	out := newOutput(c)
 	cmd := shellCommand(c.Line)
+	stopped := shutdown.Delay(ctx, nil) // should that run out, the watcher stops the command
 	processes, err := start(cmd, c, out)
 	if err != nil {
+		stopped()
 		out.finish()
 		return Result{Tests: -1}, fmt.Errorf("cannot start %q: %w", c.Line, err)
 	}
@@ -106,6 +110,7 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	}
 	processes.stop(c.NoDaemons || !ended)
 	<-exited
+	stopped()
 	out.finish()
 
 	result := out.result()

@@ -54,8 +54,8 @@ func Serve(ctx context.Context, first *flow.Engine, actor flow.Actor, addr strin
 		return flow.NewError(flow.IO, "io", "start it again", "%v", err)
 	case <-ctx.Done():
 	}
-	// Calls under way are cancelled with ctx, and get a moment to stop the roles that they started.
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+	// Calls under way are cancelled with ctx, and get a moment to answer.
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 300*time.Millisecond)
 	defer cancel()
 	_ = server.Shutdown(grace)
 	return nil
