@@ -70,21 +70,44 @@ func (tx *planTx) loadBaseline() (*baseline, error) {
 		})
 	})
 	b.loosened = sync.OnceValues(func() ([]plan.Effect, error) {
-		if b.repo == nil && len(b.Files) == 0 && tx.history.Head() == tx.revision {
+		if tx.unloosened == nil || b.repo == nil {
+			return b.findLoosened()
+		}
+		stored, _ := json.Marshal(b.storedBaseline) // plain data cannot fail
+		state := baselineState{tx.plan, b.repo.Head, tx.history.Head(), string(stored)}
+		if last := tx.unloosened.Load(); last != nil && *last == state {
 			return nil, nil
 		}
-		confirmed, err := b.version()
-		if confirmed == nil {
-			return nil, err
+		loosened, err := b.findLoosened()
+		if len(loosened) == 0 && err == nil {
+			tx.unloosened.Store(&state)
 		}
-		// An agent that throws its uncommitted work away, with `git restore`, throws away its own entries too.
-		_, restored := b.asInHead(PathOf(confirmed.plan, plan.ProgressFile))
-		return slices.DeleteFunc(loosenings(confirmed.plan, tx.plan, plan.Origin{TrustProofs: true}), func(e plan.Effect) bool {
-			lost := confirmed.plan.Memo(e.Entry)
-			return restored && lost != nil && (lost.Agent || lost.Kind == plan.Result)
-		}), nil
+		return loosened, err
 	})
 	return b, nil
+}
+
+// A baselineState is all that findLoosened depends on.
+type baselineState struct {
+	plan                     *plan.Plan
+	commit, recorded, stored string
+}
+
+func (b *baseline) findLoosened() ([]plan.Effect, error) {
+	tx := b.tx
+	if b.repo == nil && len(b.Files) == 0 && tx.history.Head() == tx.revision {
+		return nil, nil
+	}
+	confirmed, err := b.version()
+	if confirmed == nil {
+		return nil, err
+	}
+	// An agent that throws its uncommitted work away, with `git restore`, throws away its own entries too.
+	_, restored := b.asInHead(PathOf(confirmed.plan, plan.ProgressFile))
+	return slices.DeleteFunc(loosenings(confirmed.plan, tx.plan, plan.Origin{TrustProofs: true}), func(e plan.Effect) bool {
+		lost := confirmed.plan.Memo(e.Entry)
+		return restored && lost != nil && (lost.Agent || lost.Kind == plan.Result)
+	}), nil
 }
 
 func (tx *planTx) readLedger() (*baseline, error) {

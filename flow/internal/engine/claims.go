@@ -87,7 +87,7 @@ func (tx *planTx) takenAmong(table lease.Table, rivals map[string]rival) map[str
 
 // states also returns the claims, with those of other clones in place of any that they have beaten.
 func (tx *planTx) states(given plan.Given) (*plan.States, lease.Table, error) {
-	table, err := lease.Read(tx.claimsPath(), time.Now())
+	table, err := tx.leases.Read(tx.claimsPath(), time.Now())
 	if err != nil {
 		return tx.plan.States(given), nil, err
 	}
@@ -143,7 +143,7 @@ func (e *Engine) ClaimInSession(ctx context.Context, id, session string) (*Claim
 
 // claim takes a step in this clone's table.
 func (tx *planTx) claim(id, session string) (claim *Claim, err error) {
-	err = lease.Update(tx.ctx, tx.claimsPath(), time.Now(), func(table lease.Table) (err error) {
+	err = tx.leases.Update(tx.ctx, tx.claimsPath(), time.Now(), func(table lease.Table) (err error) {
 		states, claims := tx.statesWith(plan.Given{}, table)
 		pick := plan.Pick{Reason: "asked for by name"}
 		if id != "" {
@@ -201,7 +201,7 @@ func (e *Engine) Release(ctx context.Context, id string) (released bool, err err
 	var t *Team
 	err = e.viewRecorded(ctx, func(tx *planTx) error {
 		t = tx.team()
-		return lease.Update(ctx, tx.claimsPath(), time.Now(), func(table lease.Table) error {
+		return tx.leases.Update(ctx, tx.claimsPath(), time.Now(), func(table lease.Table) error {
 			if _, held := table[id]; !held {
 				step, err := tx.step(id)
 				if err != nil {

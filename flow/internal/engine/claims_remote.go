@@ -32,7 +32,8 @@ type Team struct {
 	// Lease is how long a claim lasts.
 	Lease time.Duration
 	// plan tells which finishes have been merged here.
-	plan *plan.Plan
+	plan   *plan.Plan
+	leases *lease.Memory
 }
 
 // team returns nil unless claims are shared.
@@ -45,7 +46,7 @@ func (tx *planTx) team() *Team {
 	if repo == nil {
 		return nil
 	}
-	return &Team{remote.Open(repo, name), repo, tx.claimsPath(), tx.leaseTime(), tx.plan}
+	return &Team{remote.Open(repo, name), repo, tx.claimsPath(), tx.leaseTime(), tx.plan, tx.leases}
 }
 
 // viewAfterSync is look, but where claims are shared it first runs ask.
@@ -114,7 +115,7 @@ func (t *Team) upkeep(ctx context.Context) {
 		return
 	}
 	view := t.Seen()
-	if table, err := lease.Read(t.table, time.Now()); err == nil && len(t.due(table, view)) > 0 {
+	if table, err := t.leases.Read(t.table, time.Now()); err == nil && len(t.due(table, view)) > 0 {
 		t.tryBriefly(ctx, view, t.publish)
 	}
 }
@@ -159,7 +160,7 @@ func (t *Team) publish(ctx context.Context, s *remote.Session) error {
 		if err := t.dropLost(ctx, s); err != nil {
 			return err
 		}
-		table, err := lease.Read(t.table, time.Now())
+		table, err := t.leases.Read(t.table, time.Now())
 		due := t.due(table, s.View)
 		if err != nil || due == nil {
 			return err
@@ -193,7 +194,7 @@ func (t *Team) dropLost(ctx context.Context, s *remote.Session) error {
 	if len(over) == 0 {
 		return nil
 	}
-	if err := lease.Update(ctx, t.table, time.Now(), func(table lease.Table) error {
+	if err := t.leases.Update(ctx, t.table, time.Now(), func(table lease.Table) error {
 		for _, was := range over {
 			switch l := table[was.Step]; {
 			case l.Entry != was.Entry: // the step has been finished or claimed again since
@@ -214,7 +215,7 @@ func (t *Team) dropLost(ctx context.Context, s *remote.Session) error {
 
 // Drop takes a claim out of this clone's table.
 func (t *Team) Drop(ctx context.Context, id string) error {
-	return lease.Update(ctx, t.table, time.Now(), func(table lease.Table) error {
+	return t.leases.Update(ctx, t.table, time.Now(), func(table lease.Table) error {
 		if table[id].Proof == "" {
 			delete(table, id)
 		}

@@ -38,7 +38,7 @@ func (r Claims) Holds(l lease.Lease) bool { return r.holder.holds(l) }
 
 // Held returns the steps that the caller holds now.
 func (r Claims) Held() (ids []string, err error) {
-	table, err := lease.Read(r.path, time.Now())
+	table, err := r.holder.leases.Read(r.path, time.Now())
 	for id, l := range table {
 		if r.Holds(l) {
 			ids = append(ids, id)
@@ -64,10 +64,10 @@ func (r Claims) renew(ctx context.Context) {
 		}
 		return ids
 	}
-	if table, _ := lease.Read(r.path, time.Now()); due(table) == nil {
+	if table, _ := r.holder.leases.Read(r.path, time.Now()); due(table) == nil {
 		return
 	}
-	_ = lease.Update(ctx, r.path, time.Now(), func(table lease.Table) error {
+	_ = r.holder.leases.Update(ctx, r.path, time.Now(), func(table lease.Table) error {
 		for _, id := range due(table) {
 			l := table[id]
 			l.Expires = now().Add(r.length)
@@ -99,10 +99,10 @@ func (r Claims) Keep(ctx context.Context) (stop func()) {
 // its claim, and one that was reopened, blocked or removed is free. The commit stands even if this fails.
 func (tx *planTx) settleClaims(d *draft, after *plan.Plan) {
 	repo, _ := tx.repo()
-	if table, _ := lease.Read(tx.claimsPath(), time.Now()); len(table) == 0 && (repo == nil || len(d.Finished) == 0) {
+	if table, _ := tx.leases.Read(tx.claimsPath(), time.Now()); len(table) == 0 && (repo == nil || len(d.Finished) == 0) {
 		return
 	}
-	_ = lease.Update(tx.ctx, tx.claimsPath(), time.Now(), func(table lease.Table) error {
+	_ = tx.leases.Update(tx.ctx, tx.claimsPath(), time.Now(), func(table lease.Table) error {
 		settled := map[string]bool{}
 		for _, e := range d.Effects {
 			if settled[e.Step] {

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/flow/flow/flow/internal/fault"
-	"github.com/flow/flow/flow/internal/lease"
 	"github.com/flow/flow/flow/internal/workspace"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
@@ -106,7 +105,7 @@ func (tx *planTx) examineStore(found *findings) {
 	}
 	found.otherwise("drafts", phrase.Count(len(ids), "open draft"))
 
-	table, err := lease.Read(tx.claimsPath(), time.Now())
+	table, err := tx.leases.Read(tx.claimsPath(), time.Now())
 	if err != nil {
 		found.add("claims", "error", phrase.Of("%v", err), "")
 	}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/fault"
-	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/role"
 	"github.com/flow/flow/flow/plan"
@@ -36,8 +35,7 @@ type scope struct {
 	dir   string
 	actor Actor
 	store *revision.Store
-	// recent is nil but in a run.
-	recent *git.Recent
+	memory
 }
 
 // Open finds the plan in dir or the nearest folder above it, looking into .agent/ too.

@@ -5,12 +5,15 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/internal/lease"
 	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/internal/source"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -19,10 +22,20 @@ const RunName = "flow-run"
 
 const runFolder = "run"
 
-// ForRun returns the engine as a run uses it: under the run's name, and remembering what git said.
+// memory is what a run keeps from one look at the plan to the next, so that a look costs little however far the plan
+// has come. Each part first makes sure that it is still true. Outside a run all are nil, and keep nothing.
+type memory struct {
+	recent *git.Recent
+	parsed *source.Memory
+	leases *lease.Memory
+	// unloosened is the last state in which no hand edit had loosened the plan.
+	unloosened *atomic.Pointer[baselineState]
+}
+
+// ForRun returns the engine as a run uses it: under the run's name, and with a memory.
 func (e *Engine) ForRun(recent *git.Recent) *Engine {
 	run := e.As(Actor{Name: RunName, Agent: e.actor.Agent})
-	run.recent = recent
+	run.memory = memory{recent, source.NewMemory(), &lease.Memory{}, &atomic.Pointer[baselineState]{}}
 	return run
 }
 

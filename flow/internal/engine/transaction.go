@@ -69,15 +69,15 @@ func (e *Engine) begin(ctx context.Context, history *revision.Tx, fn func(*planT
 	for _, prepare := range prepares {
 		prepare(tx)
 	}
-	tx.disk = source.NewDisk(e.dir, e.storePath("cache"), func() error {
+	tx.plan, tx.disk, err = e.parsed.Load(e.dir, e.storePath("cache"), func() error {
 		_, err := e.store.Dir("cache")
 		return err
 	})
 	defer tx.disk.Close()
-	tx.source = tx.disk
-	if tx.plan, err = plan.Load(tx.source); err != nil {
+	if err != nil {
 		return err
 	}
+	tx.source = tx.disk
 	tx.manifest = manifestOf(tx.plan)
 	tx.revision = tx.manifest.ID()
 	return fn(tx)

@@ -19,9 +19,9 @@ type Recent struct {
 	index *Index
 	// tip and branch are as of tipStamp.
 	tipStamp, tip, branch string
-	// blobs are by id, and so are never out of date. size is their total.
-	blobs map[string][]byte
-	size  int
+	// blobs are by id, and so are never out of date. older are those from before HEAD or the index last changed,
+	// which are dropped at the next change unless they are asked for again.
+	blobs, older map[string][]byte
 }
 
 // Find is [Find].
@@ -39,6 +39,7 @@ func (c *Recent) Find(ctx context.Context, dir string) (*Repo, error) {
 	}
 	repo, err := Find(ctx, dir)
 	c.stamp, c.repo, c.index = stamp, repo, nil
+	c.blobs, c.older = nil, c.blobs
 	return repo, err
 }
 
@@ -83,8 +84,13 @@ func (c *Recent) Blobs(ctx context.Context, repo *Repo, oids []string) ([][]byte
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.blobs == nil || c.size > 2*maxBlob {
-		c.blobs, c.size = map[string][]byte{}, 0
+	if c.blobs == nil {
+		c.blobs = map[string][]byte{}
+	}
+	for _, oid := range oids {
+		if data := c.older[oid]; data != nil {
+			c.blobs[oid] = data
+		}
 	}
 	missing := slices.DeleteFunc(slices.Clone(oids), func(oid string) bool { return c.blobs[oid] != nil })
 	read, err := repo.Blobs(ctx, missing)
@@ -92,7 +98,7 @@ func (c *Recent) Blobs(ctx context.Context, repo *Repo, oids []string) ([][]byte
 		return nil, err
 	}
 	for i, data := range read {
-		c.blobs[missing[i]], c.size = data, c.size+len(data)
+		c.blobs[missing[i]] = data
 	}
 	blobs := make([][]byte, len(oids))
 	for i, oid := range oids {

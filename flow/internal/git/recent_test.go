@@ -19,6 +19,17 @@ func TestRecentAsksGitOnlyForBlobsThatItHasNotRead(t *testing.T) {
 	}
 }
 
+func TestRecentForgetsBlobsThatAreNoLongerAskedFor(t *testing.T) {
+	f, recent := newFixture(t), &Recent{}
+	for i := range 5 {
+		id := must(f.try(fmt.Sprintf("echo %d >log && git add log && git commit -qm log && git rev-parse HEAD:log", i)))
+		must(recent.Blobs(t.Context(), must(recent.Find(t.Context(), f.dir)), []string{id}))
+	}
+	if kept := len(recent.blobs) + len(recent.older); kept != 2 {
+		t.Errorf("it keeps %d versions of the file", kept)
+	}
+}
+
 func TestRecentFollowsTheTip(t *testing.T) {
 	f := newFixture(t)
 	f.sh("touch a; git add a; git commit -qm one")

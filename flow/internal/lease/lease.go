@@ -39,8 +39,8 @@ const lockRetry = 2 * time.Millisecond
 // Read returns the leases at path that expire after now. It takes no lock and
 // creates nothing. A missing or damaged file has no leases; one written in a
 // newer format is an error.
-func Read(path string, now time.Time) (Table, error) {
-	table, err := load(path)
+func (m *Memory) Read(path string, now time.Time) (Table, error) {
+	table, err := m.load(path)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func Read(path string, now time.Time) (Table, error) {
 
 // Update lets fn change the table that Read would return, while no other
 // process can. It saves the table if fn changed it and returned nil.
-func Update(ctx context.Context, path string, now time.Time, fn func(Table) error) error {
+func (m *Memory) Update(ctx context.Context, path string, now time.Time, fn func(Table) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return fmt.Errorf("cannot make the folder for claims: %w", err)
 	}
@@ -61,7 +61,7 @@ func Update(ctx context.Context, path string, now time.Time, fn func(Table) erro
 	}
 	defer lock.Close()
 
-	table, err := Read(path, now)
+	table, err := m.Read(path, now)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func Update(ctx context.Context, path string, now time.Time, fn func(Table) erro
 	if maps.EqualFunc(before, table, same) {
 		return nil
 	}
-	if err := save(path, table); err != nil {
+	if err := m.save(path, table); err != nil {
 		return fmt.Errorf("cannot save the claims: %w", err)
 	}
 	return nil

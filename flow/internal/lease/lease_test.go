@@ -33,9 +33,9 @@ func must(t *testing.T, err error) {
 func TestALeaseLastsUntilItExpires(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "claims.json")
 	l := Lease{"完成", "ann", true, "/checkout", "window", noon().Add(time.Hour), "asked", "proof", ""}
-	must(t, Update(t.Context(), path, noon(), put(l)))
+	must(t, noMemory.Update(t.Context(), path, noon(), put(l)))
 	for now, want := range map[time.Time]Table{noon(): {"完成": l}, l.Expires: {}} {
-		if got, err := Read(path, now); err != nil || !maps.Equal(got, want) {
+		if got, err := noMemory.Read(path, now); err != nil || !maps.Equal(got, want) {
 			t.Errorf("at %v: got %v, %v", now, got, err)
 		}
 	}
@@ -43,7 +43,7 @@ func TestALeaseLastsUntilItExpires(t *testing.T) {
 
 func TestReadingCreatesNothing(t *testing.T) {
 	dir := t.TempDir()
-	table, err := Read(filepath.Join(dir, "claims.json"), noon())
+	table, err := noMemory.Read(filepath.Join(dir, "claims.json"), noon())
 	if entries, _ := os.ReadDir(dir); err != nil || table == nil || len(table)+len(entries) > 0 {
 		t.Errorf("got %v and %v, and left %v", table, err, entries)
 	}
@@ -52,7 +52,7 @@ func TestReadingCreatesNothing(t *testing.T) {
 func TestOnlyASuccessfulChangeIsSaved(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "claims.json")
 	for _, want := range []error{nil, errors.New("taken")} {
-		err := Update(t.Context(), path, noon(), func(table Table) error {
+		err := noMemory.Update(t.Context(), path, noon(), func(table Table) error {
 			if want != nil {
 				table["a"] = Lease{Expires: noon().Add(time.Hour)}
 			}
@@ -69,14 +69,14 @@ func TestADamagedFileIsReplacedAndANewerOneIsNot(t *testing.T) {
 	claim := put(Lease{Step: "a", Expires: noon().Add(time.Hour)})
 	for _, text := range []string{"", "null", "[]", `{"version": 1}`, `{"version": 1, "leases": {"b": 3}}`, `{"version": 1, "lea`} {
 		must(t, os.WriteFile(path, []byte(text), 0o644))
-		must(t, Update(t.Context(), path, noon(), claim))
-		if table, err := Read(path, noon()); err != nil || len(table) != 1 {
+		must(t, noMemory.Update(t.Context(), path, noon(), claim))
+		if table, err := noMemory.Read(path, noon()); err != nil || len(table) != 1 {
 			t.Errorf("%q: got %v, %v", text, table, err)
 		}
 	}
 	const newer = `{"version": 2, "leases": []}`
 	must(t, os.WriteFile(path, []byte(newer), 0o644))
-	err := Update(t.Context(), path, noon(), claim)
+	err := noMemory.Update(t.Context(), path, noon(), claim)
 	if data, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), "upgrade flow") || string(data) != newer {
 		t.Errorf("got %v, and left %s", err, data)
 	}
@@ -84,10 +84,10 @@ func TestADamagedFileIsReplacedAndANewerOneIsNot(t *testing.T) {
 
 func TestWaitingForTheLockEndsWithTheContext(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "claims.json")
-	err := Update(t.Context(), path, noon(), func(Table) error {
+	err := noMemory.Update(t.Context(), path, noon(), func(Table) error {
 		ctx, cancel := context.WithTimeout(t.Context(), 5*lockRetry)
 		defer cancel()
-		return Update(ctx, path, noon(), func(Table) error { return errors.New("the lock was taken twice") })
+		return noMemory.Update(ctx, path, noon(), func(Table) error { return errors.New("the lock was taken twice") })
 	})
 	if !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
@@ -98,8 +98,8 @@ func TestNoProcessLosesAnothersClaim(t *testing.T) {
 	const processes, each = 4, 20
 	if path := os.Getenv("CLAIM_IN"); path != "" {
 		for i := range each {
-			must(t, Update(t.Context(), path, noon(), put(Lease{Step: fmt.Sprint(os.Getpid(), "/", i), Expires: noon().Add(time.Hour)})))
-			if table, err := Read(path, noon()); err != nil || len(table) <= i {
+			must(t, noMemory.Update(t.Context(), path, noon(), put(Lease{Step: fmt.Sprint(os.Getpid(), "/", i), Expires: noon().Add(time.Hour)})))
+			if table, err := noMemory.Read(path, noon()); err != nil || len(table) <= i {
 				t.Fatalf("after %d claims a reader saw %d: %v", i+1, len(table), err)
 			}
 		}
@@ -117,7 +117,24 @@ func TestNoProcessLosesAnothersClaim(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	if table, err := Read(path, noon()); err != nil || len(table) != processes*each {
+	if table, err := noMemory.Read(path, noon()); err != nil || len(table) != processes*each {
 		t.Errorf("got %d claims, %v", len(table), err)
+	}
+}
+
+// noMemory is what every command but a run has.
+var noMemory *Memory
+
+func TestAMemorySeesWhatOthersWriteAndNotWhatItsCallersChange(t *testing.T) {
+	path, memory, expires := filepath.Join(t.TempDir(), "claims.json"), &Memory{}, noon().Add(time.Hour)
+	for i, writer := range []*Memory{memory, noMemory, memory} {
+		must(t, writer.Update(t.Context(), path, noon(), put(Lease{Step: fmt.Sprint(i), Expires: expires})))
+		for range 2 {
+			table, err := memory.Read(path, noon())
+			if err != nil || len(table) != i+1 {
+				t.Fatalf("after write %d it has %v, %v", i, table, err)
+			}
+			clear(table)
+		}
 	}
 }

@@ -89,6 +89,34 @@ func TestGitAgreesWithTheDisk(t *testing.T) {
 	})
 }
 
+func TestMemoryAgreesWithTheDisk(t *testing.T) {
+	s := newScratch(t)
+	rapid.Check(t, func(t *rapid.T) {
+		s.start(t)
+		// The second trusts even one small file, and even in the tick after it changed.
+		actions, memories := s.edits(), []*Memory{NewMemory(), {}}
+		actions[""] = func(t *rapid.T) {
+			want := loaded(t, s.uncached())
+			for _, memory := range memories {
+				var plans [2]*plan.Plan
+				for i := range plans {
+					p, disk, err := memory.Load(s.dir, s.cacheDir, func() error { return nil })
+					must(t, err)
+					agree(t, "the disk that it read", disk, want)
+					disk.Close()
+					if plans[i] = p; describe(p) != describe(want) {
+						t.Fatalf("memory has:\n%s\nand the disk:\n%s", describe(p), describe(want))
+					}
+				}
+				if plans[0] != plans[1] && !slices.ContainsFunc(want.Files, func(f *plan.File) bool { return f.Irregular != "" }) {
+					t.Fatalf("the plan was built again, though no file changed:\n%s", describe(want))
+				}
+			}
+		}
+		t.Repeat(actions)
+	})
+}
+
 // A draft and the history hold only regular files. Folders are of one letter case here: a draft's
 // view keeps a folder that it empties, so a link does not fall back on another spelling of it.
 func TestDraftsAndTheHistoryAgreeWithTheDisk(t *testing.T) {

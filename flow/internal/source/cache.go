@@ -38,14 +38,17 @@ type stat struct {
 
 // A cache remembers parsed files between runs. It is never needed: any trouble with it means parsing again.
 type cache struct {
-	dir         string
-	makeDir     func() error
-	records     func() map[string]*record
-	size        int64    // of the cache that was read
-	next        *os.File // the cache being written
-	minWork     int64
-	margin      time.Duration
+	dir     string
+	makeDir func() error
+	records func() map[string]*record
+	size    int64    // of the cache that was read
+	next    *os.File // the cache being written
+	minWork int64
+	margin  time.Duration
+	// Only a file that last changed before trustBefore may be kept. With 0, none may.
 	trustBefore int64
+	// inMemory is set when the records are a Memory's, and next only serves to read the clock.
+	inMemory bool
 }
 
 func openCache(dir string, makeDir func() error) *cache {
@@ -90,7 +93,7 @@ func (c *cache) load() map[string]*record {
 		records[d.string()] = r
 		r.stat = stat{size: d.int64(), inode: d.int64(), modified: d.int64(), changed: d.int64()}
 		d.bytes(r.blob[:])
-		r.encoded, r.inTable = d.string(), true
+		r.encoded, r.inTable, r.trusted = d.string(), true, true
 	}
 	if d.failed {
 		return map[string]*record{}
@@ -99,21 +102,19 @@ func (c *cache) load() map[string]*record {
 	return records
 }
 
-// prepareToSave starts a new cache file if this much parsing is worth keeping. It returns
-// trustBefore: only a file that last changed before that time may be cached. With 0, none may.
-func (c *cache) prepareToSave(work int64) int64 {
+// prepareToSave starts a new cache file and sets trustBefore, if this much parsing is worth keeping.
+func (c *cache) prepareToSave(work int64) {
 	if c.next != nil || work < max(c.minWork, c.size/writeRatio) || !hasChangeTime || c.makeDir == nil || c.makeDir() != nil {
-		return c.trustBefore
+		return
 	}
 	var err error
 	if c.next, err = os.CreateTemp(c.dir, cacheName+"-*"); err != nil {
-		return 0
+		return
 	}
 	// A file last changed in the tick in which we read it could change again and keep its times.
 	if now := c.fileSystemTime(); now > 0 {
 		c.trustBefore = now - c.margin.Nanoseconds()
 	}
-	return c.trustBefore
 }
 
 // fileSystemTime returns the time by the file system's own clock. It returns 0 if the change
@@ -141,6 +142,10 @@ func (c *cache) save() {
 		return
 	}
 	defer os.Remove(c.next.Name())
+	if c.inMemory {
+		c.next.Close()
+		return
+	}
 	err := c.write(c.next)
 	if c.next.Close() == nil && err == nil {
 		_ = os.Rename(c.next.Name(), filepath.Join(c.dir, cacheName))

@@ -29,7 +29,8 @@ type Disk struct {
 type record struct {
 	stat     stat
 	blob     [20]byte // git's id for the bytes
-	encoded  string   // the file as the cache holds it, if its stat can be trusted to change with its bytes
+	trusted  bool     // the stat will change if the bytes do
+	encoded  string   // the file as the cache holds it, if it is trusted
 	file     *plan.File
 	seen     bool    // this Disk has looked at the file
 	inTable  bool    // it is in cache.records
@@ -97,10 +98,10 @@ func (d *Disk) Files(paths []string) ([]*plan.File, error) {
 		return err
 	})
 	if err == nil && work.Load() > 0 {
-		trustBefore := d.cache.prepareToSave(work.Load())
+		d.cache.prepareToSave(work.Load())
 		err = parallel(len(paths), func(i int) error {
 			if r := found[i]; !r.seen && r.file == nil && names[i] != "" {
-				return r.read(root, names[i], trustBefore)
+				return r.read(root, names[i], d.cache)
 			}
 			return nil
 		})
@@ -134,7 +135,7 @@ func (d *Disk) lookUp(root folder, file string) (*record, string, error) {
 	if name != file {
 		r = records[name]
 	}
-	if r != nil && (r.seen || r.stat == st && r.ensureDecoded(name)) {
+	if r != nil && (r.seen || r.trusted && r.stat == st && r.ensureDecoded(name)) {
 		return r, name, nil
 	}
 	return &record{stat: st, previous: r}, name, nil
@@ -172,8 +173,8 @@ func actualName(names []plan.Name, name string) (first string) {
 
 func (r *record) ensureDecoded(path string) bool { return r.file != nil || r.decode(path) }
 
-// read parses a file, and marks it for the cache if it last changed before trustBefore.
-func (r *record) read(root folder, file string, trustBefore int64) error {
+// read parses a file, unless its bytes are as they were, and marks it for the cache if that can trust it.
+func (r *record) read(root folder, file string, c *cache) error {
 	if r.stat.irregular != "" {
 		r.file = plan.Irregular(file, r.stat.irregular)
 		return nil
@@ -184,8 +185,13 @@ func (r *record) read(root folder, file string, trustBefore int64) error {
 	} else if err != nil {
 		return err
 	}
-	r.file, r.blob = plan.Parse(file, data), git.BlobID(data)
-	if r.stat.changed > 0 && r.stat.changed < trustBefore {
+	r.blob, r.trusted = git.BlobID(data), r.stat.changed > 0 && r.stat.changed < c.trustBefore
+	if was := r.previous; was != nil && was.blob == r.blob && was.file != nil && was.file.Path == file {
+		r.file = was.file
+	} else {
+		r.file = plan.Parse(file, data)
+	}
+	if r.trusted && !c.inMemory {
 		// The decoded file shares its strings with the encoding, and lets go of the whole text.
 		r.encoded = encode(r.file)
 		r.decode(file)
