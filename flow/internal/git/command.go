@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/flow/flow/flow/internal/shutdown"
 )
 
 // maxPathspecs bounds the paths on a command line. git compares every entry
@@ -52,7 +54,7 @@ func (r *Repo) output(ctx context.Context, args ...string) (string, error) {
 func capture(ctx context.Context, cmd *exec.Cmd) (string, error) {
 	var out strings.Builder
 	cmd.Stdout = &out
-	err := explain(ctx, cmd, cmd.Run())
+	err := explain(ctx, cmd, shutdown.Command(ctx, cmd))
 	return out.String(), err
 }
 

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/flow/flow/flow/internal/shutdown"
 )
 
 // A Delta is a path that two trees do not have alike. A side that lacks it has the mode "000000".
@@ -133,7 +135,7 @@ func (r *Repo) Between(ctx context.Context, from, to string) ([]Delta, error) {
 func (r *Repo) Patch(ctx context.Context, from, to string, most int) (string, error) {
 	cmd, out := r.command(ctx, "-c", "core.quotePath=false", "diff-tree", "-r", "-p", "--stat=120", "-M", "-D", "-U8", from, to, "--"), &head{left: most + 1}
 	cmd.Stdout = out
-	err := explain(ctx, cmd, cmd.Run())
+	err := explain(ctx, cmd, shutdown.Command(ctx, cmd))
 	return out.text.String(), err
 }
 
