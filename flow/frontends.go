@@ -197,3 +197,11 @@ func (e *Engine) SetUpHook(ctx context.Context, install bool, program string) (*
 func MergeForGit(base, ours, theirs, name string) error {
 	return engine.MergeForGit(base, ours, theirs, name)
 }
+
+// RestoreEnv returns getenv with the variables put back that say who a run's command is, if this process
+// descends from one and dir is in that run's repository or workspaces. [Open] needs no such help.
+//
+// Deprecated: this serves flow's own front ends. It keeps working, and new programs should not need it.
+func RestoreEnv(dir string, getenv func(string) string) func(string) string {
+	return engine.RestoreEnv(dir, getenv)
+}

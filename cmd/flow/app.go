@@ -77,6 +77,7 @@ type runner = func(*cobra.Command, []string) error
 // do runs a command that needs no plan.
 func (a *app) do(fn func(ctx context.Context, args []string) (*view, error)) runner {
 	return func(cmd *cobra.Command, args []string) (err error) {
+		a.getenv = flow.RestoreEnv(a.start(), a.getenv)
 		a.asGiven = cmd.Flags().Changed("as")
 		a.result, err = fn(cmd.Context(), args)
 		return err

@@ -57,6 +57,9 @@ func TestScripts(t *testing.T) {
 					return os.MkdirAll(home, 0o777)
 				},
 				Condition: func(name string) (bool, error) {
+					if name == "sandbox" {
+						return runtime.GOOS == "darwin" || exec.Command("bwrap", "--unshare-user", "--dev-bind", "/", "/", "true").Run() == nil, nil
+					}
 					if name != "samples" {
 						return false, fmt.Errorf("unknown condition %q", name)
 					}

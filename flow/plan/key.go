@@ -8,7 +8,7 @@ type Key struct {
 	// Type is that of a single value: "text", "duration", "count", "amount", "boolean", or "value"
 	// for any JSON value. It is "" where only a map can stand.
 	Type string
-	// Values are the words that the key takes, if it takes only some. With RefersTo, they come on top of the ids.
+	// Values are the words that the key takes, if it takes only some. With RefersTo they come on top of the ids, and for a boolean on top of true and false.
 	Values []string
 	// RefersTo is "step", "requirement" or "role" if a value is the id of one.
 	RefersTo string

@@ -38,6 +38,8 @@ func policyKeys() []Key {
 			{Name: "notify", Help: "A command to run when the run has finished, or needs a person.", Type: textType},
 			{Name: "silence", Help: "How long a worker may print nothing.", Type: durationType},
 			{Name: "backoff", Help: "The first pause after a rate limit or a broken stream.", Type: durationType},
+			{Name: "sandbox", Help: "Whether workers and checks are kept from writing your checkout. With required, a run refuses to go on without.", Type: booleanType, Values: []string{"required"}},
+			{Name: "wrap", Help: "The start of a command, put before each worker and check, as for a container.", Type: textType},
 		}},
 		{Name: "budget", Help: "What `flow run` may spend.", Keys: []Key{
 			{Name: "step", Help: "The bounds for each step.", Keys: budget},

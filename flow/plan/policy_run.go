@@ -24,6 +24,10 @@ type RunConfig struct {
 	Silence time.Duration
 	// Backoff is the first pause after a rate limit or a broken stream.
 	Backoff time.Duration
+	// Sandbox keeps workers and checks from writing the user's checkout: "true" where the system can, "required", or "" for not at all.
+	Sandbox string
+	// Wrap is put before the command of each worker and check, as for a container.
+	Wrap string
 	// StepBudget bounds each step, and RunBudget one whole run.
 	StepBudget, RunBudget Budget
 }
@@ -72,10 +76,38 @@ func (r *reader) claims(p *Policy, field markdown.Field) {
 
 func (r *reader) runConfig(c *RunConfig, field markdown.Field) {
 	if v := field.Value; r.section(field, "run: {rounds: 3}") {
-		r.onlyKeys("run", v, "rounds", "setup", "notify", "silence", "backoff")
+		r.onlyKeys("run", v, "rounds", "setup", "notify", "silence", "backoff", "sandbox", "wrap")
 		c.Rounds, c.Setup, c.Notify = r.amount("rounds", v.Get("rounds")), r.text("setup", v.Get("setup")), r.text("notify", v.Get("notify"))
 		c.Silence, c.Backoff = r.duration("silence", v.Get("silence")), r.duration("backoff", v.Get("backoff"))
+		c.Sandbox, c.Wrap = r.sandbox(v.Get("sandbox")), r.wrap(v.Get("wrap"))
 	}
+}
+
+func (r *reader) sandbox(v *markdown.Value) string {
+	if v == nil || v.Kind == markdown.Null {
+		return ""
+	}
+	switch strings.ToLower(v.Text) {
+	case "true", "yes", "on":
+		return "true"
+	case "required":
+		return "required"
+	case "false", "no", "off":
+	default:
+		r.problems.add(Warning, "bad-value", r.file.Path, r.pos(v.Span), "write required, or true or false", "flow cannot use this value of sandbox, so there is no sandbox")
+	}
+	return ""
+}
+
+func (r *reader) wrap(v *markdown.Value) string {
+	if v == nil || v.Kind == markdown.Null {
+		return ""
+	}
+	if v.Kind != markdown.String {
+		r.problems.add(Warning, "bad-value", r.file.Path, r.pos(v.Span), "write the start of a command, such as ./tools/in-container", "flow cannot use this value of wrap, so it has no effect")
+		return ""
+	}
+	return strings.TrimSpace(v.Text)
 }
 
 func (r *reader) budgets(c *RunConfig, field markdown.Field) {

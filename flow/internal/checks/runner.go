@@ -50,6 +50,7 @@ type Result struct {
 type Runner struct {
 	Dir    string
 	Env    []string
+	Launch shell.Launcher
 	output io.Writer
 	// Around is given each check to run, and may run it again.
 	Around func(run func() (Result, error)) (Result, error)
@@ -123,7 +124,7 @@ func (c *Runner) Run(ctx context.Context, of string, check plan.Check, timeout t
 		command.Count = regexp.MustCompile(check.Count)
 	}
 	fmt.Fprintf(c.output, "%s$ %s\n", of, check.Run)
-	got, err := shell.Run(ctx, command)
+	got, err := c.Launch.Run(ctx, command)
 	r := Result{Of: of, Command: check.Run, Exit: got.Exit, Seconds: got.Took.Round(time.Millisecond).Seconds(), stdout: got.Stdout, cut: got.StdoutCut}
 	if check.Counts() {
 		r.Tests = max(got.Tests, 0)

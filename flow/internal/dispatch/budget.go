@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/flow/flow/flow/internal/descent"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/panel"
@@ -121,7 +122,7 @@ func (t *task) startOnce(ctx context.Context, step, name string, start func(cont
 func (t *task) metered(step string, env []string) panel.Asker {
 	return func(ctx context.Context, config plan.RoleConfig, at role.Place, packet role.Packet) (answer role.Answer, err error) {
 		err = t.attempt(ctx, step, config.Name, func(ctx context.Context, m *meter) (_ role.Usage, err error) {
-			at.Env, at.Transcript = env, m.log
+			at.Env, at.Transcript, at.Launch = env, m.log, t.as(descent.Caller{Name: config.Name, Role: true})
 			answer, err = role.Ask(ctx, config, at, packet)
 			return answer.Usage, err
 		})

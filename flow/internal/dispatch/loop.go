@@ -7,6 +7,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/flow/flow/flow/internal/descent"
 	"github.com/flow/flow/flow/internal/dispatch/share"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
@@ -46,8 +47,9 @@ type loop struct {
 func newLoop(e *engine.Engine, opts WorkOptions) *loop {
 	opts.Jobs = max(opts.Jobs, 1)
 	recent := &git.Recent{}
-	plain := e.ForRun(recent)
-	r := &run{agent: plain.As(engine.Actor{Name: engine.RunName, Agent: true}), plain: plain, opts: opts}
+	r := &run{opts: opts}
+	r.plain = e.ForRun(recent).Launching(r.as(descent.Caller{Name: engine.RunName}))
+	r.agent = r.plain.As(engine.Actor{Name: engine.RunName, Agent: true})
 	r.policy.Store(&plan.Policy{})
 	return &loop{run: r, recent: recent, running: map[string]*task{}, ended: make(chan *task), setAside: map[string]setAside{},
 		starts: map[string]int{}, reopened: map[string]int{}, tried: map[string]bool{}, told: map[string]bool{}}

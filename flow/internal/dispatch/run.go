@@ -67,6 +67,7 @@ type run struct {
 	merging sync.Mutex
 	landed  atomic.Bool
 	crowd   crowd
+	bounds  bounds
 	// remote is nil unless runs in several clones share the plan.
 	remote *share.Branch
 	// stop ends the whole run, for a cause.
@@ -139,6 +140,12 @@ func (l *loop) prepareRun(ctx context.Context, v *engine.View) error {
 	l.opts.Inputs = inputs
 	var err error
 	if l.checkout, err = checkout.Find(ctx, v, l.agent, l.recent); err != nil {
+		return err
+	}
+	if err := l.findBounds(ctx); err != nil {
+		return err
+	}
+	if err := l.bounds.refusal(v.Plan.Policy().Run); err != nil {
 		return err
 	}
 	return l.joinTeam(ctx, v)

@@ -11,16 +11,19 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/flow/flow/flow/internal/brief"
 	"github.com/flow/flow/flow/internal/checks"
+	"github.com/flow/flow/flow/internal/descent"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/role"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/internal/workspace/sandbox"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -106,10 +109,18 @@ func (t *task) turn(ctx context.Context, given checks.Files, element int) (json.
 		return nil, err
 	}
 	config := t.roles.implementer
+	terms := t.confine(descent.Caller{Name: config.Name, Role: true}, t.slot.Work.Top, dir)
+	if config.Agent == "codex" && !sandbox.Nests {
+		terms.box = nil // it could not start its own, which keeps it to the Writable folders
+	}
+	writable := []string{t.engine.Dir(), t.claims.Dir(), dir}
+	if terms.caller.Relay != "" {
+		writable = []string{terms.caller.Relay, dir}
+	}
 	job := role.Job{
-		Config: config, Writable: []string{t.engine.Dir(), t.claims.Dir(), dir},
+		Config: config, Writable: writable,
 		Timeout: cmp.Or(config.Timeout, defaultWorkTime), Silence: cmp.Or(t.policy.Load().Run.Silence, defaultSilence),
-		At: role.Place{Work: t.slot.Work.Dir, Plan: t.engine.Dir(), Env: append(env, t.environment()...)},
+		At: role.Place{Work: t.slot.Work.Dir, Plan: t.engine.Dir(), Env: slices.Concat(env, t.environment(), terms.env()), Launch: terms.launch},
 	}
 	if err := t.engine.View(ctx, func(v *engine.View) (err error) {
 		job.Prompt, err = assignment(v, t.job, config, element, t.progress().Findings)

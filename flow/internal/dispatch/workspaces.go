@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"os"
 	"strconv"
 
 	"github.com/flow/flow/flow/internal/checks"
+	"github.com/flow/flow/flow/internal/descent"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/workspace"
@@ -18,6 +20,7 @@ func (r *run) runner(w *workspace.Workspace, log io.Writer, step string) *checks
 	c := checks.NewRunner(w.Dir, nil, log)
 	c.Env = []string{"FLOW_AGENT=" + engine.RunName, slotVariable(w)}
 	c.Around = func(run func() (checks.Result, error)) (checks.Result, error) { return r.retryAlone(step, log, run) }
+	c.Launch = r.confine(descent.Caller{Name: engine.RunName}, w.Top).launch
 	return c
 }
 
@@ -78,7 +81,7 @@ func (l *loop) rescueWork(ctx context.Context) error {
 	for _, w := range abandoned {
 		w.End()
 	}
-	return l.pool.RemoveOld(l.agent.Dir())
+	return cmp.Or(os.RemoveAll(l.bounds.relays), l.pool.RemoveOld(l.agent.Dir()))
 }
 
 // ClearWorkspaces removes what runs keep warm. The next run makes it again.

@@ -120,6 +120,9 @@ func (e *Engine) Claim(ctx context.Context, id string) (*Claim, error) {
 // ClaimInSession is [Engine.Claim] for one of several sessions that share the caller's name.
 // It refuses a step that the name holds already, unless this session took it.
 func (e *Engine) ClaimInSession(ctx context.Context, id, session string) (*Claim, error) {
+	if err := e.mustWrite(); err != nil {
+		return nil, err
+	}
 	var claim *Claim
 	var t *Team
 	err := e.viewRecorded(ctx, func(tx *planTx) (err error) {
@@ -198,6 +201,9 @@ func (tx *planTx) available(states *plan.States, table lease.Table, id string) (
 
 // Release gives up the caller's claim on a step. A person can release anyone's. It reports whether there was one.
 func (e *Engine) Release(ctx context.Context, id string) (released bool, err error) {
+	if err := e.mustWrite(); err != nil {
+		return false, err
+	}
 	var t *Team
 	err = e.viewRecorded(ctx, func(tx *planTx) error {
 		t = tx.team()

@@ -25,6 +25,9 @@ type CommitOptions struct {
 // Commit validates an approved draft again and writes it atomically. Once it has returned,
 // the change survives a power cut. Committing a draft again gives the same answer.
 func (e *Engine) Commit(ctx context.Context, id string, opts CommitOptions) (*Draft, error) {
+	if e.relay != "" {
+		return relayed[Draft](ctx, e, "commit", id, opts)
+	}
 	return e.withDraft(ctx, id, func(tx *planTx, d *draft) error {
 		if err := tx.overrule(d, opts.Overrule); err != nil {
 			return err

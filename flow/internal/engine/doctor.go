@@ -11,13 +11,14 @@ import (
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/workspace"
+	"github.com/flow/flow/flow/internal/workspace/sandbox"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
 // A Finding is the health of one part of the set-up.
 type Finding struct {
-	// Part is "store", "drafts", "claims", "git", "hook", "merge", "configuration", "plan" or "workspaces".
+	// Part is "store", "drafts", "claims", "git", "hook", "merge", "sandbox", "configuration", "plan" or "workspaces".
 	Part string `json:"part"`
 	// Status is "ok", "warning" or "error".
 	Status  string `json:"status"`
@@ -48,6 +49,7 @@ func (e *Engine) Doctor(ctx context.Context) ([]Finding, error) {
 		found = nil
 		tx.examineStore(&found)
 		tx.examineGit(&found)
+		tx.examineSandbox(&found)
 		for _, d := range tx.plan.Diagnostics {
 			if plan.RoleOf(d.File) == plan.RulesFile {
 				found.add("configuration", string(d.Severity), phrase.Of("%s: %s", d.File, d.Wording.Message), d.Wording.Hint)
@@ -136,4 +138,18 @@ func (tx *planTx) examineGit(found *findings) {
 	} else {
 		found.add("merge", "ok", "git merges this plan's files with flow", "")
 	}
+}
+
+func (tx *planTx) examineSandbox(found *findings) {
+	policy := tx.plan.Policy()
+	if policy.Run.Sandbox == "" {
+		if len(policy.Roles) > 0 && policy.Run.Wrap == "" {
+			found.add("sandbox", "warning", "a run's workers and checks can write your checkout", phrase.Of("add `sandbox: true` under `run` in %s", PathOf(tx.plan, plan.RulesFile)))
+		}
+		return
+	}
+	if _, err := sandbox.Find(); err != nil {
+		found.add("sandbox", "warning", phrase.Of("the policy asks for a sandbox, and %v", err), "")
+	}
+	found.otherwise("sandbox", "a run's workers and checks cannot write your checkout")
 }

@@ -33,6 +33,9 @@ type Attempt struct {
 // Done finishes a step that is ready, outdated or claimed by the caller, and has every box ticked. It runs the
 // step's command and checks and the standards' checks, and writes the proof if the step is still what it was.
 func (e *Engine) Done(ctx context.Context, id string, opts DoneOptions) (*Attempt, error) {
+	if err := e.mustWrite(); err != nil {
+		return nil, err
+	}
 	if opts.Output != nil && !json.Valid(opts.Output) {
 		return nil, fault.New(fault.Usage, fault.BadValue, `give JSON, such as '{"ok": true}'; text needs its own quotes: '"text"'`, "the output is not JSON")
 	}

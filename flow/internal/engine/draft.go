@@ -174,6 +174,9 @@ func (tx *planTx) describeAmong(d *draft, open []*draft) (*Draft, error) {
 
 // Discard withdraws a draft. Its author or a person can. [Engine.Review] still shows it for some time.
 func (e *Engine) Discard(ctx context.Context, id string) (*Draft, error) {
+	if e.relay != "" {
+		return relayed[Draft](ctx, e, "discard", id)
+	}
 	return e.withDraft(ctx, id, func(tx *planTx, d *draft) error {
 		if d.Discarded {
 			return nil

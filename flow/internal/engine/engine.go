@@ -15,6 +15,7 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/role"
+	"github.com/flow/flow/flow/internal/shell"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
 )
@@ -36,6 +37,10 @@ type scope struct {
 	actor Actor
 	store *revision.Store
 	memory
+	// launch is nil but in a run, where it starts the commands that run for an agent.
+	launch shell.Launcher
+	// relay is "" but in a run's sandbox, where it is the folder through which changes go to the run.
+	relay string
 }
 
 // Open finds the plan in dir or the nearest folder above it, looking into .agent/ too.
@@ -90,7 +95,7 @@ func newEngine(dir string, actor Actor) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{scope: scope{dir: dir, actor: actor, store: revision.Open(dir)}, ask: role.Ask}, nil
+	return &Engine{scope: scope{dir: dir, actor: actor, store: revision.Open(dir)}.byDescent(), ask: role.Ask}, nil
 }
 
 // Dir returns the plan's folder. Paths in results are relative to it.

@@ -32,6 +32,9 @@ type NoteOptions struct {
 
 // Note appends an entry to PROGRESS.md. The draft's Entry is its id.
 func (e *Engine) Note(ctx context.Context, text string, opts NoteOptions) (*Draft, error) {
+	if e.relay != "" {
+		return relayed[Draft](ctx, e, "note", text, opts)
+	}
 	if !slices.Contains([]plan.EntryKind{"", plan.Note, plan.Decision, plan.Fact}, opts.Kind) {
 		return nil, fault.New(fault.Usage, fault.BadUsage, "use note, decision or fact; a question is `{flow ask}`", "%q is not a kind of note", opts.Kind)
 	}
@@ -58,6 +61,9 @@ func (e *Engine) Note(ctx context.Context, text string, opts NoteOptions) (*Draf
 
 // Retract marks an entry as wrong. It stays in the brief as a lesson, with the reason.
 func (e *Engine) Retract(ctx context.Context, id, why string) (*Draft, error) {
+	if e.relay != "" {
+		return relayed[Draft](ctx, e, "retract", id, why)
+	}
 	if strings.TrimSpace(why) == "" {
 		return nil, fault.New(fault.Usage, fault.BadUsage, "say why it was wrong, so that nobody tries it again: {-m WHY}", "a retraction needs a reason")
 	}
@@ -72,6 +78,9 @@ func (e *Engine) Retract(ctx context.Context, id, why string) (*Draft, error) {
 
 // Restore makes a superseded or retracted entry current again. why may be empty.
 func (e *Engine) Restore(ctx context.Context, id, why string) (*Draft, error) {
+	if e.relay != "" {
+		return relayed[Draft](ctx, e, "restore", id, why)
+	}
 	return e.addEntry(ctx, cmp.Or(why, "Restored."), func(ed *edit, entry *plan.Entry) error {
 		old, err := ed.memo(id)
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/lease"
 	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/internal/shell"
 	"github.com/flow/flow/flow/internal/source"
 	"github.com/flow/flow/flow/plan"
 )
@@ -50,6 +51,13 @@ func (e *Engine) Asking(ask panel.Asker) *Engine {
 func (e *Engine) Checking(checker func(log io.Writer) checks.Checker) *Engine {
 	other := *e
 	other.checker = checker
+	return &other
+}
+
+// Launching returns an engine that starts an agent's commands by launch.
+func (e *Engine) Launching(launch shell.Launcher) *Engine {
+	other := *e
+	other.launch = launch
 	return &other
 }
 

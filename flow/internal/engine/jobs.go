@@ -84,7 +84,7 @@ func (e scope) runner(stream, log io.Writer) *checks.Runner {
 	r := checks.NewRunner(e.workDir(), stream, log)
 	// A command that calls flow must not pass for a person when an agent started it.
 	if e.actor.Agent {
-		r.Env = []string{"FLOW_AGENT=" + e.actor.Name}
+		r.Env, r.Launch = []string{"FLOW_AGENT=" + e.actor.Name}, e.launch
 	}
 	return r
 }

@@ -51,6 +51,9 @@ func (e *Engine) ReadLog(file string) (string, error) {
 
 // OpenLog starts the log of a step's checks.
 func (e scope) OpenLog(name string) (*checks.Log, error) {
+	if err := e.mustWrite(); err != nil {
+		return nil, err
+	}
 	dir, err := e.store.Dir("logs")
 	if err != nil {
 		return nil, err

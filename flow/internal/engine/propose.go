@@ -32,6 +32,9 @@ type Proposal struct {
 // Propose validates a change and keeps it as a draft. It writes no plan file.
 // A draft that is invalid or already stale is kept too, and is returned with the error.
 func (e *Engine) Propose(ctx context.Context, p Proposal) (*Draft, error) {
+	if e.relay != "" {
+		return relayed[Draft](ctx, e, "propose", p)
+	}
 	switch {
 	case p.Amend == "" && strings.TrimSpace(p.Message) == "":
 		return nil, fault.New(fault.Usage, fault.BadUsage, `say what it is for: {-m} "add a search step"`, "a draft needs a message")

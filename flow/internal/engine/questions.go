@@ -25,6 +25,9 @@ type Asked struct {
 // Ask queues a question for a person. If it names a step, that step is blocked until the answer.
 // A question that is open already is not asked twice, and one that was answered gets that answer back.
 func (e *Engine) Ask(ctx context.Context, text, step string) (*Asked, error) {
+	if e.relay != "" {
+		return relayed[Asked](ctx, e, "ask", text, step)
+	}
 	var answer *Entry
 	draft, err := e.addEntry(ctx, text, func(ed *edit, entry *plan.Entry) error {
 		answer, entry.Kind = nil, plan.Question

@@ -17,6 +17,9 @@ import (
 // Rebase carries a stale draft onto the current revision by a three-way merge, and validates it there.
 // Approvals survive if the draft's own changes and its class are as they were. On a conflict, nothing changes.
 func (e *Engine) Rebase(ctx context.Context, id string) (*Draft, error) {
+	if e.relay != "" {
+		return relayed[Draft](ctx, e, "rebase", id)
+	}
 	return e.withDraft(ctx, id, func(tx *planTx, d *draft) error {
 		if err := d.mustBeOpen(); err != nil {
 			return err

@@ -16,6 +16,9 @@ import (
 // Rename gives a step a new id, and updates the needs, loops and links that refer to it
 // in WORKFLOW.md and in other steps. Its proof and its entries follow it.
 func (e *Engine) Rename(ctx context.Context, oldID, newID string) (*Draft, error) {
+	if e.relay != "" {
+		return relayed[Draft](ctx, e, "rename", oldID, newID)
+	}
 	newID = norm.NFC.String(newID)
 	return e.shortcut(ctx, "rename "+oldID+" to "+newID, func(ed *edit) error { return ed.rename(oldID, newID) })
 }

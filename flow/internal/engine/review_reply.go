@@ -12,6 +12,9 @@ import (
 // Reply answers a dissent: a rejection by a role that is advisory, or that a majority can outvote.
 // An agent's draft is not committed while one is unanswered. The draft's author or a person can reply.
 func (e *Engine) Reply(ctx context.Context, id, role, text string) (*Draft, error) {
+	if e.relay != "" {
+		return relayed[Draft](ctx, e, "reply", id, role, text)
+	}
 	if checkText(text) != nil {
 		return nil, fault.New(fault.Usage, fault.BadUsage, "say why the draft should go ahead: {--reply ROLE -m TEXT}", "a reply needs text, in UTF-8 and under 1 MiB")
 	}

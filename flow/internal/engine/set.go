@@ -30,6 +30,9 @@ func ParseSettings(pairs []string) ([]Setting, error) {
 
 // Set changes keys of a step, known to flow or not, and no other byte of its file.
 func (e *Engine) Set(ctx context.Context, id string, settings ...Setting) (*Draft, error) {
+	if e.relay != "" {
+		return relayed[Draft](ctx, e, "set", id, settings)
+	}
 	message := "set " + id
 	for _, setting := range settings {
 		message += " " + setting.Key + "=" + setting.Value

@@ -28,6 +28,9 @@ type NewStep struct {
 // Add creates steps/ID/STEP.md. Like every shortcut, it commits at once if the draft needs no
 // approval; otherwise it returns the pending draft and a NotAllowed error.
 func (e *Engine) Add(ctx context.Context, id string, step NewStep) (*Draft, error) {
+	if e.relay != "" {
+		return relayed[Draft](ctx, e, "add", id, step)
+	}
 	return e.shortcut(ctx, "add "+id, func(ed *edit) error { return ed.add(ed.stepsFolder(), id, step) })
 }
 
@@ -78,6 +81,9 @@ func (tx *planTx) mustBeFree(id string, except *plan.Step) error {
 
 // Tick ticks a step's acceptance boxes, which count from 1.
 func (e *Engine) Tick(ctx context.Context, id string, boxes ...int) (*Draft, error) {
+	if e.relay != "" {
+		return relayed[Draft](ctx, e, "tick", id, boxes)
+	}
 	return e.shortcut(ctx, "tick "+id+" "+strings.Trim(fmt.Sprint(boxes), "[]"), func(ed *edit) error {
 		step, err := ed.step(id)
 		if err != nil {
@@ -103,6 +109,9 @@ func (e *Engine) Tick(ctx context.Context, id string, boxes ...int) (*Draft, err
 
 // Remove deletes a step and its links in WORKFLOW.md. The draft is invalid while another step names it.
 func (e *Engine) Remove(ctx context.Context, id string) (*Draft, error) {
+	if e.relay != "" {
+		return relayed[Draft](ctx, e, "remove", id)
+	}
 	return e.shortcut(ctx, "remove "+id, func(ed *edit) error { return ed.remove(id) })
 }
 

@@ -117,6 +117,9 @@ func (e *Engine) viewRecorded(ctx context.Context, fn func(*planTx) error) error
 // update runs fn under the exclusive lock, with any hand edits recorded. If an editor saves
 // in the meantime, it starts again from the files as they are then.
 func (e *Engine) update(ctx context.Context, fn func(*planTx) error) error {
+	if err := e.mustWrite(); err != nil {
+		return err
+	}
 	const attempts = 5
 	var t *Team
 	defer func() { t.upkeep(ctx) }()

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/flow/flow/flow/internal/agents"
+	"github.com/flow/flow/flow/internal/shell"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -32,6 +33,7 @@ type Place struct {
 	Plan       string
 	Env        []string  // added last
 	Transcript io.Writer // gets both streams, without the middle if they are long; may be nil
+	Launch     shell.Launcher
 }
 
 // A Job is one turn of a worker.

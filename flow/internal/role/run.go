@@ -40,7 +40,7 @@ func run(ctx context.Context, job Job, launch agents.Launch, reader agents.Reade
 	}
 	command.Env = slices.Concat(command.Env, job.env())
 
-	result, err := shell.Run(ctx, command)
+	result, err := job.At.Launch.Run(ctx, command)
 	err = cmp.Or(err, out.Close(), log.Close())
 	hidden, whole := secrets.Own(), out.Text
 	if out.Text = hidden.Mask(whole); out.Problem != nil {

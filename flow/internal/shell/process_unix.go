@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -25,13 +26,26 @@ func shellCommand(line string) *exec.Cmd {
 	return &exec.Cmd{Path: sh, Args: []string{"sh", "-c", "--", line}}
 }
 
+// process returns the first process of a command.
+func process(c Command) *exec.Cmd {
+	cmd := shellCommand(c.Mark.Script() + c.Line)
+	if c.Wrap != "" {
+		cmd = shellCommand(c.Mark.Script() + c.Wrap + ` "$@"`)
+		cmd.Args = append(cmd.Args, "sh", "sh", "-c", "--", c.Line)
+	}
+	if len(c.Sandbox) > 0 {
+		cmd.Path, cmd.Args = c.Sandbox[0], slices.Concat(c.Sandbox, []string{cmd.Path}, cmd.Args[1:])
+	}
+	return cmd
+}
+
 // A group is a shell and all that it starts.
 type group struct {
 	id      int
 	watcher *watcher
 }
 
-func startGroup(cmd *exec.Cmd) (*group, error) {
+func startGroup(cmd *exec.Cmd, _ Command) (*group, error) {
 	// In a mere background group, a prompt for a password would stop the
 	// command until its time-out. In a session with no terminal it fails at once.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

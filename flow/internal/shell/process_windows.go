@@ -14,12 +14,12 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func shellCommand(line string) *exec.Cmd {
+func process(c Command) *exec.Cmd {
 	cmd := exec.Command(cmp.Or(os.Getenv("ComSpec"), "cmd.exe"))
 	// cmd.exe does not follow the quoting that exec would apply. With /s it
 	// removes the outer quotes and takes the rest as typed.
 	cmd.SysProcAttr = &syscall.SysProcAttr{
-		CmdLine: `cmd.exe /d /s /c "` + strings.TrimSpace(line) + `"`,
+		CmdLine: `cmd.exe /d /s /c "` + strings.TrimSpace(c.Line) + `"`,
 		// It must be in its job before it can start anything.
 		CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_SUSPENDED,
 	}
@@ -32,8 +32,8 @@ type group struct {
 	shell *os.Process
 }
 
-func startGroup(cmd *exec.Cmd) (*group, error) {
-	job, err := windows.CreateJobObject(nil, nil)
+func startGroup(cmd *exec.Cmd, c Command) (*group, error) {
+	job, err := windows.CreateJobObject(nil, c.Mark.JobName())
 	if err != nil {
 		return nil, err
 	}

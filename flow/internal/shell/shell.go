@@ -19,6 +19,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flow/flow/flow/internal/descent"
 	"github.com/flow/flow/flow/internal/shutdown"
 )
 
@@ -50,6 +51,24 @@ type Command struct {
 	// What has left the command's group is stopped with a command that is cut short. With NoDaemons it is also
 	// stopped when the command ends by itself; otherwise it stays, since a build tool's daemon serves others too.
 	NoDaemons bool
+
+	// Mark is handed on to all that descends from the command.
+	Mark descent.Mark
+	// Sandbox is a program with its arguments, which starts the shell. Wrap is the start of a line that does
+	// so too, inside the Sandbox. Windows has neither.
+	Sandbox []string
+	Wrap    string
+}
+
+// A Launcher runs a command as [Run] does, on terms of its own. Nil adds none.
+type Launcher func(context.Context, Command) (Result, error)
+
+// Run runs a command to its end.
+func (l Launcher) Run(ctx context.Context, c Command) (Result, error) {
+	if l == nil {
+		return Run(ctx, c)
+	}
+	return l(ctx, c)
 }
 
 // A Result is how a command ended.
@@ -77,7 +96,7 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	}
 	began := time.Now()
 	out := newOutput(c)
-	cmd := shellCommand(c.Line)
+	cmd := process(c)
 	stopped := shutdown.Delay(ctx, nil) // should that run out, the watcher stops the command
 	processes, err := start(cmd, c, out)
 	if err != nil {
@@ -154,13 +173,13 @@ func start(cmd *exec.Cmd, c Command, out *output) (*group, error) {
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 
 	if c.Stdin == nil {
-		return startGroup(cmd)
+		return startGroup(cmd, c)
 	}
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
-	processes, err := startGroup(cmd)
+	processes, err := startGroup(cmd, c)
 	if err == nil {
 		go func() {
 			// A command is free not to read its input.

@@ -41,7 +41,9 @@ func schemaOf(s plan.Key, nested bool) *jsonschema.Schema {
 		"text": {"string", "number", "boolean"}, "duration": {"string", "number"}, "amount": {"string", "number"}, "count": {"integer"}, "boolean": {"boolean"},
 	}[s.Type]}
 	if s.Values != nil && s.RefersTo == "" {
-		out.Types = nil
+		if out.Types = nil; s.Type == "boolean" {
+			out.Enum = []any{true, false}
+		}
 		for _, value := range s.Values {
 			out.Enum = append(out.Enum, value)
 		}
