@@ -18,7 +18,8 @@
 //
 // Every error is an [*Error], whose Kind is the command's exit code. A call that
 // fails may still return a result worth showing, such as the draft that was kept
-// or the report that has the errors.
+// or the report that has the errors. An error's Wording has the template and values
+// of its message, and the commands that its hint suggests.
 //
 // # Where to look
 //
