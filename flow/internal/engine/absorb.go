@@ -59,7 +59,7 @@ func (tx *planTx) mergeInto(d *draft, file string, c *Change) error {
 		result := merge.Branches(file, c.Old, is, c.New)
 		if result.Conflicts != nil {
 			return &CannotAbsorb{File: file, Why: strings.Join(result.Conflicts, "; "), Conflict: true}
-		} else if merged.New = result.Data; same(merged.New, is) {
+		} else if merged.New = result.Data; sameFile(merged.New, is) {
 			return nil
 		}
 	}
@@ -100,7 +100,7 @@ func (v *View) Undoing(entry string) (map[string]*Change, error) {
 		changes, err := changesBetween(after, before)
 		// The file stays for whatever was added since.
 		if file := PathOf(tx.plan, plan.ProgressFile); changes[file] != nil && changes[file].New == nil {
-			if is, _ := tx.current().read(file); !same(is, changes[file].Old) {
+			if is, _ := tx.current().read(file); !sameFile(is, changes[file].Old) {
 				changes[file].New = []byte(plan.ProgressHeading)
 			}
 		}

@@ -18,7 +18,7 @@ const baselineRecord = "baseline"
 // A storedBaseline is the stored part of the baseline. It holds bytes only for hand-edited
 // files: any other confirmed version is in git's HEAD or in the newest recorded revision.
 type storedBaseline struct {
-	// Pinned means that git does not have the plan, so every file counts as overridden.
+	// Pinned is set when git does not track the plan. Every file is then treated as having an override.
 	Pinned bool `json:"pinned,omitempty"`
 	// Mark is how far HEAD's reflog reached when this was written.
 	Mark  int64                `json:"mark,omitempty"`
@@ -33,7 +33,7 @@ type storedBaseline struct {
 type override struct {
 	// Blobs are git's ids for what HEAD had, and for each version confirmed since; "" for no file.
 	Blobs []string `json:"blobs,omitempty"`
-	// Held is set once the recorded version is a hand edit. Data, nil for no file, is then the confirmed one.
+	// Held is set once a hand edit has been recorded over the confirmed version, which is then kept in Data (nil for no file).
 	Held bool   `json:"held,omitempty"`
 	Data []byte `json:"data"`
 	// Reset is set once git has been reset or stashed since. HEAD's version is then as good as the confirmed one.
@@ -47,7 +47,7 @@ type baseline struct {
 	tx   *planTx
 	repo *git.Repo // set when HEAD has the plan
 	head []git.Entry
-	// version gives nil when there is no baseline, and so nothing to loosen.
+	// version returns the confirmed plan, or nil if there is no baseline to compare with.
 	version func() (*version, error)
 	// loosened lists what hand edits of plan files have loosened.
 	loosened func() ([]plan.Effect, error)
@@ -57,7 +57,7 @@ type baseline struct {
 }
 
 func (tx *planTx) loadBaseline() (*baseline, error) {
-	b, err := tx.readLedger()
+	b, err := tx.readBaseline()
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func (b *baseline) findLoosened() ([]plan.Effect, error) {
 	}), nil
 }
 
-func (tx *planTx) readLedger() (*baseline, error) {
+func (tx *planTx) readBaseline() (*baseline, error) {
 	b := &baseline{tx: tx}
 	data, err := tx.history.Get(baselineRecord)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -150,7 +150,7 @@ func (tx *planTx) recorded() (*source.Tree, *revision.Snapshot) {
 	return source.Snapshot(snapshot, tx.plan), snapshot
 }
 
-// load builds the confirmed plan. instead may give other confirmed bytes for an overridden file.
+// load builds the confirmed plan. For a file with an override, the callback instead may return other bytes to use.
 func (b *baseline) load(instead func(path string, o *override) (data []byte, use bool)) (*version, error) {
 	tx := b.tx
 	var base, recorded *source.Tree
@@ -205,8 +205,8 @@ func loosenings(before, after *plan.Plan, origin plan.Origin) []plan.Effect {
 	return slices.DeleteFunc(plan.Compare(before, after, origin), func(e plan.Effect) bool { return !e.Loosens })
 }
 
-// policies returns the policy in the files, and the confirmed one if that differs:
-// for an agent, an unconfirmed edit can only ask for more.
+// policies returns the policy in the files, and the confirmed one if a hand edit has loosened it.
+// An agent must satisfy both, so an unconfirmed edit can make the rules stricter but not weaker.
 func (tx *planTx) policies() ([]plan.Policy, error) {
 	policies := []plan.Policy{tx.plan.Policy()}
 	b, err := tx.baseline()

@@ -49,8 +49,8 @@ func (b *baseline) asInHead(file string) (data []byte, is bool) {
 	return data, err == nil && blobOf(data) == blobAt(b.head, b.repo.Prefix+file)
 }
 
-// dropCommitted drops what the ledger says of files that git has since committed. Commits that HEAD has
-// only visited count too, or going back to the first branch would bring an entry back to life.
+// dropCommitted removes the overrides of files that git has committed since. It also looks at commits that HEAD
+// has visited and left, or switching back to the first branch would make an old override apply again.
 func (b *baseline) dropCommitted() error {
 	if b.Pinned {
 		b.storedBaseline = storedBaseline{Files: map[string]*override{}}
@@ -114,7 +114,8 @@ func (b *baseline) dropCommittedProtected(visited []string) {
 	}
 }
 
-// noteBehind keeps what flow has written, and a commit of its own lacks, from passing for a hand edit of that commit.
+// noteBehind is for a git commit that flow made without some of its own changes to plan files. It records
+// that commit's versions as confirmed, so that the difference is not taken for a hand edit.
 func (tx *planTx) noteBehind(inHead map[string][]byte) error {
 	b, err := tx.baseline()
 	if err != nil || b.repo == nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/flow/flow/revision"
 )
 
-// state returns the ledger as a record to store, or nothing if it is stored so already.
+// state returns the baseline as a record to store, or nothing if the stored record is up to date.
 func (b *baseline) state() revision.State {
 	data, _ := json.Marshal(b.storedBaseline) // plain data cannot fail
 	stored, _ := b.tx.history.Get(baselineRecord)
@@ -21,13 +21,13 @@ func (b *baseline) state() revision.State {
 	return revision.State{baselineRecord: data}
 }
 
-// holdConfirmed runs before hand edits are recorded. It keeps the confirmed
+// keepConfirmedVersions runs before hand edits are recorded. It keeps the confirmed
 // version of each edited file, which until now was the recorded one.
-func (tx *planTx) holdConfirmed() (revision.State, error) {
+func (tx *planTx) keepConfirmedVersions() (revision.State, error) {
 	if stored, _ := tx.history.Get(baselineRecord); stored == nil {
 		return nil, nil
 	}
-	b, err := tx.readLedger()
+	b, err := tx.readBaseline()
 	if err != nil {
 		return nil, err
 	}
@@ -35,28 +35,28 @@ func (tx *planTx) holdConfirmed() (revision.State, error) {
 	if recorded == nil {
 		return revision.State{baselineRecord: nil}, nil
 	}
-	for _, path := range differing(snapshot.Manifest, tx.manifest) {
+	for _, path := range changedPaths(snapshot.Manifest, tx.manifest) {
 		o := b.Files[path]
 		switch f := tx.plan.File(path); {
 		case o == nil && !b.Pinned:
 		case o == nil || !o.Held:
-			// A version that damage has taken cannot be held.
+			// If the history is damaged, the old version cannot be read, and so cannot be kept.
 			if data, err := recorded.Read(path); err == nil {
 				b.override(path).Held, b.Files[path].Data = true, data
 			}
 		case f == nil && o.Data == nil || f != nil && o.Data != nil && f.Digest == revision.Sum(o.Data):
-			b.release(path)
+			b.confirmRecorded(path)
 		}
 	}
 	return b.state(), nil
 }
 
-// differing returns the paths that two manifests do not have alike, in order.
-func differing(a, b revision.Manifest) []string {
-	return differingBy(a, b, func(f revision.File) string { return f.Path })
+// changedPaths returns, in order, the paths that were added, removed or changed between two manifests.
+func changedPaths(a, b revision.Manifest) []string {
+	return changedPathsBy(a, b, func(f revision.File) string { return f.Path })
 }
 
-func differingBy[T comparable](a, b []T, path func(T) string) []string {
+func changedPathsBy[T comparable](a, b []T, path func(T) string) []string {
 	var paths []string
 	for len(a)+len(b) > 0 {
 		switch {
@@ -84,8 +84,8 @@ func (b *baseline) override(path string) *override {
 	return b.Files[path]
 }
 
-// release makes the recorded version of a file the confirmed one.
-func (b *baseline) release(path string) {
+// confirmRecorded makes the recorded version of a file the confirmed one.
+func (b *baseline) confirmRecorded(path string) {
 	if b.Pinned {
 		delete(b.Files, path)
 	} else {
@@ -99,7 +99,7 @@ func (b *baseline) confirm(path string, data []byte, recorded bool) {
 	const remembered = 64
 	o := b.override(path)
 	if o.Held, o.Data = true, data; recorded {
-		b.release(path)
+		b.confirmRecorded(path)
 	}
 	if b.repo == nil {
 		return
@@ -110,7 +110,7 @@ func (b *baseline) confirm(path string, data []byte, recorded bool) {
 	}
 }
 
-// pin starts the baseline of a plan that git does not keep.
+// pin starts the baseline of a plan that git does not track.
 func (b *baseline) pin() error {
 	if b.repo != nil || b.Pinned {
 		return nil
@@ -129,9 +129,9 @@ func (tx *planTx) markerPath() string {
 	return PathOf(tx.plan, plan.WorkflowFile)
 }
 
-// follow moves the baseline along with a commit, by that commit's own changes alone:
-// ticking a box must not confirm a check that was weakened by hand in the same file.
-func (b *baseline) follow(d *draft, files map[string]*Change, after *plan.Plan) error {
+// applyCommit applies a commit's own changes to the baseline, and nothing else in the same files:
+// ticking a box must not confirm a check that was weakened by hand.
+func (b *baseline) applyCommit(d *draft, files map[string]*Change, after *plan.Plan) error {
 	loosened, err := b.loosened()
 	if err != nil || b.repo == nil && !b.Pinned {
 		return err
@@ -161,7 +161,7 @@ func (b *baseline) follow(d *draft, files map[string]*Change, after *plan.Plan) 
 			}
 		}
 		if merged, conflict := applyChange(path, c, was); conflict == 0 {
-			b.confirm(path, merged, same(merged, c.New))
+			b.confirm(path, merged, sameFile(merged, c.New))
 		} else {
 			b.confirm(path, was, false)
 		}
@@ -177,5 +177,5 @@ func (d *draft) hasPerson() bool {
 	return !d.byAgent() || slices.ContainsFunc(d.approvers(), func(v panel.Verdict) bool { return !v.Agent })
 }
 
-// same tells a missing file from an empty one.
-func same(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
+// sameFile reports whether two files are equal. A missing file (nil) differs from an empty one.
+func sameFile(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }

@@ -142,7 +142,7 @@ func (tx *planTx) commit(d *draft, after *plan.Plan) error {
 	moved := maps.Clone(d.Files)
 	result := manifestOf(after)
 	// A link can bring a file into the plan, or take it out, without changing it.
-	for _, path := range differing(tx.manifest, result) {
+	for _, path := range changedPaths(tx.manifest, result) {
 		if moved[path] == nil {
 			data, err := tx.read(path)
 			if err != nil {
@@ -153,7 +153,7 @@ func (tx *planTx) commit(d *draft, after *plan.Plan) error {
 			}
 		}
 	}
-	if err := b.follow(d, moved, after); err != nil {
+	if err := b.applyCommit(d, moved, after); err != nil {
 		return err
 	}
 
@@ -193,5 +193,5 @@ func (tx *planTx) staleError(d *draft) error {
 		return fault.New(fault.Conflict, fault.Stale, hint, "draft %s is stale: the plan is at %s, and its base %s is not in the history", d.ID, tx.revision, d.Base)
 	}
 	return fault.New(fault.Conflict, fault.Stale, phrase.Of("nothing was written; `{flow rebase %s}` carries it over, and says if it conflicts", d.ID),
-		"draft %s is stale: %s changed since its base %s", d.ID, words.List(differing(snapshot.Manifest, tx.manifest)), d.Base)
+		"draft %s is stale: %s changed since its base %s", d.ID, words.List(changedPaths(snapshot.Manifest, tx.manifest)), d.Base)
 }

@@ -69,7 +69,7 @@ func (v *View) Uncommitted(commit string, owner Owner, written map[string]*Chang
 		return blobAt(index.Staged, repo.Prefix+file) == "" && repo.Ignored(tx.ctx, repo.Prefix+file)
 	}
 	committed := map[string][]byte{}
-	for _, file := range differing(manifestOf(head.plan), tx.manifest) {
+	for _, file := range changedPaths(manifestOf(head.plan), tx.manifest) {
 		was, err := head.read(file)
 		if err != nil {
 			return nil, err

@@ -115,7 +115,7 @@ func (b *baseline) confirmFiles() error {
 	if confirmed != nil {
 		before = manifestOf(confirmed.plan)
 	}
-	for _, path := range differing(before, b.tx.manifest) {
+	for _, path := range changedPaths(before, b.tx.manifest) {
 		data, err := b.tx.current().read(path)
 		if err != nil {
 			return err

@@ -71,11 +71,11 @@ func (ed *edit) put(file string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if c := ed.draft.Files[file]; c != nil && same(c.New, data) {
+	if c := ed.draft.Files[file]; c != nil && sameFile(c.New, data) {
 		return nil
 	}
 	ed.draft.Finished = slices.DeleteFunc(ed.draft.Finished, func(id string) bool { return id == path.Base(path.Dir(file)) })
-	if ed.draft.Files[file] = (&Change{Old: old, New: data}); same(old, data) && pathProblem(file) == "" {
+	if ed.draft.Files[file] = (&Change{Old: old, New: data}); sameFile(old, data) && pathProblem(file) == "" {
 		delete(ed.draft.Files, file)
 	}
 	return nil

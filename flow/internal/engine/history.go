@@ -71,7 +71,7 @@ func (e *Engine) revert(ctx context.Context, rev string, seen *string) (*Draft, 
 		for path, c := range ed.draft.Files {
 			c.Sealed = true // the proofs are the history's, not the caller's
 			// A step that was only unlinked is still there, and linking it again is enough.
-			if data, err := ed.disk.Read(path); c.Old == nil && err == nil && same(data, c.New) {
+			if data, err := ed.disk.Read(path); c.Old == nil && err == nil && sameFile(data, c.New) {
 				delete(ed.draft.Files, path)
 			}
 		}
@@ -84,7 +84,7 @@ func (e *Engine) revert(ctx context.Context, rev string, seen *string) (*Draft, 
 
 func changesBetween(before, after *version) (map[string]*Change, error) {
 	files := map[string]*Change{}
-	for _, path := range differing(manifestOf(before.plan), manifestOf(after.plan)) {
+	for _, path := range changedPaths(manifestOf(before.plan), manifestOf(after.plan)) {
 		old, err := before.read(path)
 		if err != nil {
 			return nil, err

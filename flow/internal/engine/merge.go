@@ -15,7 +15,7 @@ import (
 // It returns the result, or the line of theirs at which the two conflict.
 func applyChange(path string, c *Change, theirs []byte) (merged []byte, conflict int) {
 	switch {
-	case same(c.Old, theirs) || same(c.New, theirs):
+	case sameFile(c.Old, theirs) || sameFile(c.New, theirs):
 		return c.New, 0
 	case c.appends(path):
 		return appendTo(theirs, c.appended()), 0

@@ -104,12 +104,12 @@ func (d *draft) moveTo(base *version) error {
 		merged, line := applyChange(path, c, theirs)
 		if d.Blind && d.Base == base.revision {
 			merged, line = c.New, 0
-		} else if d.Blind && theirs != nil && !same(theirs, c.New) {
+		} else if d.Blind && theirs != nil && !sameFile(theirs, c.New) {
 			line = 1
 		}
 		if line > 0 {
 			conflicts = append(conflicts, failure("conflict", path, plan.Pos{Line: line, Column: 1}, "this is the line as the plan has it now", "the draft and the plan both changed this"))
-		} else if !same(merged, theirs) || pathProblem(path) != "" {
+		} else if !sameFile(merged, theirs) || pathProblem(path) != "" {
 			files[path] = &Change{Old: theirs, New: merged, Sealed: c.Sealed, ModeFrom: c.ModeFrom}
 		}
 	}

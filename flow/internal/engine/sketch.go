@@ -130,7 +130,7 @@ func (ed *edit) layOver(id string) error {
 		if conflict > 0 {
 			merged = c.New
 		}
-		if pathProblem(file) == "" && !same(theirs, merged) {
+		if pathProblem(file) == "" && !sameFile(theirs, merged) {
 			ed.draft.Files[file] = &Change{Old: theirs, New: merged, Sealed: c.Sealed}
 		}
 	}

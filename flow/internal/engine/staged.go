@@ -113,7 +113,7 @@ func plansIn(index git.Index) map[string]bool {
 }
 
 func stagedChanges(index git.Index) []string {
-	return differingBy(index.Head, index.Staged, func(e git.Entry) string { return e.Path })
+	return changedPathsBy(index.Head, index.Staged, func(e git.Entry) string { return e.Path })
 }
 
 func (tx *planTx) checkStaged(repo *git.Repo, index git.Index, touched bool, opts CheckOptions) (*Report, error) {

@@ -152,7 +152,7 @@ func (tx *planTx) recordHandEdits() error {
 	if tx.history.Head() == tx.revision {
 		return nil
 	}
-	state, err := tx.holdConfirmed()
+	state, err := tx.keepConfirmedVersions()
 	if err != nil {
 		return err
 	}
