@@ -48,7 +48,7 @@ func (tx *planTx) claimsPath() string {
 
 func (tx *planTx) leaseTime() time.Duration { return cmp.Or(tx.plan.Policy().Lease, defaultLease) }
 
-// holds reports whether a lease is the caller's. One name in two worktrees is two workers.
+// holds reports whether a lease is the caller's. The same name in another worktree counts as someone else.
 func (e scope) holds(l lease.Lease) bool {
 	return l.Proof == "" && l.Checkout == e.dir && e.actor.is(Actor{Name: l.Holder, Agent: l.Agent})
 }
@@ -85,7 +85,7 @@ func (tx *planTx) takenAmong(table lease.Table, rivals map[string]rival) map[str
 	return taken
 }
 
-// states also returns the claims, with those of other clones in place of any that they have beaten.
+// states returns the steps' states and the claims. Where another clone has won a step, its claim replaces the local one.
 func (tx *planTx) states(given plan.Given) (*plan.States, lease.Table, error) {
 	table, err := tx.leases.Read(tx.claimsPath(), time.Now())
 	if err != nil {

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// BriefTimeout bounds an exchange that a command can do without, and FreshFor is how long its answer serves.
+	// BriefTimeout limits a call to the remote that a command does not depend on. Its answer is reused for FreshFor.
 	BriefTimeout = 5 * time.Second
 	FreshFor     = 10 * time.Second
 )
@@ -49,7 +49,7 @@ func (tx *planTx) team() *Team {
 	return &Team{remote.Open(repo, name), repo, tx.claimsPath(), tx.leaseTime(), tx.plan, tx.leases}
 }
 
-// viewAfterSync is look, but where claims are shared it first runs ask.
+// viewAfterSync is viewRecorded. If claims are shared, it first calls ask to hear from the remote.
 func (e *Engine) viewAfterSync(ctx context.Context, ask func(*Team, context.Context) error, fn func(*planTx) error) error {
 	var t *Team
 	if err := e.viewRecorded(ctx, func(tx *planTx) error {
@@ -101,7 +101,7 @@ func (t *Team) refresh(ctx context.Context) error {
 	return t.Exchange(ctx, func(s *remote.Session) error { return t.exchange(ctx, s) })
 }
 
-// refreshBriefly is refresh for a command that only shows the claims, and so never fails for want of them.
+// refreshBriefly is refresh for a command that only shows the claims. It gives up early, and never fails.
 func (t *Team) refreshBriefly(ctx context.Context) error {
 	if view := t.Seen(); time.Since(view.Looked).Abs() > FreshFor {
 		t.tryBriefly(ctx, view, t.exchange)
@@ -109,18 +109,18 @@ func (t *Team) refreshBriefly(ctx context.Context) error {
 	return nil
 }
 
-// upkeep passes on what a command has done to this clone's leases. If it fails, a later command does.
-func (t *Team) upkeep(ctx context.Context) {
+// pushLeaseChanges sends the remote the changes that a command made to this clone's leases. If that fails, a later command sends them.
+func (t *Team) pushLeaseChanges(ctx context.Context) {
 	if t == nil {
 		return
 	}
 	view := t.Seen()
-	if table, err := t.leases.Read(t.table, time.Now()); err == nil && len(t.due(table, view)) > 0 {
+	if table, err := t.leases.Read(t.table, time.Now()); err == nil && len(t.outOfSync(table, view)) > 0 {
 		t.tryBriefly(ctx, view, t.publish)
 	}
 }
 
-// tryBriefly leaves alone a remote that has just failed, so that not every command waits for it.
+// tryBriefly calls the remote with a short timeout. It skips a remote that has just failed, so that not every command waits for it.
 func (t *Team) tryBriefly(ctx context.Context, view *remote.View, fn func(context.Context, *remote.Session) error) {
 	if time.Since(view.Failed).Abs() < min(t.Lease/10, time.Minute) {
 		return
@@ -128,13 +128,13 @@ func (t *Team) tryBriefly(ctx context.Context, view *remote.View, fn func(contex
 	_ = t.Within(BriefTimeout).Visit(ctx, func(s *remote.Session) error { return fn(ctx, s) })
 }
 
-// binds reports whether a lease keeps this clone from its step.
-func (t *Team) binds(h remote.Held) bool {
+// heldByOther reports whether another clone's lease keeps this clone from taking the step.
+func (t *Team) heldByOther(h remote.Held) bool {
 	return !h.Mine && h.Expires.After(time.Now()) && (h.Entry == "" || t.plan.Memo(h.Entry) == nil)
 }
 
-// due returns the steps on which the remote and this clone's table disagree.
-func (t *Team) due(table lease.Table, view *remote.View) (steps []string) {
+// outOfSync returns the steps on which the remote and this clone's table disagree.
+func (t *Team) outOfSync(table lease.Table, view *remote.View) (steps []string) {
 	for id, l := range table {
 		switch h := view.Lease(id); {
 		case l.Proof != "" && l.Entry == "":
@@ -161,7 +161,7 @@ func (t *Team) publish(ctx context.Context, s *remote.Session) error {
 			return err
 		}
 		table, err := t.leases.Read(t.table, time.Now())
-		due := t.due(table, s.View)
+		due := t.outOfSync(table, s.View)
 		if err != nil || due == nil {
 			return err
 		}
@@ -169,7 +169,7 @@ func (t *Team) publish(ctx context.Context, s *remote.Session) error {
 			switch l, held := table[id]; {
 			case !held || l.Proof != "" && l.Entry == "":
 				err = s.Release(id)
-			case l.Proof == "" && t.binds(s.Lease(id)):
+			case l.Proof == "" && t.heldByOther(s.Lease(id)):
 				err = t.Drop(ctx, id)
 			default:
 				err = s.Put(remote.Lease{Step: id, Holder: l.Holder, Host: host, Entry: l.Entry}, time.Until(l.Expires))
@@ -182,8 +182,8 @@ func (t *Team) publish(ctx context.Context, s *remote.Session) error {
 	return nil
 }
 
-// dropLost gives up in the table what another clone has released or taken over, or publish would take it back.
-// So it does a finish that the default branch now tells of, whose lease would outlast a revert.
+// dropLost removes from the table the leases that another clone has released or taken over, or publish would take them again.
+// It also ends the lease of a finish that has reached the default branch, or the step would stay taken after a revert.
 func (t *Team) dropLost(ctx context.Context, s *remote.Session) error {
 	over := slices.Clone(s.Lost)
 	for _, h := range s.Leases {
@@ -223,10 +223,10 @@ func (t *Team) Drop(ctx context.Context, id string) error {
 	})
 }
 
-// A rival is why a step is taken in another clone.
+// A rival says who has a step in another clone, and why it is taken.
 type rival struct{ holder, why string }
 
-// rivals returns the steps that other clones hold, or have moved on in a way that is not merged here.
+// rivals returns the steps that other clones have claimed, or have a result for that is not merged here.
 func (t *Team) rivals(view *remote.View) map[string]rival {
 	rivals := map[string]rival{}
 	for _, name := range slices.Sorted(maps.Keys(view.Branches)) {
@@ -238,7 +238,7 @@ func (t *Team) rivals(view *remote.View) map[string]rival {
 	}
 	for _, h := range view.Leases {
 		switch who := h.Holder + " on " + h.Host; {
-		case !t.binds(h):
+		case !t.heldByOther(h):
 		case h.Entry == "":
 			rivals[h.Step] = rival{who, fmt.Sprintf("%s claimed it, until %s", who, h.Expires.UTC().Format(time.RFC3339))}
 		case rivals[h.Step] == rival{}:
@@ -248,7 +248,7 @@ func (t *Team) rivals(view *remote.View) map[string]rival {
 	return rivals
 }
 
-// rivals is as of the last look at the remote.
+// rivals uses what was last fetched from the remote, and fetches nothing.
 func (tx *planTx) rivals() map[string]rival {
 	if t := tx.team(); t != nil {
 		return t.rivals(t.Seen())
@@ -256,7 +256,7 @@ func (tx *planTx) rivals() map[string]rival {
 	return nil
 }
 
-// staleClaims says so if what is shown of other clones' claims may be out of date.
+// staleClaims returns a note if other clones' claims, as they are shown, may be out of date.
 func (tx *planTx) staleClaims() []string {
 	t := tx.team()
 	if t == nil {

@@ -59,7 +59,7 @@ func (t *Team) confirm(ctx context.Context, id string) (won bool, err error) {
 	return won, err
 }
 
-// beforeFinish learns whether another clone has a step. Its holder can do without the remote while the lease lasts.
+// beforeFinish asks the remote whether another clone has a step. While our own lease lasts, an unreachable remote is no error.
 func beforeFinish(id string) func(*Team, context.Context) error {
 	return func(t *Team, ctx context.Context) error {
 		if step := t.plan.Step(id); step != nil {
@@ -78,7 +78,7 @@ func (e *Engine) releaseShared(ctx context.Context, t *Team, id string) (release
 		if err := t.look(ctx, s); err != nil {
 			return err
 		}
-		if h := s.Lease(id); t.binds(h) && !e.actor.Agent {
+		if h := s.Lease(id); t.heldByOther(h) && !e.actor.Agent {
 			for err := remote.ErrLost; err != nil; err = s.Release(id) {
 				if !errors.Is(err, remote.ErrLost) {
 					return err
@@ -89,7 +89,7 @@ func (e *Engine) releaseShared(ctx context.Context, t *Team, id string) (release
 		if r, taken := t.rivals(s.View)[id]; taken && e.actor.Agent {
 			return fault.New(fault.NotAllowed, fault.NotHolder, "take another step with `{flow claim}`, or ask a person to release this one", "%s is taken: %s", id, r.why)
 		} else if taken {
-			// A result on a branch is no lease. It is overlooked here until that branch moves.
+			// A result on a branch has no lease to release, so this clone ignores it until that branch changes.
 			for _, b := range s.Branches {
 				delete(b.Results, id)
 			}

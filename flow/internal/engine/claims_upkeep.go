@@ -47,14 +47,14 @@ func (r Claims) Held() (ids []string, err error) {
 	return ids, err
 }
 
-// renewClaims returns the team, if there is one, to be told once the plan's lock is free.
+// renewClaims renews the caller's leases. It returns the team, if any, so that the remote can be told after the plan is unlocked.
 func (tx *planTx) renewClaims() *Team {
 	r := tx.claims()
 	r.renew(tx.ctx)
 	return r.team
 }
 
-// renew may fail unseen: that only lets a lease run out, as it does when its holder is silent.
+// renew ignores errors: at worst the lease runs out, as it would if its holder made no calls.
 func (r Claims) renew(ctx context.Context) {
 	due := func(table lease.Table) (ids []string) {
 		for id, l := range table {
@@ -95,8 +95,8 @@ func (r Claims) Keep(ctx context.Context) (stop func()) {
 	return cancel
 }
 
-// settleClaims follows a commit: a finished step stays taken for other worktrees, a renamed one keeps
-// its claim, and one that was reopened, blocked or removed is free. The commit stands even if this fails.
+// settleClaims updates the claims after a commit. A finished step stays taken for other worktrees, a renamed one keeps
+// its claim, and one that was reopened, blocked or removed is freed. The commit stands even if this fails.
 func (tx *planTx) settleClaims(d *draft, after *plan.Plan) {
 	repo, _ := tx.repo()
 	if table, _ := tx.leases.Read(tx.claimsPath(), time.Now()); len(table) == 0 && (repo == nil || len(d.Finished) == 0) {
@@ -113,7 +113,7 @@ func (tx *planTx) settleClaims(d *draft, after *plan.Plan) {
 			finished := slices.Contains(d.Finished, e.Step)
 			switch settled[e.Step] = true; {
 			case held && l.Holder == RunName && l.Proof == "" && tx.plan.Policy().Remote != "":
-				// A shared run keeps its lease until it has pushed what came of the step.
+				// A shared run keeps its lease until it has pushed the step's result.
 			case finished && repo != nil && after.Proven(step) && !tx.plan.Proven(was):
 				table[step.ID] = lease.Lease{Step: step.ID, Holder: d.Authors[0].Name, Agent: d.Authors[0].Agent, Checkout: tx.dir,
 					Expires: now().Add(keepFinished), Asked: step.Proof.Asked, Proof: step.Proof.At, Entry: tx.sharedResult(after, step.ID)}

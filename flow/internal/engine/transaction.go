@@ -91,7 +91,7 @@ func (e *Engine) view(ctx context.Context, fn func(*planTx) error, prepares ...p
 // viewRecorded runs fn on the plan, first recording its revision so that fn can hand that out.
 func (e *Engine) viewRecorded(ctx context.Context, fn func(*planTx) error) error {
 	var t *Team
-	defer func() { t.upkeep(ctx) }()
+	defer func() { t.pushLeaseChanges(ctx) }()
 	unrecorded := false
 	err := e.view(ctx, func(tx *planTx) error {
 		if unrecorded = tx.history.Head() != tx.revision; unrecorded {
@@ -122,7 +122,7 @@ func (e *Engine) update(ctx context.Context, fn func(*planTx) error) error {
 	}
 	const attempts = 5
 	var t *Team
-	defer func() { t.upkeep(ctx) }()
+	defer func() { t.pushLeaseChanges(ctx) }()
 	return fault.Wrap(e.writeStore(ctx, func(history *revision.Tx) (err error) {
 		for range attempts {
 			err = e.begin(ctx, history, func(tx *planTx) error {
