@@ -173,7 +173,7 @@ func (tx *planTx) commit(d *draft, after *plan.Plan) error {
 		entry.Approvers = append(entry.Approvers, v.Reviewer)
 	}
 	state := b.state()
-	maps.Copy(state, tx.closing(&done))
+	maps.Copy(state, tx.closingRecords(&done))
 	if err := tx.history.Commit(changes, result, tx.read, entry, state); err != nil {
 		return err
 	}
@@ -182,7 +182,7 @@ func (tx *planTx) commit(d *draft, after *plan.Plan) error {
 	return nil
 }
 
-// staleError says what has moved since the draft's base.
+// staleError says which files have changed since the draft's base.
 func (tx *planTx) staleError(d *draft) error {
 	snapshot, err := tx.history.Snapshot(d.Base)
 	if err != nil {

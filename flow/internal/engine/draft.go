@@ -188,7 +188,7 @@ func (e *Engine) Discard(ctx context.Context, id string) (*Draft, error) {
 			return fault.New(fault.NotAllowed, fault.NotAuthor, phrase.Of("reject it instead: {flow review %s --reject -m WHY}", d.ID), "draft %s is %s's, and only its author or a person can discard it", d.ID, d.Authors[0].Name)
 		}
 		d.Discarded = true
-		return tx.history.Put(tx.closing(d))
+		return tx.history.Put(tx.closingRecords(d))
 	})
 }
 

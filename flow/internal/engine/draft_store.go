@@ -48,7 +48,7 @@ type draft struct {
 	NotesWording []phrase.Text     `json:"notes_wording,omitempty"`
 	Entry        string            `json:"entry,omitempty"`
 
-	// What validation made of it, at Base.
+	// The results of validating it at Base.
 	Digest      string            `json:"digest"`
 	Class       plan.Class        `json:"class"`
 	Effects     []plan.Effect     `json:"effects,omitempty"`
@@ -130,8 +130,8 @@ func (tx *planTx) save(d *draft) error {
 	return tx.history.Put(state)
 }
 
-// closing returns the records that move a stored draft among the closed, and now and then clears old ones out.
-func (tx *planTx) closing(d *draft) revision.State {
+// closingRecords returns the records that move a stored draft to the closed folder. Now and then it also deletes old closed drafts.
+func (tx *planTx) closingRecords(d *draft) revision.State {
 	d.Closed = now()
 	state := revision.State{}
 	if !d.stored {

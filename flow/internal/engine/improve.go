@@ -44,7 +44,7 @@ func (e *Engine) Improve(ctx context.Context, file string, opts ImproveOptions) 
 		if err != nil {
 			return nil, err
 		}
-		// Or an agent could dictate a change, and then approve it as someone else's.
+		// The caller counts as an author, or an agent could dictate a change and then approve it as someone else's.
 		if e.actor.Agent && !d.by(e.actor) {
 			d.Authors = append(d.Authors, e.actor)
 		}

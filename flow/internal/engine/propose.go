@@ -73,7 +73,7 @@ func (tx *planTx) startProposal(p Proposal) (d *draft, base *version, err error)
 			return nil, nil, err
 		}
 		if !d.by(tx.actor) {
-			if err := tx.join(d); err != nil {
+			if err := tx.addAuthor(d); err != nil {
 				return nil, nil, err
 			}
 		}
@@ -101,11 +101,11 @@ func (tx *planTx) startProposal(p Proposal) (d *draft, base *version, err error)
 	return d, base, d.moveTo(base)
 }
 
-// join makes the caller one of a draft's authors, and keeps what the others wrote.
-func (tx *planTx) join(d *draft) error {
+// addAuthor adds the caller to a draft's authors, and keeps a copy of what the others wrote.
+func (tx *planTx) addAuthor(d *draft) error {
 	earlier := *d
 	earlier.ID, earlier.Discarded = tx.newDraft("").ID, true
-	state := tx.closing(&earlier)
+	state := tx.closingRecords(&earlier)
 	d.Authors = append(d.Authors, tx.actor)
 	d.note("%s amended this; `{flow diff %s}` shows it as it was", tx.actor.Name, earlier.ID)
 	return tx.history.Put(state)

@@ -34,21 +34,21 @@ func (e *Engine) Rebase(ctx context.Context, id string) (*Draft, error) {
 }
 
 func (tx *planTx) rebase(d *draft) error {
-	before, substance := d.standing(), d.substance()
+	before, substance := d.standing(), d.approvedContent()
 	if err := d.moveTo(tx.current()); err != nil {
 		return err
 	}
 	if len(d.Files) == 0 && len(d.Refused) == 0 {
 		d.Revision, d.Effects, d.Diagnostics = tx.revision, nil, nil
 		d.note("the plan has these changes already")
-		return tx.history.Put(tx.closing(d))
+		return tx.history.Put(tx.closingRecords(d))
 	}
 	if _, err := tx.validate(d, tx.current()); err != nil {
 		return err
 	}
-	unchanged := d.substance() == substance
+	unchanged := d.approvedContent() == substance
 	for _, v := range before {
-		// A rebase must not be a way to shake off a rejection.
+		// A rejection must still count after a rebase.
 		if v.Digest = d.Digest; unchanged || !v.Approve {
 			d.Verdicts = append(d.Verdicts, v)
 		}
@@ -56,9 +56,9 @@ func (tx *planTx) rebase(d *draft) error {
 	return tx.save(d)
 }
 
-// substance is what an approval was given for: the lines that the draft adds and removes, its class, and what it loosens.
+// approvedContent is what an approval was given for: the lines that the draft adds and removes, its class, and what it loosens.
 // The ids and times that flow puts in entries and proofs are not part of it.
-func (d *draft) substance() string {
+func (d *draft) approvedContent() string {
 	var b strings.Builder
 	b.WriteString(string(d.Class) + "\n")
 	for _, e := range d.Effects {

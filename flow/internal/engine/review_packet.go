@@ -73,7 +73,7 @@ func (tx *planTx) addBackground(packet *role.Packet) error {
 			return err
 		}
 		packet.Add(doc.title, text)
-		// Or the author could take a must-not out by hand for as long as the review lasts.
+		// Show the confirmed text too, or the author could remove a must-not by hand while the review runs.
 		if slices.ContainsFunc(loosened, func(e plan.Effect) bool { return plan.RoleOf(e.File) == doc.role }) {
 			confirmed, _ := b.version()
 			was, err := prose(confirmed, doc.role)

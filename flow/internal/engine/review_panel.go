@@ -40,11 +40,11 @@ func (tx *planTx) panelRoles(names []string) ([]plan.RoleConfig, error) {
 			roles = append(roles, *config)
 		}
 	}
-	return roles, tx.mustTrust(roles)
+	return roles, tx.mustHaveConfirmedRoles(roles)
 }
 
-// mustTrust keeps an agent from being judged by a panel that it may have written itself.
-func (tx *planTx) mustTrust(roles []plan.RoleConfig) error {
+// mustHaveConfirmedRoles refuses to start roles for an agent while a hand edit of them is unconfirmed: the agent may have written them itself.
+func (tx *planTx) mustHaveConfirmedRoles(roles []plan.RoleConfig) error {
 	if !tx.actor.Agent {
 		return nil
 	}
@@ -74,7 +74,7 @@ func (tx *planTx) mustTrust(roles []plan.RoleConfig) error {
 	return err
 }
 
-// hear starts roles in the project's folder.
-func (e *Engine) hear(ctx context.Context, turns []*panel.Turn, progress io.Writer) {
+// askRoles starts roles in the project's folder.
+func (e *Engine) askRoles(ctx context.Context, turns []*panel.Turn, progress io.Writer) {
 	panel.Hear(ctx, e.ask, role.Place{Work: e.workDir(), Plan: e.dir}, turns, progress)
 }

@@ -9,11 +9,14 @@ import (
 	"github.com/flow/flow/flow/internal/role"
 )
 
-// binds reports whether a verdict is a rejection that proposing again must not shed: a person's, or a started role's.
-func binds(v panel.Verdict) bool { return !v.Approve && v.Absent == nil && (v.Started || !v.Agent) }
+// isBindingRejection reports whether a rejection still applies when the same change is proposed again.
+// That is so for one by a person, or by a role that flow started.
+func isBindingRejection(v panel.Verdict) bool {
+	return !v.Approve && v.Absent == nil && (v.Started || !v.Agent)
+}
 
-// recallRejections gives a draft the binding rejections of the same change in other drafts, or proposing
-// it anew would be a way to ask again. It returns the rejected drafts that touch the same files, oldest first.
+// recallRejections copies to a draft the binding rejections of the same change in other drafts, so that proposing
+// it again does not get a second try. It returns the rejected drafts that touch the same files, oldest first.
 func (tx *planTx) recallRejections(d *draft) (related []*draft, err error) {
 	for _, folder := range []string{openFolder, closedFolder} {
 		ids, err := tx.history.List(folder)
@@ -25,7 +28,7 @@ func (tx *planTx) recallRejections(d *draft) (related []*draft, err error) {
 			if err != nil && !errors.Is(err, errDamagedDraft) {
 				return nil, err
 			}
-			if err == nil && id != d.ID && other.Revision == "" && slices.ContainsFunc(other.Verdicts, binds) && d.sharesFileWith(other) {
+			if err == nil && id != d.ID && other.Revision == "" && slices.ContainsFunc(other.Verdicts, isBindingRejection) && d.sharesFileWith(other) {
 				related = append(related, other)
 			}
 		}
@@ -33,12 +36,12 @@ func (tx *planTx) recallRejections(d *draft) (related []*draft, err error) {
 	slices.SortFunc(related, func(a, b *draft) int { return a.Time.Compare(b.Time) })
 	had := len(d.Verdicts)
 	for _, other := range related {
-		if other.substance() != d.substance() {
+		if other.approvedContent() != d.approvedContent() {
 			continue
 		}
 		for _, v := range other.standing() {
 			heard := slices.ContainsFunc(d.standing(), func(own panel.Verdict) bool { return reviewerOf(own).is(reviewerOf(v)) && own.Started == v.Started })
-			if binds(v) && !heard && (v.Started || !d.hasPerson()) {
+			if isBindingRejection(v) && !heard && (v.Started || !d.hasPerson()) {
 				v.Digest, v.Reply = d.Digest, nil
 				d.Verdicts = append(d.Verdicts, v)
 				d.note("%s rejected this same change as draft %s", v.Reviewer, other.ID)
@@ -51,7 +54,7 @@ func (tx *planTx) recallRejections(d *draft) (related []*draft, err error) {
 	return related, err
 }
 
-// sharesFileWith passes over the entry that comes with a change, unless that is all there is.
+// sharesFileWith reports whether two drafts change the same file. It ignores the entry that comes with a change, unless that is the whole change.
 func (d *draft) sharesFileWith(other *draft) bool {
 	for path, c := range d.Files {
 		if other.Files[path] != nil && (len(d.Files) == 1 || !c.appends(path)) {
@@ -62,14 +65,14 @@ func (d *draft) sharesFileWith(other *draft) bool {
 }
 
 // withObjections tells a role why it, or a person, last rejected one of the drafts,
-// so that a token change does not start from a clean slate.
+// so that a trivial change does not make it forget the objection.
 func withObjections(packet role.Packet, name string, drafts []*draft) role.Packet {
 	var own, persons string
 	for _, d := range drafts {
 		for _, v := range d.Verdicts {
-			if binds(v) && !v.Agent {
+			if isBindingRejection(v) && !v.Agent {
 				persons = v.Message
-			} else if binds(v) && strings.EqualFold(v.Reviewer, name) {
+			} else if isBindingRejection(v) && strings.EqualFold(v.Reviewer, name) {
 				own = v.Message
 			}
 		}

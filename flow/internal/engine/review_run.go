@@ -54,10 +54,10 @@ func (e *Engine) RunReview(ctx context.Context, id string, opts RunOptions) (*Dr
 	if err != nil || out.State == DraftCommitted {
 		return out, err
 	}
-	e.hear(ctx, sit.turns, opts.Stream)
+	e.askRoles(ctx, sit.turns, opts.Stream)
 	stopped := ctx.Err()
 	if stopped != nil {
-		// Stopping early must neither shed a rejection, nor leave only the quick approvals.
+		// Stopping early must not lose a rejection, or keep only the approvals that came first.
 		sit.turns = slices.DeleteFunc(sit.turns, func(h *panel.Turn) bool { return h.Absent != nil || h.Answer.Choice == panel.Approve })
 	}
 	return e.withDraft(context.WithoutCancel(ctx), id, func(tx *planTx, d *draft) error {
@@ -75,7 +75,7 @@ func (e *Engine) RunReview(ctx context.Context, id string, opts RunOptions) (*Dr
 	})
 }
 
-// lockReview allows one run on a draft at a time, so that nobody can take the best of several.
+// lockReview allows one review of a draft at a time, so that nobody can run several and keep the best result.
 func (e scope) lockReview(id string) (unlock func(), err error) {
 	dir, err := e.store.Dir("reviews")
 	if err != nil {
@@ -111,7 +111,7 @@ func (tx *planTx) prepareReview(d *draft, opts RunOptions) (sit reviewRun, err e
 	if err := d.invalidError(); err != nil {
 		return sit, err
 	}
-	sit.digest, sit.substance = d.Digest, d.substance()
+	sit.digest, sit.substance = d.Digest, d.approvedContent()
 	refused, err := tx.recallRejections(d)
 	if err != nil {
 		return sit, err
@@ -130,7 +130,7 @@ func (tx *planTx) prepareReview(d *draft, opts RunOptions) (sit reviewRun, err e
 	return sit, err
 }
 
-// recordAnswers binds each answer to the digest that the role saw.
+// recordAnswers stores each answer as a verdict on the version of the draft that the role saw.
 func (tx *planTx) recordAnswers(d *draft, sit reviewRun) error {
 	if err := d.mustBeOpen(); err != nil {
 		return err
@@ -139,8 +139,8 @@ func (tx *planTx) recordAnswers(d *draft, sit reviewRun) error {
 		v := panel.Verdict{Reviewer: h.Role.Name, Agent: true, Started: true, Advisory: h.Role.Advisory, Time: now(), Digest: sit.digest, Absent: h.Absent}
 		if h.Absent == nil {
 			v.Approve, v.Message, v.Statement = h.Answer.Choice == panel.Approve, h.Answer.Reason, h.Answer.Statement
-			// A rebase meanwhile must not be a way to shake off a rejection.
-			if !v.Approve && d.Digest != sit.digest && d.substance() == sit.substance {
+			// A rejection must still count if the draft was rebased while the role was at work.
+			if !v.Approve && d.Digest != sit.digest && d.approvedContent() == sit.substance {
 				v.Digest = d.Digest
 			}
 		}

@@ -81,7 +81,7 @@ func (v *View) Drafts() (drafts []OpenDraft, err error) {
 	for _, d := range open {
 		r, _ := v.tx.ruleOnVerdicts(d) // it rules by the policies that can be read
 		drafts = append(drafts, OpenDraft{ID: d.ID, Message: d.Message, Authors: d.Authors, Class: d.Class,
-			State: r.state, Awaits: r.awaits, Invalid: len(d.Diagnostics) > 0, Version: d.ID + string(r.state) + d.substance()})
+			State: r.state, Awaits: r.awaits, Invalid: len(d.Diagnostics) > 0, Version: d.ID + string(r.state) + d.approvedContent()})
 	}
 	return drafts, err
 }

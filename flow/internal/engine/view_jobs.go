@@ -35,7 +35,7 @@ func (v *View) OpenBoxes(step *plan.Step) []plan.Diagnostic { return v.tx.openBo
 func (v *View) MustFeedGates(j *checks.Job) error { return v.tx.mustFeedGates(j) }
 
 // MustTrust fails if one of the roles has a hand edit that no person has confirmed.
-func (v *View) MustTrust(roles []plan.RoleConfig) error { return v.tx.mustTrust(roles) }
+func (v *View) MustTrust(roles []plan.RoleConfig) error { return v.tx.mustHaveConfirmedRoles(roles) }
 
 // Brief returns what a step's brief is made from.
 func (v *View) Brief(step string) (*brief.Index, brief.Request, error) {

@@ -43,7 +43,7 @@ func (e *Engine) Vote(ctx context.Context, question string, opts VoteOptions) (*
 	if err != nil {
 		return nil, err
 	}
-	if e.hear(ctx, turns, opts.Stream); ctx.Err() != nil {
+	if e.askRoles(ctx, turns, opts.Stream); ctx.Err() != nil {
 		return nil, fault.Wrap(ctx.Err())
 	}
 	result := panel.CountVotes(question, options, turns)
