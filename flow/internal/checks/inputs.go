@@ -41,7 +41,7 @@ func ToJSON(value any) json.RawMessage {
 	return bytes.TrimSpace(b.Bytes())
 }
 
-// A Files is JSON for a command, by the variable that will name its file. It never goes on a shell line.
+// Files holds the JSON for a command, by the variable that will name its file. The JSON is never put on a command line.
 type Files map[string]json.RawMessage
 
 // Write puts the files in a new folder, which the caller removes, and returns the variables.

@@ -31,7 +31,7 @@ type Job struct {
 func (c *Runner) Command(ctx context.Context, j *Job) ([]Result, error) {
 	results, outputs := []Result{}, []json.RawMessage{}
 	for _, given := range j.FilesForEach() {
-		r, err := c.giving(given).Run(ctx, j.Step.ID, plan.Check{Run: j.Step.Run}, j.Step.Timeout, MaxOutputData)
+		r, err := c.withFiles(given).Run(ctx, j.Step.ID, plan.Check{Run: j.Step.Run}, j.Step.Timeout, MaxOutputData)
 		if err != nil {
 			return results, err
 		}
@@ -55,7 +55,7 @@ func (j *Job) FilesForEach() (all []Files) {
 	return all
 }
 
-// Gather makes the step's output of what each of those gave.
+// Gather builds the step's output from the output of each of those starts.
 func (j *Job) Gather(outputs []json.RawMessage) json.RawMessage {
 	if j.Step.Each == nil {
 		return outputs[0]

@@ -56,7 +56,7 @@ type Runner struct {
 	Around func(run func() (Result, error)) (Result, error)
 	// given is what the next command gets as files.
 	given Files
-	// ran lets an identical command run only once.
+	// ran keeps results, so that an identical command runs only once.
 	ran map[checkKey]Result
 }
 
@@ -71,15 +71,15 @@ func NewRunner(dir string, stream, log io.Writer) *Runner {
 	c := &Runner{Dir: dir, output: log, ran: map[checkKey]Result{}}
 	c.Around = func(run func() (Result, error)) (Result, error) { return run() }
 	if stream != nil {
-		c.output = io.MultiWriter(onlooker{stream}, log)
+		c.output = io.MultiWriter(bestEffortWriter{stream}, log)
 	}
 	return c
 }
 
-// An onlooker may stop reading, as `head` does, without failing the check.
-type onlooker struct{ w io.Writer }
+// A bestEffortWriter ignores errors, so that a reader such as `head` can stop without failing the check.
+type bestEffortWriter struct{ w io.Writer }
 
-func (o onlooker) Write(p []byte) (int, error) {
+func (o bestEffortWriter) Write(p []byte) (int, error) {
 	_, _ = o.w.Write(p)
 	return len(p), nil
 }
@@ -112,7 +112,7 @@ func (c *Runner) Run(ctx context.Context, of string, check plan.Check, timeout t
 		}
 		command.Env = slices.Concat(c.Env, env)
 	}
-	// A script must not pass because its last line did.
+	// With set -e, a script fails at its first failing line, and not only at its last.
 	if strings.Contains(check.Run, "\n") && runtime.GOOS != "windows" {
 		command.Line = "set -e; " + check.Run
 	}
@@ -158,8 +158,8 @@ func (c *Runner) Run(ctx context.Context, of string, check plan.Check, timeout t
 	return r, nil
 }
 
-// giving returns the checker for commands that get these files.
-func (c *Runner) giving(h Files) *Runner {
+// withFiles returns a runner whose commands get these files.
+func (c *Runner) withFiles(h Files) *Runner {
 	other := *c
 	other.given = h
 	return &other
@@ -187,10 +187,10 @@ func (c *Runner) all(ctx context.Context, of string, list []plan.Check, timeout 
 	return results, nil
 }
 
-// Step runs a step's own checks, and holds their count of tests against its proof.
+// Step runs a step's own checks, and fails if fewer tests pass than its proof counted.
 func (c *Runner) Step(ctx context.Context, j *Job) (results []Result, tests int, err error) {
 	step := j.Step
-	results, err = c.giving(Files{InputsVariable: j.Inputs}).all(ctx, step.ID, step.Checks, step.Timeout)
+	results, err = c.withFiles(Files{InputsVariable: j.Inputs}).all(ctx, step.ID, step.Checks, step.Timeout)
 	counted := -1
 	for i, r := range results {
 		if tests += r.Tests; step.Checks[i].Counts() {

@@ -98,7 +98,7 @@ func (tx *planTx) diagnose(opts CheckOptions) ([]plan.Diagnostic, error) {
 	}
 	rescued, err := tx.rescued()
 	all := slices.Concat(tx.plan.Diagnostics, watched, tx.unconfirmedDiagnostics(tx.plan, unconfirmed, plan.Warning), loosened, rescued)
-	if tx.shadows() {
+	if tx.hidesAgentFolder() {
 		all = append(all, warning("shadowed-plan", tx.markerPath(), plan.Pos{}, phrase.Of("keep one of the two, or name the other with {-C %s}", agentFolder), shadowing))
 	}
 	if _, gitErr := tx.index(); gitErr != nil && tx.ctx.Err() == nil {
@@ -109,7 +109,7 @@ func (tx *planTx) diagnose(opts CheckOptions) ([]plan.Diagnostic, error) {
 
 const shadowing = "this plan hides the one in " + agentFolder + "/"
 
-func (e scope) shadows() bool {
+func (e scope) hidesAgentFolder() bool {
 	hidden, _ := isPlan(filepath.Join(e.dir, agentFolder))
 	return hidden
 }
@@ -130,7 +130,7 @@ func (e scope) unconfirmedDiagnostics(p *plan.Plan, effects []plan.Effect, sever
 	}
 	var diagnostics []plan.Diagnostic
 	for _, effect := range effects {
-		// Where the plan has an error for the same thing, that says it all.
+		// Leave it out if the plan already has an error about the same thing.
 		step := p.Step(effect.Step)
 		unproven := step != nil && step.Checked() && step.Status == plan.MarkedDone && step.Proof == nil && effect.Pos == step.StatusAt
 		if step == nil || !step.Unreadable && (e.actor.Agent || !unproven) {

@@ -37,13 +37,13 @@ func (tx *planTx) archivable(keep int) []*plan.Entry {
 			formerIDs[m.Was] = true
 		}
 	}
-	// An archive is read first. So once an entry stays, those whose meaning depends on coming after it stay too.
+	// An archive is read before PROGRESS.md. So if an entry stays, the entries that must be read after it stay too.
 	stays, renamesStay := map[*plan.Memo]bool{}, false
 	var old []*plan.Entry
 	for i := range f.Entries[:max(len(f.Entries)-keep, 0)] {
 		e := &f.Entries[i]
 		m := tx.plan.Memo(e.ID)
-		thread, renamed := tx.thread(m), m.Was != "" || formerIDs[m.Step]
+		thread, renamed := tx.firstInChain(m), m.Was != "" || formerIDs[m.Step]
 		if !tx.readersNeed(m) && !stays[thread] && (!renamed || !renamesStay) {
 			old = append(old, e)
 			continue
@@ -60,8 +60,8 @@ func (tx *planTx) readersNeed(m *plan.Memo) bool {
 	return m.Current() && (m.Kind == plan.Decision || m.Kind == plan.Answer || m.Kind == plan.Question)
 }
 
-// thread returns the first of the entries that supersede, answer, retract and restore each other, down to m.
-func (tx *planTx) thread(m *plan.Memo) *plan.Memo {
+// firstInChain returns the first entry of the chain that ends in m, in which each supersedes, answers, retracts or restores another.
+func (tx *planTx) firstInChain(m *plan.Memo) *plan.Memo {
 	const longest = 1000 // hand-edited entries can form a circle
 	for range longest {
 		earlier := tx.plan.Memo(m.Ref)
@@ -101,7 +101,7 @@ func (e *Engine) Compact(ctx context.Context, keep int) (*Compaction, error) {
 		if err := ed.archive(blocks); err != nil {
 			return err
 		}
-		return ed.mustRememberAll()
+		return ed.mustKeepAllEntries()
 	})
 	if draft == nil {
 		return nil, err
@@ -133,9 +133,9 @@ func (ed *edit) archive(blocks []string) error {
 	return nil
 }
 
-// mustRememberAll refuses a move after which any entry is missing, or stands otherwise than it did.
-// The brief is made from nothing else, so it keeps every decision, lesson and question.
-func (ed *edit) mustRememberAll() error {
+// mustKeepAllEntries refuses a move that would lose an entry or change its state.
+// The brief is made from the entries, so it then keeps every decision, lesson and question.
+func (ed *edit) mustKeepAllEntries() error {
 	after, err := ed.validate(ed.draft, ed.base)
 	if err != nil {
 		return err

@@ -33,7 +33,7 @@ func quoteSource(diagnostics []plan.Diagnostic, read func(path string) ([]byte, 
 	return quoted
 }
 
-// planErrors fails if the plan has errors, for commands whose answer is then only partly right.
+// planErrors fails if the plan has errors. It is for commands that still give an answer then, which may be incomplete.
 func (tx *planTx) planErrors() error {
 	var found []plan.Diagnostic
 	for _, d := range tx.plan.Diagnostics {

@@ -34,7 +34,7 @@ func (f *findings) add(part, status string, message, hint phrase.Text) {
 	*f = append(*f, Finding{Part: part, Status: status, Message: message.String(), Hint: hint.String(), Wording: phrase.Wording{Message: message, Hint: hint}})
 }
 
-// otherwise calls a part sound if nothing was found in it.
+// otherwise reports a part as ok if nothing was found in it.
 func (f *findings) otherwise(part string, message phrase.Text) {
 	if !slices.ContainsFunc(*f, func(found Finding) bool { return found.Part == part }) {
 		f.add(part, "ok", message, "")

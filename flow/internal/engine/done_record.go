@@ -13,7 +13,7 @@ import (
 	"github.com/flow/flow/markdown"
 )
 
-// mustStillFinish refuses a finish that waited for review while its step stopped being one that can be finished.
+// mustStillFinish refuses a finish if, while it waited for review, its step changed so that it cannot be finished.
 func (tx *planTx) mustStillFinish(d *draft, after *plan.Plan) error {
 	if !d.stored || len(d.Finished) == 0 {
 		return nil
@@ -38,7 +38,7 @@ func (tx *planTx) mustStillFinish(d *draft, after *plan.Plan) error {
 	return nil
 }
 
-// finish records what the checks showed. ending is the error to return once that is committed.
+// finish records the results of the checks. ending is the error to return once that is committed.
 func (ed *edit) finish(j *checks.Job, blocked *checks.Result) (ending, err error) {
 	step, err := ed.unchanged(j)
 	if err != nil {
@@ -94,7 +94,7 @@ func (ed *edit) prove(step *plan.Step, j *checks.Job) error {
 	return err
 }
 
-// loop goes round again, or asks a person once the rounds are used up.
+// loop starts the loop's next round, or asks a person once the rounds are used up.
 func (ed *edit) loop(step *plan.Step) (ending, err error) {
 	if step.Exhausted() {
 		ed.draft.Message = "block " + step.ID

@@ -65,7 +65,7 @@ func (ed *edit) has(file string) bool {
 	return ed.base.plan.File(file) != nil
 }
 
-// put gives a file new bytes, or deletes it if they are nil. Whatever flow vouched for in it is void.
+// put gives a file new bytes, or deletes it if they are nil. The file then no longer counts as written by flow.
 func (ed *edit) put(file string, data []byte) error {
 	old, err := ed.base.read(file)
 	if err != nil {
@@ -139,7 +139,7 @@ func (ed *edit) writeProof(file string, proof plan.Proof) error {
 	return err
 }
 
-// dropProof takes the proof from a step that is no longer done, but for its count of tests.
+// dropProof removes the proof of a step that is no longer done, and keeps only its count of tests.
 func (ed *edit) dropProof(step *plan.Step) error {
 	if step.Proof == nil {
 		return nil

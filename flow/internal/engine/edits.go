@@ -34,9 +34,9 @@ type Edit struct {
 	Text  string          `json:"text,omitempty"`
 }
 
-// perform makes all of an edit, or none of it.
-func (ed *edit) perform(change Edit) error {
-	drafted, err := ed.drafted()
+// applyEdit makes all of an edit, or none of it.
+func (ed *edit) applyEdit(change Edit) error {
+	drafted, err := ed.onDraftedPlan()
 	if err != nil {
 		return err
 	}
@@ -47,8 +47,8 @@ func (ed *edit) perform(change Edit) error {
 	return err
 }
 
-// drafted returns the same edit, in a scene whose plan is the one that the draft makes so far.
-func (ed *edit) drafted() (_ *edit, err error) {
+// onDraftedPlan returns the same edit, but reading the plan as the draft has changed it so far.
+func (ed *edit) onDraftedPlan() (_ *edit, err error) {
 	tx := *ed.planTx
 	if tx.plan = ed.base.plan; len(ed.draft.Files) > 0 {
 		overlay := source.Overlay{Base: ed.base.source, Changed: map[string]*plan.File{}}
@@ -79,7 +79,7 @@ func (ed *edit) dispatch(change Edit) error {
 	need := plan.Need{Step: change.From, Field: change.Field, Is: change.Is}
 	switch change.Op {
 	case "remove":
-		return ed.cutOut(step)
+		return ed.removeWithEdges(step)
 	case "connect":
 		return ed.connect(step, need)
 	case "disconnect":
@@ -130,8 +130,8 @@ func (ed *edit) disconnect(step *plan.Step, unwanted func(plan.Need) bool) error
 	})
 }
 
-// changeNeeds gives fn one item for each of the step's needs. One that a numbered list implies is
-// among them, since writing the key ends the implication.
+// changeNeeds calls fn with the step's needs. They include one that a numbered list implies,
+// because the list implies nothing once the key is written.
 func (ed *edit) changeNeeds(step *plan.Step, fn func([]*markdown.Value) []*markdown.Value) error {
 	data, err := ed.read(step.Path)
 	if err != nil {
@@ -151,14 +151,14 @@ func (ed *edit) changeNeeds(step *plan.Step, fn func([]*markdown.Value) []*markd
 		return ed.cannotEdit(step.Path, "it has errors")
 	}
 	items = fn(items)
-	// An edge that the draft gives and takes again leaves no key behind.
+	// If the draft adds an edge and removes it again, the key is removed too.
 	if was := ed.base.plan.Step(step.ID); len(items) == 0 && was != nil && !was.NeedsGiven && len(was.Needs) == 0 {
 		return ed.unsetNeeds(step.Path)
 	}
 	return ed.set(step.Path, "needs", &markdown.Value{Kind: markdown.List, Items: items})
 }
 
-// unsetNeeds also takes away a front matter that only this key had brought.
+// unsetNeeds removes the key, and the front matter too if it was added only for this key.
 func (ed *edit) unsetNeeds(file string) error {
 	if err := ed.set(file, "needs", nil); err != nil {
 		return err
@@ -172,8 +172,8 @@ func (ed *edit) unsetNeeds(file string) error {
 	return nil
 }
 
-// cutOut removes a step with the edges that name it. A numbered list closes up by itself.
-func (ed *edit) cutOut(step *plan.Step) error {
+// removeWithEdges removes a step and the edges that name it. A numbered list needs no repair, since its edges are implied.
+func (ed *edit) removeWithEdges(step *plan.Step) error {
 	for _, other := range ed.plan.Steps {
 		if other == step {
 			continue

@@ -32,15 +32,15 @@ func (ed *edit) rewrite(file, was, now string) error {
 		return ed.put(file, append([]byte{}, merged...))
 	}
 	return ed.splice(file, func(doc *markdown.Document) ([]byte, error) {
-		return append([]byte{}, doc.Splice(markdown.Span{End: len(doc.Text)}, spelledLike(doc.Text, string(merged)))...), nil
+		return append([]byte{}, doc.Splice(markdown.Span{End: len(doc.Text)}, withLineEndsOf(doc.Text, string(merged)))...), nil
 	})
 }
 
 // plainText is a text as it comes back from a text box: valid UTF-8, with line feeds.
 func plainText(text string) string { return words.LineFeeds(string([]rune(text))) }
 
-// spelledLike undoes typable: a line that old has keeps its bytes, and a new one gets old's usual line end.
-func spelledLike(old, text string) string {
+// withLineEndsOf undoes plainText: a line that is in old keeps its bytes, and a new line gets old's usual line end.
+func withLineEndsOf(old, text string) string {
 	ending := "\n"
 	if 2*strings.Count(old, "\r\n") > strings.Count(old, "\n") {
 		ending = "\r\n"

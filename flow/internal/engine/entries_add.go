@@ -147,7 +147,7 @@ func (tx *planTx) memo(id string) (*plan.Memo, error) {
 	return nil, fault.New(fault.Usage, fault.NoEntry, "`{flow entries}` lists them", "there is no entry %q", id)
 }
 
-// standing returns an entry that can still be superseded or retracted. Refusing any other is what rules out circles.
+// standing returns an entry that can still be superseded or retracted. Refusing all others prevents cycles.
 func (tx *planTx) standing(id, verb string) (*plan.Memo, error) {
 	m, err := tx.memo(id)
 	switch {

@@ -34,7 +34,7 @@ func (e *Engine) Follow(ctx context.Context, changed func()) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	// These few places lie in folders that come and go, some outside the plan, so they are polled.
-	last := stamps(places)
+	last := fileStamps(places)
 	polling.Go(func() {
 		for ticks := time.Tick(150 * time.Millisecond); ; {
 			select {
@@ -42,7 +42,7 @@ func (e *Engine) Follow(ctx context.Context, changed func()) error {
 				return
 			case <-ticks:
 			}
-			if now := stamps(places); now != last {
+			if now := fileStamps(places); now != last {
 				last = now
 				changed()
 			}
@@ -55,8 +55,8 @@ func (e *Engine) Follow(ctx context.Context, changed func()) error {
 	}))
 }
 
-// stamps gives the size and time of each place that is a file, and of the files directly in each that is a folder.
-func stamps(places []string) string {
+// fileStamps gives the size and time of each place that is a file, and of the files directly in each that is a folder.
+func fileStamps(places []string) string {
 	var b strings.Builder
 	note := func(info fs.FileInfo, err error) {
 		if err == nil && !info.IsDir() {

@@ -32,7 +32,7 @@ func (e *Engine) InRepository(ctx context.Context, path string) bool {
 	return paths.Within(common, path) || other != nil && resolved(other.CommonDir) == common
 }
 
-// resolved is for comparing: a path that cannot be resolved leads to nothing that needs guarding.
+// resolved resolves a path for comparison, and ignores errors: a path that cannot be resolved leads to no guarded file.
 func resolved(path string) string {
 	path, _ = paths.Resolve(path)
 	return path

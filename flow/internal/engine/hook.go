@@ -70,7 +70,7 @@ func UninstallHook(ctx context.Context, dir string, actor Actor) (*Hook, error) 
 	if err != nil {
 		return nil, fault.Wrap(err)
 	}
-	// Another tool's hook is no fault where only the driver was installed.
+	// Another tool's hook is not an error if only the merge driver was installed.
 	if hookErr != nil && (!changed || !errors.Is(hookErr, git.ErrForeignHook)) {
 		return nil, hookError(hookErr)
 	}

@@ -75,7 +75,7 @@ func Import(ctx context.Context, from, dir string, opts ImportOptions, actor Act
 	info, err := os.Stat(dir)
 	switch {
 	case os.IsNotExist(err):
-		// Tried first on no files at all, so that a source that fails leaves not even a folder.
+		// Try on an empty plan first, so that a failed import does not even create the folder.
 		empty, _ := plan.Load(noFiles{}) // nothing is read
 		if err := job.build(dir, noFiles{}, empty, "steps", nil); err != nil || opts.DryRun {
 			return job.result, err

@@ -89,7 +89,7 @@ func (e scope) runner(stream, log io.Writer) *checks.Runner {
 	return r
 }
 
-// reviewTerms digests what work is judged against besides its step, and by whom. An approval does not outlast them.
+// reviewTerms digests the rules, other than the step, that work is reviewed against, and who reviews it. If they change, an approval is void.
 func (tx *planTx) reviewTerms() string {
 	var standards plan.Sum
 	if f := tx.plan.Document(plan.StandardsFile); f != nil {

@@ -16,7 +16,7 @@ func OpenFile(file string, actor Actor) (*Engine, string, error) {
 	if err != nil {
 		return nil, "", fault.Wrap(err)
 	}
-	for _, dir := range homesOf(real) {
+	for _, dir := range possiblePlanDirs(real) {
 		if marked, _ := isPlan(dir); !marked {
 			continue
 		}
@@ -30,8 +30,8 @@ func OpenFile(file string, actor Actor) (*Engine, string, error) {
 	return nil, "", fault.New(fault.Usage, fault.NoPlan, "start one with `{flow init}`", "%s is not a file of any plan", file)
 }
 
-// homesOf returns the folders in which a file's plan could be, by rank.
-func homesOf(file string) (dirs []string) {
+// possiblePlanDirs returns the folders in which a file's plan could be, likeliest first.
+func possiblePlanDirs(file string) (dirs []string) {
 	dir := filepath.Dir(file)
 	if !strings.EqualFold(filepath.Base(file), string(plan.StepFile)) {
 		return []string{dir}

@@ -47,7 +47,7 @@ func (tx *planTx) preview(files map[string][]byte) (*Preview, error) {
 	return &Preview{Revision: saved, Plan: tx.plan, States: states, Diagnostics: quoteSource(diagnostics, tx.read)}, nil
 }
 
-// overlayUnsaved makes the scene one in which these files are saved. Only a scene that writes nothing may.
+// overlayUnsaved makes tx read these files as if they were saved. Use it only in a transaction that writes nothing.
 func (tx *planTx) overlayUnsaved(files map[string][]byte) (err error) {
 	overlay := source.Overlay{Base: tx.disk, Changed: map[string]*plan.File{}}
 	for _, file := range slices.Sorted(maps.Keys(files)) {

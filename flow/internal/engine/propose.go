@@ -122,7 +122,7 @@ func (p Proposal) paths() []string {
 
 func (ed *edit) apply(p Proposal) error {
 	for _, change := range p.Edits {
-		if err := ed.perform(change); err != nil {
+		if err := ed.applyEdit(change); err != nil {
 			return err
 		}
 	}

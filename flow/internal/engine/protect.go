@@ -100,7 +100,7 @@ func (e scope) protectedEffects(changed, confirmed map[string]string) []plan.Eff
 	return effects
 }
 
-// noteProtected remembers the protected files that git cannot vouch for, leaving those already known.
+// noteProtected stores the digests of protected files that git does not track, unless they are stored already.
 func (b *baseline) noteProtected(patterns []string) error {
 	files, sums, err := b.tx.projectOnDisk().match(patterns)
 	for _, file := range files {

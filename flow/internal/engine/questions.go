@@ -34,12 +34,12 @@ func (e *Engine) Ask(ctx context.Context, text, step string) (*Asked, error) {
 		if err := ed.about(entry, step); err != nil {
 			return err
 		}
-		asked := gist(text)
+		asked := normalizeQuestion(text)
 		for _, m := range slices.Backward(ed.plan.Memos) {
-			if m.Kind != plan.Question || !m.Current() || gist(m.Text) != asked {
+			if m.Kind != plan.Question || !m.Current() || normalizeQuestion(m.Text) != asked {
 				continue
 			}
-			// An answer about one step says nothing of another.
+			// An answer about one step does not apply to another.
 			if latest := m.Answer(); latest != nil && (m.About == "" || entry.Step == "" || m.About == entry.Step) {
 				ed.draft.Entry, answer = m.ID, new(describeEntry(latest))
 				break
@@ -57,8 +57,8 @@ func (e *Engine) Ask(ctx context.Context, text, step string) (*Asked, error) {
 	return &Asked{Draft: draft, Answer: answer}, err
 }
 
-// gist is a question without its spacing, letter case and final mark.
-func gist(question string) string {
+// normalizeQuestion is a question without its spacing, letter case and final mark.
+func normalizeQuestion(question string) string {
 	return strings.TrimRight(strings.Join(strings.FieldsFunc(searchForm(question), unicode.IsSpace), ""), "?.!。")
 }
 
@@ -98,7 +98,7 @@ func (e *Engine) Say(ctx context.Context, said string) (*Draft, error) {
 			n, _ := strconv.Atoi(item.ID[1:])
 			last = max(last, n)
 		}
-		// An id that something mentions would arrive already claimed.
+		// Skip an id that the plan mentions already, or the new words would count as claimed at once.
 		claimants := ed.plan.Claimants()
 		for last++; claimants["V"+strconv.Itoa(last)] != nil; {
 			last++

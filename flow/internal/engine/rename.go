@@ -50,7 +50,7 @@ func (ed *edit) rename(oldID, newID string) error {
 		if err := ed.relink(other.Path, step, follow); err != nil {
 			return err
 		}
-		if err := ed.reseal(other, other.Path); err != nil {
+		if err := ed.renewProof(other, other.Path); err != nil {
 			return err
 		}
 	}
@@ -71,14 +71,14 @@ func (ed *edit) move(step *plan.Step, newID string) error {
 		return err
 	}
 	ed.draft.Files[moved].ModeFrom = step.Path
-	if err := ed.reseal(step, moved); err != nil {
+	if err := ed.renewProof(step, moved); err != nil {
 		return err
 	}
 	return ed.put(step.Path, nil)
 }
 
-// reseal keeps a proof good when a rename is all that has changed in its step, which is now at file.
-func (ed *edit) reseal(was *plan.Step, file string) error {
+// renewProof renews a step's proof if a rename is all that has changed in the step, which is now at file.
+func (ed *edit) renewProof(was *plan.Step, file string) error {
 	c := ed.draft.Files[file]
 	if c == nil || !ed.plan.Proven(was) {
 		return nil
@@ -143,7 +143,7 @@ func (ed *edit) relink(file string, step *plan.Step, fn func(*markdown.Document,
 	}
 	return ed.splice(file, func(doc *markdown.Document) ([]byte, error) {
 		data := doc.Splice(markdown.Span{}, "")
-		// From the last link back, so that one that still leads there is not met again.
+		// Go from the last link to the first, so that a link that still leads to the step is not edited twice.
 		for end := len(doc.Text); ; doc = markdown.Parse(data) {
 			links := slices.DeleteFunc(slices.Clone(doc.Links()), func(l markdown.Link) bool { return l.Span.Start >= end || !leadsToStep(l) })
 			if len(links) == 0 {

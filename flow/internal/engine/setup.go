@@ -49,12 +49,12 @@ func (e *Engine) Held(ctx context.Context) (ids []string, err error) {
 	return ids, err
 }
 
-// listeners names the store's record of the agents whose prompts are kept. The store is never committed,
+// promptRecorders names the store's record of the agents whose prompts are kept. The store is never committed,
 // so nobody can opt in for a colleague.
-const listeners = "prompts-from"
+const promptRecorders = "prompts-from"
 
-func readListeners(tx *revision.Tx) ([]string, error) {
-	data, err := tx.Get(listeners)
+func readPromptRecorders(tx *revision.Tx) ([]string, error) {
+	data, err := tx.Get(promptRecorders)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -67,21 +67,21 @@ func (e *Engine) AllowPrompts(ctx context.Context, agent string, allow bool) err
 		return err
 	}
 	return fault.Wrap(e.writeStore(ctx, func(tx *revision.Tx) error {
-		names, err := readListeners(tx)
+		names, err := readPromptRecorders(tx)
 		if err != nil {
 			return err
 		}
 		if names = slices.DeleteFunc(names, func(name string) bool { return name == agent }); allow {
 			names = append(names, agent)
 		}
-		return tx.Put(revision.State{listeners: []byte(strings.Join(names, "\n") + "\n")})
+		return tx.Put(revision.State{promptRecorders: []byte(strings.Join(names, "\n") + "\n")})
 	}))
 }
 
 // PromptsAllowed reports whether [Engine.AllowPrompts] is on for the named agent.
 func (e *Engine) PromptsAllowed(ctx context.Context, agent string) (allowed bool, err error) {
 	err = e.store.View(ctx, func(tx *revision.Tx) error {
-		names, err := readListeners(tx)
+		names, err := readPromptRecorders(tx)
 		allowed = slices.Contains(names, agent)
 		return err
 	})

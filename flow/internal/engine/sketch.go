@@ -75,11 +75,11 @@ func (e *Engine) Sketch(ctx context.Context, opts SketchOptions) (*Sketch, error
 func (tx *planTx) sketch(opts SketchOptions) (*Sketch, error) {
 	sketch := &Sketch{Before: tx.plan, Files: map[string][]byte{}, Failed: map[int]*fault.Error{}}
 	ed := &edit{planTx: tx, draft: tx.newDraft(""), base: tx.current()}
-	if err := ed.layOver(opts.Draft); err != nil {
+	if err := ed.startFromDraft(opts.Draft); err != nil {
 		return nil, err
 	}
 	for i, change := range opts.Edits {
-		err := ed.perform(change)
+		err := ed.applyEdit(change)
 		if refusal, refused := errors.AsType[*fault.Error](err); refused {
 			sketch.Failed[i] = refusal
 		} else if err != nil {
@@ -108,8 +108,8 @@ func (tx *planTx) sketch(opts SketchOptions) (*Sketch, error) {
 	return sketch, nil
 }
 
-// layOver starts from a stored draft's files, taking its own version of one that conflicts.
-func (ed *edit) layOver(id string) error {
+// startFromDraft starts from a stored draft's files, taking its own version of one that conflicts.
+func (ed *edit) startFromDraft(id string) error {
 	if id == "" {
 		return nil
 	}

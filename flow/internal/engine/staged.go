@@ -89,7 +89,7 @@ func plansIn(index git.Index) map[string]bool {
 		} else {
 			others = true
 		}
-		// A symbolic link in place of steps/ or of a step's folder is the plan's business too.
+		// A symbolic link in place of steps/, or of a step's folder, also counts as a change to the plan.
 		parent, _ := path.Split(strings.TrimSuffix(folder, "/"))
 		if strings.EqualFold(name, "steps") && marked[folder] {
 			plans[folder] = true
@@ -155,7 +155,7 @@ func (tx *planTx) unconfirmedInIndex(project *project, staged *version, index gi
 	if err != nil {
 		return nil, err
 	}
-	if repo, _ := tx.repo(); b.repo == nil && hasPlan(index.Head, repo.Prefix+agentFolder+"/") && tx.shadows() {
+	if repo, _ := tx.repo(); b.repo == nil && hasPlan(index.Head, repo.Prefix+agentFolder+"/") && tx.hidesAgentFolder() {
 		return []plan.Effect{{Class: plan.ProtectedClass, Text: shadowing, File: tx.markerPath(), Loosens: true}}, nil
 	} else if b.repo == nil {
 		return tx.unconfirmed()

@@ -37,7 +37,7 @@ func (e *Engine) SuggestRename(ctx context.Context, files map[string][]byte, old
 		if step := tx.plan.Step(oldID); step != nil && !tx.onDisk(step.Path) {
 			return fault.New(fault.Usage, fault.NoStep, "save it first", "%s is not on disk yet, so it cannot be moved", step.Path)
 		}
-		// Its mentions could not be changed, and would break unseen.
+		// Refuse if an unreadable step mentions the id: that mention cannot be updated, and would break unnoticed.
 		for _, step := range tx.plan.Steps {
 			if step.Unreadable {
 				if data, _ := tx.current().read(step.Path); strings.Contains(markdown.Decode(data), oldID) {
@@ -75,7 +75,7 @@ func (tx *planTx) suggest(title string, build func(*edit) error) (*Suggestion, [
 	for _, file := range slices.Sorted(maps.Keys(ed.draft.Files)) {
 		if c := ed.draft.Files[file]; c.ModeFrom != "" {
 			suggestion.Put[c.ModeFrom] = c.New
-			suggestion.From, suggestion.To = tx.moving(c.ModeFrom, file)
+			suggestion.From, suggestion.To = tx.whatToMove(c.ModeFrom, file)
 		} else if c.New != nil {
 			suggestion.Put[file] = c.New
 		}
@@ -83,8 +83,8 @@ func (tx *planTx) suggest(title string, build func(*edit) error) (*Suggestion, [
 	return suggestion, ed.draft.Diagnostics, nil
 }
 
-// moving returns what to move so that a step's file gets to its new place: its folder, if nothing else goes along.
-func (tx *planTx) moving(from, to string) (string, string) {
+// whatToMove returns what to move to get a step's file to its new path: its whole folder, if that moves nothing else with it.
+func (tx *planTx) whatToMove(from, to string) (string, string) {
 	if names, _ := tx.disk.List(path.Dir(from)); len(names) == 1 && (!tx.onDisk(path.Dir(to)) || strings.EqualFold(from, to)) {
 		return path.Dir(from), path.Dir(to)
 	}

@@ -22,7 +22,7 @@ func (e *Engine) SuggestFixes(ctx context.Context, files map[string][]byte, diag
 		for i, d := range diagnostics {
 			for _, f := range tx.fixes(d) {
 				suggestion, added, err := tx.suggest(f.title, f.build)
-				// Mending a key can bring errors in its value to light, and is right all the same.
+				// Fixing a key can reveal errors in its value. The fix is still right.
 				if err == nil && !slices.ContainsFunc(added, func(a plan.Diagnostic) bool { return d.Code != "unknown-key" || a.Code == "bad-front-matter" }) {
 					all[i] = append(all[i], *suggestion)
 				}

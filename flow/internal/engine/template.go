@@ -55,7 +55,7 @@ func templateFiles(name string) (map[string][]byte, error) {
 		return nil, fault.New(fault.Invalid, fault.InvalidPlan, phrase.Of("`{flow check -C %s}` shows them", name), "the template in %s has errors", name)
 	}
 	for _, f := range p.Files {
-		// What was said and done belongs to the other plan.
+		// The user's words and the progress belong to the other plan, and are not copied.
 		if role := plan.RoleOf(f.Path); role == plan.VoiceFile || role == plan.ProgressFile || role == plan.ArchiveFile {
 			continue
 		}

@@ -30,7 +30,7 @@ func (e *Engine) Watch(ctx context.Context, opts CheckOptions, fn func(*Report, 
 // watchedFolders returns every folder that loading the plan looks into, whether or not it is there yet.
 func (e *Engine) watchedFolders() []string {
 	disk := source.NewDisk(e.dir, e.storePath("cache"), nil)
-	spy := &folderSpy{Source: disk, folders: map[string]bool{".": true}}
+	spy := &folderRecorder{Source: disk, folders: map[string]bool{".": true}}
 	if p, err := plan.Load(spy); err == nil && p.Document(plan.WorkflowFile) != nil {
 		for _, link := range p.Document(plan.WorkflowFile).Links {
 			spy.note(link.Path)
@@ -39,13 +39,13 @@ func (e *Engine) watchedFolders() []string {
 	return slices.Sorted(maps.Keys(spy.folders))
 }
 
-// A folderSpy notes which folders a plan is read from. It parses no step.
-type folderSpy struct {
+// A folderRecorder notes which folders a plan is read from. It parses no step.
+type folderRecorder struct {
 	plan.Source
 	folders map[string]bool
 }
 
-func (s *folderSpy) note(file string) {
+func (s *folderRecorder) note(file string) {
 	if revision.CheckPath(file) != nil {
 		return
 	}
@@ -54,12 +54,12 @@ func (s *folderSpy) note(file string) {
 	}
 }
 
-func (s *folderSpy) List(folder string) ([]plan.Name, error) {
+func (s *folderRecorder) List(folder string) ([]plan.Name, error) {
 	s.note(path.Join(folder, string(plan.StepFile)))
 	return s.Source.List(folder)
 }
 
-func (s *folderSpy) Files(paths []string) ([]*plan.File, error) {
+func (s *folderRecorder) Files(paths []string) ([]*plan.File, error) {
 	files := make([]*plan.File, len(paths))
 	for i, file := range paths {
 		if s.note(file); plan.RoleOf(file) == plan.WorkflowFile {

@@ -20,7 +20,7 @@ type Absence struct {
 	Tail string `json:"tail,omitempty"`
 }
 
-// Default is who is asked when the caller names nobody. Other roles may be workers, so it is not all of them.
+// Default returns the roles to ask when the caller names none. It is not every role, since some may be workers.
 func Default(policy plan.Policy) []string {
 	switch reviewer := policy.Role("reviewer"); {
 	case len(policy.Reviewers) > 0:

@@ -8,13 +8,13 @@ import (
 const (
 	// Approve is the choice by which a reviewer approves.
 	Approve = "approve"
-	// MaxDiff is about all that a model can read. A diff is never cut, since what is unseen would be approved too.
+	// MaxDiff is roughly the most that a model can read. A diff is never cut, since the part left out would be approved unread.
 	MaxDiff = 1 << 20
-	// maxBackground bounds each list that only gives the lie of the land.
+	// maxBackground limits the size of each list that is only there as context.
 	maxBackground = 24 << 10
 )
 
-// MaxRewrite is about all that a model will write out in one answer.
+// MaxRewrite is roughly the most that a model will write in one answer.
 const MaxRewrite = 64 << 10
 
 // ReviewTask asks for a verdict on a draft.

@@ -8,7 +8,7 @@ import (
 	"github.com/flow/flow/flow/plan"
 )
 
-// A Verdict is one reviewer's word on one version of a draft.
+// A Verdict is one reviewer's approval or rejection of one version of a draft.
 type Verdict struct {
 	Reviewer string    `json:"reviewer"`
 	Agent    bool      `json:"agent"`
@@ -16,7 +16,7 @@ type Verdict struct {
 	Message  string    `json:"message"`
 	Time     time.Time `json:"time"`
 	Digest   string    `json:"digest"`
-	// Started is set when flow itself started the reviewer, so that its name is more than a label.
+	// Started is set when flow itself started the reviewer, so that it is known to be that role, and not a caller using its name.
 	Started bool `json:"started"`
 	// Advisory is set for a role that had no vote.
 	Advisory bool `json:"advisory,omitempty"`
@@ -24,7 +24,7 @@ type Verdict struct {
 	Statement string `json:"statement,omitempty"`
 	// Reply is the written answer to a dissent.
 	Reply *Reply `json:"reply,omitempty"`
-	// Absent marks the stored record of a role that gave no verdict. A draft has those under Missing.
+	// Absent is set in the stored record of a role that gave no verdict. A Draft lists those roles under Missing.
 	Absent *Absence `json:"absent,omitempty"`
 }
 
