@@ -56,15 +56,14 @@ func (e *Engine) Check(ctx context.Context, opts CheckOptions) (*Report, error) 
 }
 
 func (r *Report) conclude(opts CheckOptions) error {
-	const hint = "mend each as its own hint says"
 	errs := plan.Errors(r.Diagnostics)
 	switch r.OK = errs == 0 && (!opts.Strict || len(r.Diagnostics) == 0); {
 	case r.OK:
 		return nil
 	case errs > 0:
-		return fault.New(fault.Invalid, fault.InvalidPlan, hint, "the plan has %s", phrase.Count(errs, "error"))
+		return fault.New(fault.Invalid, fault.InvalidPlan, "fix the errors above", "the plan has %s", phrase.Count(errs, "error"))
 	}
-	return fault.New(fault.Invalid, fault.InvalidPlan, hint, "the plan has %s, and {--strict} allows none", phrase.Count(len(r.Diagnostics), "warning"))
+	return fault.New(fault.Invalid, fault.InvalidPlan, "fix the warnings above", "the plan has %s, and {--strict} allows none", phrase.Count(len(r.Diagnostics), "warning"))
 }
 
 func warning(code, file string, at plan.Pos, hint phrase.Text, template string, values ...any) plan.Diagnostic {
