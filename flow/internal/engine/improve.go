@@ -24,6 +24,9 @@ type ImproveOptions struct {
 // Improve has a role rewrite one file of the plan, and keeps the result as that role's draft, which
 // needs approval as any agent's does. A save made meanwhile is kept: the draft is then stale.
 func (e *Engine) Improve(ctx context.Context, file string, opts ImproveOptions) (*Draft, error) {
+	if err := e.mustWrite(); err != nil {
+		return nil, err
+	}
 	var job improvement
 	if err := e.viewRecorded(ctx, func(tx *planTx) error { return job.prepare(tx, file, opts) }); err != nil {
 		return nil, err

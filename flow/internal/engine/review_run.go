@@ -38,6 +38,9 @@ type reviewRun struct {
 // A role that crashes, times out or cannot be understood is listed as missing, and is started by the next run.
 // Unless the draft ends up approved, it is returned with an error that says what it needs.
 func (e *Engine) RunReview(ctx context.Context, id string, opts RunOptions) (*Draft, error) {
+	if err := e.mustWrite(); err != nil {
+		return nil, err
+	}
 	var sit reviewRun
 	unlock := func() {}
 	defer func() { unlock() }()

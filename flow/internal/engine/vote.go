@@ -30,6 +30,9 @@ type VoteOptions struct {
 // Vote puts a question to a panel, and records the option with the most votes as a decision. More than half of
 // the voters must vote, or all if the policy needs all. A tie or too few votes is recorded as a note, and is an error.
 func (e *Engine) Vote(ctx context.Context, question string, opts VoteOptions) (*panel.VoteResult, error) {
+	if err := e.mustWrite(); err != nil {
+		return nil, err
+	}
 	options, err := checkOptions(opts.Options)
 	if err = cmp.Or(checkText(question), err); err != nil {
 		return nil, err
