@@ -121,6 +121,9 @@ func (c mcpClient) try(tool, args string, texts ...string) mcpResult {
 	if follow(got.StructuredContent, nil) != follow(r.value, nil) || got.IsError != (r.get("error") != "<missing>") {
 		c.Fatalf("%s: the text, the structure and isError disagree: %.500s", tool, r.text)
 	}
+	if strings.Contains(r.text, `wording":`) {
+		c.Fatalf("%s sends the model a message twice: %.500s", tool, r.text)
+	}
 	if most := map[bool]int{false: 24_000, true: 48_000}[tool == "context"]; len(r.text) > most {
 		c.Fatalf("%s gave %d bytes", tool, len(r.text))
 	}

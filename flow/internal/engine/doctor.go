@@ -65,7 +65,7 @@ func (e *Engine) Doctor(ctx context.Context) ([]Finding, error) {
 		return nil, err
 	}
 	if size := workspace.Size(ctx, workspace.DirOf(e.dir)); size > 0 {
-		found.add("workspaces", "ok", phrase.Of("runs keep %s MiB in %s", fmt.Sprintf("%.1f", float64(size)/(1<<20)), workspace.DirOf(e.dir)), "`{flow doctor --clear-workspaces}` removes them")
+		found.add("workspaces", "ok", phrase.Of("runs keep %s MiB in %s", fmt.Sprintf("%.1f", float64(size)/(1<<20)), workspace.DirOf(e.dir)), "`{person: flow doctor --clear-workspaces}` removes them")
 	}
 	if i := slices.IndexFunc(found, func(f Finding) bool { return f.Status == "error" }); i >= 0 {
 		return found, fault.New(fault.Invalid, fault.Unhealthy, found[i].Wording.Hint, "the %s needs attention", found[i].Part)

@@ -51,6 +51,11 @@ func (f fields) reword() {
 	}
 	delete(f, "wording")
 	delete(f, "notes_wording")
+	var update fields
+	if json.Unmarshal(f["update"], &update) == nil { // the draft of a verify
+		update.reword()
+		f["update"] = encode(update)
+	}
 	// Other fields may hold the user's own JSON, which must stay as it is.
 	for _, name := range []string{"diagnostics", "findings", "drafts"} {
 		var list []fields
