@@ -15,7 +15,7 @@ const newestEvents, mostSpending = 200, 500
 
 // ReadAccount reads the record that runs keep. It works while one is running, and before any has.
 func ReadAccount(ctx context.Context, e *engine.Engine) (*Account, error) {
-	a := &Account{Running: isRunning(e), Active: []Event{}, Events: []Event{}, Spending: []Event{}, Steps: []StepAccount{}, Requirements: []RequirementAccount{},
+	a := &Account{Running: e.Running(), Active: []Event{}, Events: []Event{}, Spending: []Event{}, Steps: []StepAccount{}, Requirements: []RequirementAccount{},
 		Done: []string{}, Blocked: []plan.Reason{}, Questions: []engine.Entry{}, Drafts: []string{}, Next: []string{}}
 	records, err := journal.Read(e.JournalPath())
 	if err != nil {

@@ -45,10 +45,3 @@ func (l *loop) keepLock(ctx context.Context) error {
 	l.lock = lock
 	return l.journal.Rewrite()
 }
-
-func isRunning(e *engine.Engine) bool {
-	lock := flock.New(e.RunPath("lock"), flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	free, err := lock.TryRLock()
-	return !free && err == nil
-}

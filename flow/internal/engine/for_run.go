@@ -3,9 +3,12 @@ package engine
 import (
 	"context"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
+
+	"github.com/gofrs/flock"
 
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/fault"
@@ -130,4 +133,21 @@ func (e *Engine) ProposeEdits(ctx context.Context, message string, files map[str
 		return nil
 	})
 	return refused, err
+}
+
+// Running reports whether a run is at work on the plan.
+func (e scope) Running() bool {
+	lock := flock.New(e.RunPath("lock"), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return !free && err == nil
+}
+
+// yieldToGit keeps a run and its agents from writing a plan file in the middle of the user's rebase, stash or switch, which would then fail.
+func (e scope) yieldToGit(ctx context.Context) {
+	if e.recent != nil || e.actor.Agent && e.Running() {
+		if repo, _ := e.recent.Find(ctx, e.dir); repo != nil {
+			repo.AwaitFiles(ctx)
+		}
+	}
 }

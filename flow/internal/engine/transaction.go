@@ -121,6 +121,7 @@ func (e *Engine) update(ctx context.Context, fn func(*planTx) error) error {
 		return err
 	}
 	const attempts = 5
+	e.yieldToGit(ctx)
 	var t *Team
 	defer func() { t.pushLeaseChanges(ctx) }()
 	return fault.Wrap(e.writeStore(ctx, func(history *revision.Tx) (err error) {

@@ -79,7 +79,7 @@ func (m *Mover) Move(ctx context.Context, move Move, w Writer) (moved bool, err 
 		return moved, err
 	}
 	// A command that read the index before it was replaced would put the old one back. It fails while the lock is held.
-	late := m.userCommands()
+	late := m.userCommands(changing)
 	if follows {
 		if err := w.Write(); err != nil {
 			return true, err

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
@@ -172,18 +171,4 @@ func (m *Mover) removeDeadRefLocks(move Move) {
 		_ = os.Remove(m.lockPath("HEAD"))
 	}
 	_ = os.Remove(lock)
-}
-
-// UserAtWork reports whether a git command that changes the checkout is running in it. Only Linux can tell.
-func (r *Repo) UserAtWork() bool { return len(r.userCommands()) > 0 }
-
-// outlast waits a moment for these commands to end.
-func (r *Repo) outlast(commands []int) {
-	if !seesCommands {
-		time.Sleep(30 * time.Millisecond)
-	}
-	for start := time.Now(); len(commands) > 0 && time.Since(start) < time.Second; time.Sleep(2 * time.Millisecond) {
-		running := r.userCommands()
-		commands = slices.DeleteFunc(commands, func(pid int) bool { return !slices.Contains(running, pid) })
-	}
 }

@@ -10,9 +10,9 @@ import (
 
 const seesCommands = true
 
-// userCommands returns the git processes that are changing this checkout. Its locks do not show them all:
+// userCommands returns the git processes in this checkout that run one of the commands. Its locks do not show them all:
 // `git commit` holds none while the editor is open, and fails in the end if the branch has moved.
-func (r *Repo) userCommands() (pids []int) {
+func (r *Repo) userCommands(commands []string) (pids []int) {
 	proc, err := os.Open("/proc")
 	if err != nil {
 		return nil
@@ -28,32 +28,29 @@ func (r *Repo) userCommands() (pids []int) {
 		if dir, _ := os.Readlink("/proc/" + name + "/cwd"); dir != r.Top {
 			continue
 		}
-		if line, _ := os.ReadFile("/proc/" + name + "/cmdline"); changesCheckout(strings.Split(string(line), "\x00")) && !isAncestor(pid) {
+		if line, _ := os.ReadFile("/proc/" + name + "/cmdline"); slices.Contains(commands, commandOf(strings.Split(string(line), "\x00"))) && !isAncestor(pid) {
 			pids = append(pids, pid)
 		}
 	}
 	return pids
 }
 
-func changesCheckout(args []string) bool {
+// commandOf returns the command that a git process runs, or "" if it is no git or only shows a stash.
+func commandOf(args []string) string {
 	if filepath.Base(args[0]) != "git" {
-		return false
+		return ""
 	}
 	for i := 1; i < len(args); i++ {
-		switch arg := args[i]; arg {
-		case "-c", "-C", "--git-dir", "--work-tree":
+		switch arg := args[i]; {
+		case arg == "-c" || arg == "-C" || arg == "--git-dir" || arg == "--work-tree":
 			i++
-		case "stash":
-			return !slices.Contains(args, "list") && !slices.Contains(args, "show")
-		case "add", "am", "checkout", "cherry-pick", "commit", "merge", "mv", "pull", "rebase", "reset", "restore", "revert", "rm", "sparse-checkout", "switch":
-			return true
-		default:
-			if !strings.HasPrefix(arg, "-") {
-				return false
-			}
+		case arg == "stash" && (slices.Contains(args, "list") || slices.Contains(args, "show")):
+			return ""
+		case !strings.HasPrefix(arg, "-"):
+			return arg
 		}
 	}
-	return false
+	return ""
 }
 
 // isAncestor is for a run that one of git's hooks has started.

@@ -4,4 +4,4 @@ package git
 
 const seesCommands = false
 
-func (r *Repo) userCommands() []int { return nil }
+func (r *Repo) userCommands([]string) []int { return nil }
