@@ -28,7 +28,7 @@ type Finding struct{ Summary, Detail string }
 
 const conduct = `# Your task
 
-Do the step that the brief below describes, and no other. You are in a git worktree of your own, and nobody is watching or can reply.
+Do the step that the brief below describes, and no other. You are in a git repository of your own, and nobody is watching or can reply.
 
 - Change the project's files as the step needs. You do not have to commit.
 - When you end your turn, flow runs the checks, has another agent review your change, and merges it. Do not run ` + "`flow done`" + `.
