@@ -11,6 +11,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # What package flow marks as deprecated is there for these front ends.
+      - linters: [staticcheck]
+        text: "SA1019.*serves flow's own front ends"
 formatters:
   enable:
     - gofmt

@@ -110,8 +110,6 @@ func interruptLanding(t *testing.T, name, action string, n int) bool {
 		if left := r.git("status", "--porcelain", "--", "added", "changed", "gone") + r.git("diff", "--cached", "--name-only"); left != "" {
 			fail("the other branch has\n%s", left)
 		}
-		// The worker's ticks and notes have come along, and main may have them by now.
-		r.git("stash", "-qu", "--", ".", ":!mine")
 		r.git("switch", "-q", "main")
 	}
 	if again, err := r.command("flow", "run").CombinedOutput(); err != nil {

@@ -63,7 +63,7 @@ func (u *soakUser) state() string {
 	return state
 }
 
-// patiently runs a command again while it meets a lock, or a write of flow's that came first, as a person would.
+// patiently runs a command again while it meets a lock, as a person would.
 func (u *soakUser) patiently(line string) {
 	u.t.Helper()
 	for start := time.Now(); ; time.Sleep(20 * time.Millisecond) {
@@ -103,7 +103,7 @@ func (u *soakUser) act(n int) {
 		u.patiently("git stash -q")
 		u.patiently("git stash pop -q")
 	case "rebase":
-		u.patiently(`if [ -d .git/rebase-merge ]; then git rebase --continue; else git rebase -q --autostash --force-rebase --keep-empty HEAD~2; fi`)
+		u.patiently("git rebase -q --autostash --force-rebase --keep-empty HEAD~2")
 	case "switch":
 		u.patiently("git switch -qC side")
 		time.Sleep(time.Duration(u.random.IntN(200)) * time.Millisecond)

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -42,6 +43,8 @@ type loop struct {
 	tried, told map[string]bool
 	// settled is when the checkout was last seen with no git command of the user's under way.
 	settled time.Time
+	// roleNames are as the roles were last told.
+	roleNames []string
 }
 
 func newLoop(e *engine.Engine, opts WorkOptions) *loop {
@@ -63,6 +66,10 @@ func (l *loop) dispatch(ctx context.Context) error {
 		if err := l.keepLock(ctx); err != nil {
 			return err
 		}
+		// A worker that is killed while it writes the plan leaves flow's lock on the index.
+		if err := l.checkout.Recover(ctx); err != nil {
+			return err
+		}
 		v, err := l.surveyShared(ctx)
 		if err != nil {
 			return err
@@ -70,6 +77,9 @@ func (l *loop) dispatch(ctx context.Context) error {
 		if l.mayBeHalfChanged(v) {
 			time.Sleep(20 * time.Millisecond)
 			continue
+		}
+		if err := l.noteBranch(); err != nil {
+			return err
 		}
 		l.noteOutsideCommits(ctx)
 		for t, why := range v.outdated {
@@ -126,6 +136,19 @@ func (l *loop) mayBeHalfChanged(s *survey) bool {
 		return false
 	}
 	return time.Since(l.settled) < patience
+}
+
+// noteBranch is called before any role starts, and writes only when the roles have changed.
+func (l *loop) noteBranch() error {
+	names := []string{}
+	for _, role := range l.policy.Load().Roles {
+		names = append(names, role.Name)
+	}
+	if l.pool == nil || l.roleNames != nil && slices.Equal(names, l.roleNames) {
+		return nil
+	}
+	l.roleNames = names
+	return l.agent.NoteBranch(l.checkout.Branch, names)
 }
 
 // start claims a task's step and sets it going, unless someone else has just claimed it.

@@ -36,6 +36,10 @@ func (t *task) implement(ctx context.Context) (err error) {
 			if err := t.stopIfDiskFull(back.Text + back.Detail); err != nil {
 				return err
 			}
+			// While the user is on another branch, a worker cannot tick its boxes.
+			if _, busy := t.checkout.Tip(ctx); busy != nil {
+				back.Free = true
+			}
 			back.Kind = journal.Returned
 			t.report(journal.Record(*back))
 		}

@@ -87,6 +87,8 @@ func (tx *planTx) submitWith(d *draft, land func(*Prepared) error) error {
 		return tx.commit(d, after)
 	}
 	switch {
+	case land == nil && refusal == nil:
+		return tx.carefully(write)
 	case land == nil:
 		return cmp.Or(write(), refusal)
 	case refusal == nil:

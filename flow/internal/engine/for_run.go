@@ -142,12 +142,3 @@ func (e scope) Running() bool {
 	free, err := lock.TryRLock()
 	return !free && err == nil
 }
-
-// yieldToGit keeps a run and its agents from writing a plan file in the middle of the user's rebase, stash or switch, which would then fail.
-func (e scope) yieldToGit(ctx context.Context) {
-	if e.recent != nil || e.actor.Agent && e.Running() {
-		if repo, _ := e.recent.Find(ctx, e.dir); repo != nil {
-			repo.AwaitFiles(ctx)
-		}
-	}
-}

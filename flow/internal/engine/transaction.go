@@ -31,6 +31,8 @@ type planTx struct {
 	unsaved map[string][]byte
 	// unedited is set once the plan is known to have no uncommitted hand edit.
 	unedited bool
+	// careful is set if a commit should give way to the user's git.
+	careful bool
 
 	// repo gives nil outside git, with an error if git is there and does not work.
 	repo func() (*git.Repo, error)
@@ -121,16 +123,15 @@ func (e *Engine) update(ctx context.Context, fn func(*planTx) error) error {
 		return err
 	}
 	const attempts = 5
-	e.yieldToGit(ctx)
 	var t *Team
 	defer func() { t.pushLeaseChanges(ctx) }()
-	return fault.Wrap(e.writeStore(ctx, func(history *revision.Tx) (err error) {
+	attempt := func(history *revision.Tx, careful bool) (err error) {
 		for range attempts {
 			err = e.begin(ctx, history, func(tx *planTx) error {
 				if err := tx.recordHandEdits(); err != nil {
 					return err
 				}
-				t = tx.renewClaims()
+				t, tx.careful = tx.renewClaims(), careful
 				return fn(tx)
 			}, []prepare{withIndex})
 			if stale, raced := errors.AsType[*revision.StaleError](err); !raced || len(stale.Overlaid) > 0 {
@@ -138,6 +139,9 @@ func (e *Engine) update(ctx context.Context, fn func(*planTx) error) error {
 			}
 		}
 		return err
+	}
+	return fault.Wrap(e.besideUser(ctx, func(careful bool) error {
+		return e.writeStore(ctx, func(history *revision.Tx) error { return attempt(history, careful) })
 	}))
 }
 

@@ -78,6 +78,12 @@ func (m *Mover) Move(ctx context.Context, move Move, w Writer) (moved bool, err 
 	if moved = failure == nil || follows; err != nil {
 		return moved, err
 	}
+	// The user has switched branches in that very moment. What flow has written in the plan has gone with
+	// them, and would keep them from switching back to a branch that has it too. So the move is taken back.
+	if moved && !follows {
+		failure = ErrElsewhere
+		moved = m.moveBranch(ctx, Move{Branch: move.Branch, From: move.To, To: move.From, Reason: move.Reason + " (taken back)"}) != nil
+	}
 	// A command that read the index before it was replaced would put the old one back. It fails while the lock is held.
 	late := m.userCommands(changing)
 	if follows {

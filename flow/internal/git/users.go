@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 )
@@ -12,11 +13,32 @@ var (
 	changing  = append([]string{"add", "commit", "mv", "rm"}, rewriting...)
 )
 
-// AwaitFiles waits, for up to ten seconds, while a git command is rewriting the files of the work tree. Only Linux can tell.
-func (r *Repo) AwaitFiles(ctx context.Context) {
-	for start := time.Now(); ctx.Err() == nil && time.Since(start) < 10*time.Second && r.userCommands(rewriting) != nil; {
-		time.Sleep(10 * time.Millisecond)
+// Exclusively runs write, which changes tracked files, at a time when no rebase, stash or switch of the user's can
+// trip over that. It never waits: it gives ErrLocked if one is under way, or if a landing is.
+func (r *Repo) Exclusively(write func() error) error {
+	now, cancel := context.WithCancel(context.Background())
+	cancel()
+	m, err := r.Mover(now)
+	if errors.Is(err, context.Canceled) {
+		return ErrLocked
+	} else if err != nil {
+		return write() // an agent's own sandbox may keep it out of git's folder
 	}
+	defer m.Close()
+	if m.userCommands(rewriting) != nil {
+		return ErrLocked
+	}
+	// Anyone else's lock, such as that of a commit whose editor is open, keeps them out just as well.
+	if m.Moving() || m.take(m.lockPath("index")) != nil {
+		return write()
+	}
+	defer m.unlock()
+	if m.userCommands(rewriting) != nil {
+		return ErrLocked
+	}
+	err = write()
+	m.outlast(m.userCommands(rewriting))
+	return err
 }
 
 // UserAtWork reports whether a git command that changes the checkout is running in it. Only Linux can tell.

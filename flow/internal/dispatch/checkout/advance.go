@@ -88,7 +88,16 @@ func (c *Checkout) Recover(ctx context.Context) error {
 	if c.Repo == nil || !c.Repo.Moving() {
 		return nil
 	}
-	err := c.whenIdle(ctx, c.recoverWith)
+	// One that is still under way ends by itself.
+	mover, err := c.Repo.Mover(ctx)
+	if err != nil {
+		return err
+	}
+	cutOff := c.Repo.Moving()
+	if mover.Close(); !cutOff {
+		return nil
+	}
+	err = c.whenIdle(ctx, c.recoverWith)
 	if errors.Is(err, git.ErrLocked) {
 		return fault.New(fault.NotAllowed, fault.CheckoutBusy, "let it end; if none is running, remove index.lock from git's folder", "a landing was cut off and has to be finished, but %s", err)
 	}
