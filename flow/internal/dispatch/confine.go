@@ -35,7 +35,7 @@ func (r *run) findBounds(ctx context.Context) error {
 		pool := workspace.DirOf(r.agent.Dir())
 		// The folder above it has other plans' workspaces too.
 		all, _ := paths.Resolve(filepath.Dir(pool))
-		r.bounds.folders, r.bounds.relays = append(folders, repo.CommonDir, all), filepath.Join(pool, "relays")
+		r.bounds.folders, r.bounds.relays = append(r.bounds.folders, repo.CommonDir, all), filepath.Join(pool, "relays")
 	} else {
 		r.bounds.findSandbox = func() (*sandbox.Sandbox, error) {
 			return nil, errors.New("a plan outside git has no workspaces")
