@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/flow/flow/flow/internal/words"
 )
@@ -24,6 +25,9 @@ func nearest(word string, candidates iter.Seq[string]) string {
 		limit = 0
 	}
 	for candidate := range candidates {
+		if n := utf8.RuneCountInString(candidate); n < len(typed)-limit || n > len(typed)+limit {
+			continue // saves converting it
+		}
 		if d := distance(typed, []rune(strings.ToLower(candidate)), limit); d <= limit {
 			best, limit = candidate, d-1
 			if d == 0 {
