@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A Worktree is a folder of flow's own with a commit's files in it.
@@ -19,11 +21,13 @@ type Worktree struct {
 	*Repo
 	user  *Repo
 	index string
+	// resetTo is the commit of the last Reset, which the files may well still be at.
+	resetTo string
 }
 
 // Worktree returns the one at top, which need not exist yet.
 func (r *Repo) Worktree(top, index string) *Worktree {
-	w := &Worktree{r.with("GIT_WORK_TREE="+top, "GIT_INDEX_FILE="+index), r, index}
+	w := &Worktree{Repo: r.with("GIT_WORK_TREE="+top, "GIT_INDEX_FILE="+index), user: r, index: index}
 	w.Top, w.settings = top, []string{"-c", "core.fsmonitor=false", "-c", "core.splitIndex=false", "-c", "core.ignoreStat=false", "-c", "index.sparse=false"}
 	return w
 }
@@ -36,10 +40,23 @@ func (w *Worktree) edit(ctx context.Context, stdin string, args ...string) (stri
 
 // Reset makes the files just those of a commit, but for what git ignores there.
 func (w *Worktree) Reset(ctx context.Context, commit string) error {
-	if _, err := w.edit(ctx, "", "read-tree", "--reset", "-u", commit); err != nil {
-		return err
+	// The search for stray files goes through every folder, so it runs beside the rest. It holds only if what is ignored stays the same.
+	var err error
+	var strays bool
+	var search sync.WaitGroup
+	sameRules := commit == w.resetTo || w.matches(ctx, commit, ":(glob,icase)**/.gitignore", ".gitmodules")
+	if sameRules {
+		search.Go(func() { strays = w.hasStrays(ctx) })
 	}
-	if _, err := w.edit(ctx, "", "clean", "-ffdq"); err != nil || !exists(w.path(".gitmodules")) {
+	if commit != w.resetTo || !w.matches(ctx, commit) {
+		sameRules = sameRules && commit != w.resetTo // else any file may be the one that was changed
+		_, err = w.edit(ctx, "", "read-tree", "--reset", "-u", commit)
+	}
+	search.Wait()
+	if w.resetTo = commit; err == nil && (strays || !sameRules) {
+		_, err = w.edit(ctx, "", "clean", "-ffdq")
+	}
+	if err != nil || !exists(w.path(".gitmodules")) {
 		return err
 	}
 	// git leaves a submodule as it is. One at another commit would pass for a change.
@@ -52,6 +69,17 @@ func (w *Worktree) Reset(ctx context.Context, commit string) error {
 	return err
 }
 
+// matches reports whether the index and the tracked files, or those of them in the pathspecs, are surely as a commit has them.
+func (w *Worktree) matches(ctx context.Context, commit string, pathspecs ...string) bool {
+	_, err := w.output(ctx, append([]string{"diff-index", "--quiet", "--ignore-submodules=none", commit, "--"}, pathspecs...)...)
+	return err == nil
+}
+
+func (w *Worktree) hasStrays(ctx context.Context) bool {
+	out, err := w.output(ctx, "clean", "-ffd", "--dry-run")
+	return err != nil || out != ""
+}
+
 // ReadIndex makes the index that of a commit, and touches no file.
 func (w *Worktree) ReadIndex(ctx context.Context, commit string) error {
 	_, err := w.edit(ctx, "", "read-tree", commit)
@@ -61,11 +89,14 @@ func (w *Worktree) ReadIndex(ctx context.Context, commit string) error {
 // Snapshot returns a tree of the files as they are, whatever was or was not committed.
 // It leaves out, and lists, new files that git ignored in base and would not ignore now.
 func (w *Worktree) Snapshot(ctx context.Context, base string) (tree string, leftOut []string, err error) {
+	// Each of the two goes through the whole tree, and neither changes what the other finds.
+	updated := make(chan error, 1)
+	go func() {
+		_, err := w.edit(ctx, "", "-c", "core.sparseCheckout=false", "add", "--update")
+		updated <- err
+	}()
 	added, leftOut, err := w.added(ctx, base)
-	if err != nil {
-		return "", nil, err
-	}
-	if _, err := w.edit(ctx, "", "-c", "core.sparseCheckout=false", "add", "--update"); err != nil {
+	if err = cmp.Or(err, <-updated); err != nil {
 		return "", nil, err
 	}
 	if len(added) > 0 {

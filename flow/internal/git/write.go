@@ -118,7 +118,8 @@ func (r *Repo) SetRef(ctx context.Context, ref, commit string) error {
 
 // Between returns what differs from one tree or commit to another, in the order of paths.
 func (r *Repo) Between(ctx context.Context, from, to string) ([]Delta, error) {
-	out, err := r.output(ctx, "diff-tree", "-r", "--raw", "-z", "--no-abbrev", "--no-renames", from, to, "--")
+	// git would read the index, and has no use for it.
+	out, err := r.with("GIT_INDEX_FILE="+r.ownPath("no-index-%s")).output(ctx, "diff-tree", "-r", "--raw", "-z", "--no-abbrev", "--no-renames", from, to, "--")
 	if err != nil {
 		return nil, err
 	}
@@ -165,26 +166,6 @@ func (r *Repo) Store(ctx context.Context, path string, data []byte) (Blob, error
 	var err error
 	blob.OID, err = r.write(ctx, string(data), "hash-object", "-w", "--stdin", "--path="+path)
 	return blob, err
-}
-
-// Amend returns a tree or commit's tree with these paths set. It uses an index of its own.
-func (r *Repo) Amend(ctx context.Context, tree string, blobs map[string]Blob) (string, error) {
-	if len(blobs) == 0 {
-		return tree, nil
-	}
-	folder, err := os.MkdirTemp("", "flow-index-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(folder)
-	scratch := r.with("GIT_INDEX_FILE=" + filepath.Join(folder, "index"))
-	if _, err := scratch.write(ctx, "", "-c", "core.fsync=none", "read-tree", tree); err != nil {
-		return "", err
-	}
-	if err := scratch.stage(ctx, blobs); err != nil {
-		return "", err
-	}
-	return scratch.write(ctx, "", "write-tree")
 }
 
 // stage sets entries of the index, and touches no file.
