@@ -32,10 +32,10 @@ func (r *Repo) Worktree(top, index string) *Worktree {
 	return w
 }
 
-// edit runs a command that changes the files or the index. It syncs only objects: the rest is not needed after a power cut.
+// edit runs a command that changes the files or the index.
 func (w *Worktree) edit(ctx context.Context, stdin string, args ...string) (string, error) {
 	_ = os.Remove(w.index + ".lock") // of a git that was killed with an earlier flow
-	return w.write(ctx, stdin, append([]string{"-c", "core.fsync=committed"}, args...)...)
+	return w.write(ctx, stdin, args...)
 }
 
 // Reset makes the files just those of a commit, but for what git ignores there.

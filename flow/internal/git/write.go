@@ -49,9 +49,10 @@ func (r *Repo) Contents(ctx context.Context, blobs ...Blob) ([][]byte, error) {
 	return contents, nil
 }
 
-// write runs a command that changes the repository. It runs no hook, and syncs what it writes.
+// write runs a command that changes the repository. It runs no hook, and syncs objects and refs.
+// An index is synced only as it takes the place of the user's.
 func (r *Repo) write(ctx context.Context, stdin string, args ...string) (string, error) {
-	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsync=committed,reference,index", "-c", "rerere.enabled=false", "-c", "submodule.recurse=false"}
+	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsync=committed,reference", "-c", "rerere.enabled=false", "-c", "submodule.recurse=false"}
 	cmd := r.command(ctx, append(settings, args...)...)
 	if args[0] == "update-ref" {
 		detach(cmd)
