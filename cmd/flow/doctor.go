@@ -12,9 +12,9 @@ import (
 func doctorCommand(a *app) *cobra.Command {
 	var clearWorkspaces bool
 	cmd := &cobra.Command{
-		Use:               "doctor",
-		Short:             "Verify the store, the hook and the configuration",
-		Example:           `  flow doctor
+		Use:   "doctor",
+		Short: "Verify the store, the hook and the configuration",
+		Example: `  flow doctor
   flow doctor --clear-workspaces`,
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,

@@ -12,23 +12,56 @@ import (
 
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/phrase"
 )
 
 func reportCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var format string
+	cmd := &cobra.Command{
 		Use:   "report",
 		Short: "Set what runs have cost against what they delivered, and hand over",
 		Example: `  flow report
+  flow report --format markdown
   flow report --json`,
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, _ []string) (*view, error) {
+			if format != "text" && format != "markdown" {
+				return nil, usage("use text or markdown", "%q is not a format", format)
+			}
 			account, err := p.Account(ctx)
 			return show(account, func(p *terminal.Printer, account *flow.Account) {
+				if format == "markdown" {
+					p.Block("", account.Markdown())
+					return
+				}
+				if account.Branch != "" {
+					p.Line("this is the plan on the branch %s, where the last run worked\n", terminal.Bold.Of(account.Branch))
+				}
 				printSpending(p, account)
 				printHandOver(p, account)
+				printWayToAnswer(p, account)
 			}), err
 		}),
+	}
+	cmd.Flags().StringVar(&format, "format", "text", "text, or markdown for a pull request")
+	completeFlag(cmd, "format", oneOf("text", "markdown"))
+	return cmd
+}
+
+func printWayToAnswer(p *terminal.Printer, a *flow.Account) {
+	switch {
+	case a.Branch == "" || len(a.Questions)+len(a.Drafts) == 0:
+	case a.Plan == "":
+		p.Line("\nto answer, switch to %s, use `flow answer`, commit, and switch back", a.Branch)
+	default:
+		p.Line("")
+		if len(a.Questions) > 0 {
+			p.Line("to answer: %s", phrase.Of("{flow answer -C %s %s TEXT}", a.Plan, a.Questions[0].ID).String())
+		}
+		if len(a.Drafts) > 0 {
+			p.Line("to review: %s", phrase.Of("{flow review -C %s %s}", a.Plan, a.Drafts[0]).String())
+		}
 	}
 }
 
@@ -97,12 +130,26 @@ func printHandOver(p *terminal.Printer, a *flow.Account) {
 		questions = append(questions, q.ID+": "+q.Text)
 	}
 	add(terminal.Magenta, "running", active...)
+	add(terminal.Plain, "delivery", a.Delivery)
+	add(terminal.Yellow, "flaky", eventLines(a.Flaky)...)
+	add(terminal.Yellow, "outside", eventLines(a.Outside)...)
 	add(terminal.Green, "done", cmp.Or(someOf(a.Done), "nothing yet"))
 	add(terminal.Red, "blocked", someOf(blocked))
 	add(terminal.Yellow, "questions", questions...)
 	add(terminal.Yellow, "drafts", someOf(a.Drafts))
 	add(terminal.Cyan, "next", cmp.Or(someOf(a.Next), "no step is ready"))
 	p.Table("", rows)
+}
+
+func eventLines(events []flow.Event) (lines []string) {
+	const most = 20
+	for _, e := range events[:min(len(events), most)] {
+		lines = append(lines, strings.TrimPrefix(e.Step+": "+e.Text, ": "))
+	}
+	if len(events) > most {
+		lines = append(lines, fmt.Sprintf("and %d more, which --json has", len(events)-most))
+	}
+	return lines
 }
 
 func someOf(ids []string) string {

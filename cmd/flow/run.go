@@ -20,7 +20,8 @@ func runCommand(a *app) *cobra.Command {
 	var opts flow.WorkOptions
 	var inputs []string
 	var dryRun bool
-	cmd := &cobra.Command{
+	var cmd *cobra.Command
+	cmd = &cobra.Command{
 		Use:   "run",
 		Short: "Work through the plan unattended",
 		Long: `Work through the plan until every step is settled and every check passes again.
@@ -30,12 +31,16 @@ workspace of its own, and is merged once its checks pass and the reviewer role a
 However a run ends, the next one carries on from there.`,
 		Example: `  flow run --dry-run
   flow run --jobs 4 --wait
+  flow run --branch night
   flow run --input 'topic="search"'`,
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, _ []string) (*view, error) {
 			if opts.Jobs < 1 {
 				return nil, usage("give a number from 1 up", "{--jobs} cannot be %d", opts.Jobs)
+			}
+			if opts.Branch == "" && cmd.Flags().Changed("branch") {
+				return nil, usage("give a name such as night", "{--branch} cannot be empty")
 			}
 			opts.Inputs = map[string]json.RawMessage{}
 			for _, input := range inputs {
@@ -61,6 +66,7 @@ However a run ends, the next one carries on from there.`,
 	}
 	cmd.Flags().IntVarP(&opts.Jobs, "jobs", "j", 1, "work on up to this `many` steps at once")
 	cmd.Flags().BoolVar(&opts.Wait, "wait", false, "stay up for answers and approvals")
+	cmd.Flags().StringVar(&opts.Branch, "branch", "", "work on the branch of this `name`, and leave the checkout alone")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the order and the briefs, and start nothing")
 	cmd.Flags().StringArrayVar(&inputs, "input", nil, "give an input step its value, as `ID=JSON`")
 	return cmd
@@ -87,6 +93,9 @@ func printOutcome(p *terminal.Printer, o *flow.Outcome) {
 }
 
 func printRehearsal(p *terminal.Printer, r *flow.Rehearsal) {
+	for _, note := range r.Notes {
+		p.Line("%s", note)
+	}
 	if len(r.Steps) == 0 {
 		p.Line("no step is left; a run would only verify")
 	}

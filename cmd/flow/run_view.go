@@ -76,7 +76,7 @@ func (v *progress) event(e flow.Event) {
 		if e.Kind == "finished" {
 			v.done++
 		}
-	case "note", "waiting", "verifying":
+	case "note", "flaky", "outside", "delivery", "waiting", "verifying":
 	default:
 		if lasting = e.Kind == "returned" || e.Kind == "retrying"; at >= 0 {
 			v.active[at] = e

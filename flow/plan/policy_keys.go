@@ -36,6 +36,7 @@ func policyKeys() []Key {
 			{Name: "rounds", Help: "How many times a step goes to its implementer before a person is asked.", Type: amountType},
 			{Name: "setup", Help: "A command that makes a fresh worktree ready for work.", Type: textType},
 			{Name: "notify", Help: "A command to run when the run has finished, or needs a person.", Type: textType},
+			{Name: "deliver", Help: "A command for the end of a run, such as one that opens a pull request. FLOW_REPORT names the report.", Type: textType},
 			{Name: "silence", Help: "How long a worker may print nothing.", Type: durationType},
 			{Name: "backoff", Help: "The first pause after a rate limit or a broken stream.", Type: durationType},
 			{Name: "sandbox", Help: "Whether workers and checks are kept from writing your checkout. With required, a run refuses to go on without.", Type: booleanType, Values: []string{"required"}},

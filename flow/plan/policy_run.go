@@ -20,6 +20,8 @@ type RunConfig struct {
 	Setup string
 	// Notify is a command to run when the run has finished, or needs a person.
 	Notify string
+	// Deliver is a command for the end of a run, such as one that opens a pull request.
+	Deliver string
 	// Silence is how long a worker may print nothing.
 	Silence time.Duration
 	// Backoff is the first pause after a rate limit or a broken stream.
@@ -76,10 +78,11 @@ func (r *reader) claims(p *Policy, field markdown.Field) {
 
 func (r *reader) runConfig(c *RunConfig, field markdown.Field) {
 	if v := field.Value; r.section(field, "run: {rounds: 3}") {
-		r.onlyKeys("run", v, "rounds", "setup", "notify", "silence", "backoff", "sandbox", "wrap")
+		r.onlyKeys("run", v, "rounds", "setup", "notify", "deliver", "silence", "backoff", "sandbox", "wrap")
 		c.Rounds, c.Setup, c.Notify = r.amount("rounds", v.Get("rounds")), r.text("setup", v.Get("setup")), r.text("notify", v.Get("notify"))
+		c.Deliver = r.optionalCommand("deliver", v.Get("deliver"), "write a command, such as ./tools/open-pull-request")
 		c.Silence, c.Backoff = r.duration("silence", v.Get("silence")), r.duration("backoff", v.Get("backoff"))
-		c.Sandbox, c.Wrap = r.sandbox(v.Get("sandbox")), r.wrap(v.Get("wrap"))
+		c.Sandbox, c.Wrap = r.sandbox(v.Get("sandbox")), r.optionalCommand("wrap", v.Get("wrap"), "write the start of a command, such as ./tools/in-container")
 	}
 }
 
@@ -99,12 +102,13 @@ func (r *reader) sandbox(v *markdown.Value) string {
 	return ""
 }
 
-func (r *reader) wrap(v *markdown.Value) string {
+// optionalCommand reads a command, and only warns of any other value.
+func (r *reader) optionalCommand(key string, v *markdown.Value, hint phrase.Text) string {
 	if v == nil || v.Kind == markdown.Null {
 		return ""
 	}
 	if v.Kind != markdown.String {
-		r.problems.add(Warning, "bad-value", r.file.Path, r.pos(v.Span), "write the start of a command, such as ./tools/in-container", "flow cannot use this value of wrap, so it has no effect")
+		r.problems.add(Warning, "bad-value", r.file.Path, r.pos(v.Span), hint, "flow cannot use this value of %s, so it has no effect", key)
 		return ""
 	}
 	return strings.TrimSpace(v.Text)

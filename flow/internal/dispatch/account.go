@@ -26,6 +26,7 @@ type Event struct {
 	// "preparing", "working", "checking", "reviewing", "merging", "running" or "retrying"; or that it was "returned" to its
 	// implementer, "finished", "blocked", "reopened" or "stopped". "spent" carries a Cost, and "note" only a Text.
 	// "flaky" tells of a check that passed when it was run again, and "outside" of commits that the run did not make.
+	// "delivery" says what came of the policy's deliver command.
 	Kind  string `json:"kind"`
 	Step  string `json:"step,omitempty"`
 	Round int    `json:"round,omitempty"`
@@ -39,6 +40,10 @@ type Event struct {
 // An Account shows what runs cost, what they finished, and what is left.
 type Account struct {
 	Revision string `json:"revision"`
+	// Branch is set if the last run worked on a branch of its own, which is not yet merged or deleted. The account is then of the
+	// plan there. Its questions and drafts are answered in the folder Plan, or, if that is "", with the branch checked out.
+	Branch string `json:"branch,omitempty"`
+	Plan   string `json:"plan,omitempty"`
 	// Running is set while a run is at work, and Active is then the latest event of each step under way.
 	Running bool    `json:"running"`
 	Active  []Event `json:"active"`
@@ -50,6 +55,15 @@ type Account struct {
 	Undelivered  Cost                 `json:"undelivered"`
 	Steps        []StepAccount        `json:"steps"`
 	Requirements []RequirementAccount `json:"requirements"`
+
+	// Ending says how the last run ended, and is "" if it has not. Delivery is the text of its event of that kind.
+	// Flaky and Outside are all its events of those kinds.
+	Ending   string  `json:"ending,omitempty"`
+	Delivery string  `json:"delivery,omitempty"`
+	Flaky    []Event `json:"flaky"`
+	Outside  []Event `json:"outside"`
+	// New are the steps that are done on Branch and not in the checkout. With no Branch, they are those that the last run finished.
+	New []StepAccount `json:"new"`
 
 	// The hand-over.
 	Done      []string       `json:"done"`

@@ -1,10 +1,12 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 
+	"github.com/flow/flow/flow/internal/dispatch/worktree"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
@@ -15,20 +17,34 @@ const newestEvents, mostSpending = 200, 500
 
 // ReadAccount reads the record that runs keep. It works while one is running, and before any has.
 func ReadAccount(ctx context.Context, e *engine.Engine) (*Account, error) {
-	a := &Account{Running: e.Running(), Active: []Event{}, Events: []Event{}, Spending: []Event{}, Steps: []StepAccount{}, Requirements: []RequirementAccount{},
-		Done: []string{}, Blocked: []plan.Reason{}, Questions: []engine.Entry{}, Drafts: []string{}, Next: []string{}}
 	records, err := journal.Read(e.JournalPath())
 	if err != nil {
 		return nil, fault.Wrap(err)
 	}
+	if last := lastRun(records); last != nil && last[0].Branch != "" {
+		if w, err := worktree.For(ctx, e, last[0].Branch); err == nil && w.Matters(ctx) {
+			a, err := accountOfBranch(ctx, w, records)
+			return a, fault.Wrap(err)
+		}
+	}
+	return accountOf(ctx, e, records)
+}
+
+func accountOf(ctx context.Context, e *engine.Engine, records []journal.Record) (*Account, error) {
+	a := &Account{Running: e.Running(), Active: []Event{}, Events: []Event{}, Spending: []Event{}, Steps: []StepAccount{}, Requirements: []RequirementAccount{},
+		Flaky: []Event{}, Outside: []Event{}, New: []StepAccount{}, Done: []string{}, Blocked: []plan.Reason{}, Questions: []engine.Entry{}, Drafts: []string{}, Next: []string{}}
 	a.recount(records)
+	isNew, err := a.reviewLastRun(ctx, e, lastRun(records))
+	if err != nil {
+		return nil, err
+	}
 	if err := e.View(ctx, func(v *engine.View) error {
 		states, _, err := v.States()
 		if err != nil {
 			return err
 		}
 		a.Revision = v.Revision
-		a.balance(v.Plan, states, records)
+		a.balance(v.Plan, states, records, isNew)
 		return a.handOver(v, states)
 	}); err != nil {
 		return nil, err
@@ -47,7 +63,7 @@ func (a *Account) recount(records []journal.Record) {
 			continue
 		case journal.Element:
 			continue
-		case journal.Note, journal.Flaky, journal.Outside:
+		case journal.Note, journal.Flaky, journal.Outside, journal.Delivery:
 		case journal.Started, journal.Ended:
 			clear(active)
 		case journal.Finished, journal.Blocked, journal.Stopped, journal.Reopened:
@@ -118,7 +134,7 @@ func stepCosts(p *plan.Plan, records []journal.Record) map[string]*stepCost {
 }
 
 // balance adds up what each step and requirement cost, and how much of that finished nothing.
-func (a *Account) balance(p *plan.Plan, states *plan.States, records []journal.Record) {
+func (a *Account) balance(p *plan.Plan, states *plan.States, records []journal.Record, isNew func(id string) bool) {
 	spentOn := stepCosts(p, records)
 	sum := func(ids []string) (Cost, Cost) {
 		var all, undelivered journal.Tally
@@ -136,8 +152,13 @@ func (a *Account) balance(p *plan.Plan, states *plan.States, records []journal.R
 	}
 	a.Total, a.Undelivered = sum(slices.Sorted(maps.Keys(spentOn)))
 	for _, step := range p.Steps {
-		if o := spentOn[step.ID]; o != nil {
-			a.Steps = append(a.Steps, StepAccount{ID: step.ID, Title: step.Title, State: states.Of(step), Rounds: o.rounds, Cost: costOf(o.spent)})
+		o := cmp.Or(spentOn[step.ID], &stepCost{})
+		account := StepAccount{ID: step.ID, Title: step.Title, State: states.Of(step), Rounds: o.rounds, Cost: costOf(o.spent)}
+		if spentOn[step.ID] != nil {
+			a.Steps = append(a.Steps, account)
+		}
+		if account.State == plan.Done && step.Gate == "" && isNew(step.ID) {
+			a.New = append(a.New, account)
 		}
 	}
 	for _, r := range states.Requirements() {
@@ -164,6 +185,10 @@ func (a *Account) handOver(v *engine.View, states *plan.States) error {
 			a.Next = append(a.Next, pick.Step.ID)
 		}
 	}
+	return a.addDrafts(v)
+}
+
+func (a *Account) addDrafts(v *engine.View) error {
 	open, err := v.Drafts()
 	for _, d := range open {
 		a.Drafts = append(a.Drafts, d.ID)

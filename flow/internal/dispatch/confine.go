@@ -29,10 +29,10 @@ type bounds struct {
 }
 
 func (r *run) findBounds(ctx context.Context) error {
-	folders, err := engine.Checkouts(ctx, r.agent.ProjectDir())
+	folders, err := engine.Checkouts(ctx, r.agent.Home().ProjectDir())
 	r.bounds = bounds{folders: folders, findSandbox: sync.OnceValues(sandbox.Find)}
 	if repo := r.checkout.Repo; repo != nil {
-		pool := workspace.DirOf(r.agent.Dir())
+		pool := workspace.DirOf(r.agent.Home().Dir())
 		// The folder above it has other plans' workspaces too.
 		all, _ := paths.Resolve(filepath.Dir(pool))
 		r.bounds.folders, r.bounds.relays = append(r.bounds.folders, repo.CommonDir, all), filepath.Join(pool, "relays")

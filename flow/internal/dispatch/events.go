@@ -87,20 +87,24 @@ func (l *loop) call(calls []call) bool {
 
 // notify runs the policy's command. The text goes in a variable, never on the shell line.
 func (r *run) notify(event, text string) {
-	const longest = 4000
 	line := r.policy.Load().Run.Notify
 	if line == "" {
 		return
 	}
-	text = strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), longest)], "\x00", ""), "")
 	r.notifying.Wait() // so that they arrive in order
 	r.notifying.Go(func() {
 		got, err := shell.Run(context.Background(), shell.Command{Line: line, Dir: r.agent.ProjectDir(), Timeout: notifyTimeout, Output: io.Discard,
-			Env: []string{"FLOW_AGENT=" + engine.RunName, "FLOW_EVENT=" + event, "FLOW_MESSAGE=" + text, "FLOW_PLAN=" + r.agent.Dir()}})
+			Env: r.eventVariables(event, text)})
 		if err != nil || got.Exit != 0 || got.TimedOut {
 			r.record(journal.Record{Kind: journal.Note, Text: "the notify command failed: " + cmp.Or(words.Summary(got.Tail), "it printed nothing")})
 		}
 	})
+}
+
+func (r *run) eventVariables(event, text string) []string {
+	const longest = 4000
+	text = strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), longest)], "\x00", ""), "")
+	return []string{"FLOW_AGENT=" + engine.RunName, "FLOW_EVENT=" + event, "FLOW_MESSAGE=" + text, "FLOW_PLAN=" + r.agent.Dir()}
 }
 
 func (l *loop) noteOutsideCommits(ctx context.Context) {

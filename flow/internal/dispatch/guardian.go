@@ -24,11 +24,11 @@ func flowProgram() string {
 }
 
 // guard has a landing recovered at once if this process is killed, so that git's lock does not stand until the next run.
-func (l *loop) guard() (dismiss func()) {
-	if l.checkout.Repo == nil || flowProgram() == "" {
+func guard(e *engine.Engine, inGit bool, flags ...string) (dismiss func()) {
+	if !inGit || flowProgram() == "" {
 		return func() {}
 	}
-	return shell.AfterDeath([]string{recoverVariable + "=1"}, flowProgram(), "-C", l.agent.Dir(), "run")
+	return shell.AfterDeath([]string{recoverVariable + "=1"}, append([]string{flowProgram(), "-C", e.Dir(), "run"}, flags...)...)
 }
 
 // recoverLanding needs no lock on the run, so the next run can start meanwhile.

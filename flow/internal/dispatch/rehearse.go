@@ -12,6 +12,8 @@ import (
 // A Rehearsal is what a run would do, as far as that can be known without doing it.
 type Rehearsal struct {
 	Revision string `json:"revision"`
+	// Notes say where the run would work and push, and what it would run at its end.
+	Notes []string `json:"notes,omitempty"`
 	// Steps are in an order that one job could take. A gate may yet skip some, and a loop repeat some.
 	Steps []Rehearsed `json:"steps"`
 }
@@ -34,13 +36,19 @@ type Rehearsed struct {
 
 // Rehearse says what [Run] would do. It starts nothing, and writes nothing.
 func Rehearse(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Rehearsal, error) {
-	d := newLoop(e, opts)
+	if opts.Branch != "" {
+		return rehearseOnBranch(ctx, e, opts)
+	}
+	return newLoop(e, opts).rehearse(ctx)
+}
+
+func (l *loop) rehearse(ctx context.Context) (*Rehearsal, error) {
 	var r *Rehearsal
-	err := d.agent.View(ctx, func(v *engine.View) error {
-		if err := d.prepareRun(ctx, v); err != nil {
+	err := l.agent.View(ctx, func(v *engine.View) error {
+		if err := l.prepareRun(ctx, v); err != nil {
 			return err
 		}
-		policy, caller, err := d.policyInForce(v)
+		policy, caller, err := l.policyInForce(v)
 		if err != nil {
 			return err
 		}
@@ -55,7 +63,7 @@ func Rehearse(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Rehears
 				return err
 			}
 			out := Rehearsed{ID: step.ID, Title: step.Title, State: states.Of(step), By: string(methodOf(step)), Command: step.Run}
-			if _, err := d.stepTask(v, caller, policy, states, step); err != nil && fault.CodeOf(err) != fault.NotReady {
+			if _, err := l.stepTask(v, caller, policy, states, step); err != nil && fault.CodeOf(err) != fault.NotReady {
 				out.Obstacle = fault.As(err)
 			}
 			if methodOf(step) == byWorker {
@@ -64,7 +72,7 @@ func Rehearse(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Rehears
 				for _, config := range c.panel {
 					out.Reviewers = append(out.Reviewers, config.Name)
 				}
-				if briefs++; opts.MaxBriefs == 0 || briefs <= opts.MaxBriefs {
+				if briefs++; l.opts.MaxBriefs == 0 || briefs <= l.opts.MaxBriefs {
 					if out.Brief, err = assignment(v, &checks.Job{Step: step}, c.implementer, 0, nil); err != nil {
 						return err
 					}
@@ -76,6 +84,9 @@ func Rehearse(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Rehears
 	})
 	if err != nil {
 		return nil, err
+	}
+	if r.Notes = l.announcements(ctx); l.policy.Load().Run.Deliver != "" {
+		r.Notes = append(r.Notes, "it ends with the deliver command: "+l.policy.Load().Run.Deliver)
 	}
 	return r, nil
 }

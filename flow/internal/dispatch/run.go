@@ -18,6 +18,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/dispatch/checkout"
 	"github.com/flow/flow/flow/internal/dispatch/share"
+	"github.com/flow/flow/flow/internal/dispatch/worktree"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
@@ -32,6 +33,8 @@ type WorkOptions struct {
 	Jobs int
 	// Wait keeps the run up while only a person, or another holder of a claim, can move the plan on.
 	Wait bool
+	// Branch makes the run work on that branch, made from HEAD if it is new, and leave the checkout alone.
+	Branch string
 	// Inputs are the values of input steps, by id.
 	Inputs map[string]json.RawMessage
 	// Events is told what happens, by one goroutine at a time.
@@ -61,6 +64,11 @@ type run struct {
 	opts         WorkOptions
 	journal      *journal.Journal
 	checkout     *checkout.Checkout
+	// worktree stands in for the user's checkout in a run on a branch of its own, and is otherwise nil.
+	worktree *worktree.Worktree
+	// settingUp guards setUpAt, the commit at which the set-up command last ran in that worktree.
+	settingUp sync.Mutex
+	setUpAt   string
 	// pool is nil outside git, and before the first commit.
 	pool *workspace.Pool
 	// merging lets one step at a time be merged and land.
@@ -87,6 +95,11 @@ func Run(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Outcome, err
 	if opts.Jobs < 0 {
 		return nil, fault.New(fault.Usage, fault.BadUsage, "give {--jobs} a number from 1 up", "%d steps cannot run at once", opts.Jobs)
 	}
+	if workspace.InBranches(e.Dir()) {
+		return nil, fault.New(fault.Usage, fault.BadUsage, "go to your own checkout, and use `{flow run --branch NAME}` there", "this folder belongs to the runs on a branch")
+	} else if opts.Branch != "" {
+		return runOnBranch(ctx, e, opts)
+	}
 	l := newLoop(e, opts)
 	if os.Getenv(recoverVariable) != "" {
 		return nil, l.recoverLanding(ctx)
@@ -94,15 +107,29 @@ func Run(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Outcome, err
 	if err := e.ViewRecorded(ctx, func(v *engine.View) error { return l.prepareRun(ctx, v) }); err != nil {
 		return nil, err
 	}
+	var err error
+	if l.lock, err = takeLock(ctx, e); err != nil {
+		return nil, fault.Wrap(err)
+	}
+	defer func() { _ = l.lock.Close() }()
+	defer guard(e, l.checkout.Repo != nil)()
+	return l.work(ctx)
+}
+
+// work is the run, once it has the lock.
+func (l *loop) work(caller context.Context) (*Outcome, error) {
+	ctx := caller
 	err := l.open(ctx)
 	if err != nil {
 		return nil, fault.Wrap(err)
 	}
-	defer func() { _, _ = l.journal.Close(), l.lock.Close() }()
-	defer l.guard()()
+	defer l.journal.Close()
 	ctx, l.stop = context.WithCancelCause(ctx)
 	defer l.stop(nil)
-	l.record(journal.Record{Kind: journal.Started})
+	l.record(journal.Record{Kind: journal.Started, Branch: l.opts.Branch})
+	for _, text := range l.announcements(ctx) {
+		l.noteOnce(text)
+	}
 	if err = l.resume(ctx); err == nil {
 		err = l.dispatch(ctx)
 	}
@@ -113,7 +140,7 @@ func Run(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Outcome, err
 	for len(l.running) > 0 {
 		l.collect(<-l.ended)
 	}
-	return l.close(context.WithoutCancel(ctx), err)
+	return l.close(caller, err)
 }
 
 // prepareRun refuses a run that could only go wrong, before anything is started.
@@ -142,6 +169,9 @@ func (l *loop) prepareRun(ctx context.Context, v *engine.View) error {
 	if l.checkout, err = checkout.Find(ctx, v, l.agent, l.recent); err != nil {
 		return err
 	}
+	if l.worktree != nil {
+		l.checkout.Branch = l.worktree.Ref // which it is about to check out
+	}
 	if err := l.findBounds(ctx); err != nil {
 		return err
 	}
@@ -153,17 +183,12 @@ func (l *loop) prepareRun(ctx context.Context, v *engine.View) error {
 
 func (l *loop) open(ctx context.Context) (err error) {
 	if c := l.checkout; c.Repo != nil {
-		if l.pool, err = workspace.Open(ctx, l.agent.Dir(), c.Repo, c.Prefix, c.Branch); err != nil {
+		if l.pool, err = workspace.Open(ctx, l.agent.Home().Dir(), c.Repo, c.Prefix, c.Branch); err != nil {
 			return err
 		}
 	}
-	if l.lock, err = takeLock(ctx, l.agent); err != nil {
-		return err
-	}
-	if l.journal, err = journal.Open(l.agent.JournalPath()); err != nil {
-		return errors.Join(err, l.lock.Close())
-	}
-	return nil
+	l.journal, err = journal.Open(l.agent.JournalPath())
+	return err
 }
 
 // resume clears up after a run that was cut off.
@@ -171,6 +196,7 @@ func (l *loop) resume(ctx context.Context) error {
 	if err := l.checkout.Recover(ctx); err != nil {
 		return err
 	}
+	_ = worktree.Tidy(ctx, l.agent.Home(), l.opts.Branch) // the next run tries again
 	if err := l.rescueWork(ctx); err != nil {
 		return err
 	}
@@ -229,10 +255,11 @@ func (l *loop) releaseStrays(ctx context.Context) error {
 
 // tidy commits what is left of the plan's changes, and bounds the workspaces. Neither is worth keeping the user waiting for.
 func (l *loop) tidy(ctx context.Context, interrupted bool) {
-	if l.landed.Load() && l.remote == nil {
+	if (l.landed.Load() || l.worktree != nil) && l.remote == nil {
 		briefly, cancel := context.WithTimeout(ctx, 2*time.Second)
 		defer cancel()
 		_ = l.checkout.LandPlan(briefly) // it stays in the files
+		l.noteUncommittedPlan(ctx)
 	}
 	if l.noteOutsideCommits(ctx); !interrupted {
 		l.pool.Trim(ctx, l.opts.Jobs)
@@ -240,7 +267,8 @@ func (l *loop) tidy(ctx context.Context, interrupted bool) {
 }
 
 // close tidies up, and says where the plan stands. ending is nil if the run has finished it.
-func (l *loop) close(ctx context.Context, ending error) (*Outcome, error) {
+func (l *loop) close(caller context.Context, ending error) (*Outcome, error) {
+	ctx := context.WithoutCancel(caller)
 	if !l.lostLock && l.pool != nil {
 		l.tidy(ctx, errors.Is(ending, context.Canceled))
 	}
@@ -251,14 +279,14 @@ func (l *loop) close(ctx context.Context, ending error) (*Outcome, error) {
 	if view, err := l.survey(ctx); err == nil {
 		out.Revision, out.Left, out.Outputs = view.revision, view.left(), view.outputs()
 	}
-	event, text := "finished", "every step is settled, and every check passes"
+	if !errors.Is(ending, context.Canceled) && !l.lostLock {
+		ending = l.deliver(caller, ending)
+	}
 	interrupted := errors.Is(ending, context.Canceled)
 	if interrupted {
 		ending = fault.Because(fault.New(fault.IO, fault.Interrupted, "`{flow run}` carries on from here", "the run was stopped"), ending)
 	}
-	if ending != nil {
-		event, text = "needs-you", ending.Error()
-	}
+	event, text := describeEnding(ending)
 	if !interrupted {
 		l.notify(event, text)
 	}
@@ -268,6 +296,13 @@ func (l *loop) close(ctx context.Context, ending error) (*Outcome, error) {
 	spent.Seconds = lasted.Seconds()
 	out.Cost = costOf(spent)
 	return out, fault.Wrap(ending)
+}
+
+func describeEnding(ending error) (event, text string) {
+	if ending != nil {
+		return "needs-you", ending.Error()
+	}
+	return "finished", "every step is settled, and every check passes"
 }
 
 func sameJSON(a, b json.RawMessage) bool {

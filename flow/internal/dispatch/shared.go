@@ -20,7 +20,7 @@ func (l *loop) joinTeam(ctx context.Context, v *engine.View) (err error) {
 	if v.Plan.Policy().Remote == "" {
 		return nil
 	}
-	l.remote, err = share.Join(ctx, v, share.Run{Agent: l.agent, Plain: l.plain, Checkout: l.checkout, Recent: l.recent, Record: l.record})
+	l.remote, err = share.Join(ctx, v, share.Run{Agent: l.agent, Plain: l.plain, Checkout: l.checkout, Recent: l.recent, Record: l.record, MayCreate: l.worktree != nil})
 	if err == nil {
 		l.syncer = l.remote.NewSyncer(share.Tasks{
 			Running: func() []string { return slices.Collect(maps.Keys(l.running)) },

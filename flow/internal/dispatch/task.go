@@ -150,6 +150,9 @@ func assignmentDigest(j *checks.Job) string {
 func (t *task) perform(ctx context.Context) error {
 	t.checkout.Files.RLock()
 	defer t.checkout.Files.RUnlock()
+	if err := t.setUpWorktree(ctx); err != nil {
+		return err
+	}
 	if t.job.Step.Checked() {
 		t.report(journal.Record{Kind: "running", Text: t.job.Step.Run})
 	}
@@ -207,7 +210,7 @@ func (t *task) isClosed(ctx context.Context, id string) (closed bool) {
 func (r *run) block(ctx context.Context, e *engine.Engine, id, text string) error {
 	draft, err := e.Block(ctx, id, text)
 	if err == nil {
-		r.record(journal.Record{Kind: journal.Blocked, Step: id, Text: text + " (flow answer " + draft.Entry + " TEXT)"})
+		r.record(journal.Record{Kind: journal.Blocked, Step: id, Text: text + " (" + r.answerCommand(draft.Entry) + ")"})
 	}
 	return err
 }

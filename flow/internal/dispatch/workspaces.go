@@ -3,12 +3,14 @@ package dispatch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"strconv"
 
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/descent"
+	"github.com/flow/flow/flow/internal/dispatch/worktree"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/workspace"
@@ -28,6 +30,10 @@ func slotVariable(w *workspace.Workspace) string { return "FLOW_SLOT=" + strconv
 
 // setUp runs the policy's set-up command in a workspace. failed says how that went wrong.
 func (r *run) setUp(ctx context.Context, w *workspace.Workspace, step string) (failed *roundFailure, err error) {
+	return r.runSetup(ctx, step, func(log io.Writer) *checks.Runner { return r.runner(w, log, step) })
+}
+
+func (r *run) runSetup(ctx context.Context, step string, runner func(log io.Writer) *checks.Runner) (failed *roundFailure, err error) {
 	command := r.policy.Load().Run.Setup
 	if command == "" {
 		return nil, nil
@@ -37,8 +43,8 @@ func (r *run) setUp(ctx context.Context, w *workspace.Workspace, step string) (f
 		return nil, err
 	}
 	defer log.Close()
-	c := r.runner(w, log, step)
-	c.Env = append(c.Env, "FLOW_CHECKOUT="+r.agent.ProjectDir())
+	c := runner(log)
+	c.Env = append(c.Env, "FLOW_CHECKOUT="+r.agent.Home().ProjectDir())
 	result, err := c.Run(ctx, "setup", plan.Check{Run: command}, 0, 0)
 	if err != nil || result.OK {
 		return nil, err
@@ -91,5 +97,5 @@ func ClearWorkspaces(ctx context.Context, e *engine.Engine) error {
 		return fault.Wrap(err)
 	}
 	defer lock.Close()
-	return fault.Wrap(workspace.Clear(e.Dir()))
+	return fault.Wrap(errors.Join(workspace.Clear(e.Dir()), worktree.Tidy(ctx, e, "")))
 }

@@ -36,6 +36,8 @@ type scope struct {
 	dir   string
 	actor Actor
 	store *revision.Store
+	// home is the plan in the user's checkout, if this is a run's copy of it on another branch.
+	home *Engine
 	memory
 	// launch is nil but in a run, where it starts the commands that run for an agent.
 	launch shell.Launcher

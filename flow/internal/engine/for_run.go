@@ -68,14 +68,16 @@ func (e *Engine) Launching(launch shell.Launcher) *Engine {
 func (e *Engine) Actor() Actor { return e.actor }
 
 // RunPath is the path of a file that runs keep.
-func (e scope) RunPath(name string) string { return filepath.Join(e.storePath(runFolder), name) }
+func (e scope) RunPath(name string) string {
+	return filepath.Join(e.records().storePath(runFolder), name)
+}
 
 // JournalPath is where runs record what they do.
 func (e scope) JournalPath() string { return e.RunPath("journal.jsonl") }
 
 // MakeRunFolder makes the folder of [Engine.RunPath].
 func (e scope) MakeRunFolder() error {
-	_, err := e.store.Dir(runFolder)
+	_, err := e.records().store.Dir(runFolder)
 	return err
 }
 

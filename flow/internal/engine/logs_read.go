@@ -16,7 +16,7 @@ import (
 
 // LastLog returns the path of the newest log of a step's checks, or "" if this checkout has none.
 func (e *Engine) LastLog(step string) string {
-	logs, _ := os.ReadDir(e.storePath("logs"))
+	logs, _ := os.ReadDir(e.records().storePath("logs"))
 	for _, log := range slices.Backward(logs) {
 		if parts := strings.SplitN(log.Name(), "-", 3); len(parts) == 3 && parts[2] == step+".log" {
 			return ".flow/logs/" + log.Name()
@@ -54,7 +54,7 @@ func (e scope) OpenLog(name string) (*checks.Log, error) {
 	if err := e.mustWrite(); err != nil {
 		return nil, err
 	}
-	dir, err := e.store.Dir("logs")
+	dir, err := e.records().store.Dir("logs")
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (e scope) OpenLog(name string) (*checks.Log, error) {
 // lastFailure returns the newest failed run of a wanted step that has not passed since, or nil.
 // Logs are a convenience, so one that cannot be read is passed over.
 func (e scope) lastFailure(wanted func(step string) bool) *brief.Failure {
-	logs, _ := os.ReadDir(e.storePath("logs"))
+	logs, _ := os.ReadDir(e.records().storePath("logs"))
 	passed := map[string]bool{}
 	for _, log := range slices.Backward(logs) {
 		parts := strings.SplitN(strings.TrimSuffix(log.Name(), ".log"), "-", 3)
@@ -72,7 +72,7 @@ func (e scope) lastFailure(wanted func(step string) bool) *brief.Failure {
 		if !log.Type().IsRegular() || step != "verify" && !wanted(step) {
 			continue
 		}
-		text := strings.TrimSuffix(checks.LogEnds(filepath.Join(e.storePath("logs"), log.Name())), "\n")
+		text := strings.TrimSuffix(checks.LogEnds(filepath.Join(e.records().storePath("logs"), log.Name())), "\n")
 		last := strings.LastIndexByte(text, '\n') + 1
 		verdict, failed := strings.CutPrefix(text[last:], checks.LogFailed)
 		// The log of `flow verify` is of many steps, and its verdict names the one that failed.

@@ -18,7 +18,11 @@ func (r *Repo) BranchOn(ctx context.Context, remote string) (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	ref = strings.TrimSuffix(ref, "\n")
+	return r.FollowedOn(ctx, strings.TrimSuffix(ref, "\n"), remote)
+}
+
+// FollowedOn is [Repo.BranchOn] for any branch, given as a full ref.
+func (r *Repo) FollowedOn(ctx context.Context, ref, remote string) (string, error) {
 	out, err := r.output(ctx, "for-each-ref", "--format=%(upstream:remotename) %(upstream:remoteref)", ref)
 	if name, upstream, _ := strings.Cut(strings.TrimSpace(out), " "); name == remote && upstream != "" {
 		ref = upstream

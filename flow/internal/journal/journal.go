@@ -35,6 +35,7 @@ const (
 	Note      = "note"
 	Flaky     = "flaky"
 	Outside   = "outside"
+	Delivery  = "delivery"
 )
 
 // A Record is one line. Fields may be added, and none changes its meaning.
@@ -48,6 +49,8 @@ type Record struct {
 	Log   string    `json:"log,omitempty"`
 	Tally Tally     `json:"spent,omitzero"`
 
+	// Branch is set on the start of a run that leaves the checkout alone.
+	Branch string `json:"branch,omitempty"`
 	// Asked is the digest of the step that is being prepared.
 	Asked string `json:"asked,omitempty"`
 	// Commit is the work that is being checked or merged, or the base of that which is being done.

@@ -8,10 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/paths"
 )
 
 // A Pool is the workspaces of one plan. It is safe for concurrent use.
@@ -46,6 +49,23 @@ func cacheDir() string {
 func DirOf(planDir string) string {
 	return filepath.Join(cacheDir(), "workspaces", words.ShortSum(planDir))
 }
+
+// branchesFolder has the worktrees of runs on a branch of their own. They are no workspaces, and share only the place.
+const branchesFolder = "branches"
+
+// BranchesOf returns the folder of a plan's worktrees for `flow run --branch`.
+func BranchesOf(planDir string) string { return filepath.Join(DirOf(planDir), branchesFolder) }
+
+// InBranches reports whether a folder is in one of those worktrees, of any plan.
+func InBranches(dir string) bool {
+	all, _ := paths.Resolve(filepath.Dir(DirOf("")))
+	inside, _ := filepath.Rel(all, dir)
+	parts := strings.Split(inside, string(filepath.Separator))
+	return len(parts) > 2 && parts[0] != ".." && parts[1] == branchesFolder
+}
+
+// Touch keeps a plan's folder from being removed as idle.
+func Touch(planDir string) { _ = os.Chtimes(DirOf(planDir), time.Time{}, time.Now()) }
 
 // Open makes no workspace yet. prefix is the path in the repository of the folder where commands run.
 func Open(ctx context.Context, planDir string, repo *git.Repo, prefix, branch string) (*Pool, error) {

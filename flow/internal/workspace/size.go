@@ -73,7 +73,7 @@ func Clear(planDir string) error {
 	var errs []error
 	for _, e := range entries {
 		private := filepath.Join(dir, privateFolder, e.Name())
-		if _, err := os.Stat(filepath.Join(private, stepFile)); err != nil && e.Name() != privateFolder {
+		if _, err := os.Stat(filepath.Join(private, stepFile)); err != nil && e.Name() != privateFolder && e.Name() != branchesFolder {
 			errs = append(errs, git.RemoveAll(filepath.Join(dir, e.Name())), git.RemoveAll(private))
 		}
 	}

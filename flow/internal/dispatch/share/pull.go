@@ -67,7 +67,7 @@ func (b *Branch) ends(ctx context.Context) (head, tip string, err error) {
 		if base == head {
 			return head, tip, nil
 		} else if looked {
-			return "", "", cmp.Or[error](ctx.Err(), fault.New(fault.NotAllowed, fault.Unpushed, phrase.Of("push them, after `git pull --rebase` if need be: git push %s HEAD:%s; if they were taken off the remote on purpose, take them off your branch too", b.team.Name, b.branch),
+			return "", "", cmp.Or[error](ctx.Err(), fault.New(fault.NotAllowed, fault.Unpushed, phrase.Of("push them, after `git pull --rebase` if need be: git push %s %s:%s; if they were taken off the remote on purpose, take them off your branch too", b.team.Name, checkout.ShortRef(b.Checkout.Branch), b.branch),
 				"%s has commits that %s lacks, and a shared run pushes only its own", checkout.ShortRef(b.Checkout.Branch), b.name()))
 		}
 		if err := b.look(ctx); err != nil {
@@ -78,24 +78,11 @@ func (b *Branch) ends(ctx context.Context) (head, tip string, err error) {
 
 // follow has git write the code, and merges the plan's files with what flow has written in them here.
 func (b *Branch) follow(ctx context.Context, head, tip string, patient bool) error {
-	repo := b.Checkout.Repo
-	deltas, err := repo.Between(ctx, head, tip)
+	f, err := b.Checkout.Following(ctx, head, tip, "pull "+b.name())
 	if err != nil {
 		return err
 	}
-	// kept are the plan's files, which git is to leave as they are.
-	kept := map[string]git.Blob{}
-	if err := b.Agent.View(ctx, func(v *engine.View) error {
-		for _, d := range deltas {
-			if b.Checkout.IsPlanFile(v, d.Path) && d.Old.Regular() == d.Old.Exists() && d.New.Regular() == d.New.Exists() {
-				kept[d.Path] = d.Old
-			}
-		}
-		return nil
-	}); err != nil {
-		return err
-	}
-	if len(kept) < len(deltas) {
+	if f.ChangesCode {
 		if patient {
 			b.Checkout.Files.Lock()
 		} else if !b.Checkout.Files.TryLock() {
@@ -103,23 +90,15 @@ func (b *Branch) follow(ctx context.Context, head, tip string, patient bool) err
 		}
 		defer b.Checkout.Files.Unlock()
 	}
-	move := git.Move{From: head, To: tip, Reason: "flow run: pull " + b.name()}
-	if move.Code, err = repo.Amend(ctx, tip, kept); err != nil {
-		return err
-	}
-	changes, err := b.incoming(ctx, tip, kept)
+	changes, err := b.incoming(ctx, tip, f.Plan)
 	if err != nil {
 		return err
-	}
-	inHead := map[string][]byte{}
-	for file, c := range changes {
-		inHead[file] = c.New
 	}
 	return b.Checkout.Advance(ctx, func(ctx context.Context, advance checkout.MoveFunc) error {
 		return b.absorb(ctx, "pull "+b.name(), func(v *engine.View) (map[string]*engine.Change, error) {
 			_, err := b.own(v, head, engine.Owner{}, nil)
 			return changes, err
-		}, func(p *engine.Prepared) error { return advance(p, move, inHead) })
+		}, func(p *engine.Prepared) error { return advance(p, f.Move, checkout.NewVersions(changes)) })
 	})
 }
 
@@ -134,10 +113,13 @@ func (b *Branch) absorb(ctx context.Context, message string, changes func(*engin
 	return err
 }
 
-// incoming returns what the remote has made of the plan's files, given what HEAD has of those that differ.
+// incoming returns what the remote has made of the plan's files, given those that differ from HEAD.
 // A file that was just pushed counts from how it was sent.
-func (b *Branch) incoming(ctx context.Context, tip string, had map[string]git.Blob) (map[string]*engine.Change, error) {
-	repo := b.Checkout.Repo
+func (b *Branch) incoming(ctx context.Context, tip string, deltas []git.Delta) (map[string]*engine.Change, error) {
+	repo, had := b.Checkout.Repo, map[string]git.Blob{}
+	for _, d := range deltas {
+		had[d.Path] = d.Old
+	}
 	paths := slices.Collect(maps.Keys(had))
 	for file := range b.sent {
 		paths = append(paths, repo.Prefix+file)

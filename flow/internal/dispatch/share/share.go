@@ -25,6 +25,8 @@ type Run struct {
 	Checkout     *checkout.Checkout
 	Recent       *git.Recent
 	Record       func(journal.Record)
+	// MayCreate lets the run make its branch on the remote.
+	MayCreate bool
 }
 
 // A Branch is the remote's branch that the runs share. It is safe for concurrent use.
@@ -49,19 +51,25 @@ func Join(ctx context.Context, v *engine.View, run Run) (*Branch, error) {
 	} else if run.Checkout.Repo == nil || head == nil {
 		return nil, fault.New(fault.NotAllowed, fault.NoGit, "commit the plan, and push it", "the plan is shared through the git remote %s, and is in no commit", name)
 	}
-	branch, err := run.Checkout.Repo.BranchOn(ctx, name)
-	if err != nil {
-		return nil, err
-	} else if branch == "" {
+	if run.Checkout.Branch == "HEAD" {
 		return nil, fault.New(fault.NotAllowed, fault.NoGit, "check out the branch that the runs share", "the plan is shared through the git remote %s, and no branch is checked out", name)
 	}
-	return &Branch{Run: run, team: v.Team(), branch: branch}, nil
+	b := &Branch{Run: run, team: v.Team()}
+	if b.branch, err = run.Checkout.Repo.FollowedOn(ctx, run.Checkout.Branch, name); err != nil {
+		return nil, err
+	}
+	return b, b.mustBePushTarget(ctx)
 }
 
 func (b *Branch) name() string { return b.team.Name + "/" + b.branch }
 
 func (b *Branch) look(ctx context.Context) error {
-	return b.team.Exchange(ctx, func(s *remote.Session) error { return s.Look(b.branch) })
+	return b.team.Exchange(ctx, func(s *remote.Session) error {
+		if err := s.Look(b.branch); err != nil {
+			return err
+		}
+		return b.create(ctx, s)
+	})
 }
 
 // Awaits reports whether another clone has a step, or has pushed a result that is not pulled yet.

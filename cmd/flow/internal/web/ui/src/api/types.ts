@@ -194,6 +194,9 @@ export interface RunEvent {
 }
 
 export interface Account {
+  branch?: string;
+  flaky: RunEvent[];
+  outside: RunEvent[];
   running: boolean;
   active: RunEvent[];
   events: RunEvent[];

@@ -278,6 +278,13 @@ export const zh = {
   "A run is at work": "正在运行",
   "No run is at work": "当前没有运行",
   "Under way": "进行中",
+  "Worth a look": "值得一看",
+  "The last run worked on the branch {name}": "上次运行在分支 {name} 上进行",
+  "This page shows the plan in your checkout. `flow report` has the questions and drafts of the branch.":
+    "本页显示的是你工作区中的计划。该分支的问题和草稿见 `flow report`。",
+  flaky: "不稳定",
+  outside: "外部提交",
+  delivery: "交付",
   Tokens: "Token 用量",
   Cost: "费用",
   Time: "耗时",

@@ -5,7 +5,7 @@ import { t } from "../i18n";
 import { dollars, duration, tokens } from "../i18n/format";
 import { Empty } from "../parts/Empty";
 import { Meter } from "../parts/Meter";
-import { FailureNotice } from "../parts/Notice";
+import { FailureNotice, Notice, Ticked } from "../parts/Notice";
 import { Section } from "../parts/Section";
 import { usePlan } from "../state/plan";
 import { Chart } from "./Chart";
@@ -35,7 +35,19 @@ export function RunView() {
         <span className={account.running ? "pulse on" : "pulse"} />
         <h2>{account.running ? t("A run is at work") : t("No run is at work")}</h2>
       </header>
+      {account.branch && (
+        <Notice tone="info" title={t("The last run worked on the branch {name}", { name: account.branch })}>
+          <p>
+            <Ticked text={t("This page shows the plan in your checkout. `flow report` has the questions and drafts of the branch.")} />
+          </p>
+        </Notice>
+      )}
       <Totals account={account} />
+      {account.flaky.length + account.outside.length > 0 && (
+        <Section title={t("Worth a look")}>
+          <Events events={[...account.flaky, ...account.outside]} />
+        </Section>
+      )}
       {account.active.length > 0 && (
         <Section title={t("Under way")}>
           <Events events={account.active} />

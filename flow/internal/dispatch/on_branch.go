@@ -1,0 +1,149 @@
+package dispatch
+
+import (
+	"context"
+	"io"
+	"os"
+
+	"github.com/flow/flow/flow/internal/checks"
+	"github.com/flow/flow/flow/internal/dispatch/worktree"
+	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/phrase"
+)
+
+// runOnBranch is a run whose checkout is a worktree of flow's own. The lock, the journal and the logs stay in the user's.
+func runOnBranch(ctx context.Context, home *engine.Engine, opts WorkOptions) (_ *Outcome, err error) {
+	defer func() { err = fault.Wrap(err) }()
+	w, err := worktree.For(ctx, home, opts.Branch)
+	if err != nil {
+		return nil, err
+	}
+	lock, err := takeLock(ctx, home)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = lock.Close() }()
+	if os.Getenv(recoverVariable) != "" {
+		return nil, w.LetGo(ctx)
+	}
+	if err := w.MustBeUsable(ctx); err != nil {
+		return nil, err
+	}
+	defer guard(home, true, "--branch="+w.Name)()
+	l, err := prepareOnBranch(ctx, w, opts)
+	if err != nil {
+		_ = worktree.Tidy(ctx, home, "") // the next run tries again
+		return nil, err
+	}
+	l.lock = lock
+	out, err := l.work(ctx)
+	if lock = l.lock; !l.lostLock {
+		if failure := w.LetGo(context.WithoutCancel(ctx)); err == nil {
+			err = failure
+		}
+	}
+	return out, l.withWayToBranch(err)
+}
+
+func prepareOnBranch(ctx context.Context, w *worktree.Worktree, opts WorkOptions) (*loop, error) {
+	e, err := w.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	l, remote := newLoop(e, opts), ""
+	l.worktree = w
+	if err := e.ViewRecorded(ctx, func(v *engine.View) error {
+		remote = v.Plan.Policy().Remote
+		return l.prepareRun(ctx, v)
+	}); err != nil {
+		return nil, err
+	}
+	return l, w.Attach(ctx, remote)
+}
+
+func rehearseOnBranch(ctx context.Context, home *engine.Engine, opts WorkOptions) (r *Rehearsal, err error) {
+	w, err := worktree.For(ctx, home, opts.Branch)
+	if err == nil {
+		err = w.MustBeUsable(ctx)
+	}
+	if err == nil {
+		err = w.Read(ctx, true, func(e *engine.Engine) (err error) {
+			l := newLoop(e, opts)
+			l.worktree = w
+			r, err = l.rehearse(ctx)
+			return err
+		})
+	}
+	return r, fault.Wrap(err)
+}
+
+// announcements say where the run works and pushes, if that is more than the user's checkout.
+func (r *run) announcements(ctx context.Context) (texts []string) {
+	if r.worktree != nil {
+		texts = r.worktree.Notes(ctx)
+	}
+	if r.remote != nil {
+		texts = append(texts, r.remote.Announcement(ctx))
+	}
+	return texts
+}
+
+// withWayToBranch adds to a hint that its commands are about the worktree.
+func (r *run) withWayToBranch(ending error) error {
+	if ending == nil {
+		return nil
+	}
+	e := *fault.As(ending)
+	way := phrase.Of("`{flow run --branch %s}`", r.worktree.Name)
+	switch {
+	case e.Code == fault.Interrupted:
+		e.Wording.Hint = phrase.Of("%s carries on from here", way)
+	case e.Wording.Hint != "":
+		e.Wording.Hint = phrase.Of("%s. For this branch the run is %s, and its plan is in %s: give that to other commands with -C", e.Wording.Hint, way, r.agent.Dir())
+	}
+	e.Hint = e.Wording.Hint.String()
+	return &e
+}
+
+func (r *run) answerCommand(question string) string {
+	if r.worktree != nil {
+		return phrase.Of("{flow answer -C %s %s TEXT}", r.agent.Dir(), question).String()
+	}
+	return phrase.Of("{flow answer %s TEXT}", question).String()
+}
+
+// noteUncommittedPlan tells of changes to the plan that the branch does not get.
+func (l *loop) noteUncommittedPlan(ctx context.Context) {
+	if l.worktree == nil {
+		return
+	}
+	if files := l.worktree.UncommittedPlan(ctx); files != "" {
+		l.record(journal.Record{Kind: journal.Note, Text: "the branch lacks changes to " + files + ", which `git status` shows in " + l.agent.Dir()})
+	}
+}
+
+// setUpWorktree readies the worktree for a step's command. The user's checkout has what git ignores already, and a worktree does not.
+func (t *task) setUpWorktree(ctx context.Context) error {
+	if t.worktree == nil || t.method != byCommand {
+		return nil
+	}
+	t.settingUp.Lock()
+	defer t.settingUp.Unlock()
+	tip, err := t.checkout.Tip(ctx)
+	if err != nil || tip == t.setUpAt {
+		return err
+	}
+	failed, err := t.runSetup(ctx, t.key, func(log io.Writer) *checks.Runner {
+		c := checks.NewRunner(t.agent.ProjectDir(), nil, log)
+		c.Env = []string{"FLOW_AGENT=" + engine.RunName}
+		return c
+	})
+	if failed != nil {
+		return fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("mend run.setup in the policy; the output is in %s", failed.Log), "%s, before the command of %s", failed.Text, t.key)
+	} else if err == nil {
+		t.setUpAt = tip
+	}
+	return err
+}
