@@ -18,6 +18,8 @@ import (
 type rig struct {
 	t         *testing.T
 	dir, home string
+	// env is added to the environment of its processes.
+	env []string
 }
 
 // A rigReply holds the fields of flow's JSON that these tests read.
@@ -60,7 +62,7 @@ func (r *rig) read(file string) string {
 
 func (r *rig) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = r.dir, append(testEnv(r.home), "PATH="+os.Getenv("PATH"))
+	cmd.Dir, cmd.Env = r.dir, slices.Concat(testEnv(r.home), []string{"PATH=" + os.Getenv("PATH")}, r.env)
 	return cmd
 }
 

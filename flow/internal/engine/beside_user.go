@@ -22,6 +22,9 @@ const branchFile = "branch.json"
 
 // NoteBranch tells the run's roles, in their own processes, which branch's plan they are to write.
 func (e scope) NoteBranch(branch string, roles []string) error {
+	if e.home != nil {
+		roles = nil // they write a worktree of the run's own, and an agent in the user's checkout is not one of them
+	}
 	data, _ := json.Marshal(runBranch{branch, roles}) // plain strings
 	return os.WriteFile(e.RunPath(branchFile), data, 0o666)
 }

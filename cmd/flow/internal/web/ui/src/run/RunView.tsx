@@ -38,7 +38,9 @@ export function RunView() {
       {account.branch && (
         <Notice tone="info" title={t("The last run worked on the branch {name}", { name: account.branch })}>
           <p>
-            <Ticked text={t("This page shows the plan in your checkout. `flow report` has the questions and drafts of the branch.")} />
+            <Ticked
+              text={t("This page shows the plan in your checkout. `flow report` has the questions and drafts of the branch.")}
+            />
           </p>
         </Notice>
       )}
