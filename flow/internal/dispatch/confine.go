@@ -3,6 +3,7 @@ package dispatch
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/flow/flow/flow/internal/descent"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/relay"
 	"github.com/flow/flow/flow/internal/shell"
 	"github.com/flow/flow/flow/internal/workspace"
@@ -125,6 +127,9 @@ func (c *confinement) launch(ctx context.Context, command shell.Command) (shell.
 		defer stop()
 	}
 	command.Env, command.Wrap = slices.Concat(command.Env, c.env()), c.wrap
+	// Its git must find the workspace's repository or none, even if flow was started by a hook, or the home folder is in git.
+	command.Unset = slices.Concat(command.Unset, git.LocationVariables())
+	command.Env = append(command.Env, "GIT_CEILING_DIRECTORIES="+c.pool.Dir+string(os.PathListSeparator)+os.Getenv("GIT_CEILING_DIRECTORIES"))
 	if c.box != nil {
 		command.Sandbox = c.box.Prefix(c.bounds.folders, append([]string{c.caller.Relay}, c.writable...))
 		// A build tool's daemon would serve the next workspace from this one's sandbox, where it cannot write there.

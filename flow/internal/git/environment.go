@@ -9,16 +9,17 @@ import (
 	"github.com/flow/flow/flow/paths"
 )
 
+// LocationVariables returns the names of those that tell git where a repository is, whatever folder it starts in.
+func LocationVariables() []string {
+	return []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_CONFIG"}
+}
+
 // plainEnvironment is the process's own, less what says where a repository is
 // or changes how paths match.
 func plainEnvironment() []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		switch name, _, _ := strings.Cut(entry, "="); name {
-		case "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_INDEX_FILE", "GIT_PREFIX",
-			"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS":
-			return true
-		}
-		return false
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(LocationVariables(), name) || strings.HasPrefix(name, "GIT_") && strings.HasSuffix(name, "_PATHSPECS")
 	})
 	// Messages are in English so that "not a git repository" can be recognised.
 	return append(env, "GIT_OPTIONAL_LOCKS=0", "LANGUAGE=en")

@@ -34,7 +34,7 @@ func (r *Repo) Mover(ctx context.Context) (*Mover, error) {
 	for {
 		locked, err := tryLock(lock)
 		if locked {
-			m := &Mover{r.with()}
+			m := &Mover{r.with("GIT_INDEX_FILE=" + filepath.Join(r.GitDir, "index"))} // whichever one flow was started with
 			m.held = lock
 			return m, nil
 		} else if err = cmp.Or(err, ctx.Err()); err != nil {
