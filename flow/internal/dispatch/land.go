@@ -14,6 +14,7 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/globs"
+	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/phrase"
@@ -32,7 +33,10 @@ type landing struct {
 func (t *task) land(ctx context.Context) error {
 	t.merging.Lock()
 	defer t.merging.Unlock()
-	for {
+	for tries := 1; ; tries++ {
+		if tries == 3 {
+			t.report(journal.Record{Kind: journal.Note, Text: "the branch keeps moving; the step lands once its checks have passed with no commit meanwhile"})
+		}
 		err := t.landOnce(ctx)
 		if _, stuck := errors.AsType[checkout.Stuck](err); stuck {
 			t.stop(err)
@@ -101,7 +105,7 @@ func (t *task) pauseFor(err error) error {
 				// A file can be in the way of a folder, and a folder of a file.
 				return !slices.ContainsFunc(paths, func(p string) bool { return strings.HasPrefix(p+"/", d.Path+"/") || strings.HasPrefix(d.Path, p+"/") })
 			})
-			return err == nil && repo.MustBeClear(ctx, deltas) == nil
+			return err != nil || repo.MustBeClear(ctx, deltas) == nil
 		})
 	}
 	if errors.Is(err, git.ErrLocked) {
@@ -144,7 +148,10 @@ func (t *task) merge(ctx context.Context) (l landing, err error) {
 	if err := t.readyToCheck(ctx, t.slot.Check, t.key, l.Tip, l.Code); err != nil {
 		return l, err
 	}
-	l.log, err = t.check(ctx, "once merged, ", l.others)
+	if l.log, err = t.check(ctx, "once merged, ", l.others); err == nil {
+		// No ref has held the merge, so a `git gc --prune=now` may have removed it while the checks ran.
+		l.Code, _, err = t.slot.Check.Merge(ctx, t.work, l.Tip)
+	}
 	return l, err
 }
 
