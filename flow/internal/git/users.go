@@ -29,7 +29,7 @@ func (r *Repo) Exclusively(write func() error) error {
 		return ErrLocked
 	}
 	// Anyone else's lock, such as that of a commit whose editor is open, keeps them out just as well.
-	if m.Moving() || m.take(m.lockPath("index")) != nil {
+	if exists(m.intentPath()) || m.take(m.lockPath("index")) != nil {
 		return write()
 	}
 	defer m.unlock()
