@@ -58,11 +58,10 @@ func (l *lazyRunner) mustHaveSpace(results []checks.Result) error {
 // inCopy runs checks in a copy of the user's checkout, with all that is not committed.
 func (r *run) inCopy(w *workspace.Workspace, caller *engine.Engine, log io.Writer, step string) *lazyRunner {
 	return &lazyRunner{run: r, ready: func(ctx context.Context) (*checks.Runner, error) {
-		head, _, err := r.checkout.Repo.Tip(ctx)
-		if err == nil {
-			err = w.Mirror(ctx, head)
-		}
-		return r.runnerFor(caller, w, log, step), err
+		fmt.Fprintln(log, "flow: checks run in a copy of the checkout, "+w.Top)
+		c := r.runnerFor(caller, w, log, step)
+		c.Env = append(c.Env, "FLOW_CHECKOUT="+r.agent.ProjectDir())
+		return c, w.Mirror(ctx)
 	}}
 }
 

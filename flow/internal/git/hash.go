@@ -14,7 +14,6 @@ import (
 func (r *Repo) hashWorkTree(ctx context.Context, diffs []difference) error {
 	var unsure []*difference
 	var names strings.Builder
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 	for i := range diffs {
 		d := &diffs[i]
 		if isZero(d.oldID) || !isZero(d.newID) {
@@ -29,7 +28,7 @@ func (r *Repo) hashWorkTree(ctx context.Context, diffs []difference) error {
 		}
 		if d.newID = id; id != d.oldID && isRegular(mode) {
 			unsure = append(unsure, d)
-			names.WriteString(`"` + escape.Replace(d.path) + "\"\n")
+			names.WriteString(`"` + quote(d.path) + "\"\n")
 		}
 	}
 	if len(unsure) == 0 {

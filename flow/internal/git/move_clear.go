@@ -42,14 +42,20 @@ func (e indexEntry) is(b Blob) bool { return e.Blob == b || !e.Exists() && !b.Ex
 
 // indexed returns the index's entries for the paths that change.
 func (r *Repo) indexed(ctx context.Context, deltas []Delta) (map[string]indexEntry, error) {
-	entries, paths := map[string]indexEntry{}, make([]string, len(deltas))
 	if len(deltas) == 0 {
-		return entries, nil
+		return nil, nil
 	}
+	paths := make([]string, len(deltas))
 	for i, d := range deltas {
 		paths[i] = d.Path
 	}
-	out, err := r.output(ctx, withPaths([]string{"ls-files", "-t", "--stage", "-z"}, narrow(paths)...)...)
+	return r.indexEntries(ctx, narrow(paths)...)
+}
+
+// indexEntries returns what the index has at or below these paths, or all of it.
+func (r *Repo) indexEntries(ctx context.Context, paths ...string) (map[string]indexEntry, error) {
+	entries := map[string]indexEntry{}
+	out, err := r.output(ctx, withPaths([]string{"ls-files", "-t", "--stage", "-z"}, paths...)...)
 	for record := range strings.SplitSeq(out, "\x00") {
 		about, path, _ := strings.Cut(record, "\t")
 		if fields := strings.Fields(about); len(fields) == 4 { // tag, mode, id, stage
@@ -84,11 +90,12 @@ func (r *Repo) inTheWay(ctx context.Context, deltas []Delta, staged map[string]i
 		case !d.Old.Exists():
 			free = !r.occupied(d.Path, leaving)
 		case d.Old.submodule():
-			free = true // git leaves its files alone
+			// git leaves its files alone, unless a file takes its place: then it deletes them all.
+			free = !d.New.Exists() || d.New.submodule() || !r.occupied(d.Path, nil)
 		case !exists(r.path(d.Path)):
 			free = entry.sparse
 		default:
-			free = r.blobOnDisk(ctx, d) == d.Old.OID
+			free = r.blobOnDisk(ctx, d) == d.Old.OID && (!d.Old.Regular() || r.modeOnDisk(ctx, d.Path, d.Old.Mode) == d.Old.Mode)
 		}
 		if !free {
 			blocked = append(blocked, d.Path)
@@ -105,4 +112,18 @@ func (r *Repo) blobOnDisk(ctx context.Context, d Delta) string {
 		id = strings.TrimSpace(out)
 	}
 	return id
+}
+
+// modeOnDisk returns the mode that git would give a plain file, whose mode so far is was.
+func (r *Repo) modeOnDisk(ctx context.Context, path, was string) string {
+	mode := "100644"
+	if info, err := os.Lstat(r.path(path)); err == nil && info.Mode()&0o100 != 0 {
+		mode = "100755"
+	}
+	if mode != was {
+		if trusted, _ := r.output(ctx, "config", "--type=bool", "core.fileMode"); trusted == "false\n" {
+			return was
+		}
+	}
+	return mode
 }

@@ -34,9 +34,12 @@ func (r *Repo) Worktree(top, index string) *Worktree {
 
 // edit runs a command that changes the files or the index.
 func (w *Worktree) edit(ctx context.Context, stdin string, args ...string) (string, error) {
-	_ = os.Remove(w.index + ".lock") // of a git that was killed with an earlier flow
+	w.unlock()
 	return w.write(ctx, stdin, args...)
 }
+
+// unlock clears up after a git that was killed with an earlier flow.
+func (w *Worktree) unlock() { _ = os.Remove(w.index + ".lock") }
 
 // Reset makes the files just those of a commit, but for what git ignores there.
 func (w *Worktree) Reset(ctx context.Context, commit string) error {
@@ -80,12 +83,6 @@ func (w *Worktree) hasStrays(ctx context.Context) bool {
 	return err != nil || out != ""
 }
 
-// ReadIndex makes the index that of a commit, and touches no file.
-func (w *Worktree) ReadIndex(ctx context.Context, commit string) error {
-	_, err := w.edit(ctx, "", "read-tree", commit)
-	return err
-}
-
 // Snapshot returns a tree of the files as they are, whatever was or was not committed.
 // It leaves out, and lists, new files that git ignored in base and would not ignore now.
 func (w *Worktree) Snapshot(ctx context.Context, base string) (tree string, leftOut []string, err error) {
@@ -108,11 +105,15 @@ func (w *Worktree) Snapshot(ctx context.Context, base string) (tree string, left
 	return tree, leftOut, err
 }
 
-// added lists the new files. It makes plain folders of new repositories, such as a project generator
-// leaves: git would keep only the id of their last commit, and none of their files.
+// added lists the new files. It makes plain folders of new repositories that are no submodules, such as a
+// project generator leaves: git would keep only the id of their last commit, and none of their files.
 func (w *Worktree) added(ctx context.Context, base string) (added, leftOut []string, err error) {
+	list := []string{"ls-files", "--others", "-z"}
+	if info, err := os.Stat(w.path(".git/info/exclude")); err == nil && info.Mode().IsRegular() {
+		list = append(list, "--exclude-from=.git/info/exclude")
+	}
 	for {
-		out, err := w.output(ctx, "ls-files", "--others", "--exclude-standard", "-z")
+		out, err := w.output(ctx, append(list, "--exclude-standard")...)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -126,8 +127,10 @@ func (w *Worktree) added(ctx context.Context, base string) (added, leftOut []str
 			return ignored
 		})
 		nested := false
-		for _, path := range added {
-			if inner := w.path(path + ".git"); strings.HasSuffix(path, "/") && exists(inner) {
+		for i, path := range added {
+			if folder, ok := strings.CutSuffix(path, "/"); ok && w.isSubmodule(ctx, folder) {
+				added[i] = folder
+			} else if inner := w.path(path + ".git"); ok && exists(inner) {
 				nested, err = true, errors.Join(err, RemoveAll(inner))
 			}
 		}

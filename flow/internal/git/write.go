@@ -28,6 +28,8 @@ func (b Blob) Regular() bool { return isRegular(b.Mode) }
 
 func (b Blob) submodule() bool { return b.Mode == "160000" }
 
+func (r *Repo) noBlob() Blob { return Blob{"000000", strings.Repeat("0", len(r.emptyID("blob")))} }
+
 // Contents returns the bytes of each blob, or nil for one that is no plain file.
 func (r *Repo) Contents(ctx context.Context, blobs ...Blob) ([][]byte, error) {
 	var ids []string
@@ -52,7 +54,8 @@ func (r *Repo) Contents(ctx context.Context, blobs ...Blob) ([][]byte, error) {
 // write runs a command that changes the repository. It runs no hook, and syncs objects and refs.
 // An index is synced only as it takes the place of the user's.
 func (r *Repo) write(ctx context.Context, stdin string, args ...string) (string, error) {
-	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsync=committed,reference", "-c", "rerere.enabled=false", "-c", "submodule.recurse=false"}
+	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsync=committed,reference", "-c", "rerere.enabled=false",
+		"-c", "submodule.recurse=false", "-c", "core.safecrlf=false"}
 	cmd := r.command(ctx, append(settings, args...)...)
 	if args[0] == "update-ref" {
 		detach(cmd)
@@ -158,12 +161,9 @@ func (h *head) Write(p []byte) (int, error) {
 // Nil data gives the blob of no file.
 func (r *Repo) Store(ctx context.Context, path string, data []byte) (Blob, error) {
 	if data == nil {
-		return Blob{"000000", strings.Repeat("0", len(r.emptyID("blob")))}, nil
+		return r.noBlob(), nil
 	}
-	blob := Blob{Mode: "100644"}
-	if info, err := os.Lstat(filepath.Join(r.Top, filepath.FromSlash(path))); err == nil && info.Mode()&0o100 != 0 {
-		blob.Mode = "100755"
-	}
+	blob := Blob{Mode: r.modeOnDisk(ctx, path, "100644")}
 	var err error
 	blob.OID, err = r.write(ctx, string(data), "hash-object", "-w", "--stdin", "--path="+path)
 	return blob, err

@@ -24,7 +24,7 @@ type Pool struct {
 
 	repo     *git.Repo
 	prefix   string
-	borrowed *git.Borrowed
+	borrowed git.Borrowed
 
 	mu    sync.Mutex
 	taken map[int]bool
@@ -38,8 +38,9 @@ type Slot struct {
 }
 
 // cacheDir is outside the checkout, so that the user's tools do not find a second copy of the project in it.
+// A container's user often has no home folder that it can write.
 func cacheDir() string {
-	if cache, err := os.UserCacheDir(); err == nil {
+	if cache, err := os.UserCacheDir(); err == nil && os.MkdirAll(filepath.Join(cache, "flow"), 0o700) == nil {
 		return filepath.Join(cache, "flow")
 	}
 	return filepath.Join(os.TempDir(), "flow-"+strconv.Itoa(os.Getuid()))
@@ -82,7 +83,11 @@ func (p *Pool) Take() (slot Slot, free func()) {
 		n++
 	}
 	p.taken[n] = true
-	return Slot{p.workspace("work", n), p.workspace("check", n), p.workspace("copy", n)}, func() {
+	slot = Slot{p.workspace("work", n), p.workspace("check", n), p.workspace("copy", n)}
+	// Each step gets the refs anew, since the one before it may have made a tag.
+	borrow := sync.OnceValues(func() (git.Borrowed, error) { return p.repo.WithRefs(context.Background(), p.borrowed) })
+	slot.Work.borrow, slot.Check.borrow = borrow, borrow
+	return slot, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		delete(p.taken, n)

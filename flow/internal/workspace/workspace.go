@@ -21,6 +21,7 @@ type Workspace struct {
 	pool    *Pool
 	private string
 	tree    *git.Worktree
+	borrow  func() (git.Borrowed, error)
 }
 
 // makeFolders is needed each time, since anything may empty a cache folder.
@@ -39,6 +40,10 @@ func (w *Workspace) Remove() error {
 // Reset makes the files just those of a commit, but for what git ignores, and forgets all that was done with git there.
 // base is where the workspace's copy of the user's branch stands.
 func (w *Workspace) Reset(ctx context.Context, base, commit string) error {
+	borrowed, err := w.borrow()
+	if err != nil {
+		return err
+	}
 	reset := func() error {
 		if err := w.makeFolders(); err != nil {
 			return err
@@ -47,10 +52,10 @@ func (w *Workspace) Reset(ctx context.Context, base, commit string) error {
 			return err
 		}
 		// git lacks Dir if the plan is not committed.
-		return errors.Join(w.tree.Furnish(w.pool.borrowed, base, commit), os.MkdirAll(w.Dir, 0o777))
+		return errors.Join(w.tree.Furnish(borrowed, base, commit), os.MkdirAll(w.Dir, 0o777))
 	}
 	// Whatever the last command left that git cannot undo, a cold start can.
-	err := reset()
+	err = reset()
 	if err != nil && ctx.Err() == nil && w.Remove() == nil {
 		err = reset()
 	}
@@ -70,7 +75,7 @@ func (w *Workspace) Snapshot(ctx context.Context, base string) (s Snapshot, err 
 	if err != nil {
 		return s, err
 	}
-	if s.Tree, s.LeftOut, err = w.tree.Snapshot(ctx, base); err == nil {
+	if s.Tree, s.LeftOut, err = w.tree.SnapshotOfWork(ctx, base); err == nil {
 		s.Tree, _, err = w.tree.Merge(ctx, start, base, s.Tree)
 	}
 	return s, err
