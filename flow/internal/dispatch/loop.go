@@ -20,6 +20,8 @@ import (
 const (
 	// A run looks at the plan whenever a task ends, and between that at pauses which grow from the first to the second.
 	shortestPause, longestPause = 100 * time.Millisecond, 2 * time.Second
+	// pausePerLook lengthens the pause for a large plan or a busy machine, so that looking takes little of the time.
+	pausePerLook = 20
 	// mostStarts keeps a worker that rewrites its own step each time from going on for ever.
 	mostStarts = 25
 )
@@ -119,7 +121,7 @@ func (l *loop) dispatch(ctx context.Context) error {
 				_ = l.releaseStrays(ctx) // else the leases run out
 			}
 			pause = shortestPause
-		case <-time.After(pause):
+		case <-time.After(min(max(pause, pausePerLook*v.took), longestPause)):
 		case <-ctx.Done():
 			return ctx.Err()
 		}

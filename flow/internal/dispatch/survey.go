@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/dispatch/checkout"
@@ -37,6 +38,7 @@ type survey struct {
 	idle, detail string
 	// awaited is set while another clone, or the network, will move the plan on with no person.
 	awaited bool
+	took    time.Duration
 }
 
 // A call is something that waits for a person.
@@ -55,6 +57,7 @@ func (l *loop) survey(ctx context.Context) (*survey, error) {
 		}
 	}
 	var s *survey
+	began := time.Now()
 	err := l.agent.ViewRecorded(ctx, func(v *engine.View) error {
 		policy, caller, err := l.policyInForce(v)
 		if err != nil {
@@ -91,6 +94,9 @@ func (l *loop) survey(ctx context.Context) (*survey, error) {
 		}
 		return nil
 	})
+	if err == nil {
+		s.took = time.Since(began)
+	}
 	return s, err
 }
 
