@@ -83,8 +83,7 @@ func (c *Change) checkedOutLike(onDisk []byte) *Change {
 // Undoing returns the changes that take back the revision in which a run added an entry, or nil if none did.
 func (v *View) Undoing(entry string) (map[string]*Change, error) {
 	tx := v.tx
-	log, _ := tx.history.Log(0)
-	for _, e := range log {
+	for e := range tx.newestFirst {
 		before, err := tx.at(e.Parent)
 		if e.Parent == "" {
 			break

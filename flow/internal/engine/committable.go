@@ -190,9 +190,8 @@ func (tx *planTx) onlyFlowChanged(from map[string][]byte) bool {
 	if len(from) == 0 {
 		return true
 	}
-	log, _ := tx.history.Log(0) // what cannot be read vouches for nothing
 	vouched, _ := tx.history.Get(unedited)
-	for _, entry := range log {
+	for entry := range tx.newestFirst { // what cannot be read vouches for nothing
 		if entry.Revision == string(vouched) {
 			return true
 		}

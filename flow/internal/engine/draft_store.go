@@ -171,9 +171,10 @@ func (tx *planTx) loadDraft(id string) (*draft, error) {
 			}
 		}
 		// A shortcut's draft that was committed at once is only in the history.
-		log, _ := tx.history.Log(0)
-		if i := slices.IndexFunc(log, func(e revision.Entry) bool { return e.Draft == id }); i >= 0 {
-			return tx.draftFromLog(log[i]), nil
+		for e := range tx.newestFirst {
+			if e.Draft == id {
+				return tx.draftFromLog(e), nil
+			}
 		}
 	}
 	return nil, fault.New(fault.Usage, fault.NoDraft, "`{flow drafts}` lists them", "there is no draft %q", id)

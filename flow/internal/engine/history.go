@@ -96,3 +96,18 @@ func changesBetween(before, after *version) (map[string]*Change, error) {
 	}
 	return files, nil
 }
+
+// newestFirst yields what can be read of the history, and reads little more than is asked for.
+func (tx *planTx) newestFirst(yield func(revision.Entry) bool) {
+	for seen, limit := 0, 16; ; seen, limit = limit, limit*8 {
+		log, _ := tx.history.Log(limit)
+		for _, e := range log[min(seen, len(log)):] {
+			if !yield(e) {
+				return
+			}
+		}
+		if len(log) < limit {
+			return
+		}
+	}
+}

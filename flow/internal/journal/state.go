@@ -67,7 +67,9 @@ func (s *State) apply(r Record) {
 		s.Run, s.Lasted = s.Run.Plus(r.Tally), s.Lasted+max(r.Time.Sub(s.last), 0)
 	}
 	s.open, s.last = r.Kind != Ended, r.Time
-	if r.Step != "" {
+	if r.Kind == Finished {
+		delete(s.Steps, r.Step)
+	} else if r.Step != "" {
 		s.Steps[r.Step] = s.Steps[r.Step].after(r)
 	}
 }
@@ -101,8 +103,6 @@ func (s Standing) after(r Record) Standing {
 		s.Rounds, s.Spent, s.AtWork = 0, Tally{}, ""
 	case Reopened:
 		s = Standing{Findings: []Record{r}}
-	case Finished:
-		s = Standing{}
 	}
 	return s
 }
