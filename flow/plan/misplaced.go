@@ -7,11 +7,14 @@ import (
 	"github.com/flow/flow/markdown"
 )
 
-// misplacedFrontMatter finds a step's keys just above a --- that closes no front matter:
-// the opening line is missing, or something stands before it. Read as prose, they would lose edges and checks.
-func (r *reader) misplacedFrontMatter() (key markdown.Span, found bool) {
+// misplacedKey finds a step's key in a file with no front matter. Read as prose, it would lose an edge or a check.
+// fenced is set if a --- closes its block: the opening line is missing, or something stands before it.
+// The span is empty if there is no such key.
+func (r *reader) misplacedKey() (key markdown.Span, fenced bool) {
 	const within = 40 // lines from the top
-	text := r.doc.Text
+	var inBlock markdown.Span
+	// A sentence can wrap so that a line starts like a key.
+	text, inSentence := r.doc.Text, false
 	for rest, n := text, 0; rest != "" && n < within; n++ {
 		start := len(text) - len(rest)
 		var line string
@@ -20,12 +23,16 @@ func (r *reader) misplacedFrontMatter() (key markdown.Span, found bool) {
 		switch line = strings.TrimSpace(line); {
 		case strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~"):
 			return key, false // what follows may be an example
-		case line == "---" && found:
-			return key, true
+		case line == "---" && inBlock.End > 0:
+			return inBlock, true
 		case line == "":
-			found = false
-		case isKey && !found && slices.ContainsFunc(stepKeys, func(k stepKey) bool { return k.telltale && k.Name == name }):
-			key, found = markdown.Span{Start: start, End: start + len(name)}, true
+			inBlock, inSentence = markdown.Span{}, false
+		case isKey && inBlock.End == 0 && slices.ContainsFunc(stepKeys, func(k stepKey) bool { return k.telltale && k.Name == name }):
+			if inBlock = (markdown.Span{Start: start, End: start + len(name)}); key.End == 0 && !inSentence {
+				key = inBlock
+			}
+		default:
+			inSentence = line[0] != '#' && (inSentence || !isKey || strings.Contains(name, " "))
 		}
 	}
 	return key, false

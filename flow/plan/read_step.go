@@ -14,9 +14,12 @@ func (r *reader) step() {
 	r.file.Step = s
 	r.stepBody(s)
 	if r.doc.Front == nil {
-		if key, found := r.misplacedFrontMatter(); found && !s.Unreadable {
+		if key, fenced := r.misplacedKey(); fenced && !s.Unreadable {
 			r.fail("bad-front-matter", key, "front matter starts on the file's first line, with ---", "this looks like front matter, but flow would read it as prose")
 			s.Unreadable = true
+		} else if key.End > 0 && !s.Unreadable {
+			r.problems.add(Warning, "no-front-matter", s.Path, r.pos(key), "move it to the top of the file, between two lines of ---; if it is prose, put it in backticks",
+				"%q is not in front matter, so it has no effect", r.doc.Text[key.Start:key.End])
 		}
 		s.Keys = sumText("")
 		return

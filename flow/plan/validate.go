@@ -33,6 +33,7 @@ func (p *Plan) validate() {
 		}
 	}
 	p.validateLoops()
+	p.validateBranches()
 	p.markStepsWithErrors()
 	p.validateProofs()
 	for _, r := range p.Items(GoalFile) {
@@ -73,6 +74,9 @@ func (p *Plan) validateEdges(i int, s *Step) {
 			p.problems.add(Error, "bad-gate", s.Path, need.At, "remove field", "%s is a gate, and its value has no field %q", from.ID, shorten(need.Field))
 		case from.Gate == "" && s.Gate == "" && (need.Field != "" || need.Is != ""):
 			p.problems.add(Error, "bad-gate", s.Path, need.At, "put a step with gate: if between the two", "field and is apply only to an edge into or out of a gate")
+		case s.Gate != "" && s.Status != MarkedDropped && from.Run != "" && from.Each == nil && need.Field == "":
+			p.problems.add(Warning, "whole-result", p.fileOf(s, need), need.At, phrase.Of("read one field of it: needs: [{step: %s, field: ok}]", from.ID),
+				"the gate %s reads the whole output of %s, so it cannot tell whether the command failed", s.ID, from.ID)
 		case from.Gate == "" && s.Gate != "" && from.Status == MarkedDone:
 			p.validateOperand(s, need, from)
 		}
