@@ -159,8 +159,9 @@ func digestFiles(files []string, sums map[string]string) string {
 }
 
 // watchChanges warns of finished steps whose watched files are not what their proof saw.
+// One edit often concerns many steps, so they share a warning.
 func (p *project) watchChanges() ([]plan.Diagnostic, error) {
-	var warnings []plan.Diagnostic
+	var changed []*plan.Step
 	for _, step := range p.plan.Steps {
 		if len(step.Watch) == 0 || step.Status != plan.MarkedDone || !p.plan.Proven(step) {
 			continue
@@ -170,12 +171,29 @@ func (p *project) watchChanges() ([]plan.Diagnostic, error) {
 			return nil, err
 		}
 		if digest != step.Proof.Watched {
-			hint := phrase.Of("`{flow verify %s --update}` runs its checks again", step.ID)
-			if len(step.Checks) == 0 {
-				hint = phrase.Of("it has no check to run again: reopen it with `{flow set %s status=todo}`, and finish it anew", step.ID)
-			}
-			warnings = append(warnings, warning("watch-changed", step.Path, step.StatusAt, hint, "files that %s watches have changed since its proof: %s", step.ID, words.List(step.Watch)))
+			changed = append(changed, step)
 		}
 	}
-	return warnings, nil
+	if changed == nil {
+		return nil, nil
+	}
+	first, hint := changed[0], watchHint(changed)
+	if len(changed) == 1 {
+		return []plan.Diagnostic{warning("watch-changed", first.Path, first.StatusAt, hint, "files that %s watches have changed since its proof: %s", first.ID, words.List(first.Watch))}, nil
+	}
+	ids := make([]string, len(changed))
+	for i, step := range changed {
+		ids[i] = step.ID
+	}
+	return []plan.Diagnostic{warning("watch-changed", first.Path, first.StatusAt, hint, "files that %d steps watch have changed since their proofs: %s", len(ids), words.List(ids))}, nil
+}
+
+func watchHint(changed []*plan.Step) phrase.Text {
+	switch first := changed[0]; {
+	case !slices.ContainsFunc(changed, func(s *plan.Step) bool { return len(s.Checks) > 0 }):
+		return phrase.Of("%[1]s has no check to run again: reopen it with `{flow set %[1]s status=todo}`, and finish it anew", first.ID)
+	case len(changed) == 1:
+		return phrase.Of("`{flow verify %s --update}` runs its checks again", first.ID)
+	}
+	return phrase.Of("`{flow verify --update}` runs their checks again")
 }
