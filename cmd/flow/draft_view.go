@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
@@ -34,17 +35,31 @@ func printDraft(p *terminal.Printer, d *flow.Draft, sayNext bool) {
 	}
 }
 
+// printEffects lists all that loosens the plan, and then up to most other things. What happens to one step is one thing.
 func printEffects(p *terminal.Printer, effects []plan.Effect, most int) {
-	for i, e := range effects {
-		switch {
+	var groups [][]string
+	groupOf := map[string]int{}
+	for _, e := range effects {
+		rest, ofStep := strings.CutPrefix(e.Text, e.Step+" ")
+		switch i, known := groupOf[e.Step]; {
 		case e.Loosens:
 			p.Line("  %s %s", terminal.Red.Of("!"), terminal.Red.Of(e.Text))
-		case i >= most:
-			p.Line("  … and %s more", len(effects)-i)
-			return
+		case ofStep && known:
+			groups[i] = append(groups[i], strings.TrimPrefix(rest, "now "))
+		case ofStep:
+			groupOf[e.Step] = len(groups)
+			fallthrough
 		default:
-			p.Line("  - %s", e.Text)
+			groups = append(groups, []string{e.Text})
 		}
+	}
+	for _, group := range groups[:min(len(groups), most)] {
+		if p.Line("  - %s", group[0]); len(group) > 1 {
+			p.Line("      %s", strings.Join(group[1:], "; "))
+		}
+	}
+	if len(groups) > most {
+		p.Line("  … and %s more", len(groups)-most)
 	}
 }
 
@@ -95,7 +110,7 @@ func printNext(p *terminal.Printer, d *flow.Draft) {
 	case flow.DraftStale:
 		p.Line("The plan has changed since its base: flow rebase %s", d.ID)
 	case flow.DraftRejected, flow.DraftInvalid:
-		p.Line("Its author can change it with: flow propose --amend %s", d.ID)
+		p.Line("Its author can change it with: flow propose --amend %s --put PATH=FILE", d.ID)
 	}
 }
 

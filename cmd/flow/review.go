@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/plan"
 )
 
 // reviewFlags say what to do with a draft. With none, it is shown.
@@ -90,7 +92,8 @@ func (f reviewFlags) check(hasDraft bool) error {
 	return nil
 }
 
-func (a *app) printReview(p *terminal.Printer, r *flow.Review) {
+// printReview reports whether it left out a part of the diff.
+func (a *app) printReview(p *terminal.Printer, r *flow.Review) (shortened bool) {
 	p.Line("draft %s is %s (%s), by %s, on revision %s", terminal.Bold.Of(r.ID), terminal.State(r.State), terminal.State(r.Class), who(r.Author, r.Agent), r.Base)
 	p.Block("    ", r.Message)
 	if len(r.Effects) > 0 {
@@ -104,12 +107,36 @@ func (a *app) printReview(p *terminal.Printer, r *flow.Review) {
 		}
 	}
 	p.Line("")
-	p.Diff(r.Diff)
+	// A whole new plan would push what only a person can approve off their screen. An agent reads it all.
+	rest, newSteps := withoutNewSteps(r.Diff)
+	if shortened = newSteps > mostNewStepsShown && !a.actor().Agent; shortened {
+		p.Diff(rest)
+		p.Line("%s the files of the %s, with their text and boxes: flow diff %s", terminal.Yellow.Of("not shown:"), plural(newSteps, "new step"), r.ID)
+	} else {
+		p.Diff(r.Diff)
+	}
 	p.Line("")
 	a.printDiagnostics(p, a.planDir, r.Diagnostics)
 	printOverlaps(p, r.Draft)
 	printNotes(p, r.Notes)
 	printVerdicts(p, r.Draft)
+	return shortened
+}
+
+const mostNewStepsShown = 3
+
+// withoutNewSteps takes the step files that a diff creates out of it, and counts them.
+func withoutNewSteps(diff string) (rest string, newSteps int) {
+	const start = "\ndiff --git "
+	var kept []string
+	for _, file := range strings.Split("\n"+strings.TrimSuffix(diff, "\n"), start) {
+		if strings.Contains(file, "/"+string(plan.StepFile)+"\nnew file mode ") {
+			newSteps++
+		} else {
+			kept = append(kept, file)
+		}
+	}
+	return strings.TrimPrefix(strings.Join(kept, start), "\n"), newSteps
 }
 
 func printChoices(p *terminal.Printer, d *flow.Draft) {

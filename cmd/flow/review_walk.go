@@ -94,8 +94,7 @@ func (w *walk) draft(id string) error {
 			w.out.Line("draft %s was %s meanwhile", id, terminal.State(r.State))
 			return nil
 		}
-		w.printReview(w.out, r)
-		d, err := w.verdict(r.Draft)
+		d, err := w.verdict(r, w.printReview(w.out, r))
 		switch {
 		case d == nil || err != nil:
 		case d.State == flow.DraftCommitted:
@@ -111,15 +110,21 @@ func (w *walk) draft(id string) error {
 }
 
 // verdict returns nil for a draft that is skipped.
-func (w *walk) verdict(d *flow.Draft) (*flow.Draft, error) {
+func (w *walk) verdict(d *flow.Review, shortened bool) (*flow.Draft, error) {
+	choices := "[a]pprove and commit, [r]eject, [s]kip, [q]uit? "
+	if shortened {
+		choices = "[d]iff in full, " + choices
+	}
 	for {
-		choice, err := w.prompt("[a]pprove and commit, [r]eject, [s]kip, [q]uit? ")
+		choice, err := w.prompt(choices)
 		if err != nil {
 			return nil, err
 		}
 		switch strings.ToLower(choice) {
 		case "a", "approve":
 			return w.engine.Approve(w.ctx, d.ID, flow.ReviewOptions{Seen: d.Digest, Commit: true})
+		case "d", "diff":
+			w.out.Diff(d.Diff)
 		case "r", "reject":
 			why, err := w.prompt("What should its author change? ")
 			if err != nil {

@@ -148,8 +148,8 @@ func (c *comparison) protectedDocument(path string, before, after *File) {
 		c.policy(path)
 	}
 	start := len(c.effects)
-	addForItem := func(item *Item, at Pos, verb string) {
-		e := c.add(ProtectedClass, path, at, "%s is %s: %s", item.ID, verb, shorten(item.Text))
+	addForItem := func(item *Item, at Pos, what string) {
+		e := c.add(ProtectedClass, path, at, "%s is %s", item.ID, what)
 		e.Everywhere = role == StandardsFile || item.MustNot
 		for _, s := range slices.Concat(c.old.Steps, c.new.Steps) {
 			if s.serves(item.ID) {
@@ -160,14 +160,14 @@ func (c *comparison) protectedDocument(path string, before, after *File) {
 	for i := range before.Items {
 		was := &before.Items[i]
 		if now := c.new.Item(was.ID); now == nil {
-			addForItem(was, Pos{}, "removed")
+			addForItem(was, Pos{}, "removed: "+was.demand())
 		} else if now.Sum != was.Sum {
-			addForItem(was, now.At, "changed from")
+			addForItem(was, now.At, "changed from “"+was.demand()+"” to “"+now.demand()+"”")
 		}
 	}
 	for i := range after.Items {
 		if now := &after.Items[i]; c.old.Item(now.ID) == nil {
-			addForItem(now, now.At, "added")
+			addForItem(now, now.At, "added: "+now.demand())
 		}
 	}
 	if len(c.effects) == start || before.Prose != after.Prose {

@@ -1,5 +1,11 @@
 package plan
 
+import (
+	"strings"
+
+	"github.com/flow/flow/flow/internal/words"
+)
+
 // A stepChange is one step before and after a change. Its methods say what a change to each key means.
 type stepChange struct {
 	*comparison
@@ -52,7 +58,12 @@ func (c stepChange) serves() {
 }
 
 func (c stepChange) watch() {
-	c.demands(c.was.Watch, c.now.Watch, Pos{}, "no longer watches %s", "now watches %s")
+	if lost := missingFrom(c.now.Watch, c.was.Watch); lost != nil {
+		c.addForStep(ProtectedClass, c.now, Pos{}, "no longer watches %s", strings.Join(lost, ", "))
+	}
+	if gained := missingFrom(c.was.Watch, c.now.Watch); gained != nil {
+		c.addForStep(PlanClass, c.now, Pos{}, "now watches %s", words.List(gained))
+	}
 }
 
 // each decides how often a step's command or worker starts: with an empty array, never.

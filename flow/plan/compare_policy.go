@@ -11,9 +11,14 @@ func (c *comparison) policy(path string) {
 	before, after := c.old.Policy().settings(), c.new.Policy().settings()
 	for i, was := range before {
 		if now := after[i]; now != was {
-			c.add(ProtectedClass, path, Pos{}, "%s changes from %s to %s", was[0], cmp.Or(shorten(was[1]), "nothing"), cmp.Or(shorten(now[1]), "nothing")).Everywhere = true
+			c.add(ProtectedClass, path, Pos{}, "%s changes from %s to %s", was[0], oneLine(was[1]), oneLine(now[1])).Everywhere = true
 		}
 	}
+}
+
+// oneLine keeps the whole of a setting, since what differs is often at its end.
+func oneLine(setting string) string {
+	return cmp.Or(strings.ReplaceAll(strings.TrimSpace(setting), "\n", `\n`), "nothing")
 }
 
 func (p Policy) settings() [][2]string {

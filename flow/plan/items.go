@@ -19,6 +19,15 @@ type Item struct {
 	Checks  []string // a standard's commands
 }
 
+// demand says on one line what the item asks. It is never cut short, since its last words may turn it round.
+func (item *Item) demand() string {
+	text := strings.Join(strings.Fields(item.Text), " ")
+	if item.MustNot {
+		return "must not: " + text
+	}
+	return text
+}
+
 var (
 	itemHead = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("^[*_`]*([RSV][0-9]+(?:\\.[0-9]+)*)[*_`]*" +
