@@ -99,7 +99,7 @@ func printSpending(p *terminal.Printer, a *flow.Account) {
 	}
 	p.Table("", [][]any{{terminal.Bold.Of("spent"), costText(a.Total)}, {terminal.Bold.Of("undelivered"), costText(a.Undelivered)}})
 	if a.Total.Partial {
-		p.Line("%s", terminal.Dim.Of("some agent did not report its tokens or its money, so a figure may be too low"))
+		p.Line("%s", terminal.Dim.Of("some agent did not report its tokens or its money, or a step was done outside these runs, so a figure may be too low"))
 	}
 	p.Line("")
 }
@@ -172,7 +172,11 @@ func costText(c flow.Cost) string {
 	if c.USD == nil {
 		money = "money unknown"
 	}
-	return durationText(c.Seconds) + ", " + tokens + ", " + money
+	text := durationText(c.Seconds) + ", " + tokens + ", " + money
+	if c.Partial && c.Tokens != nil && c.USD != nil {
+		text += ", and more that is unknown"
+	}
+	return text
 }
 
 func tokensText(c flow.Cost) string {

@@ -121,6 +121,10 @@ func (c *claudeReader) result(e claudeEvent, r *Report) {
 	for _, u := range e.ModelUsage {
 		*total.Tokens += u.InputTokens + u.OutputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens
 	}
+	// Tokens that cost nothing are tokens whose price it does not know.
+	if total.USD != nil && *total.USD == 0 && (c.tokens > 0 || total.Tokens != nil && *total.Tokens > 0) {
+		total.USD = nil
+	}
 	r.Usage.Raise(total)
 	if r.Text, r.Finished, r.Problem = e.Result, true, nil; e.IsError {
 		r.Text, r.Problem = "", &Problem{Message: cmp.Or(e.Result, strings.Join(e.Errors, "\n"), e.Subtype), Kind: c.kind, Status: e.Status}

@@ -12,10 +12,10 @@ import (
 // A Cost is what some work took, by its agents' own reports.
 type Cost struct {
 	Seconds float64 `json:"seconds"`
-	// Tokens and USD are nil when they are unknown: an agent worked, and none reported them.
+	// Tokens and USD are nil when they are unknown: work was done, and no agent reported them.
 	Tokens *int64   `json:"tokens"`
 	USD    *float64 `json:"usd"`
-	// Partial is set when some agent left one of the two unreported, so that the true figure may be higher.
+	// Partial is set when one of the two is unreported for some of the work, so that the true figure may be higher.
 	Partial bool `json:"partial,omitempty"`
 }
 
@@ -94,7 +94,12 @@ type RequirementAccount struct {
 	Undelivered Cost `json:"undelivered"`
 }
 
+func unknownCost() journal.Tally { return journal.Tally{NoTokens: true, NoUSD: true} }
+
 func costOf(t journal.Tally) Cost {
+	if t.Open > 0 {
+		t = t.Plus(unknownCost())
+	}
 	c := Cost{Seconds: math.Round(t.Seconds*1e3) / 1e3, Partial: t.NoTokens || t.NoUSD}
 	if t.Tokens > 0 || !t.NoTokens {
 		c.Tokens = &t.Tokens
@@ -108,7 +113,12 @@ func costOf(t journal.Tally) Cost {
 func eventOf(r journal.Record) Event {
 	e := Event{Time: r.Time, Kind: r.Kind, Step: r.Step, Round: r.Round, Role: r.Role, Text: r.Text, Log: r.Log}
 	if r.Kind == journal.Spent {
-		e.Cost = new(costOf(r.Tally))
+		spent := r.Tally
+		// Only an agent's last report has a time. Before that, a figure that it leaves out may be yet to come.
+		if spent.Seconds == 0 {
+			spent.NoTokens, spent.NoUSD = spent.Tokens == 0, spent.USD == 0
+		}
+		e.Cost = new(costOf(spent))
 	}
 	return e
 }

@@ -61,7 +61,7 @@ func (a *Account) recount(records []journal.Record) {
 		case journal.Spent:
 			spending = append(spending, r)
 			continue
-		case journal.Element:
+		case journal.Element, journal.Calling:
 			continue
 		case journal.Note, journal.Flaky, journal.Outside, journal.Delivery:
 		case journal.Started, journal.Ended:
@@ -96,6 +96,8 @@ type stepCost struct {
 	rounds int
 	// open is set while a round has been counted and not returned.
 	open, finished bool
+	// unseen is set for a step of which runs have no record.
+	unseen bool
 }
 
 // renames maps the ids that steps once had to those that they have now.
@@ -136,6 +138,13 @@ func stepCosts(p *plan.Plan, records []journal.Record) map[string]*stepCost {
 // balance adds up what each step and requirement cost, and how much of that finished nothing.
 func (a *Account) balance(p *plan.Plan, states *plan.States, records []journal.Record, isNew func(id string) bool) {
 	spentOn := stepCosts(p, records)
+	for _, step := range p.Steps {
+		// The work was done by hand, in an agent's own session or in another clone. A command costs nothing wherever it runs.
+		if o := spentOn[step.ID]; (o == nil || !o.finished) && states.Of(step) == plan.Done && step.Gate == "" && step.Run == "" && step.Kind == plan.Task {
+			o = cmp.Or(o, &stepCost{unseen: true})
+			o.spent, spentOn[step.ID] = o.spent.Plus(unknownCost()), o
+		}
+	}
 	sum := func(ids []string) (Cost, Cost) {
 		var all, undelivered journal.Tally
 		for _, id := range ids {
@@ -148,13 +157,18 @@ func (a *Account) balance(p *plan.Plan, states *plan.States, records []journal.R
 				undelivered = undelivered.Plus(o.spent)
 			}
 		}
-		return costOf(all), costOf(undelivered)
+		spent := costOf(all)
+		// Before any run the figures are numbers, which programs rely on. Partial says that they are not the whole cost.
+		if len(records) == 0 {
+			spent.Tokens, spent.USD = new(int64), new(float64)
+		}
+		return spent, costOf(undelivered)
 	}
 	a.Total, a.Undelivered = sum(slices.Sorted(maps.Keys(spentOn)))
 	for _, step := range p.Steps {
 		o := cmp.Or(spentOn[step.ID], &stepCost{})
 		account := StepAccount{ID: step.ID, Title: step.Title, State: states.Of(step), Rounds: o.rounds, Cost: costOf(o.spent)}
-		if spentOn[step.ID] != nil {
+		if spentOn[step.ID] != nil && !o.unseen {
 			a.Steps = append(a.Steps, account)
 		}
 		if account.State == plan.Done && step.Gate == "" && isNew(step.ID) {

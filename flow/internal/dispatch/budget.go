@@ -102,9 +102,10 @@ func (t *task) startOnce(ctx context.Context, step, name string, start func(cont
 	defer m.log.Close()
 	within, cancel := t.withinStepTime(ctx)
 	defer cancel()
+	t.record(journal.Record{Kind: journal.Calling, Step: step, Role: name, Tally: journal.Tally{Open: 1}})
 	began := time.Now()
 	used, err := start(within, m)
-	m.count(used, journal.Tally{Seconds: time.Since(began).Seconds(), NoTokens: used.Tokens == nil, NoUSD: used.USD == nil})
+	m.count(used, journal.Tally{Seconds: time.Since(began).Seconds(), NoTokens: used.Tokens == nil, NoUSD: used.USD == nil, Open: -1})
 	budget := t.policy.Load().Run
 	if err == nil && used.Tokens == nil && budget.StepBudget.Tokens+budget.RunBudget.Tokens > 0 {
 		t.noteOnce("the role " + name + " does not report tokens, so no budget of tokens bounds it")

@@ -31,6 +31,7 @@ const (
 	Blocked   = "blocked"
 	Finished  = "finished"
 	Stopped   = "stopped"
+	Calling   = "calling"
 	Spent     = "spent"
 	Note      = "note"
 	Flaky     = "flaky"

@@ -14,11 +14,13 @@ type Tally struct {
 	// NoTokens and NoUSD are set when some agent did not report that figure.
 	NoTokens bool `json:"no_tokens,omitempty"`
 	NoUSD    bool `json:"no_usd,omitempty"`
+	// Open counts the agents that have started and not given their last report: they are at work, or flow was killed.
+	Open int `json:"open,omitempty"`
 }
 
 // Plus returns the sum.
 func (t Tally) Plus(u Tally) Tally {
-	return Tally{t.Seconds + u.Seconds, t.Tokens + u.Tokens, t.USD + u.USD, t.NoTokens || u.NoTokens, t.NoUSD || u.NoUSD}
+	return Tally{t.Seconds + u.Seconds, t.Tokens + u.Tokens, t.USD + u.USD, t.NoTokens || u.NoTokens, t.NoUSD || u.NoUSD, t.Open + u.Open}
 }
 
 // A Standing is how far one step has come since it was last finished.
