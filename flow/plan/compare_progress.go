@@ -26,7 +26,7 @@ func (c *comparison) progress(was, s *Step) {
 	if !loopedByFlow {
 		c.rounds(was, s)
 	}
-	if tests := was.Proof.tests(); s.Proof.tests() < tests && slices.ContainsFunc(s.Checks, Check.Counts) {
+	if tests := was.Proof.tests(); s.Proof.tests() < tests && was.holdsCount() && s.holdsCount() && (!finishedByFlow || !countsFewerChecks(was, s)) {
 		c.addForStep(ProtectedClass, s, s.StatusAt, "forgets that %s passed", words.Plural(tests, "test"))
 	}
 }
@@ -99,6 +99,15 @@ func (c *comparison) rounds(was, s *Step) {
 	case was.Round != s.Round:
 		c.addForStep(PlanClass, s, Pos{}, "has its round changed from %d to %d", was.Round, s.Round)
 	}
+}
+
+// holdsCount reports whether a check asks for a count. Any other count is only recorded.
+func (s *Step) holdsCount() bool { return slices.ContainsFunc(s.Checks, Check.Counts) }
+
+// countsFewerChecks reports whether the old proof may have counted checks that the new one leaves out:
+// once a step has a check that asks for a count, only such checks are counted.
+func countsFewerChecks(was, s *Step) bool {
+	return was.hasProof() && was.Proof.Asked != s.Proof.Asked && slices.ContainsFunc(s.Checks, func(c Check) bool { return !c.Counts() })
 }
 
 func (p *Proof) tests() int {

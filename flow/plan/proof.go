@@ -15,7 +15,7 @@ type Proof struct {
 	Asked   string `json:"asked,omitempty"`   // see Plan.Asked
 	Watched string `json:"watched,omitempty"` // digest of the watched files
 	Output  string `json:"output,omitempty"`  // see Step.OutputDigest
-	Tests   int    `json:"tests,omitempty"`   // how many tests the counting checks saw pass
+	Tests   int    `json:"tests,omitempty"`   // how many tests passed: in the checks that ask for a count, or else in all
 	By      string `json:"by,omitempty"`
 	At      string `json:"at,omitempty"` // RFC 3339
 }

@@ -34,7 +34,7 @@ type Result struct {
 	OK      bool    `json:"ok"`
 	Exit    int     `json:"exit"`
 	Seconds float64 `json:"seconds"`
-	// Tests is how many tests a counting check saw pass.
+	// Tests is how many tests a check saw pass, if its output says.
 	Tests int `json:"tests,omitempty"`
 	// Problem says why it failed, and Tail is then the end of its output.
 	Problem string `json:"problem,omitempty"`
@@ -101,6 +101,11 @@ func (c *capped) Write(p []byte) (int, error) {
 
 // Run runs one command, and keeps up to keepStdout bytes of its standard output.
 func (c *Runner) Run(ctx context.Context, of string, check plan.Check, timeout time.Duration, keepStdout int) (Result, error) {
+	return c.run(ctx, of, check, timeout, keepStdout, false)
+}
+
+// run also reads a test runner's report, if the command is a check.
+func (c *Runner) run(ctx context.Context, of string, check plan.Check, timeout time.Duration, keepStdout int, isCheck bool) (Result, error) {
 	timeout = cmp.Or(timeout, defaultTimeout)
 	command := shell.Command{Line: check.Run, Dir: c.Dir, Env: c.Env, Timeout: timeout, Output: &capped{c.output, maxOutput}, KeepStdout: keepStdout}
 	if len(c.given) > 0 {
@@ -126,7 +131,7 @@ func (c *Runner) Run(ctx context.Context, of string, check plan.Check, timeout t
 	fmt.Fprintf(c.output, "%s$ %s\n", of, check.Run)
 	got, err := c.Launch.Run(ctx, command)
 	r := Result{Of: of, Command: check.Run, Exit: got.Exit, Seconds: got.Took.Round(time.Millisecond).Seconds(), stdout: got.Stdout, cut: got.StdoutCut}
-	if check.Counts() {
+	if isCheck {
 		r.Tests = max(got.Tests, 0)
 	}
 	switch {
@@ -148,6 +153,8 @@ func (c *Runner) Run(ctx context.Context, of string, check plan.Check, timeout t
 		r.Problem = "exited with 0, but its output shows no count of tests"
 	case r.Tests < check.Tests:
 		r.Problem = fmt.Sprintf("exited with 0, but %s passed and it must show at least %d", words.Plural(r.Tests, "test"), check.Tests)
+	case isCheck && got.NoTests:
+		r.Problem = "exited with 0, but ran no test"
 	}
 	if r.OK = r.Problem == ""; !r.OK {
 		r.Tail = got.Tail
@@ -174,7 +181,7 @@ func (c *Runner) all(ctx context.Context, of string, list []plan.Check, timeout 
 		key := checkKey{check, cmp.Or(timeout, defaultTimeout), c.inputs()}
 		r, ran := c.ran[key]
 		if !ran {
-			if r, err = c.Around(func() (Result, error) { return c.Run(ctx, of, check, timeout, 0) }); err != nil {
+			if r, err = c.Around(func() (Result, error) { return c.run(ctx, of, check, timeout, 0, true) }); err != nil {
 				return results, err
 			}
 			c.ran[key] = r
@@ -187,20 +194,29 @@ func (c *Runner) all(ctx context.Context, of string, list []plan.Check, timeout 
 	return results, nil
 }
 
-// Step runs a step's own checks, and fails if fewer tests pass than its proof counted.
+// Step runs a step's own checks, and returns how many tests passed, or 0 if their output does not say.
+// If some checks ask for a count, only theirs is returned, and they fail if it is below the proof's.
 func (c *Runner) Step(ctx context.Context, j *Job) (results []Result, tests int, err error) {
 	step := j.Step
 	results, err = c.withFiles(Files{InputsVariable: j.Inputs}).all(ctx, step.ID, step.Checks, step.Timeout)
-	counted := -1
+	counted, ofAll := -1, 0
 	for i, r := range results {
-		if tests += r.Tests; step.Checks[i].Counts() {
-			counted = i
+		if ofAll += r.Tests; step.Checks[i].Counts() {
+			counted, tests = i, tests+r.Tests
 		}
 	}
-	if err == nil && counted >= 0 && FirstFailure(results) == nil && step.Proof != nil && tests < step.Proof.Tests {
+	if counted < 0 {
+		return results, ofAll, err
+	}
+	held := tests
+	// An outdated proof may be from before any check asked for a count, and then has the tests of them all.
+	if step.Proof != nil && step.Proof.Asked != "" && step.Proof.Asked != j.Asked {
+		held = ofAll
+	}
+	if err == nil && FirstFailure(results) == nil && step.Proof != nil && held < step.Proof.Tests {
 		results[counted].OK = false
 		results[counted].Problem = phrase.Of("exited with 0, but %s passed where the proof has %d; if tests were removed on purpose, a person can run `{person: flow set %s status=todo proof=}`",
-			words.Plural(tests, "test"), step.Proof.Tests, step.ID).String()
+			words.Plural(held, "test"), step.Proof.Tests, step.ID).String()
 	}
 	return results, tests, err
 }

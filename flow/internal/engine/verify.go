@@ -177,7 +177,9 @@ func (tx *planTx) renewable(step *plan.Step, j *checks.Job, state plan.State) bo
 	case len(step.Checks) == 0:
 		return false
 	case state == plan.Done:
-		return step.Proof.Output != step.OutputDigest() || step.Proof.Watched != j.Proof.Watched || step.Proof.Tests != j.Proof.Tests
+		// A count that nobody asked for changes with every new test, which is no news about this step.
+		recounted := step.Proof.Tests != j.Proof.Tests && slices.ContainsFunc(step.Checks, plan.Check.Counts)
+		return step.Proof.Output != step.OutputDigest() || step.Proof.Watched != j.Proof.Watched || recounted
 	}
 	// An outdated run step has to run again, and that is for `flow done`.
 	return state == plan.Outdated && step.Run == "" && tx.openBoxes(step) == nil

@@ -147,7 +147,11 @@ func further(a, b, asked version) int {
 				fits = 2
 			}
 		}
-		return []int{slices.Index([]plan.Status{plan.Todo, plan.MarkedBlocked, plan.MarkedDropped, plan.MarkedDone}, v.Status), fits, v.Round, v.proof().Tests}
+		tests := 0
+		if slices.ContainsFunc(v.Checks, plan.Check.Counts) {
+			tests = v.proof().Tests
+		}
+		return []int{slices.Index([]plan.Status{plan.Todo, plan.MarkedBlocked, plan.MarkedDropped, plan.MarkedDone}, v.Status), fits, v.Round, tests}
 	}
 	return cmp.Or(slices.Compare(rank(a), rank(b)), cmp.Compare(a.proof().At, b.proof().At), cmp.Compare(a.progress(), b.progress()))
 }

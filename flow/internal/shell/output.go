@@ -139,6 +139,7 @@ func (o *output) result() Result {
 	return Result{
 		Matched:   o.scanner.matched,
 		Tests:     o.scanner.tests.total(),
+		NoTests:   o.scanner.tests.none(),
 		Stdout:    o.stdout,
 		StdoutCut: o.stdoutCut,
 		Tail:      strings.ToValidUTF8(o.secrets.Mask(string(appendPlain(nil, tail))), ""), // a colour code may have split one

@@ -73,6 +73,48 @@ func TestRunnersAreCountedOnce(t *testing.T) {
 	}
 }
 
+// Each file is a real runner's output. The folder says how many tests passed; these runners can pass on another's lines.
+func TestRunnersWithNoTestsOrNoCount(t *testing.T) {
+	for folder, want := range map[string]int{"none": 0, "uncounted": -1, "three": 3} {
+		names, _ := filepath.Glob("testdata/" + folder + "/*.txt")
+		if len(names) == 0 {
+			t.Fatalf("no samples in %s", folder)
+		}
+		for _, name := range names {
+			data, err := os.ReadFile(name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var s scanner
+			s.feed(nil, data)
+			if _, got := scan(t, scanner{}, string(data)); got != want || s.tests.none() != (want == 0) {
+				t.Errorf("%s: got %d, and none is %v", name, got, s.tests.none())
+			}
+		}
+	}
+}
+
+func TestWhatShowsThatATestRan(t *testing.T) {
+	for text, none := range map[string]bool{
+		"--- SKIP: TestA (0.00s)\nPASS\nok  \tx\t0.003s":                                      true,
+		"No test is available in a.dll. Make sure that":                                       true,
+		"Skipped! - Failed:     0, Passed:     0, Skipped:     2, Total:     2":               true,
+		"?   \tx\t[no test files]\n--- FAIL: TestA (0.00s)\nFAIL\ty\t0.003s":                  false,
+		"> Task :a:test NO-SOURCE\n> Task :b:test FROM-CACHE":                                 false,
+		"==== 1 failed in 0.01s ====":                                                         false,
+		"Ran 1 test in 0.000s\n\nFAILED (failures=1)":                                         false,
+		"not ok 1 - a\n# pass 0\n# fail 1":                                                    false,
+		"  0 passing (1ms)\n  1 failing":                                                      false,
+		"Tests: 5 total\nAll good, 0 failed in 2s\n0 failed in 2s":                            false,
+		"OK\nok\nDONE\nAll checks passed!\nNo tests found in docs/, as expected\n0 problems.": false,
+	} {
+		var s scanner
+		if s.feed(nil, []byte(text+"\n")); s.tests.none() != none {
+			t.Errorf("%q: none is %v", text, !none)
+		}
+	}
+}
+
 func TestOtherReports(t *testing.T) {
 	for text, want := range map[string]int{
 		"ok  \tx\t0.003s": -1,
@@ -91,10 +133,15 @@ func TestOtherReports(t *testing.T) {
 		"\x1b[32m===== \x1b[32m\x1b[1m3 passed\x1b[0m\x1b[32m in 0.01s\x1b[0m\x1b[32m =====\x1b[0m": 3,
 		"test_x.py::test_a PASSED [100%]\n== 1 failed, 7 passed, 2 warnings in 61.20s (0:01:01) ==": 7,
 		"4 passed, 1 skipped in 0.02s": 4,
-		"12 passed":                    12,
-		"Results: 4 passed, 1 failed":  4,
-		"3/4 tests passed":             3,
-		"step 2 passed":                -1,
+		"Passed!  - Failed:     0, Passed:    12, Skipped:     1, Total:    13, Duration: 9 ms - a.dll (net8.0)": 12,
+		"Test Run Successful.\nTotal tests: 3\n     Passed: 2\n    Skipped: 1":                                   2,
+		"Test summary: total: 5, failed: 0, succeeded: 4, skipped: 1, duration: 0.9s":                            4,
+		"Test run summary: Passed!\n  total: 5\n  failed: 0\n  succeeded: 4\n  skipped: 1":                       4,
+		"  succeeded: 4":              -1,
+		"12 passed":                   12,
+		"Results: 4 passed, 1 failed": 4,
+		"3/4 tests passed":            3,
+		"step 2 passed":               -1,
 	} {
 		if _, got := scan(t, scanner{}, text); got != want {
 			t.Errorf("%q: got %d, want %d", text, got, want)

@@ -79,6 +79,7 @@ type Result struct {
 	Missing   bool // the shell could not find the program
 	Matched   bool // Expect matched some line
 	Tests     int  // tests seen to pass, or -1 if no count was seen
+	NoTests   bool // a test runner reported, and no test passed or failed
 	Stdout    []byte
 	StdoutCut bool   // there was more than KeepStdout
 	Tail      string // the last 2 KB or so of both streams, without colour codes

@@ -3,108 +3,93 @@ package shell
 import (
 	"bytes"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 )
 
-// maxReport is longer than any line in which a test runner reports a count.
-const maxReport = 4 << 10
+const (
+	// maxReport is longer than any line in which a test runner reports a count.
+	maxReport   = 4 << 10
+	maxPackages = 10_000
+)
 
 // A tally adds up the tests that pass, over all the runners that a command starts.
 type tally struct {
 	seen   bool
 	passed int
-	tap    int // "ok" lines that no summary has covered yet
-	ran    int // from unittest's "Ran" line, until its verdict
+	// uncounted is set when a runner ran tests and did not say how many, and failed when some test failed.
+	uncounted, failed bool
+
+	// These are counted so far, and a later summary may cover them.
+	tap, goTests, cargo int
+	ran                 int  // from unittest's "Ran" line, until its verdict
+	goListed            bool // go test has listed the tests of the package that it is on
+	dotnetSummary       bool
+
+	// packages has a tally for each prefix of `pnpm -r`, which mixes their lines.
+	packages map[string]*tally
 }
 
 func (t *tally) add(n int) {
 	t.seen = true
-	t.passed = min(t.passed, math.MaxInt32-max(n, 0)) + max(n, 0)
+	t.passed = plus(t.passed, n)
 }
 
+func plus(a, b int) int { return min(a, math.MaxInt32-max(b, 0)) + max(b, 0) }
+
+// whole returns one tally of all that was seen.
+func (t *tally) whole() tally {
+	all := tally{seen: t.seen, passed: plus(plus(t.passed, t.tap), plus(t.goTests, t.cargo)), uncounted: t.uncounted, failed: t.failed}
+	for _, p := range t.packages {
+		one := p.whole()
+		all = tally{seen: all.seen || one.seen, passed: plus(all.passed, one.passed), uncounted: all.uncounted || one.uncounted, failed: all.failed || one.failed}
+	}
+	return all
+}
+
+// total is -1 if the number is not known.
 func (t *tally) total() int {
-	if !t.seen {
+	all := t.whole()
+	if all.passed == 0 && (!all.seen || all.uncounted) {
 		return -1
 	}
-	return t.passed + t.tap
+	return all.passed
 }
 
-// A report is one kind of line in which a test runner tells what passed.
-type report struct {
-	starts  string // the bytes that can follow the line's margin; saves most matching
-	pattern *regexp.Regexp
-	apply   func(t *tally, groups [][]byte)
-}
-
-var reports = sync.OnceValue(func() []report {
-	none := func(t *tally, _ [][]byte) { t.add(0) }
-	one := func(t *tally, _ [][]byte) { t.add(1) }
-	first := func(t *tally, g [][]byte) { t.add(sum(g[1:2])) }
-	firstLessRest := func(t *tally, g [][]byte) { t.add(sum(g[1:2]) - sum(g[2:])) }
-	const digit = "0123456789"
-	re := regexp.MustCompile
-	outcome := re(`(?:failures|errors|skipped|successes)=(\d+)`)
-
-	// The first that matches a line decides. Each is anchored, so that a test's
-	// name, its log and a count of files or suites are not taken for a report.
-	return []report{
-		// go test -v, and -json
-		{"-", re(`^\s*--- PASS: \S`), one},
-		{"-t", re(`^\s*--- SKIP: \S|^testing: warning: no tests to run`), none},
-		{"{", re(`^\{(?:"Time":"[^"]*",)?"Action":"pass",(?:"Package":"[^"]*",)?"Test":`), one},
-		{"{", re(`^\{(?:"Time":"[^"]*",)?"Action":"(?:pass|skip)"`), none},
-
-		// cargo test
-		{"t", re(`^test result: \w+\. (\d+) passed;`), first},
-
-		// unittest
-		{"R", re(`^Ran (\d+) tests? in \d`), func(t *tally, g [][]byte) { t.seen, t.ran = true, sum(g[1:]) }},
-		{"OF", re(`^(?:OK|FAILED)(?: \((.*)\))?$`), func(t *tally, g [][]byte) {
-			for _, m := range outcome.FindAllSubmatch(g[1], -1) {
-				t.ran -= sum(m[1:])
-			}
-			if t.ran > 0 {
-				t.add(t.ran)
-			}
-			t.ran = 0
-		}},
-
-		// TAP, whose summary from node --test or tape replaces the lines above it
-		{"o", re(`^\s*ok \d+\b.*[^\\]# (?i:skip|todo)|^\s*ok \d+ # (?i:skip|todo)`), none},
-		{"o", re(`^ok \d+(?: |$)`), func(t *tally, _ [][]byte) { t.seen, t.tap = true, t.tap+1 }},
-		{"#ℹ", re(`^(?:#|ℹ) pass +(\d+)$`), func(t *tally, g [][]byte) { t.tap = 0; first(t, g) }},
-
-		// mocha
-		{digit, re(`^\s*(\d+) passing(?: \(\w+\))?$`), first},
-
-		// rspec
-		{digit, re(`^(\d+) examples?, (\d+) failures?(?:, (\d+) pending)?`), firstLessRest},
-
-		// Maven, whose line for each class goes on with "Time elapsed"
-		{"[T", re(`^(?:\[\w+\] )?Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)(?:, Flakes: \d+)?\s*$`), firstLessRest},
-
-		// pytest, jest, vitest and a plain "3 passed"
-		{digit + "TtRrSs", re(`^[=\s]*(?:(?i:tests?|results?|summary|total):\s+|Tests\s+)?(?:\d+ \w+(?:,| \|) )*(\d+)(?:/\d+)? (?:tests? )?passed(?:\s*$|[,.;!]| [(|=]| in \d)`), first},
-		{digit + "nT", re(`^[=\s]*(?:no tests ran|\d+ (?:failed|skipped|deselected)\b.*) in \d|^\s*Tests:?\s+\d+ (?:failed|skipped|todo|total)`), none},
-	}
-})
-
-// mayReportTests looks for words of which every report has one.
-func mayReportTests(text []byte) bool {
-	for _, word := range [...]string{"pass", "PASS", "SKIP", "skip", "ok ", "OK", "FAILED", "fail", "Ran ", "Tests", "no tests", "deselected"} {
-		if bytes.Contains(text, []byte(word)) {
-			return true
-		}
-	}
-	return false
-}
+// none reports whether runners spoke, and not one test of theirs passed or failed.
+func (t *tally) none() bool { return t.total() == 0 && !t.whole().failed }
 
 func (t *tally) recognise(line []byte) {
+	if len(line) > maxReport {
+		return
+	}
+	if prefix, rest, _ := bytes.Cut(line, []byte(": ")); t.packages[string(prefix)] != nil {
+		t.packages[string(prefix)].match(rest)
+	} else if prefix, _, found := bytes.Cut(line, []byte("$ ")); found && bytes.Count(prefix, []byte(" ")) == 1 {
+		t.startPackage(string(prefix))
+	} else {
+		t.match(line)
+	}
+}
+
+// startPackage follows a line such as "packages/a test$ vitest run".
+func (t *tally) startPackage(prefix string) {
+	if t.packages == nil {
+		t.packages = map[string]*tally{}
+	}
+	if t.packages[prefix] == nil && len(t.packages) < maxPackages {
+		t.packages[prefix] = &tally{}
+	}
+}
+
+func (t *tally) match(line []byte) {
 	text := bytes.TrimLeft(line, "= \t")
-	if len(text) == 0 || len(line) > maxReport {
+	if len(text) == 0 {
+		return
+	}
+	// Gradle's line for one test starts with its class, which can be anything.
+	if bytes.HasSuffix(line, []byte(" PASSED")) && bytes.Contains(line, []byte(" > ")) && !bytes.Contains(line, []byte("::")) {
+		t.add(1)
 		return
 	}
 	for _, r := range reports() {
@@ -113,6 +98,7 @@ func (t *tally) recognise(line []byte) {
 		}
 		if groups := r.pattern.FindSubmatch(line); groups != nil {
 			r.apply(t, groups)
+			t.failed = t.failed || t.passed+t.tap+t.goTests+t.cargo == 0 && someFailed().Match(line)
 			return
 		}
 	}
