@@ -103,7 +103,7 @@ func (l *loop) stepTask(v *engine.View, caller *engine.Engine, policy plan.Polic
 		}
 	}
 	if open := v.OpenBoxes(step); err == nil && open != nil && t.method != byWorker {
-		err = fault.With(fault.New(fault.NotAllowed, fault.OpenBoxes, "when they are true, tick them with `{flow tick}`", "%s has open boxes, and no worker to tick them", step.ID), open)
+		err = fault.With(fault.New(fault.NotAllowed, fault.OpenBoxes, phrase.Of("when they are true, tick each with `{flow tick %s NUMBER}`", step.ID), "%s has open boxes, and no worker to tick them", step.ID), open)
 	}
 	// No agent has a part in such a step, so there is nothing for a reviewer to doubt.
 	if t.method != byWorker && !step.Checked() {

@@ -123,22 +123,29 @@ func (tx *planTx) rescued() ([]plan.Diagnostic, error) {
 }
 
 func (e scope) unconfirmedDiagnostics(p *plan.Plan, effects []plan.Effect, severity plan.Severity) []plan.Diagnostic {
-	hint := phrase.Of("if you made this edit there is nothing to do: committing it to git confirms it, and so does `{flow confirm}`")
-	if e.actor.Agent {
-		hint = "if you made this edit, undo it and use `{flow propose}`, which a person can approve; if a person did, ask them to run `{person: flow confirm}`"
-	}
 	var diagnostics []plan.Diagnostic
 	for _, effect := range effects {
 		// Leave it out if the plan already has an error about the same thing.
 		step := p.Step(effect.Step)
 		unproven := step != nil && step.Checked() && step.Status == plan.MarkedDone && step.Proof == nil && effect.Pos == step.StatusAt
 		if step == nil || !step.Unreadable && (e.actor.Agent || !unproven) {
-			d := warning("unconfirmed", effect.File, effect.Pos, hint, "unconfirmed hand edit: %s", effect.Text)
+			d := warning("unconfirmed", effect.File, effect.Pos, e.unconfirmedHint(effect), "unconfirmed hand edit: %s", effect.Text)
 			d.Severity = severity
 			diagnostics = append(diagnostics, d)
 		}
 	}
 	return diagnostics
+}
+
+func (e scope) unconfirmedHint(effect plan.Effect) phrase.Text {
+	switch {
+	case !e.actor.Agent:
+		return "if you made this edit there is nothing to do: committing it to git confirms it, and so does `{flow confirm}`"
+	case plan.RoleOf(effect.File) == "": // a protected file, which no draft can change
+		return phrase.Of("put the file back as it was; if it has to change, leave it changed and run `{flow ask %s}`, so that a person can run `{person: flow confirm}`",
+			"May "+effect.File+" change? If so, confirm the edit.")
+	}
+	return phrase.Of("if you made this edit, undo it and use `{flow propose --base REV --put %s=FILE -m WHY}`, which a person can approve; if a person did, ask them to run `{person: flow confirm}`", effect.File)
 }
 
 // loosenedSince lists what the project's plan has loosened since it parted from a git ref.

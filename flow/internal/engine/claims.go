@@ -217,7 +217,7 @@ func (e *Engine) Release(ctx context.Context, id string) (released bool, err err
 			}
 			l, held := table[id]
 			if held && e.actor.Agent && !abandoned(l) && (l.Checkout != e.dir || !e.actor.is(Actor{Name: l.Holder, Agent: l.Agent})) {
-				return fault.New(fault.NotAllowed, fault.NotHolder, "take another step with `{flow claim}`, or ask a person to release this one", "%s is held by %s in %s", id, l.Holder, l.Checkout)
+				return fault.New(fault.NotAllowed, fault.NotHolder, phrase.Of("take another step with `{flow claim}`, or ask a person to run `{person: flow release %s}`", id), "%s is held by %s in %s", id, l.Holder, l.Checkout)
 			}
 			delete(table, id)
 			released = held

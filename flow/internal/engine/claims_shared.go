@@ -8,6 +8,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/remote"
+	"github.com/flow/flow/flow/phrase"
 )
 
 // claimShared takes a step in this clone and then on the remote, until one is won in both.
@@ -87,7 +88,7 @@ func (e *Engine) releaseShared(ctx context.Context, t *Team, id string) (release
 			released = true
 		}
 		if r, taken := t.rivals(s.View)[id]; taken && e.actor.Agent {
-			return fault.New(fault.NotAllowed, fault.NotHolder, "take another step with `{flow claim}`, or ask a person to release this one", "%s is taken: %s", id, r.why)
+			return fault.New(fault.NotAllowed, fault.NotHolder, phrase.Of("take another step with `{flow claim}`, or ask a person to run `{person: flow release %s}`", id), "%s is taken: %s", id, r.why)
 		} else if taken {
 			// A result on a branch has no lease to release, so this clone ignores it until that branch changes.
 			for _, b := range s.Branches {

@@ -126,7 +126,7 @@ func (tx *planTx) mustBeConfirmed(steps ...string) error {
 	}
 	for _, id := range steps {
 		if bearing := slices.DeleteFunc(slices.Clone(unconfirmed), func(e plan.Effect) bool { return !e.BearsOn(id) }); len(bearing) > 0 {
-			return fault.With(fault.New(fault.NotAllowed, fault.Unconfirmed, "undo the edit, or ask a person to run `{person: flow confirm}`; `{flow ask}` leaves them the question",
+			return fault.With(fault.New(fault.NotAllowed, fault.Unconfirmed, "undo the edit, or ask a person to run `{person: flow confirm}`; `{flow ask TEXT}` leaves them the question",
 				"an agent cannot finish %s while a hand edit that loosens it is unconfirmed", id), quoteSource(tx.unconfirmedDiagnostics(tx.plan, bearing, plan.Error), tx.read))
 		}
 	}

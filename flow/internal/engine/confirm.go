@@ -77,7 +77,7 @@ func (e *Engine) ConfirmSeen(ctx context.Context, seen string) (*Confirmation, e
 }
 
 func (e *Engine) confirm(ctx context.Context, asSeen func(*HandEdits) bool) (*Confirmation, error) {
-	if err := e.requirePerson("confirm a hand edit", "undo the edit and propose it as a draft, or ask a person to run `{person: flow confirm}`"); err != nil {
+	if err := e.requirePerson("confirm a hand edit", "ask a person to run `{person: flow confirm}`, or undo the edit; `{flow check}` says how else to make it"); err != nil {
 		return nil, err
 	}
 	var result *Confirmation

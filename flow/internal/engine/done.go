@@ -85,7 +85,7 @@ func (tx *planTx) finishable(id string) (*plan.Step, error) {
 		}
 	}
 	if open := tx.openBoxes(step); open != nil {
-		return nil, fault.With(fault.New(fault.Invalid, fault.OpenBoxes, "do what each asks, then tick it; if one cannot be done, say so with `{flow ask}`", "%s is not finished: not all its boxes are ticked", step.ID), open)
+		return nil, fault.With(fault.New(fault.Invalid, fault.OpenBoxes, phrase.Of("do what each asks, then tick it; if one cannot be done, say so with `{flow ask TEXT --step %s}`", step.ID), "%s is not finished: not all its boxes are ticked", step.ID), open)
 	}
 	return step, nil
 }

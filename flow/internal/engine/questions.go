@@ -64,7 +64,7 @@ func normalizeQuestion(question string) string {
 
 // Answer records a person's decision on a question, and so unblocks its step. A second answer supersedes the first.
 func (e *Engine) Answer(ctx context.Context, id, text string) (*Draft, error) {
-	if err := e.requirePerson("answer a question", "go on with other work until a person runs `{person: flow answer}`"); err != nil {
+	if err := e.requirePerson("answer a question", "go on with other work until a person runs `{person: flow answer ID TEXT}`"); err != nil {
 		return nil, err
 	}
 	return e.addEntry(ctx, text, func(ed *edit, entry *plan.Entry) error {
@@ -86,7 +86,7 @@ func (e *Engine) Answer(ctx context.Context, id, text string) (*Draft, error) {
 // Say records a person's words, verbatim, in VOICE.md. The draft's Entry is their id.
 // Check fails until a requirement or a decision mentions that id.
 func (e *Engine) Say(ctx context.Context, said string) (*Draft, error) {
-	if err := e.requirePerson("put words in VOICE.md", "ask them to run `{person: flow say}`; to record what you understood, use `{flow note}`"); err != nil {
+	if err := e.requirePerson("put words in VOICE.md", "ask them to run `{person: flow say TEXT}`; to record what you understood, use `{flow note TEXT}`"); err != nil {
 		return nil, err
 	}
 	if err := checkText(said); err != nil {

@@ -119,7 +119,7 @@ func (tx *planTx) mustBeApproved(d *draft) error {
 func (r ruling) refusal(d *draft) error {
 	switch r.state {
 	case DraftRejected:
-		return fault.New(fault.NotAllowed, fault.Rejected, phrase.Of("answer that with `{flow propose --amend %s}`, or drop it with `{flow discard %s}`", d.ID, d.ID), "%s rejected draft %s: %s", r.veto.Reviewer, d.ID, r.veto.Message)
+		return fault.New(fault.NotAllowed, fault.Rejected, phrase.Of("answer that with `{flow propose --amend %s --put PATH=FILE}`, or drop it with `{flow discard %s}`", d.ID, d.ID), "%s rejected draft %s: %s", r.veto.Reviewer, d.ID, r.veto.Message)
 	case DraftPending:
 		return fault.New(fault.NotAllowed, r.code, r.hint, "draft %s is pending: it needs %s", d.ID, r.awaits)
 	}

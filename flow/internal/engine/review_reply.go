@@ -35,7 +35,7 @@ func (e *Engine) Reply(ctx context.Context, id, role, text string) (*Draft, erro
 		}
 		for _, policy := range policies {
 			if panel.Vetoes(*dissent, d.standing(), policy) {
-				return fault.New(fault.NotAllowed, fault.Rejected, phrase.Of("change the draft with `{flow propose --amend %s}`, or ask a person to approve it", d.ID), "%s's rejection of draft %s stands, and a reply cannot lift it", dissent.Reviewer, d.ID)
+				return fault.New(fault.NotAllowed, fault.Rejected, phrase.Of("change the draft with `{flow propose --amend %s --put PATH=FILE}`, or ask a person to approve it", d.ID), "%s's rejection of draft %s stands, and a reply cannot lift it", dissent.Reviewer, d.ID)
 			}
 		}
 		for i, v := range slices.Backward(d.Verdicts) {

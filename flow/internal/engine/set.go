@@ -61,7 +61,7 @@ func (s Setting) parse() (*markdown.Value, error) {
 	case strings.TrimSpace(s.Key) == "":
 		return nil, fault.New(fault.Usage, fault.BadUsage, "write KEY=VALUE, such as status=blocked", "a key cannot be empty")
 	case s.Key == "proof" && value != "":
-		return nil, fault.New(fault.NotAllowed, fault.ProofWritten, "`{flow done}` runs the checks and writes it", "only flow writes a proof")
+		return nil, fault.New(fault.NotAllowed, fault.ProofWritten, "`{flow done ID}` runs the checks and writes it", "only flow writes a proof")
 	case value == "":
 		return nil, nil
 	}

@@ -73,7 +73,7 @@ func (tx *planTx) mustBeFree(id string, except *plan.Step) error {
 	}
 	for _, step := range tx.plan.Steps {
 		if step == tx.plan.Step(id) || step != except && strings.EqualFold(step.ID, id) {
-			return fault.New(fault.Invalid, fault.DuplicateID, "choose another id, or change that step with `{flow set}`", "the step %s exists already", step.ID)
+			return fault.New(fault.Invalid, fault.DuplicateID, phrase.Of("choose another id, or change that step with `{flow set %s KEY=VALUE}`", step.ID), "the step %s exists already", step.ID)
 		}
 	}
 	return nil
