@@ -54,3 +54,6 @@ type RequirementAccount = dispatch.RequirementAccount
 func (e *Engine) ClearWorkspaces(ctx context.Context) error {
 	return dispatch.ClearWorkspaces(ctx, e.core)
 }
+
+// A WeakFinish is a finish that deserves a look: one below proven, or whose work changed tests that now fail.
+type WeakFinish = dispatch.WeakFinish

@@ -34,6 +34,9 @@ checks, and writes a proof if they pass. What they print goes to standard error 
 			attempt, err := p.Done(ctx, args[0], opts)
 			return show(attempt, func(p *terminal.Printer, attempt *flow.Attempt) {
 				if printChecks(p, attempt.Checks); attempt.Draft != nil {
+					if attempt.Evidence != "" {
+						p.Line("%s %s", terminal.Bold.Of(attempt.Evidence+":"), attempt.Because)
+					}
 					printDraft(p, attempt.Draft, err == nil)
 				}
 			}), err

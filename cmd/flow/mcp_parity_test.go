@@ -13,21 +13,22 @@ import (
 // mcpNotForAgents gives the reason why a command or a flag is in no tool.
 func mcpNotForAgents() map[string]string {
 	return map[string]string{
-		"answer":            "a person's decision",
-		"confirm":           "a person's decision",
-		"say":               "a person's own words",
-		"setup":             "an agent must not change what guards it",
-		"hook":              "an agent must not change what guards it",
-		"import":            "a person moves a plan in once, from any path on the machine",
-		"export":            "it is for other programs; an agent reads with status and show",
-		"mcp":               "it is the server",
-		"lsp":               "it serves an editor",
-		"serve":             "it is a page for a person, and never ends",
-		"watch":             "it never ends; an agent calls check",
-		"run":               "it starts agents, and lasts for hours",
-		"report":            "it is for the person who started a run; an agent reads the hand-over with context",
-		"check --format":    "it is for a terminal or CI; results are structured",
-		"context --explain": "a result always has the sections",
+		"answer":                    "a person's decision",
+		"confirm":                   "a person's decision",
+		"say":                       "a person's own words",
+		"setup":                     "an agent must not change what guards it",
+		"hook":                      "an agent must not change what guards it",
+		"import":                    "a person moves a plan in once, from any path on the machine",
+		"export":                    "it is for other programs; an agent reads with status and show",
+		"mcp":                       "it is the server",
+		"lsp":                       "it serves an editor",
+		"serve":                     "it is a page for a person, and never ends",
+		"watch":                     "it never ends; an agent calls check",
+		"run":                       "it starts agents, and lasts for hours",
+		"report":                    "it is for the person who started a run; an agent reads the hand-over with context",
+		"doctor --clear-workspaces": "they are a run's, and a person starts runs",
+		"check --format":            "it is for a terminal or CI; results are structured",
+		"context --explain":         "a result always has the sections",
 	}
 }
 

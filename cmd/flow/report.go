@@ -19,7 +19,7 @@ func reportCommand(a *app) *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:   "report",
-		Short: "Set what runs have cost against what they delivered, and hand over",
+		Short: "Show what runs cost, what they finished, and what is left",
 		Example: `  flow report
   flow report --format markdown
   flow report --json`,
@@ -40,6 +40,10 @@ func reportCommand(a *app) *cobra.Command {
 				}
 				printSpending(p, account)
 				printHandOver(p, account)
+				if len(account.Weak) > 0 {
+					p.Line("")
+					printWeak(p, account.Weak)
+				}
 				printWayToAnswer(p, account)
 			}), err
 		}),

@@ -85,11 +85,30 @@ func printOutcome(p *terminal.Printer, o *flow.Outcome) {
 	for _, id := range slices.Sorted(maps.Keys(o.Outputs)) {
 		p.Line("%s %s", terminal.Bold.Of(id+":"), string(o.Outputs[id]))
 	}
+	printWeak(p, o.Weak)
 	verdict := terminal.Yellow.Of("not finished:")
 	if o.Finished {
 		verdict = terminal.Green.Of("finished:")
 	}
 	p.Line("%s %s done in this run, in %s", verdict, plural(len(o.Done), "step"), costText(o.Cost))
+}
+
+// printWeak gives the steps that have one reason a line together, so that a long run's list stays short.
+func printWeak(p *terminal.Printer, weak []flow.WeakFinish) {
+	var rows [][]any
+	for len(weak) > 0 {
+		first := weak[0]
+		var ids []string
+		weak = slices.DeleteFunc(slices.Clone(weak), func(w flow.WeakFinish) bool {
+			alike := w.Evidence == first.Evidence && w.Why == first.Why
+			if alike {
+				ids = append(ids, w.Step)
+			}
+			return alike
+		})
+		rows = append(rows, []any{terminal.Yellow.Of(gradeText(first.Evidence, first.TestsChanged)), strings.Join(ids, ", ") + ": " + first.Why})
+	}
+	p.Table("", rows)
 }
 
 func printRehearsal(p *terminal.Printer, r *flow.Rehearsal) {

@@ -68,12 +68,21 @@ func aside(step flow.Step) string {
 		return fmt.Sprintf("%s gate: %t", step.Gate, *step.Value)
 	case step.Gate != "":
 		return fmt.Sprintf("%s gate", step.Gate)
+	case step.Evidence != "":
+		return gradeText(step.Evidence, step.TestsChanged)
 	case step.State == plan.Waiting:
 		return headline("needs " + strings.Join(step.Needs, ", "))
 	case step.State.Settled() || step.Boxes == 0:
 		return step.Holder
 	}
 	return strings.TrimSpace(fmt.Sprintf("%s %d/%d ticked", step.Holder, step.Ticked, step.Boxes))
+}
+
+func gradeText(grade plan.Grade, testsChanged bool) string {
+	if testsChanged {
+		return string(grade) + ", tests-changed"
+	}
+	return string(grade)
 }
 
 func printRequirements(p *terminal.Printer, requirements []plan.Requirement) {
@@ -83,7 +92,7 @@ func printRequirements(p *terminal.Printer, requirements []plan.Requirement) {
 		if len(r.Steps) > 0 {
 			progress = fmt.Sprintf("%d/%d", r.Done, r.Done+r.Open)
 		}
-		rows = append(rows, []any{terminal.State(r.State), r.ID, progress, headline(r.Text)})
+		rows = append(rows, []any{terminal.State(r.State), r.ID, progress, headline(r.Text), terminal.Dim.Of(r.Evidence)})
 	}
 	if rows != nil {
 		p.Line("")

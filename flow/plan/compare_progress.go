@@ -19,6 +19,7 @@ func (c *comparison) progress(was, s *Step) {
 	}
 	if finishedByFlow {
 		c.results.Finished[was.ID] = s.Output
+		c.finishGrade(was, s)
 	} else {
 		c.status(was, s)
 		c.output(was, s)
@@ -73,6 +74,9 @@ func (c *comparison) status(was, s *Step) {
 		c.addForStep(PlanClass, s, s.StatusAt, "is dropped")
 	case was.Status == MarkedDropped:
 		c.addForStep(PlanClass, s, s.StatusAt, "is taken up again")
+	case c.old.outdated(was) && !s.hasProof() && !c.reopenedByFlow(s):
+		// Or finishing it again would escape the review that an outdated step gets.
+		c.addForStep(PlanClass, s, s.StatusAt, "is reopened, and no longer shows that it was outdated")
 	case s.Status == MarkedBlocked:
 		c.addForStep(ProgressClass, s, s.StatusAt, "is blocked")
 	default:

@@ -28,6 +28,10 @@ type Policy struct {
 	Roles []RoleConfig
 	// Protect are globs of other files whose change loosens the plan.
 	Protect []string
+	// Tests are globs of the test files; if there are none, the usual names count.
+	Tests []string
+	// Evidence is the least grade that an agent's finish needs; "" for none.
+	Evidence Grade
 	// Lease is how long a claim lasts without being renewed; 0 for the default.
 	Lease time.Duration
 	// Remote is the git remote that holds the claims too, so that clones share them; "" for none.
@@ -97,6 +101,10 @@ func (r *reader) policy() {
 			r.reviewPolicy(p, field.Value)
 		case "protect":
 			p.Protect = r.globs("protect", field.Value)
+		case "tests":
+			p.Tests = r.testGlobs(field.Value)
+		case "evidence":
+			p.Evidence = r.grade(field.Value)
 		case "lease":
 			p.Lease = r.duration("lease", field.Value)
 		case "claims":
@@ -107,7 +115,7 @@ func (r *reader) policy() {
 			r.budgets(&p.Run, field)
 		case "roles":
 		default:
-			if meant := nearest(field.Key, slices.Values([]string{"review", "protect", "roles", "budget", "claims"})); meant != "" && !strings.EqualFold(field.Key, "project") {
+			if meant := nearest(field.Key, slices.Values([]string{"review", "protect", "roles", "budget", "claims", "evidence"})); meant != "" && !strings.EqualFold(field.Key, "project") {
 				r.problems.add(Warning, "unknown-key", r.file.Path, r.pos(field.KeySpan), "", "flow does not read %q, so it has no effect", field.Key)
 				r.problems.suggest(meant)
 			}

@@ -18,6 +18,11 @@ type Proof struct {
 	Tests   int    `json:"tests,omitempty"`   // how many tests passed: in the checks that ask for a count, or else in all
 	By      string `json:"by,omitempty"`
 	At      string `json:"at,omitempty"` // RFC 3339
+	// Evidence is the finish's grade, and Because says why a check gave no better. See Step.Grade.
+	Evidence Grade  `json:"evidence,omitempty"`
+	Because  string `json:"because,omitempty"`
+	// TestsChanged is set if the work changed tests, and the old ones fail on it.
+	TestsChanged bool `json:"tests_changed,omitempty"`
 }
 
 func (r *reader) proof(v *markdown.Value) *Proof {
@@ -31,6 +36,7 @@ func (r *reader) proof(v *markdown.Value) *Proof {
 	return &Proof{
 		Asked: r.text("asked", v.Get("asked")), Watched: r.text("watched", v.Get("watched")),
 		Output: r.text("output", v.Get("output")), Tests: r.number("tests", v.Get("tests")), By: r.text("by", v.Get("by")), At: r.text("at", v.Get("at")),
+		Evidence: Grade(r.text("evidence", v.Get("evidence"))), Because: r.text("because", v.Get("because")), TestsChanged: r.boolean("tests_changed", v.Get("tests_changed")),
 	}
 }
 

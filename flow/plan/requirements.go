@@ -10,6 +10,8 @@ type Requirement struct {
 	Steps   []string `json:"steps"` // that serve it, other than gates and dropped steps
 	Done    int      `json:"done"`
 	Open    int      `json:"open"`
+	// Evidence is the grade of the weakest of those that are done.
+	Evidence Grade `json:"evidence,omitempty"`
 }
 
 // Requirements returns the progress of each requirement, in the order of GOAL.md.
@@ -29,7 +31,9 @@ func (st *States) Requirements() []Requirement {
 			}
 			r.Steps = append(r.Steps, s.ID)
 			if st.state[i] == Done {
-				r.Done++
+				if r.Done++; r.Done == 1 || s.Grade().Below(r.Evidence) {
+					r.Evidence = s.Grade()
+				}
 			} else if !st.state[i].Settled() {
 				r.Open++
 			}

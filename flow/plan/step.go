@@ -34,6 +34,8 @@ type Step struct {
 	Loop       *Loop
 	Each       *Need
 	Role       string
+	// Evidence is the least grade for an agent's finish, in place of the policy's; "" if it is not given.
+	Evidence Grade
 
 	Status   Status
 	StatusAt Pos

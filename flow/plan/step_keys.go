@@ -149,6 +149,13 @@ var stepKeys = []stepKey{
 		change: ordinaryChange,
 	},
 	{
+		Key: Key{Name: "evidence", Help: "The least grade that an agent's finish of this step needs, in place of the policy's.",
+			Type: textType, Values: []string{"proven", "checked", "reviewed", "claimed"}},
+		read:   func(r *reader, s *Step, v *markdown.Value) { s.Evidence = r.grade(v) },
+		holds:  func(s *Step) bool { return s.Evidence != "" },
+		change: stepChange.evidence,
+	},
+	{
 		Key:    Key{Name: "round", Help: "How many rounds the loop has made. flow counts them.", Type: countType, Progress: true, ReadOnly: true},
 		read:   func(r *reader, s *Step, v *markdown.Value) { s.Round = r.number("round", v) },
 		change: progressChange,
@@ -182,6 +189,9 @@ var (
 		{Name: "watched", Help: "A digest of the watched files.", Type: textType, ReadOnly: true},
 		{Name: "output", Help: "A digest of the output.", Type: textType, ReadOnly: true},
 		{Name: "tests", Help: "How many tests passed.", Type: countType, ReadOnly: true},
+		{Name: "evidence", Help: "How well it was shown: proven, checked, reviewed or claimed.", Type: textType, ReadOnly: true},
+		{Name: "because", Help: "Why its check gave no better grade.", Type: textType, ReadOnly: true},
+		{Name: "tests_changed", Help: "Set if the work changed tests, and the old ones fail on it.", Type: booleanType, ReadOnly: true},
 		{Name: "by", Help: "Who finished the step.", Type: textType, ReadOnly: true},
 		{Name: "at", Help: "When it was finished.", Type: textType, ReadOnly: true},
 	}

@@ -59,10 +59,14 @@ func (st *States) explain(i int) (text string, causes []int) {
 		if s.Gate != "" {
 			return st.explainValue(i)
 		}
-		if s.hasProof() {
-			return fmt.Sprintf("was finished by %s at %s", s.Proof.By, s.Proof.At), nil
+		if text = "is done"; s.hasProof() {
+			text = fmt.Sprintf("was finished by %s at %s", s.Proof.By, s.Proof.At)
 		}
-		return "is done", nil
+		why, raise := s.ExplainGrade()
+		if text += fmt.Sprintf(", and is %s: %s", s.Grade(), why); raise != "" {
+			text += ". To have it proven, " + raise
+		}
+		return text, nil
 	case Skipped:
 		return st.explainSkip(i)
 	}

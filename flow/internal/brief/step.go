@@ -31,6 +31,9 @@ func (w *writer) step() part {
 	} {
 		b.WriteString("\n### " + sub[0] + "\n\n" + sub[1])
 	}
+	if w.Changed != "" {
+		b.WriteString("\n### What has changed\n\nThis step was finished for the old wording (-), and has to meet the new (+). Its old tests do not show that.\n" + quote(w.Changed))
+	}
 	return titled("step", "Step "+word(w.Step.ID)+" ("+w.path(w.Step.Path)+")", b.String()[1:])
 }
 
@@ -116,6 +119,9 @@ func (w *writer) constraints() string {
 		if len(line.names) > 0 {
 			text += "- " + line.lead + " " + wordList(line.names) + ".\n"
 		}
+	}
+	if least := w.Plan.LeastGrade(w.Step); least == plan.GradeProven {
+		text += "- Its check has to fail without your change to the code, and pass with it. If it passes already, add a test that it runs. Leave failing tests as they are.\n"
 	}
 	return text
 }

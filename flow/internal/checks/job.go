@@ -19,6 +19,8 @@ type Job struct {
 	Elements  []json.RawMessage // of an `each` step
 	Output    json.RawMessage
 	Proof     plan.Proof
+	// Evidence is what the trials showed of the work, if it has a Grade.
+	Evidence Evidence
 	// ReadsFailure is set when a gate takes a failing run as a result.
 	ReadsFailure bool
 	// ReviewTerms is set for work that a reviewer judges.
@@ -80,4 +82,34 @@ func DigestStandards(standards []plan.Item) string {
 		}
 	}
 	return revision.Sum(commands).String()[:16]
+}
+
+// Affected returns a job for each other finished step that has checks, and whose watched files touched says that a step's work has changed.
+func Affected(p *plan.Plan, by *Job, touched func(watch []string) bool) (jobs []*Job) {
+	var states *plan.States
+	for _, step := range p.Steps {
+		if len(step.Watch) == 0 || len(step.Checks) == 0 || step.Run != "" || step.Status != plan.MarkedDone || !touched(step.Watch) {
+			continue
+		}
+		if states == nil {
+			states = p.States(plan.Given{})
+		}
+		if states.Of(step) == plan.Done {
+			jobs = append(jobs, &Job{Step: step, Asked: p.Asked(step), Standards: by.Standards, Inputs: InputsOf(p, states, step)})
+		}
+	}
+	return jobs
+}
+
+// All runs a step's checks and the standards', and then those of the steps that its work affects. It stops at the first that fails.
+func All(ctx context.Context, c Checker, j *Job, affected []*Job) ([]Result, error) {
+	results, err := StepAndStandards(ctx, c, j)
+	for _, other := range affected {
+		if err == nil && FirstFailure(results) == nil {
+			var more []Result
+			more, other.Proof.Tests, err = c.Step(ctx, other)
+			results = append(results, more...)
+		}
+	}
+	return results, err
 }

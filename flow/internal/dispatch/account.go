@@ -67,6 +67,7 @@ type Account struct {
 
 	// The hand-over.
 	Done      []string       `json:"done"`
+	Weak      []WeakFinish   `json:"weak"`
 	Blocked   []plan.Reason  `json:"blocked"`
 	Questions []engine.Entry `json:"questions"`
 	Drafts    []string       `json:"drafts"`

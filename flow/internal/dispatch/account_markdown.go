@@ -30,6 +30,9 @@ func (a *Account) Markdown() string {
 		}
 	}
 	m.list("Needs a person", append(waiting, lines(a.Drafts, func(id string) string { return "Draft " + literal(id) + " is open." })...))
+	m.list("Finishes that deserve a look", lines(a.Weak, func(w WeakFinish) string {
+		return fmt.Sprintf("%s is %s: %s", literal(w.Step), w.Evidence, w.Why)
+	}))
 	m.list("Checks that passed only alone", lines(a.Flaky, eventLine))
 	m.list("Commits that the run did not make", lines(a.Outside, eventLine))
 	m.list("Finished", lines(a.New, stepLine))

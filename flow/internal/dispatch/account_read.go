@@ -192,7 +192,7 @@ func (a *Account) handOver(v *engine.View, states *plan.States) error {
 			a.Blocked = append(a.Blocked, plan.Reason{Step: step.ID, State: state, Text: states.Reason(step)})
 		}
 	}
-	a.Questions = v.Questions()
+	a.Weak, a.Questions = weakFinishes(v.Plan, a.Done), v.Questions()
 	inReview := v.InReview()
 	for _, pick := range states.Rank() {
 		if inReview[pick.Step.ID] == "" {

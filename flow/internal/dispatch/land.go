@@ -18,7 +18,6 @@ import (
 	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/phrase"
-	"github.com/flow/flow/flow/plan"
 )
 
 // A landing is a step's work on top of the user's branch, once it has passed there.
@@ -172,13 +171,9 @@ func (t *task) findAffected(v *engine.View, l *landing) error {
 			return &roundFailure{Free: true, Text: "once merged it would change " + d.Path + ", which it may not", Detail: "Leave that file as it is."}
 		}
 	}
-	states := v.Plan.States(plan.Given{})
-	for _, step := range v.Plan.Steps {
-		if len(step.Watch) > 0 && len(step.Checks) > 0 && step.Run == "" && states.Of(step) == plan.Done &&
-			slices.ContainsFunc(l.Deltas, func(d git.Delta) bool { return globs.Match(step.Watch, globs.Relative(t.checkout.Prefix, d.Path)) }) {
-			l.others = append(l.others, &checks.Job{Step: step, Asked: v.Plan.Asked(step), Standards: t.job.Standards, Inputs: checks.InputsOf(v.Plan, states, step)})
-		}
-	}
+	l.others = checks.Affected(v.Plan, t.job, func(watch []string) bool {
+		return slices.ContainsFunc(l.Deltas, func(d git.Delta) bool { return globs.Match(watch, globs.Relative(t.checkout.Prefix, d.Path)) })
+	})
 	return v.DigestWatched(t.checkout.Repo, l.Code, append([]*checks.Job{t.job}, l.others...))
 }
 

@@ -171,11 +171,10 @@ func (l *loop) start(ctx context.Context, t *task) {
 	}
 	ctx, t.cancel = context.WithCancelCause(ctx)
 	l.running[t.key] = t
-	l.crowd.started.Add(1)
-	l.crowd.running.Add(1)
+	leave := l.tasks.join()
 	go func() {
 		t.err = t.do(ctx)
-		t.crowd.running.Add(-1)
+		leave()
 		t.cancel(nil)
 		l.ended <- t
 	}()

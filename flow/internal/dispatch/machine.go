@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"sync"
 	"sync/atomic"
 
 	"github.com/flow/flow/flow/internal/checks"
@@ -13,41 +12,42 @@ import (
 	"github.com/flow/flow/flow/internal/workspace"
 )
 
-// A crowd knows whether a check has had the machine to itself.
-type crowd struct {
-	// turn is held for reading by each check, and for writing by one that is tried again.
-	turn sync.RWMutex
-	// running is how many tasks there are now, and started how many there have been.
-	running, started atomic.Int64
+// A crowd counts things that run side by side: how many there are now, and how many there have been.
+type crowd struct{ running, started atomic.Int64 }
+
+func (c *crowd) join() (leave func()) {
+	c.started.Add(1)
+	c.running.Add(1)
+	return func() { c.running.Add(-1) }
 }
 
-// watch returns a function that reports whether the calling task has been the only one since.
+// watch is for one that has joined. It returns a function that reports whether that has been the only one since.
 func (c *crowd) watch() (alone func() bool) {
 	started, crowded := c.started.Load(), c.running.Load() > 1
 	return func() bool { return !crowded && c.started.Load() == started }
 }
 
-// retryAlone runs a check. If it fails beside other tasks, whose checks may hold its port or its files, it is run again with no other check going.
-func (r *run) retryAlone(step string, log io.Writer, run func() (checks.Result, error)) (checks.Result, error) {
-	alone := r.crowd.watch()
-	first, err := r.beside(run)
-	if err != nil || first.OK || alone() {
+// retryAlone runs a check. If it fails beside another, which may hold its port or its files, it is run again with no other going.
+// One that is expected to pass is also run again if it fails beside a worker, and is reported if it then passes.
+func (r *run) retryAlone(step string, log io.Writer, expected bool, run func() (checks.Result, error)) (checks.Result, error) {
+	onlyTask := r.tasks.watch()
+	r.checking.RLock()
+	leave := r.checks.join()
+	onlyCheck := r.checks.watch()
+	first, err := run()
+	leave()
+	r.checking.RUnlock()
+	if err != nil || first.OK || onlyCheck() && (onlyTask() || !expected) {
 		return first, err
 	}
-	r.crowd.turn.Lock()
-	defer r.crowd.turn.Unlock()
+	r.checking.Lock()
+	defer r.checking.Unlock()
 	fmt.Fprintln(log, "flow: that failed beside other steps, so it is run again alone")
 	second, err := run()
-	if err == nil && second.OK {
+	if err == nil && second.OK && expected {
 		r.record(journal.Record{Kind: journal.Flaky, Step: step, Text: checks.Describe(&first) + " beside other steps, and passed alone"})
 	}
 	return second, err
-}
-
-func (r *run) beside(run func() (checks.Result, error)) (checks.Result, error) {
-	r.crowd.turn.RLock()
-	defer r.crowd.turn.RUnlock()
-	return run()
 }
 
 // stopIfDiskFull ends the run, and returns why, if a failure may be the disk's fault. Otherwise it returns nil.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/brief"
+	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/globs"
@@ -92,7 +93,7 @@ func (t *task) rule(turns []*panel.Turn) error {
 	for _, objection := range objections {
 		t.report(journal.Record{Kind: journal.Note, Text: "a dissent that does not stand, from " + objection})
 	}
-	t.report(journal.Record{Kind: journal.Merging, Commit: t.work.Commit, Approvals: approvals})
+	t.report(journal.Record{Kind: journal.Merging, Commit: t.work.Commit, Approvals: approvals, Evidence: checks.ToJSON(t.job.Evidence)})
 	return nil
 }
 
@@ -127,7 +128,7 @@ func (t *task) codePacket(ctx context.Context) (role.Packet, error) {
 	for _, f := range t.progress().Findings {
 		earlier = append(earlier, f.Text)
 	}
-	packet.Add("What flow noticed", strings.Join(t.noticed(deltas), "\n"))
+	packet.Add("What flow noticed", strings.Join(append(t.evidenceNotes(diff), t.noticed(deltas)...), "\n"))
 	packet.Add("Why earlier attempts were returned", panel.LinesThatFit(slices.Compact(earlier)))
 	packet.Add("The step's output", string(t.job.Output))
 	packet.Add("The change", cmp.Or(diff, "No file is changed."))
@@ -139,14 +140,8 @@ func (t *task) codePacket(ctx context.Context) (role.Packet, error) {
 	return packet, nil
 }
 
-// noticed lists why the passing checks may mean less than they seem to.
+// noticed lists the changed files that a check names.
 func (t *task) noticed(deltas []git.Delta) (notes []string) {
-	switch {
-	case len(t.job.Step.Checks) == 0:
-		notes = append(notes, "The step has no check of its own, so this review is all that judges it.")
-	case t.progress().Green:
-		notes = append(notes, "The step's checks already passed before any work, so they do not show that it was done.")
-	}
 	list := slices.Clone(t.job.Step.Checks)
 	for _, standard := range t.job.Standards {
 		for _, command := range standard.Checks {

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -70,9 +71,15 @@ func (t *task) round(ctx context.Context) error {
 		if err := t.checkWork(ctx); err != nil {
 			return err
 		}
+		if err := t.assess(ctx); err != nil {
+			return err
+		}
 		if err := t.review(ctx); err != nil {
 			return err
 		}
+	}
+	if json.Unmarshal(t.progress().Approved.Evidence, &t.job.Evidence) != nil { // release 0.1.0 approved it
+		t.job.Evidence = checks.Untried(t.job.Step, true)
 	}
 	return t.land(ctx)
 }
@@ -87,7 +94,7 @@ func (t *task) mustHaveRounds() error {
 	if last.Log != "" {
 		text += " (see " + last.Log + ")"
 	}
-	return t.question(text + ". How should it go on? An answer gives it as many rounds again.")
+	return t.question(text + ". How should it go on? Answering allows " + words.Plural(t.rounds(), "more round") + ".")
 }
 
 func (t *task) question(text string) question {
@@ -103,16 +110,12 @@ func (t *task) prepare(ctx context.Context) (err error) {
 	if t.base, err = t.checkout.Tip(ctx); err != nil {
 		return err
 	}
-	hasSetup, tryFirst := t.policy.Load().Run.Setup != "", !t.progress().Begun && len(t.job.Step.Checks) > 0
-	if hasSetup || tryFirst {
+	if t.policy.Load().Run.Setup != "" {
 		err := t.readyToCheck(ctx, w, t.key, t.base, t.base)
 		if failed, ok := errors.AsType[*roundFailure](err); ok {
 			return cmp.Or[error](t.stopIfDiskFull(failed.Detail),
 				fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("mend run.setup in the policy; the output is in %s", failed.Log), "%s, before any work on %s", failed.Text, t.key))
-		} else if err == nil && tryFirst {
-			err = t.tryBefore(ctx)
-		}
-		if err != nil {
+		} else if err != nil {
 			return err
 		}
 	}
@@ -126,7 +129,7 @@ func (t *task) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	// This also takes away whatever those commands made that git does not ignore.
+	// This also takes away whatever the set-up command made that git does not ignore.
 	return w.Reset(ctx, t.base, cmp.Or(t.work.Commit, t.base))
 }
 
@@ -140,25 +143,6 @@ func (t *task) tellOfConflicts(files []string) {
 		back.Detail += " Deal with the finding before this one too."
 	}
 	t.report(journal.Record(*back))
-}
-
-// tryBefore runs the step's checks before any work. One that passes then cannot show that the work was done.
-func (t *task) tryBefore(ctx context.Context) error {
-	log, path, err := t.openLog(t.key, "before")
-	if err != nil {
-		return err
-	}
-	defer log.Close()
-	c := t.runner(t.slot.Work, log, t.key)
-	c.Around = t.beside // it is meant to fail
-	results, err := t.timed(ctx, func(ctx context.Context) ([]checks.Result, error) {
-		results, _, err := c.Step(ctx, t.job)
-		return results, err
-	})
-	if err == nil && checks.FirstFailure(results) == nil {
-		t.report(journal.Record{Kind: journal.Note, Text: "its checks pass before any work; the reviewer is told", Green: true, Log: path})
-	}
-	return err
 }
 
 // timed runs checks within the step's budget of time, and counts them against it.
@@ -196,14 +180,7 @@ func (t *task) check(ctx context.Context, when string, others []*checks.Job) (pa
 	}
 	defer log.Close()
 	results, err := t.timed(ctx, func(ctx context.Context) ([]checks.Result, error) {
-		c := t.runner(t.slot.Check, log, t.key)
-		results, err := checks.StepAndStandards(ctx, c, t.job)
-		for _, other := range others {
-			if err == nil && checks.FirstFailure(results) == nil {
-				results, other.Proof.Tests, err = c.Step(ctx, other)
-			}
-		}
-		return results, err
+		return checks.All(ctx, t.runner(t.slot.Check, log, t.key), t.job, others)
 	})
 	if err != nil {
 		return "", err

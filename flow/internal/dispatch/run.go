@@ -50,6 +50,8 @@ type Outcome struct {
 	Revision string `json:"revision"`
 	// Done are the steps that this run finished, in order.
 	Done []string `json:"done"`
+	// Weak are those of them that deserve a look.
+	Weak []WeakFinish `json:"weak"`
 	// Left are the steps that are not settled: first those that hold the plan up, then, with Depth 1, those that wait for them.
 	Left []plan.Reason `json:"left"`
 	// Outputs are the results of the plan's finished output steps.
@@ -74,8 +76,10 @@ type run struct {
 	// merging lets one step at a time be merged and land.
 	merging sync.Mutex
 	landed  atomic.Bool
-	crowd   crowd
-	bounds  bounds
+	// checking is held for reading by each check, and for writing by one that is run again alone.
+	checking      sync.RWMutex
+	tasks, checks crowd
+	bounds        bounds
 	// remote is nil unless runs in several clones share the plan.
 	remote *share.Branch
 	// stop ends the whole run, for a cause.
@@ -275,9 +279,10 @@ func (l *loop) close(caller context.Context, ending error) (*Outcome, error) {
 	if l.syncer != nil {
 		ending = l.syncer.Leave(ctx, ending)
 	}
-	out := &Outcome{Finished: ending == nil, Done: append([]string{}, l.done...), Left: []plan.Reason{}, Outputs: map[string]json.RawMessage{}}
+	out := &Outcome{Finished: ending == nil, Done: append([]string{}, l.done...), Left: []plan.Reason{}, Weak: []WeakFinish{}, Outputs: map[string]json.RawMessage{}}
 	if view, err := l.survey(ctx); err == nil {
 		out.Revision, out.Left, out.Outputs = view.revision, view.left(), view.outputs()
+		out.Weak = weakFinishes(view.plan, out.Done)
 	}
 	if !errors.Is(ending, context.Canceled) && !l.lostLock {
 		ending = l.deliver(caller, ending)

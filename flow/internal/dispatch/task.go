@@ -65,7 +65,7 @@ func (t *task) do(ctx context.Context) (err error) {
 		t.reviewOrCommit(ctx)
 		return nil
 	}
-	t.began, t.alone = time.Now(), t.crowd.watch()
+	t.began, t.alone = time.Now(), t.tasks.watch()
 	if t.pool != nil {
 		var free func()
 		t.slot, free = t.pool.Take()

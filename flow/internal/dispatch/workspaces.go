@@ -20,8 +20,10 @@ import (
 // runner runs the plan's commands in a workspace. Every check and set-up command of a run in git starts through it.
 func (r *run) runner(w *workspace.Workspace, log io.Writer, step string) *checks.Runner {
 	c := checks.NewRunner(w.Dir, nil, log)
-	c.Env = []string{"FLOW_AGENT=" + engine.RunName, slotVariable(w)}
-	c.Around = func(run func() (checks.Result, error)) (checks.Result, error) { return r.retryAlone(step, log, run) }
+	c.Env = []string{"FLOW_AGENT=" + engine.RunName, slotVariable(w), checks.NoBytecode}
+	c.Around = func(run func() (checks.Result, error)) (checks.Result, error) {
+		return r.retryAlone(step, log, true, run)
+	}
 	c.Launch = r.confine(descent.Caller{Name: engine.RunName}, w.Top).launch
 	return c
 }

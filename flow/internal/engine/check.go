@@ -1,14 +1,18 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
 
+	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/internal/globs"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
@@ -182,7 +186,14 @@ func (p *project) loosenedSince(ref string, staged bool) ([]plan.Diagnostic, err
 	for _, e := range slices.Concat(loosenings(before, p.plan, plan.Origin{TrustProofs: true, TrustPerson: true}), tx.protectedEffects(changed, nil)) {
 		warnings = append(warnings, warning("loosened", e.File, e.Pos, "a person should look at this before it is merged", "since %s, %s", ref, e.Text))
 	}
-	return warnings, err
+	lost, lostErr := repo.LinesLost(tx.ctx, commit, staged)
+	for _, inRepo := range slices.Sorted(maps.Keys(lost)) {
+		file := globs.Relative(tx.workPrefix(repo), inRepo)
+		if _, protected := changed[file]; !protected && (checks.IsTest(before.Policy(), file) || checks.IsTest(p.plan.Policy(), file)) {
+			warnings = append(warnings, warning("tests-changed", tx.inPlan(file), plan.Pos{}, "see that no test was weakened", "since %s, this test file has lost or changed %s", ref, phrase.Count(lost[inRepo], "line")))
+		}
+	}
+	return warnings, cmp.Or(err, lostErr)
 }
 
 func (tx *planTx) planInCommit(repo *git.Repo, commit string) (*plan.Plan, error) {

@@ -171,6 +171,11 @@ func (tx *planTx) claim(id, session string) (claim *Claim, err error) {
 					"%s is held by %s, but not over this connection", l.Step, l.Holder)
 			}
 		}
+		if repo, _ := tx.repo(); resumed {
+			l.Base = table[l.Step].Base
+		} else if repo != nil {
+			l.Base = repo.Head
+		}
 		table[l.Step] = l
 		claim = &Claim{Step: &l.Step, Title: pick.Step.Title, Path: pick.Step.Path, Expires: l.Expires, Resumed: resumed, Reason: pick.Reason, Revision: tx.revision}
 		return nil

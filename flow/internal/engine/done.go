@@ -28,6 +28,9 @@ type Attempt struct {
 	Checks []checks.Result `json:"checks"`
 	// Log is the path of the checks' whole output.
 	Log string `json:"log,omitempty"`
+	// Evidence is the finish's grade, and Because says why in words.
+	Evidence plan.Grade `json:"evidence,omitempty"`
+	Because  string     `json:"because,omitempty"`
 }
 
 // Done finishes a step that is ready, outdated or claimed by the caller, and has every box ticked. It runs the
@@ -50,7 +53,7 @@ func (e *Engine) Done(ctx context.Context, id string, opts DoneOptions) (*Attemp
 	}
 	attempt := &Attempt{Checks: []checks.Result{}}
 	stop := claims.Keep(ctx)
-	blocked, err := e.work(ctx, j, attempt, opts.Stream)
+	blocked, affected, err := e.work(ctx, j, attempt, opts.Stream)
 	if stop(); err != nil {
 		return attempt, fault.Wrap(err)
 	}
@@ -60,11 +63,15 @@ func (e *Engine) Done(ctx context.Context, id string, opts DoneOptions) (*Attemp
 	}
 	var ending error
 	attempt.Draft, err = e.shortcut(ctx, message, func(ed *edit) (err error) {
-		ending, err = ed.finish(j, blocked)
+		ending, err = ed.finishAndRenew(j, blocked, affected)
 		return err
 	})
 	if err == nil {
 		err = ending
+	}
+	if blocked == nil && j.Step.Loop == nil {
+		attempt.Evidence = j.Evidence.Grade
+		attempt.Because, _ = j.Evidence.On(j.Step).ExplainGrade()
 	}
 	return attempt, err
 }
@@ -140,17 +147,25 @@ func (tx *planTx) mustFeedGates(j *checks.Job) error {
 	return fault.New(fault.Invalid, fault.MissingOutput, hint, "%s cannot finish without %s, which the gate %s reads", j.Step.ID, what, gate.ID)
 }
 
-// work runs the step's commands. It returns the result of a run that failed with no gate to read it.
-func (e *Engine) work(ctx context.Context, j *checks.Job, attempt *Attempt, stream io.Writer) (blocked *checks.Result, err error) {
-	c := e.runner(stream, io.Discard)
-	if j.Step.Checked() || slices.ContainsFunc(j.Standards, func(s plan.Item) bool { return len(s.Checks) > 0 }) {
+// work runs the step's commands. It returns the result of a run that failed with no gate to read it,
+// or else the finished steps whose checks it ran again.
+func (e *Engine) work(ctx context.Context, j *checks.Job, attempt *Attempt, stream io.Writer) (blocked *checks.Result, affected []*checks.Job, err error) {
+	var own ownWork
+	if err := e.view(ctx, func(tx *planTx) (err error) {
+		own, err = tx.ownWork(j)
+		return err
+	}); err != nil {
+		return nil, nil, err
+	}
+	c, quiet := e.runner(stream, io.Discard), io.Discard
+	if j.Step.Checked() || own.affected != nil || slices.ContainsFunc(j.Standards, func(s plan.Item) bool { return len(s.Checks) > 0 }) {
 		log, err := e.OpenLog(j.Step.ID)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		defer log.Close()
 		defer func() { _ = log.End(checks.FirstFailure(attempt.Checks)) }()
-		c, attempt.Log = e.runner(stream, log), log.Path()
+		c, quiet, attempt.Log = e.runner(stream, log), log, log.Path()
 	}
 	failed := func() error {
 		return fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("mend the work, not the check, and run `{flow done %s}` again; the whole output is in %s", j.Step.ID, attempt.Log),
@@ -158,12 +173,12 @@ func (e *Engine) work(ctx context.Context, j *checks.Job, attempt *Attempt, stre
 	}
 	if j.Step.Run != "" {
 		if attempt.Checks, err = c.Command(ctx, j); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if r := checks.FirstFailure(attempt.Checks); r != nil && checks.Broke(r) {
-			return nil, failed()
+			return nil, nil, failed()
 		} else if r != nil {
-			return r, nil
+			return r, nil, nil
 		}
 	}
 	// The files are digested first, so that the proof cannot cover a change that the checks did not see.
@@ -172,12 +187,14 @@ func (e *Engine) work(ctx context.Context, j *checks.Job, attempt *Attempt, stre
 			j.Proof.Watched, err = tx.projectOnDisk().watched(j.Step)
 			return err
 		}); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	results, err := checks.StepAndStandards(ctx, e.checks(c), j)
+	results, err := checks.All(ctx, e.checks(c), j, own.affected)
 	if attempt.Checks = append(attempt.Checks, results...); err == nil && checks.FirstFailure(results) != nil {
 		err = failed()
+	} else if err == nil {
+		j.Evidence, err = e.assess(ctx, j, own, quiet)
 	}
-	return nil, err
+	return nil, own.affected, err
 }

@@ -73,17 +73,33 @@ func (ed *edit) finish(j *checks.Job, blocked *checks.Result) (ending, err error
 		ed.draft.note("watch matches no file, so the proof vouches for none: %s", words.List(step.Watch))
 	}
 	ed.logResult(step.ID, "Finished."+j.Credit)
-	return nil, ed.prove(step, j)
+	proof := j.Proof
+	proof.By, proof.At = ed.actor.Name, now().Format(time.RFC3339)
+	j.Evidence.Apply(&proof)
+	return nil, ed.prove(step, j, proof)
 }
 
-func (ed *edit) prove(step *plan.Step, j *checks.Job) error {
+// renew gives a step whose checks have passed again a new proof, which keeps who finished it and when.
+// It keeps the grade too, unless the step now asks for something else than was shown.
+func (ed *edit) renew(step *plan.Step, j *checks.Job) error {
+	proof := j.Proof
+	proof.By, proof.At = ed.actor.Name, now().Format(time.RFC3339)
+	checks.Untried(step, false).Apply(&proof)
+	if old := step.Proof; old != nil && old.Asked != "" {
+		if proof.By, proof.At = old.By, old.At; old.Asked == j.Asked {
+			proof.Evidence, proof.Because, proof.TestsChanged = old.Evidence, old.Because, old.TestsChanged
+		}
+	}
+	return ed.prove(step, j, proof)
+}
+
+func (ed *edit) prove(step *plan.Step, j *checks.Job, proof plan.Proof) error {
 	if step.Status != plan.MarkedDone {
 		if err := ed.set(step.Path, "status", text(string(plan.MarkedDone))); err != nil {
 			return err
 		}
 	}
-	proof := j.Proof
-	proof.Asked, proof.By, proof.At = j.Asked, ed.actor.Name, now().Format(time.RFC3339)
+	proof.Asked = j.Asked
 	data, err := ed.read(step.Path)
 	if err != nil {
 		return err

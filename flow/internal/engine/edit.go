@@ -124,10 +124,14 @@ func (ed *edit) writeProof(file string, proof plan.Proof) error {
 		{Key: "asked", Value: text(proof.Asked)}, {Key: "watched", Value: text(proof.Watched)}, {Key: "output", Value: text(proof.Output)},
 		{Key: "tests", Value: number(proof.Tests)},
 		{Key: "by", Value: text(proof.By)}, {Key: "at", Value: text(proof.At)},
+		{Key: "evidence", Value: text(string(proof.Evidence))}, {Key: "because", Value: text(proof.Because)},
 	} {
 		if field.Value.Text != "" && (field.Key != "tests" || proof.Tests > 0) {
 			v.Fields = append(v.Fields, field)
 		}
+	}
+	if proof.TestsChanged {
+		v.Fields = append(v.Fields, markdown.Field{Key: "tests_changed", Value: &markdown.Value{Kind: markdown.Bool, Text: "true"}})
 	}
 	if v.Fields == nil {
 		v = nil

@@ -69,13 +69,7 @@ func (e *Engine) Finish(ctx context.Context, f Finishing, land func(*Prepared) e
 			return err
 		}
 		if out.draft, err = tx.compose("finish "+f.Job.Step.ID, func(ed *edit) (err error) {
-			// A loop is about to reopen some of the others.
-			if f.Job.Step.Loop == nil {
-				err = ed.renewProofs(f.Renew)
-			}
-			if err == nil {
-				out.Ending, err = ed.finish(f.Job, nil)
-			}
+			out.Ending, err = ed.finishAndRenew(f.Job, nil, f.Renew)
 			return err
 		}); err != nil {
 			return err
@@ -97,6 +91,16 @@ func (e *Engine) KeepPending(ctx context.Context, f *Finished) error {
 	return e.update(ctx, func(tx *planTx) error { return tx.save(f.draft) })
 }
 
+// finishAndRenew also renews the proofs of the finished steps whose checks passed on the same files.
+func (ed *edit) finishAndRenew(j *checks.Job, blocked *checks.Result, renew []*checks.Job) (ending, err error) {
+	if j.Step.Loop == nil { // a loop is about to reopen some of them
+		if err := ed.renewProofs(renew); err != nil {
+			return nil, err
+		}
+	}
+	return ed.finish(j, blocked)
+}
+
 func (ed *edit) renewProofs(jobs []*checks.Job) error {
 	if len(jobs) == 0 {
 		return nil
@@ -104,7 +108,7 @@ func (ed *edit) renewProofs(jobs []*checks.Job) error {
 	states := ed.plan.States(plan.Given{})
 	for _, j := range jobs {
 		if step, _ := ed.unchanged(j); step != nil && ed.renewable(step, j, states.Of(step)) {
-			if err := ed.prove(step, j); err != nil {
+			if err := ed.renew(step, j); err != nil {
 				return err
 			}
 		}

@@ -82,6 +82,8 @@ func (d *draft) awaits(policy plan.Policy) string {
 	reviewed := d.Class == plan.PlanClass || d.finishes() && (policy.ReviewDone || policy.Unreadable)
 	counted := slices.DeleteFunc(d.approvers(), func(v panel.Verdict) bool { return !panel.Counts(v, policy) })
 	switch roles := panel.Voters(policy); {
+	case d.Class == plan.ProtectedClass && d.finishes() && !slices.ContainsFunc(d.Effects, func(e plan.Effect) bool { return e.Loosens }):
+		return "a person's approval, because " + d.Effects[0].Text // the strictest
 	case d.Class == plan.ProtectedClass:
 		return "a person's approval, because it loosens the plan"
 	case !reviewed:

@@ -42,6 +42,9 @@ type Step struct {
 	Path   string     `json:"path"`
 	Boxes  int        `json:"boxes"`
 	Ticked int        `json:"ticked"`
+	// Evidence is the grade of a step that is done. TestsChanged is set if its work changed tests, and the old ones fail on it.
+	Evidence     plan.Grade `json:"evidence,omitempty"`
+	TestsChanged bool       `json:"tests_changed,omitempty"`
 	// Holder is who has claimed the step.
 	Holder string `json:"holder,omitempty"`
 	// Reason is why Next ranks the step where it does.
@@ -61,6 +64,9 @@ func describeStep(step *plan.Step, states *plan.States, claims lease.Table) Step
 		if box.Ticked {
 			out.Ticked++
 		}
+	}
+	if out.State == plan.Done && step.Gate == "" {
+		out.Evidence, out.TestsChanged = step.Grade(), step.Proof != nil && step.Proof.TestsChanged
 	}
 	if out.State == plan.Doing {
 		out.Holder = claims[step.ID].Holder

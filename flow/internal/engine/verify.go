@@ -149,7 +149,7 @@ func (e *Engine) updateProofs(ctx context.Context, v *Verification, jobs []*chec
 				ed.logResult(step.ID, "Reopened: "+checks.Describe(failed)+".")
 				v.Steps[i].Update, err = "reopened", ed.reopen(step)
 			case standardsPass && ed.renewable(step, j, states.Of(step)):
-				v.Steps[i].Update, err = "renewed", ed.prove(step, j)
+				v.Steps[i].Update, err = "renewed", ed.renew(step, j)
 			}
 			if err != nil {
 				return err

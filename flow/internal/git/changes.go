@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -69,8 +70,7 @@ func (r *Repo) Uncommitted(ctx context.Context, commit string) ([]string, error)
 	if err != nil {
 		return nil, err
 	}
-	out, err := r.output(ctx, "ls-files", "--others", "--exclude-standard", "-z")
-	paths := strings.FieldsFunc(out, func(c rune) bool { return c == 0 })
+	paths, err := r.Untracked(ctx)
 	for _, c := range changes {
 		paths = append(paths, c.Path)
 	}
@@ -133,4 +133,32 @@ func keepUnder(diffs []difference, prefixes []string) []difference {
 		}
 		return !wanted[name]
 	})
+}
+
+// LinesLost returns how many lines each file has lost or had changed since a commit, in the index or the work tree.
+// It leaves out files that have only gained lines, or only moved. A binary file counts as one line.
+func (r *Repo) LinesLost(ctx context.Context, commit string, staged bool) (map[string]int, error) {
+	args := []string{"diff-index", "--numstat", "-z", "-M", "--diff-filter=DMRT", "--ignore-submodules"}
+	if staged {
+		args = append(args, "--cached")
+	}
+	out, err := r.output(ctx, append(args, commit, "--")...)
+	lost := map[string]int{}
+	for fields := splitNUL(out); len(fields) > 0; fields = fields[1:] {
+		parts := strings.SplitN(fields[0], "\t", 3)               // added, deleted, path
+		if len(parts) == 3 && parts[2] == "" && len(fields) > 2 { // the old and the new path follow
+			parts[2], fields = fields[1], fields[2:]
+		}
+		if len(parts) == 3 && parts[1] != "0" {
+			n, _ := strconv.Atoi(parts[1])
+			lost[parts[2]] = max(n, 1)
+		}
+	}
+	return lost, err
+}
+
+// Untracked returns the files that git neither tracks nor ignores.
+func (r *Repo) Untracked(ctx context.Context) ([]string, error) {
+	out, err := r.output(ctx, "ls-files", "--others", "--exclude-standard", "-z")
+	return splitNUL(out), err
 }

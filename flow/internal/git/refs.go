@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -124,3 +125,9 @@ func isID(s string) bool {
 }
 
 func isZero(id string) bool { return strings.Trim(id, "0") == "" }
+
+// Touching returns the newest commits of HEAD that changed one of the paths, or none if git cannot say.
+func (r *Repo) Touching(ctx context.Context, most int, paths ...string) []string {
+	out, _ := r.output(ctx, withPaths([]string{"rev-list", "--max-count=" + strconv.Itoa(most), "HEAD"}, paths...)...)
+	return strings.Fields(out)
+}

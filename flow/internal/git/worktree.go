@@ -237,3 +237,15 @@ func (w *Worktree) mergeInFiles(ctx context.Context, base, ours, theirs string) 
 	tree, _, err = w.Snapshot(ctx, ours)
 	return tree, slices.Compact(conflicts), err
 }
+
+// Restore writes these files as a commit has them.
+func (w *Worktree) Restore(ctx context.Context, commit string, paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	if _, err := w.edit(ctx, "", "read-tree", commit); err != nil {
+		return err
+	}
+	_, err := w.edit(ctx, strings.Join(paths, "\x00")+"\x00", "checkout-index", "--force", "-z", "--stdin")
+	return err
+}

@@ -62,8 +62,8 @@ type Record struct {
 	// Detail is what the next round is told besides the Text. A Free return uses up no round.
 	Detail string `json:"detail,omitempty"`
 	Free   bool   `json:"free,omitempty"`
-	// Green notes that the step's checks passed before any work.
-	Green bool `json:"green,omitempty"`
+	// Evidence is what the trials showed of the work that is being merged.
+	Evidence json.RawMessage `json:"evidence,omitempty"`
 }
 
 // An Approval is a reviewer's.

@@ -31,8 +31,6 @@ type Standing struct {
 	Spent  Tally
 	// Findings are why each round was returned, oldest first.
 	Findings []Record
-	// Begun is set once a worker has started, and Green if the checks passed before that.
-	Begun, Green bool
 	// AtWork is the commit that a worker started from, while that worker has not ended.
 	AtWork string
 	// Elements are the results so far of this round of an `each` step.
@@ -78,7 +76,6 @@ func (s *State) apply(r Record) {
 
 func (s Standing) after(r Record) Standing {
 	s.Spent = s.Spent.Plus(r.Tally)
-	s.Green = s.Green || r.Green
 	switch r.Kind {
 	case Preparing:
 		// What was said of an earlier text would mislead, but the money is gone.
@@ -87,7 +84,7 @@ func (s Standing) after(r Record) Standing {
 		}
 		s.Asked, s.AtWork = r.Asked, ""
 	case Working:
-		s.Begun, s.AtWork, s.Worked, s.Approved = true, r.Commit, nil, nil
+		s.AtWork, s.Worked, s.Approved = r.Commit, nil, nil
 	case Element:
 		s.Elements = append(slices.Clip(s.Elements), r.Output)
 	case Checking:

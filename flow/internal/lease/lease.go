@@ -28,6 +28,7 @@ type Lease struct {
 	Asked    string    `json:"asked,omitempty"` // kept for the caller
 	Proof    string    `json:"proof,omitempty"` // kept for the caller
 	Entry    string    `json:"entry,omitempty"` // kept for the caller
+	Base     string    `json:"base,omitempty"`  // the git commit that the work started from
 }
 
 // A Table holds leases by step.

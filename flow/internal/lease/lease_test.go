@@ -32,7 +32,7 @@ func must(t *testing.T, err error) {
 
 func TestALeaseLastsUntilItExpires(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "claims.json")
-	l := Lease{"完成", "ann", true, "/checkout", "window", noon().Add(time.Hour), "asked", "proof", ""}
+	l := Lease{"完成", "ann", true, "/checkout", "window", noon().Add(time.Hour), "asked", "proof", "", "abc"}
 	must(t, noMemory.Update(t.Context(), path, noon(), put(l)))
 	for now, want := range map[time.Time]Table{noon(): {"完成": l}, l.Expires: {}} {
 		if got, err := noMemory.Read(path, now); err != nil || !maps.Equal(got, want) {

@@ -18,7 +18,7 @@ func (w *Workspace) Mirror(ctx context.Context) error {
 	if err := w.makeFolders(); err != nil {
 		return err
 	}
-	m := mirror{from: w.pool.repo.Top, to: w.Top}
+	m := mirror{from: w.pool.repo.Top, to: w.Top, leftOut: w.leftOut}
 	m.cache, _ = paths.Resolve(cacheDir())
 	if err := m.folder(ctx, m.from, m.to); err != nil {
 		return err
@@ -27,7 +27,10 @@ func (w *Workspace) Mirror(ctx context.Context) error {
 }
 
 // A mirror copies one folder to another, without flow's cache folder if that is inside.
-type mirror struct{ from, to, cache string }
+type mirror struct {
+	from, to, cache string
+	leftOut         map[string]bool
+}
 
 // folder passes over what the user deletes meanwhile, or cannot read.
 func (m mirror) folder(ctx context.Context, from, to string) error {
@@ -37,7 +40,7 @@ func (m mirror) folder(ctx context.Context, from, to string) error {
 		source, target := filepath.Join(from, e.Name()), filepath.Join(to, e.Name())
 		info, err := e.Info()
 		// A repository inside the checkout is copied. A .git that is no folder would lead back to the user's.
-		if err != nil || e.Name() == ".git" && (from == m.from || !e.IsDir()) || e.Name() == ".flow" || source == m.cache {
+		if err != nil || e.Name() == ".git" && (from == m.from || !e.IsDir()) || e.Name() == ".flow" || source == m.cache || m.leftOut[source] {
 			continue
 		}
 		wanted[e.Name()] = true

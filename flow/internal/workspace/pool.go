@@ -34,7 +34,8 @@ type Pool struct {
 type Slot struct {
 	// Work is the worker's. Check is for the checks that decide, and no worker is ever started in it.
 	// Copy is for checks that need what the user has not committed.
-	Work, Check, Copy *Workspace
+	// Trial is for the checks with part of the work undone.
+	Work, Check, Copy, Trial *Workspace
 }
 
 // cacheDir is outside the checkout, so that the user's tools do not find a second copy of the project in it.
@@ -83,10 +84,10 @@ func (p *Pool) Take() (slot Slot, free func()) {
 		n++
 	}
 	p.taken[n] = true
-	slot = Slot{p.workspace("work", n), p.workspace("check", n), p.workspace("copy", n)}
+	slot = Slot{p.workspace("work", n), p.workspace("check", n), p.workspace("copy", n), p.workspace("trial", n)}
 	// Each step gets the refs anew, since the one before it may have made a tag.
 	borrow := sync.OnceValues(func() (git.Borrowed, error) { return p.repo.WithRefs(context.Background(), p.borrowed) })
-	slot.Work.borrow, slot.Check.borrow = borrow, borrow
+	slot.Work.borrow, slot.Check.borrow, slot.Trial.borrow = borrow, borrow, borrow
 	return slot, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()

@@ -22,6 +22,8 @@ type Workspace struct {
 	private string
 	tree    *git.Worktree
 	borrow  func() (git.Borrowed, error)
+	// leftOut are files and folders of the checkout that Mirror does not copy.
+	leftOut map[string]bool
 }
 
 // makeFolders is needed each time, since anything may empty a cache folder.

@@ -19,6 +19,9 @@ type node struct {
 	Value  *bool      `json:"value,omitempty"`
 	Boxes  int        `json:"boxes,omitempty"`
 	Ticked int        `json:"ticked,omitempty"`
+	// Evidence is the grade of a step that is done.
+	Evidence     plan.Grade `json:"evidence,omitempty"`
+	TestsChanged bool       `json:"tests_changed,omitempty"`
 	// Reason is given for the states that someone may have to act on.
 	Reason string   `json:"reason,omitempty"`
 	Errors []string `json:"errors,omitempty"`
@@ -55,6 +58,9 @@ func shapesOf(p *plan.Plan, states *plan.States) []shape {
 
 func shapeOf(step *plan.Step, states *plan.States) shape {
 	s := shape{node: node{ID: step.ID, Title: step.Title, Path: step.Path, State: states.Of(step), Kind: step.Kind, Gate: step.Gate, Value: states.Value(step), Boxes: len(step.Boxes)}}
+	if s.State == plan.Done && step.Gate == "" {
+		s.Evidence, s.TestsChanged = step.Grade(), step.Proof != nil && step.Proof.TestsChanged
+	}
 	for _, box := range step.Boxes {
 		if box.Ticked {
 			s.Ticked++

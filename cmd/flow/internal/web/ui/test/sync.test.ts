@@ -92,7 +92,9 @@ visit("the board, coverage, proof and history follow the work, and a revision is
   v.rig.flow(["done", "schema", "--as", "builder"]);
   await region("done").getByText("Schema").first().click();
   await v.press("Proof");
+  await v.sees("checked", region("done"));
   await v.sees("Finished by builder");
+  await v.sees("To have it proven");
   await v.sees("schema is sound", region("Last check log"));
   await v.press("Coverage");
   await v.sees("1 of 2 requirements met");

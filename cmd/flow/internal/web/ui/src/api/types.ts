@@ -3,6 +3,7 @@
 export type State = "waiting" | "ready" | "doing" | "blocked" | "done" | "outdated" | "skipped" | "dropped";
 export const gates = ["if", "and", "or", "not", "nand", "nor", "xor", "xnor"] as const;
 export type Gate = (typeof gates)[number];
+export type Grade = "proven" | "checked" | "reviewed" | "claimed";
 export type Change = "added" | "changed" | "removed";
 export type Predicate = "falsy" | "nonEmpty";
 
@@ -17,6 +18,8 @@ export interface Step {
   value?: boolean;
   boxes?: number;
   ticked?: number;
+  evidence?: Grade;
+  tests_changed?: boolean;
   reason?: string;
   errors?: string[];
   change?: Change;
@@ -55,6 +58,7 @@ export interface Requirement {
   must_not: boolean;
   steps: string[] | null;
   done: number;
+  evidence?: Grade;
 }
 
 export interface Diagnostic {

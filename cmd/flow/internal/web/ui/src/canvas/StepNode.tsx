@@ -3,7 +3,7 @@ import { SquareCheck } from "lucide-react";
 import type { Gate, Step } from "../api/types";
 import { t } from "../i18n";
 import { Ticked } from "../parts/Notice";
-import { StateIcon } from "../parts/State";
+import { GradeMark, StateIcon } from "../parts/State";
 import type { FlowNode } from "./elements";
 import { GateSymbol } from "./GateSymbol";
 
@@ -55,7 +55,8 @@ export function StepFace({ step }: { step: Step }) {
         <span className="node-meta">
           <code className="clip grow">{step.id}</code>
           {(step.kind === "merge" || step.kind === "input" || step.kind === "output") && <span>{t(step.kind)}</span>}
-          {step.boxes && (
+          {step.evidence && <GradeMark grade={step.evidence} testsChanged={step.tests_changed} />}
+          {step.boxes && !step.evidence && (
             <span className="boxes">
               <SquareCheck />
               {step.ticked ?? 0}/{step.boxes}

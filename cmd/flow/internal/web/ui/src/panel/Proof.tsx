@@ -20,7 +20,7 @@ export function Proof({ facts: { proof, checks, run, watch, output, log, why } }
               {proof.at && <Ago time={proof.at} />}
               {proof.tests && ` · ${t("{n} test passed|{n} tests passed", { n: proof.tests })}`}
             </p>
-            {outdated && <p>{why[0]?.text}</p>}
+            <p>{why[0]?.text}</p>
           </div>
         </div>
       ) : (

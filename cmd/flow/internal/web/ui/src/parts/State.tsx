@@ -1,5 +1,5 @@
 import { Ban, CircleCheck, CircleDashed, CircleDot, CirclePause, CirclePlay, CircleMinus, RefreshCw } from "lucide-react";
-import type { State } from "../api/types";
+import type { Grade, State } from "../api/types";
 import { t } from "../i18n";
 
 // Each state has a shape too, for those who cannot tell the colours apart.
@@ -23,6 +23,16 @@ export function StateBadge({ state }: { state: State }) {
   return (
     <span className="badge" data-tone={state}>
       {t(state)}
+    </span>
+  );
+}
+
+/** How well a finish was shown. All but a plain "proven" deserves a look. */
+export function GradeMark({ grade, testsChanged }: { grade: Grade; testsChanged?: boolean | undefined }) {
+  return (
+    <span className="toned" data-tone={grade === "proven" && !testsChanged ? "done" : "warning"}>
+      {t(grade)}
+      {testsChanged && ` · ${t("tests changed")}`}
     </span>
   );
 }

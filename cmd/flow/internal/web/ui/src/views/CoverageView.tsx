@@ -5,6 +5,7 @@ import { Empty } from "../parts/Empty";
 import { Meter } from "../parts/Meter";
 import { Ticked } from "../parts/Notice";
 import { Paged } from "../parts/Paged";
+import { GradeMark } from "../parts/State";
 import { StepLink } from "../parts/StepLink";
 import { usePlan } from "../state/plan";
 
@@ -38,7 +39,7 @@ export function CoverageView() {
   );
 }
 
-function Row({ requirement: { id, text, state, steps, done } }: { requirement: Requirement }) {
+function Row({ requirement: { id, text, state, steps, done, evidence } }: { requirement: Requirement }) {
   return (
     <section className="requirement" aria-label={id}>
       <code className="id">{id}</code>
@@ -63,6 +64,7 @@ function Row({ requirement: { id, text, state, steps, done } }: { requirement: R
           <>
             <Meter value={done} of={steps.length} tone="done" />
             {done}/{steps.length}
+            {evidence && <GradeMark grade={evidence} />}
           </>
         ) : null}
       </span>

@@ -1,0 +1,145 @@
+package plan
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/flow/flow/flow/internal/reason"
+	"github.com/flow/flow/markdown"
+)
+
+// A Grade says how well a finish was shown.
+type Grade string
+
+// The grades, from the weakest.
+const (
+	GradeClaimed  Grade = "claimed"  // somebody's word
+	GradeReviewed Grade = "reviewed" // there is no check, and an independent reviewer approved
+	GradeChecked  Grade = "checked"  // the check passed; it would have passed anyway, or that was not tried
+	GradeProven   Grade = "proven"   // the check failed without the work, and passed with it
+)
+
+var grades = []Grade{GradeClaimed, GradeReviewed, GradeChecked, GradeProven}
+
+// Below reports whether g is weaker than least. The empty grade is no demand, and nothing is below it.
+func (g Grade) Below(least Grade) bool {
+	return max(slices.Index(grades, g), 0) < slices.Index(grades, least)
+}
+
+// grade only warns of a value that it cannot use, since a plan may have the key for its own ends.
+func (r *reader) grade(v *markdown.Value) Grade {
+	if v == nil || v.Kind == markdown.Null {
+		return ""
+	}
+	if grade := Grade(strings.ToLower(v.Text)); slices.Contains(grades, grade) {
+		return grade
+	}
+	r.problems.add(Warning, "bad-value", r.file.Path, r.pos(v.Span), "write proven, checked, reviewed or claimed", "flow cannot use this value of evidence, so it has no effect")
+	return ""
+}
+
+// testGlobs warns as grade does.
+func (r *reader) testGlobs(v *markdown.Value) (globs []string) {
+	for _, item := range asList(v) {
+		if item.Kind == markdown.String && doublestar.ValidatePattern(item.Text) && !path.IsAbs(item.Text) && item.Text != "" {
+			globs = append(globs, path.Clean(item.Text))
+		} else {
+			r.problems.add(Warning, "bad-value", r.file.Path, r.pos(item.Span), `write globs of the test files, such as ["tests/**"]`, "flow cannot use this value of tests, so it has no effect")
+		}
+	}
+	return globs
+}
+
+// Grade returns how well a step that is done was shown. A proof that names no grade gets the weakest that fits it.
+func (s *Step) Grade() Grade {
+	switch {
+	case !s.hasProof():
+		return GradeClaimed
+	case slices.Contains(grades, s.Proof.Evidence):
+		return s.Proof.Evidence
+	case s.Checked():
+		return GradeChecked
+	}
+	return GradeClaimed
+}
+
+// FallsShort reports whether a step that is done does not meet a least grade. Changing the very tests that failed does not meet proven.
+func (s *Step) FallsShort(least Grade) bool {
+	return s.Grade().Below(least) || least == GradeProven && s.Proof.Because == reason.Rewritten
+}
+
+// ExplainGrade says why a step that is done has its grade, and what would raise that, if anything would.
+func (s *Step) ExplainGrade() (why, raise string) {
+	switch {
+	case s.Grade() == GradeProven && s.Proof.Because == "":
+		why = "its check failed without the work, and passed with it"
+	case !s.Checked():
+		why, raise = reason.Explain(reason.NoCheck)
+	case s.Run != "":
+		why, raise = reason.Explain(reason.Command)
+	case s.hasProof():
+		why, raise = reason.Explain(s.Proof.Because)
+	}
+	if s.hasProof() && s.Proof.TestsChanged {
+		why += "; tests-changed: the tests as they were fail on the new code"
+	}
+	return why, raise
+}
+
+// LeastGrade returns the grade that an agent's finish of a step needs, or "" for none.
+// The policy's is for work: not for a command, nor for a step that only takes or passes on values.
+func (p *Plan) LeastGrade(s *Step) Grade {
+	passesValues := s.Role == "" && len(s.Checks)+len(s.Boxes) == 0 && (s.Kind == Input || s.Kind == Output || s.Kind == Merge)
+	if s.Gate != "" || s.Run != "" || s.Loop != nil || passesValues {
+		return ""
+	}
+	return cmp.Or(s.Evidence, p.Policy().Evidence)
+}
+
+// evidence compares the least grade in force, which other keys can change too. What the policy changes is reported with the policy.
+func (c stepChange) evidence() {
+	before, after := c.new.LeastGrade(c.was), c.new.LeastGrade(c.now)
+	if c.old.Step(c.was.ID) == nil { // a new step is held to the policy, whatever kind it is
+		if before = c.new.Policy().Evidence; c.now.Evidence == "" {
+			return
+		}
+		after = c.now.Evidence
+	}
+	switch {
+	case after.Below(before):
+		c.addForStep(ProtectedClass, c.now, Pos{}, "can be finished as %s, where it had to be %s", cmp.Or(after, GradeClaimed), before)
+	case before.Below(after):
+		c.addForStep(PlanClass, c.now, Pos{}, "now has to be finished as %s", after)
+	}
+}
+
+// finishGrade says what review an agent's finish needs for its grade.
+func (c *comparison) finishGrade(was, s *Step) {
+	renewed := was.Status == MarkedDone && c.old.Proven(was)
+	switch least := c.new.LeastGrade(s); {
+	case renewed && was.Grade().Below(s.Grade()) && was.Proof.At == s.Proof.At:
+		c.addForStep(ProtectedClass, s, s.StatusAt, "is called %s, and was finished as %s", s.Grade(), was.Grade())
+	case renewed || c.origin.TrustPerson || !slices.Contains(c.origin.Finished, s.ID):
+	case s.FallsShort(least):
+		why, _ := s.ExplainGrade()
+		c.addForStep(ProtectedClass, s, s.StatusAt, "is not shown to be %s: %s", least, why).Loosens = false
+	case c.old.outdated(was) && s.Grade() != GradeProven:
+		c.addForStep(PlanClass, s, s.StatusAt, "was outdated, and nothing shows that it now does what is asked")
+	}
+}
+
+// outdated reports whether a step's work was finished for something else than it asks now. A command simply runs again.
+func (p *Plan) outdated(s *Step) bool {
+	return s.hasProof() && !p.Proven(s) && s.Run == ""
+}
+
+// reopenedByFlow reports whether a loop or a failed verify, whose entry gives the reason, reopened the step in this change.
+func (c *comparison) reopenedByFlow(s *Step) bool {
+	return len(c.origin.Finished) > 0 || slices.ContainsFunc(c.new.Memos, func(m *Memo) bool {
+		return m.Kind == Result && m.Step == s.ID && strings.HasPrefix(m.Text, "Reopened: ") && c.old.Memo(m.ID) == nil
+	})
+}
