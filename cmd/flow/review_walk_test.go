@@ -57,3 +57,29 @@ func TestWalkApprovesOnlyWhatWasShown(t *testing.T) {
 		t.Errorf("the amended draft was not shown:\n%s", &screen)
 	}
 }
+
+func TestWalkShowsTheNewStepsWhenAsked(t *testing.T) {
+	dir, person := t.TempDir(), flow.Actor{Name: "sam"}
+	_, initErr := flow.Init(t.Context(), dir, "", person)
+	engine, personErr := flow.Open(dir, person)
+	builder, builderErr := flow.Open(dir, flow.Actor{Name: "builder", Agent: true})
+	if err := errors.Join(initErr, personErr, builderErr); err != nil {
+		t.Fatal(err)
+	}
+	put := map[string][]byte{}
+	for _, id := range []string{"a", "b", "c", "d"} {
+		put["steps/"+id+"/STEP.md"] = []byte("# Step\n\nThe small print.\n")
+	}
+	if _, err := builder.Propose(t.Context(), flow.Proposal{Message: "add four", Put: put}); err != nil {
+		t.Fatal(err)
+	}
+	var screen strings.Builder
+	w := &walk{app: newApp(nil, &screen, &screen, func(string) string { return "" }), ctx: t.Context(), engine: engine}
+	w.typed = bufio.NewReader(strings.NewReader("d\nq\n"))
+	if err := w.all(); !errors.Is(err, errQuit) {
+		t.Fatalf("q gave %v, want it to quit", err)
+	}
+	if before, after, _ := strings.Cut(screen.String(), "[d]iff"); strings.Contains(before, "small print") || strings.Count(after, "small print") != len(put) {
+		t.Errorf("want the steps' text after the prompt, and only there:\n%s", &screen)
+	}
+}
