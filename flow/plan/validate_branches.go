@@ -28,13 +28,13 @@ func (p *Plan) validateBranches() {
 			continue
 		}
 		for k := range s.Needs {
-			along := p.branchesAlong(i, k, on)
-			if k == 0 {
+			switch along := p.branchesAlong(i, k, on); {
+			case k == 0:
 				on[i] = along
-			} else if s.Gate != "" || s.Kind == Merge {
+			case s.Gate != "" || s.Kind == Merge:
 				// Any one need lets it through, so it is only on the branches that they all share.
 				on[i] = slices.DeleteFunc(slices.Clone(on[i]), func(b branch) bool { return !slices.Contains(along, b) })
-			} else {
+			default:
 				on[i] = addBranches(on[i], along...)
 			}
 		}

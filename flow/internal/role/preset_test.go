@@ -47,6 +47,7 @@ func TestPresetsReadTheLastMessageAndTheUsage(t *testing.T) {
 			`{"type":"result","result":"yes","errors":{},"total_cost_usd":0.5,"modelUsage":{"a":{"inputTokens":100,"cacheReadInputTokens":30},"b":{"outputTokens":60,"cacheCreationInputTokens":10}}}`,
 		}},
 		{"claude", "", []string{`{"type":"result","result":"yes"}`}},
+		{"claude", "100 ?", []string{`{"type":"result","result":"yes","total_cost_usd":0,"modelUsage":{"a":{"inputTokens":100}}}`}},
 		{"codex", "303 ?", []string{
 			`{"type":"error","message":"Reconnecting... 1/5"}`, codexText, `{"type":"item.completed","item":{"type":"reasoning","text":"no"}}`,
 			`{"type":"turn.completed","usage":{"input_tokens":300,"cached_input_tokens":120,"output_tokens":3,"reasoning_output_tokens":2}}`,
