@@ -20,13 +20,16 @@ func runOnBranch(ctx context.Context, home *engine.Engine, opts WorkOptions) (_ 
 	if err != nil {
 		return nil, err
 	}
+	if os.Getenv(recoverVariable) != "" {
+		return nil, w.LetGoAfterKill(ctx)
+	}
 	lock, err := takeLock(ctx, home)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = lock.Close() }()
-	if os.Getenv(recoverVariable) != "" {
-		return nil, w.LetGo(ctx)
+	if err := w.LetGo(ctx); err != nil {
+		return nil, err
 	}
 	if err := w.MustBeUsable(ctx); err != nil {
 		return nil, err

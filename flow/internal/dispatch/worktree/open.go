@@ -3,7 +3,6 @@ package worktree
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 
@@ -15,12 +14,9 @@ import (
 	"github.com/flow/flow/flow/phrase"
 )
 
-// Open brings the worktree to the branch's last commit, or to where a new branch starts, and returns the plan there.
+// Open brings a worktree that has let go of its branch to the branch's last commit, or to where a new branch starts, and returns the plan there.
 // It neither makes nor takes the branch, so that a run which is refused leaves none behind.
 func (w *Worktree) Open(ctx context.Context) (*engine.Engine, error) {
-	if err := w.LetGo(ctx); err != nil {
-		return nil, err
-	}
 	workspace.Touch(w.home.Dir())
 	tip, repo := commitOf(ctx, w.user, w.Ref), w.repo(ctx)
 	if err := ctx.Err(); err != nil {
@@ -138,24 +134,3 @@ func (w *Worktree) Attach(ctx context.Context, remote string) error {
 	return nil
 }
 
-// LetGo finishes a landing that was cut off, and frees the branch.
-func (w *Worktree) LetGo(ctx context.Context) error {
-	repo := w.repo(ctx)
-	if repo == nil {
-		return nil
-	}
-	if e, err := w.plan(w.top); err == nil {
-		c, _, _, err := inspect(ctx, e.ForRun(nil))
-		if err == nil {
-			err = c.Recover(ctx)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	head, branch, err := repo.Tip(ctx)
-	if err != nil || branch == "HEAD" {
-		return err
-	}
-	return errors.Join(repo.SetRef(ctx, leftRef, head), repo.Detach(ctx, head))
-}
