@@ -95,7 +95,8 @@ func (w *Worktree) catchUp(ctx context.Context, repo *git.Repo, tip string) erro
 	c, _, written, err := inspect(ctx, e.ForRun(nil))
 	if err != nil {
 		return err
-	} else if written == nil {
+	}
+	if written == nil {
 		err = repo.Switch(ctx, "--detach", tip)
 	} else {
 		err = c.CatchUp(ctx, repo.Head, tip, "follow "+w.Name)
@@ -133,4 +134,3 @@ func (w *Worktree) Attach(ctx context.Context, remote string) error {
 	}
 	return nil
 }
-

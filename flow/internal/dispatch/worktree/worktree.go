@@ -145,9 +145,34 @@ func inspect(ctx context.Context, e *engine.Engine) (c *checkout.Checkout, all, 
 
 // Notes say where the run works, and what it does not see.
 func (w *Worktree) Notes(ctx context.Context) []string {
-	notes := []string{phrase.Of("the run works on the branch %s, and leaves this checkout alone", w.Name).String()}
-	if _, _, edited, _ := inspect(ctx, w.home); edited != nil {
+	notes := []string{"the run works on the branch " + w.Name + ", and leaves this checkout alone"}
+	c, _, edited, err := inspect(ctx, w.home)
+	if err != nil {
+		return notes // they are only for telling
+	}
+	if edited != nil {
 		notes = append(notes, "it works from what is committed, without your changes to "+words.List(edited))
 	}
+	if files := w.planCommittedSince(ctx, c); files != nil {
+		notes = append(notes, "the branch lacks your commits to "+words.List(files)+": merge them into it, or delete it to start afresh")
+	}
 	return notes
+}
+
+// planCommittedSince returns the plan's files that the user's commits have changed since they parted from the branch.
+func (w *Worktree) planCommittedSince(ctx context.Context, c *checkout.Checkout) (files []string) {
+	base, _ := c.Repo.MergeBase(ctx, c.Repo.Head, commitOf(ctx, c.Repo, w.Ref))
+	if base == "" {
+		return nil
+	}
+	deltas, _ := c.Repo.Between(ctx, base, c.Repo.Head)
+	_ = w.home.View(ctx, func(v *engine.View) error {
+		for _, d := range deltas {
+			if c.IsPlanFile(v, d.Path) {
+				files = append(files, d.Path)
+			}
+		}
+		return nil
+	})
+	return files
 }

@@ -94,6 +94,16 @@ visit("a run is followed live, with its cost and its logs", withWorker, async (v
   await v.sees("Worked on it.", v.dialog());
 });
 
+visit("a run on a branch says so, and shows the commits that it did not make", withWorker, async (v) => {
+  v.rig.write("role.sh", 'cat >/dev/null; git -C "$FLOW_PLAN" commit -q --allow-empty -m sneaked; touch "$$.txt"');
+  v.rig.git("commit", "-qam", "a careless worker");
+  await v.press("Run");
+  v.rig.start("run", "--branch", "night");
+  await v.sees("The last run worked on the branch night");
+  await v.page.getByRole("region", { name: "Worth a look" }).getByText("sneaked").first().waitFor();
+  await v.sees("No run is at work");
+});
+
 const withRole = {
   ...small,
   "IMPLEMENTATION.md": "---\nroles:\n  reviewer: {run: sh role.sh}\n---\n",
