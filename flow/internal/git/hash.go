@@ -19,7 +19,7 @@ func (r *Repo) hashWorkTree(ctx context.Context, diffs []difference) error {
 		if isZero(d.oldID) || !isZero(d.newID) {
 			continue
 		}
-		id, mode := r.hashFile(filepath.Join(r.Top, filepath.FromSlash(d.path)))
+		id, mode := r.hashFile(r.path(d.path))
 		if id == "" {
 			continue
 		}

@@ -21,7 +21,7 @@ func (r *Repo) occupied(path string, leaving map[string]bool) (found bool) {
 			return !leaving[filepath.ToSlash(at)]
 		}
 	}
-	_ = filepath.WalkDir(filepath.Join(r.Top, filepath.FromSlash(path)), func(name string, e os.DirEntry, _ error) error {
+	_ = filepath.WalkDir(r.path(path), func(name string, e os.DirEntry, _ error) error {
 		if rel, _ := filepath.Rel(r.Top, name); e != nil && !e.IsDir() && !leaving[filepath.ToSlash(rel)] {
 			found = true
 			return filepath.SkipAll

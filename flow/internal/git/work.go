@@ -60,7 +60,7 @@ func (r *Repo) lastKept(ctx context.Context, branch string) (work Work, tip stri
 	} else if err != nil {
 		return Work{}, "", err
 	}
-	out, err := r.output(ctx, "rev-list", "--max-count=1", "--parents", "--first-parent", "--grep=^"+workSubject, tip, "--")
+	out, err := r.output(ctx, "rev-list", "--max-count=1", "--parents", "--first-parent", "--basic-regexp", "--grep=^"+workSubject, tip, "--")
 	ids := strings.Fields(out)
 	if len(ids) != 2 {
 		return Work{}, "", cmp.Or(err, ErrForeign)
@@ -118,7 +118,7 @@ func (r *Repo) Summaries(ctx context.Context, base, tip string) (commits []Summa
 	if base != "" {
 		args = append(args, "^"+base)
 	} else {
-		args = append(args, "--grep=^Flow-Step: ")
+		args = append(args, "--basic-regexp", "--grep=^Flow-Step: ")
 	}
 	out, err := r.output(ctx, append(args, "--")...)
 	for _, record := range splitNUL(out) {

@@ -127,11 +127,16 @@ func (w *Worktree) added(ctx context.Context, base string) (added, leftOut []str
 			return ignored
 		})
 		nested := false
-		for i, path := range added {
-			if folder, ok := strings.CutSuffix(path, "/"); ok && w.isSubmodule(ctx, folder) {
+		for i, file := range added {
+			if folder, ok := strings.CutSuffix(file, "/"); ok && w.isSubmodule(ctx, folder) {
 				added[i] = folder
-			} else if inner := w.path(path + ".git"); ok && exists(inner) {
-				nested, err = true, errors.Join(err, RemoveAll(inner))
+				continue
+			}
+			// One in a folder that git already tracks is not listed, and would stay for later steps.
+			for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+				if inner := w.path(dir + "/.git"); exists(inner) {
+					nested, err = true, errors.Join(err, RemoveAll(inner))
+				}
 			}
 		}
 		if err != nil || !nested {
@@ -166,7 +171,7 @@ func (w *Worktree) ignoredIn(ctx context.Context, commit string, paths []string)
 	}
 	// git reads those files only from a work tree, so it gets one that has nothing else.
 	scratch := w.user.Worktree(w.index+".ignores", w.index)
-	defer RemoveAll(scratch.Top)
+	defer os.RemoveAll(scratch.Top)
 	err = errors.Join(RemoveAll(scratch.Top), os.Mkdir(scratch.Top, 0o700))
 	for i, data := range contents {
 		if name := scratch.path(lists[i]); data != nil {

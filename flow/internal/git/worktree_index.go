@@ -52,7 +52,7 @@ func (w *Worktree) bothIndexes(ctx context.Context) (ours, theirs map[string]ind
 	plain.settings = append(slices.Clone(w.settings), "-c", "core.sparseCheckout=false")
 	ours, ourErr = plain.indexEntries(ctx)
 	theirs, theirErr = plain.with("GIT_INDEX_FILE=" + own).indexEntries(ctx)
-	if ourErr != nil || theirErr != nil {
+	if ourErr != nil || theirErr != nil || len(theirs) == 0 { // one that was emptied says nothing about any one file
 		return nil, nil
 	}
 	return ours, theirs

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 )
 
@@ -151,7 +150,7 @@ func (w *Worktree) StartingPoint(ctx context.Context, base string) (string, erro
 	if !jumped {
 		return base, nil
 	}
-	common, err := w.with(`GIT_ALTERNATE_OBJECT_DIRECTORIES=`+strconv.Quote(filepath.ToSlash(w.path(".git/objects")))).MergeBase(ctx, base, head)
+	common, err := w.with(`GIT_ALTERNATE_OBJECT_DIRECTORIES="`+quote(filepath.ToSlash(w.path(".git/objects")))+`"`).MergeBase(ctx, base, head)
 	if err == nil && common == "" {
 		err = ErrUnrelated
 	}

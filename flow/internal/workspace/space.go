@@ -9,7 +9,7 @@ import (
 // some as it fails, so if its output says that it ran out, a disk that is nearly full counts too.
 func FullDisk(output string, dirs ...string) string {
 	least := uint64(1 << 20)
-	if SaysDiskFull(output) {
+	if saysDiskFull(output) {
 		least = 1 << 30
 	}
 	for _, dir := range dirs {
@@ -20,8 +20,7 @@ func FullDisk(output string, dirs ...string) string {
 	return ""
 }
 
-// SaysDiskFull reports whether a program's words are about a full disk.
-func SaysDiskFull(text string) bool {
+func saysDiskFull(text string) bool {
 	text = strings.ToLower(text)
 	return slices.ContainsFunc([]string{"no space left on device", "enospc", "disk quota exceeded", "not enough space on the disk", "out of diskspace"},
 		func(words string) bool { return strings.Contains(text, words) })
