@@ -35,7 +35,7 @@ func (b *Branch) mustBePushTarget(ctx context.Context) error {
 	if target.Remote != b.team.Name {
 		hint = phrase.Of("%s; if pushRemote or remote.pushDefault names another remote: git config branch.%s.pushRemote %s", hint, local, b.team.Name)
 	} else if strings.HasPrefix(target.Setting, "remote.") || target.Setting == "push.default=nothing" {
-		hint = phrase.Of("if the run may push there, tell git so: git config --add remote.%s.push %s:%s", b.team.Name, local, b.branch)
+		hint = phrase.Of("if the run may push there, add %s:%s to remote.%s.push in git's settings", local, b.branch, b.team.Name)
 	}
 	return fault.New(fault.NotAllowed, fault.CannotPush, hint, "a shared run would push to %s, and plain `git push` %s", b.name(), instead)
 }
