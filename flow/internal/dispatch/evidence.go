@@ -118,7 +118,8 @@ func (t *task) evidenceNotes(diff string) (notes []string) {
 	if e.OldTests != nil {
 		notes = append(notes, "See that the step asks for that change to the tests. With the old ones, "+checks.Describe(e.OldTests)+":\n"+e.OldTests.Tail)
 	}
-	if step.Proof != nil && t.job.Proof.Tests < step.Proof.Tests {
+	// No count is not a count of none.
+	if step.Proof != nil && 0 < t.job.Proof.Tests && t.job.Proof.Tests < step.Proof.Tests {
 		notes = append(notes, fmt.Sprintf("%s passed, where %d did when it was last finished.", words.Plural(t.job.Proof.Tests, "test"), step.Proof.Tests))
 	}
 	if strings.Contains(diff, "#[test]") || strings.Contains(diff, "#[cfg(test)]") {

@@ -84,10 +84,11 @@ func (c *Change) checkedOutLike(onDisk []byte) *Change {
 func (v *View) Undoing(entry string) (map[string]*Change, error) {
 	tx := v.tx
 	for e := range tx.newestFirst {
-		before, err := tx.at(e.Parent)
 		if e.Parent == "" {
 			break
-		} else if err != nil {
+		}
+		before, err := tx.at(e.Parent)
+		if err != nil {
 			return nil, err
 		} else if before.plan.Memo(entry) != nil {
 			continue

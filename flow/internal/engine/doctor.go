@@ -18,7 +18,7 @@ import (
 
 // A Finding is the health of one part of the set-up.
 type Finding struct {
-	// Part is "store", "drafts", "claims", "git", "hook", "merge", "sandbox", "configuration", "plan" or "workspaces".
+	// Part is "store", "drafts", "claims", "git", "hook", "merge", "sandbox", "evidence", "configuration", "plan" or "workspaces".
 	Part string `json:"part"`
 	// Status is "ok", "warning" or "error".
 	Status  string `json:"status"`
@@ -50,6 +50,7 @@ func (e *Engine) Doctor(ctx context.Context) ([]Finding, error) {
 		tx.examineStore(&found)
 		tx.examineGit(&found)
 		tx.examineSandbox(&found)
+		tx.examineEvidence(&found)
 		for _, d := range tx.plan.Diagnostics {
 			if plan.RoleOf(d.File) == plan.RulesFile {
 				found.add("configuration", string(d.Severity), phrase.Of("%s: %s", d.File, d.Wording.Message), d.Wording.Hint)
@@ -137,6 +138,12 @@ func (tx *planTx) examineGit(found *findings) {
 		found.add("merge", "warning", "git merges this plan's files by line, without flow's driver", "run `{flow hook install}`, with {--merge-only} if another tool keeps the hooks")
 	} else {
 		found.add("merge", "ok", "git merges this plan's files with flow", "")
+	}
+}
+
+func (tx *planTx) examineEvidence(found *findings) {
+	if policy := tx.plan.Policy(); policy.Evidence == "" && len(policy.Roles) > 0 {
+		found.add("evidence", "warning", "an agent can finish a step whose check passes without any work", phrase.Of("add `evidence: proven` to the front matter of %s", PathOf(tx.plan, plan.RulesFile)))
 	}
 }
 

@@ -110,7 +110,11 @@ type policyPart struct {
 	added *addedPolicy
 }
 
-const newRules = "# Working rules\n"
+// newRules gives a plan that has no policy yet the strong settings. Release 0.1.0 wrote the heading alone.
+const (
+	rulesHeading = "# Working rules\n"
+	newRules     = "---\nevidence: proven\nrun: {sandbox: true}\n---\n" + rulesHeading
+)
 
 func (p policyPart) add(data []byte) (_ []byte, err error) {
 	if data == nil {
@@ -183,7 +187,7 @@ func (p policyPart) remove(data []byte) (rest []byte, err error) {
 			return nil, err
 		}
 	}
-	if len(rest) < len(data) && digest(rest) == digest([]byte(newRules)) {
+	if len(rest) < len(data) && (digest(rest) == digest([]byte(newRules)) || digest(rest) == digest([]byte(rulesHeading))) {
 		return nil, nil
 	}
 	return rest, nil
