@@ -31,7 +31,8 @@ const conduct = `# Your task
 Do the step that the brief below describes, and no other. You are in a git repository of your own, and nobody is watching or can reply.
 
 - Change the project's files as the step needs. You do not have to commit.
-- When you end your turn, flow runs the checks, has another agent review your change, and merges it. Do not run ` + "`flow done`" + `.
+- When you end your turn, flow runs the checks, has another agent review your change, and merges it.
+- flow claims and finishes the step for you. Do not run ` + "`flow claim` or `flow done`" + `, even if the working rules say to.
 - Never weaken a check, a test or the plan in order to pass. Such a change is not merged.
 - ` + "`flow note TEXT --kind decision` records what later workers should know, and `flow add` or `flow propose` suggests a change to the plan." + `
 - If only a person can settle something, run ` + "`flow ask TEXT --step ID`" + ` and end your turn.
@@ -117,7 +118,7 @@ type round struct {
 
 func tell(rounds []round, dropped int) string {
 	var b strings.Builder
-	b.WriteString("\n# Earlier attempts\n\nTheir work is in the files already. Deal with the last finding, and do not bring back the others.\n")
+	b.WriteString("\n# Earlier attempts\n\nTheir work is in the files already. Deal with the last finding, unless an answer or a change to the step has settled it. Do not bring back the others.\n")
 	if dropped > 0 {
 		fmt.Fprintf(&b, "(%d older findings are left out.)\n", dropped)
 	}

@@ -120,8 +120,12 @@ func (w *writer) constraints() string {
 			text += "- " + line.lead + " " + wordList(line.names) + ".\n"
 		}
 	}
-	if least := w.Plan.LeastGrade(w.Step); least == plan.GradeProven {
-		text += "- Its check has to fail without your change to the code, and pass with it. If it passes already, add a test that it runs. Leave failing tests as they are.\n"
+	switch least := w.Plan.LeastGrade(w.Step); {
+	case !w.Step.Checked() && plan.GradeReviewed.Below(least):
+		text += "- It has to be " + string(least) + ", and it has no check. Unless it gets one, only a person can accept the work.\n"
+	case least == plan.GradeProven:
+		text += "- It has to be proven: its check must pass with your work, and fail on the old code with your tests. " +
+			"If it passes already, add a test that it runs. If a test fails already, make it pass by changing the code, not the test.\n"
 	}
 	return text
 }

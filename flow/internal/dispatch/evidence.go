@@ -43,7 +43,11 @@ func (t *task) assess(ctx context.Context) error {
 	if !step.Checked() { // no work could mend that
 		return t.question("Not finished: " + text + ", or give it a check. Answer once that is done.")
 	}
-	return &roundFailure{Text: text, Log: log, Detail: "To have it proven, " + raise + ". If no test can show this step's work, say so with `flow ask`."}
+	if t.job.Evidence.Because == reason.NoChange { // its own advice is to claim the step, which the run has done
+		_, raise = reason.Explain(reason.OnlyTests)
+	}
+	ask := phrase.Of("If no test can show this step's work, as with a refactoring, say so with `{flow ask TEXT --step %s}` and end your turn.", step.ID)
+	return &roundFailure{Text: text, Log: log, Detail: "To have it proven, " + raise + ". " + ask.String()}
 }
 
 // runTrials uses a workspace of their own, so that nothing which was built from the whole work is at hand.
@@ -113,7 +117,8 @@ func (t *task) evidenceNotes(diff string) (notes []string) {
 	case !step.Checked():
 		notes = append(notes, "The step has no check of its own, so this review is all that judges it.")
 	case e.Grade != plan.GradeProven && e.Because != reason.NotTried:
-		notes = append(notes, "With the change's tests, the step's checks already passed before any work on the code, so they do not show that it was done.")
+		notes = append(notes, "With the change's tests, the step's checks already passed before any work on the code, so they do not show that it was done. "+
+			"The plan accepts that for this step: judge it by reading the change.")
 	}
 	if e.OldTests != nil {
 		notes = append(notes, "See that the step asks for that change to the tests. With the old ones, "+checks.Describe(e.OldTests)+":\n"+e.OldTests.Tail)
