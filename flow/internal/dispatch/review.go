@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -110,11 +111,17 @@ func (t *task) codePacket(ctx context.Context) (role.Packet, error) {
 	if err != nil {
 		return packet, err
 	}
+	lost, err := t.checkout.Repo.LinesLostBetween(ctx, t.work.Base, t.work.Commit)
+	if err != nil {
+		return packet, err
+	}
+	notes := append(t.evidenceNotes(diff), t.noticed(deltas)...)
 	if err := t.engine.View(ctx, func(v *engine.View) error {
 		step, err := v.Unchanged(t.job)
 		if err != nil {
 			return err
 		}
+		notes = append(notes, t.editedTests(v.Plan.Policy(), lost)...)
 		data, err := v.Read(step.Path)
 		if err == nil {
 			err = v.AddBackground(&packet)
@@ -128,7 +135,7 @@ func (t *task) codePacket(ctx context.Context) (role.Packet, error) {
 	for _, f := range t.progress().Findings {
 		earlier = append(earlier, f.Text)
 	}
-	packet.Add("What flow noticed", strings.Join(append(t.evidenceNotes(diff), t.noticed(deltas)...), "\n"))
+	packet.Add("What flow noticed", strings.Join(notes, "\n"))
 	packet.Add("Why earlier attempts were returned", panel.LinesThatFit(slices.Compact(earlier)))
 	packet.Add("The step's output", string(t.job.Output))
 	packet.Add("The change", cmp.Or(diff, "No file is changed."))
@@ -155,4 +162,18 @@ func (t *task) noticed(deltas []git.Delta) (notes []string) {
 		}
 	}
 	return notes
+}
+
+// editedTests names the test files that lost lines. No grade shows an old test that was emptied beside a true new one.
+func (t *task) editedTests(policy plan.Policy, lost map[string]int) []string {
+	var files []string
+	for _, path := range slices.Sorted(maps.Keys(lost)) {
+		if file := globs.Relative(t.checkout.Prefix, path); checks.IsTest(policy, file) {
+			files = append(files, file)
+		}
+	}
+	if files == nil {
+		return nil
+	}
+	return []string{"The change removes or rewrites lines of the tests in " + words.List(files) + ". See that no test was weakened."}
 }

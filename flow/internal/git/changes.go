@@ -142,7 +142,16 @@ func (r *Repo) LinesLost(ctx context.Context, commit string, staged bool) (map[s
 	if staged {
 		args = append(args, "--cached")
 	}
-	out, err := r.output(ctx, append(args, commit, "--")...)
+	return r.linesLost(ctx, append(args, commit, "--")...)
+}
+
+// LinesLostBetween is [Repo.LinesLost] from one commit to another.
+func (r *Repo) LinesLostBetween(ctx context.Context, from, to string) (map[string]int, error) {
+	return r.linesLost(ctx, "diff-tree", "-r", "--numstat", "-z", "-M", "--diff-filter=DMRT", "--ignore-submodules", from, to, "--")
+}
+
+func (r *Repo) linesLost(ctx context.Context, args ...string) (map[string]int, error) {
+	out, err := r.output(ctx, args...)
 	lost := map[string]int{}
 	for fields := splitNUL(out); len(fields) > 0; fields = fields[1:] {
 		parts := strings.SplitN(fields[0], "\t", 3)               // added, deleted, path
