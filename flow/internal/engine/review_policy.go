@@ -77,12 +77,17 @@ func (d *draft) finishes() bool {
 	return slices.ContainsFunc(d.Effects, func(e plan.Effect) bool { return e.Finishes })
 }
 
+// protectedFinish reports whether the draft finishes a step and needs a person, though it loosens nothing.
+func (d *draft) protectedFinish() bool {
+	return d.Class == plan.ProtectedClass && d.finishes() && !slices.ContainsFunc(d.Effects, func(e plan.Effect) bool { return e.Loosens })
+}
+
 // awaits says what approval an agent's draft that no person has approved still needs under a policy.
 func (d *draft) awaits(policy plan.Policy) string {
 	reviewed := d.Class == plan.PlanClass || d.finishes() && (policy.ReviewDone || policy.Unreadable)
 	counted := slices.DeleteFunc(d.approvers(), func(v panel.Verdict) bool { return !panel.Counts(v, policy) })
 	switch roles := panel.Voters(policy); {
-	case d.Class == plan.ProtectedClass && d.finishes() && !slices.ContainsFunc(d.Effects, func(e plan.Effect) bool { return e.Loosens }):
+	case d.protectedFinish():
 		return "a person's approval, because " + d.Effects[0].Text // the strictest
 	case d.Class == plan.ProtectedClass:
 		return "a person's approval, because it loosens the plan"
@@ -108,6 +113,9 @@ func (d *draft) awaits(policy plan.Policy) string {
 
 // wayToApproval points to the configured roles when they could decide.
 func (d *draft) wayToApproval(policy plan.Policy) phrase.Text {
+	if d.protectedFinish() && d.Effects[0].Step != "" { // the step is below its least grade
+		return phrase.Of("mend that, usually with a test that fails without the work, and run `{flow done %s}` again; or go on with other work until a person accepts it with `{person: flow review %s --approve --commit}`", d.Effects[0].Step, d.ID)
+	}
 	unheard := slices.ContainsFunc(panel.Default(policy), func(name string) bool {
 		return !policy.Role(name).Advisory && d.verdictOf(name, true) == nil && !d.by(Actor{Name: name, Agent: true})
 	})
