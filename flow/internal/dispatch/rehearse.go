@@ -6,13 +6,15 @@ import (
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
 // A Rehearsal is what a run would do, as far as that can be known without doing it.
 type Rehearsal struct {
 	Revision string `json:"revision"`
-	// Notes say where the run would work and push, and what it would run at its end.
+	// Notes say where the run would work and push, what it would run at its end, and which steps lack a check that they need.
 	Notes []string `json:"notes,omitempty"`
 	// Steps are in an order that one job could take. A gate may yet skip some, and a loop repeat some.
 	Steps []Rehearsed `json:"steps"`
@@ -44,6 +46,7 @@ func Rehearse(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Rehears
 
 func (l *loop) rehearse(ctx context.Context) (*Rehearsal, error) {
 	var r *Rehearsal
+	var needChecks []string
 	err := l.agent.View(ctx, func(v *engine.View) error {
 		if err := l.prepareRun(ctx, v); err != nil {
 			return err
@@ -69,6 +72,9 @@ func (l *loop) rehearse(ctx context.Context) (*Rehearsal, error) {
 			if methodOf(step) == byWorker {
 				c, _ := rolesFor(v.Plan, policy, step) // the obstacle says what is missing
 				out.Role = c.implementer.Name
+				if !step.Checked() && plan.GradeReviewed.Below(v.Plan.LeastGrade(step)) {
+					needChecks = append(needChecks, step.ID)
+				}
 				for _, config := range c.panel {
 					out.Reviewers = append(out.Reviewers, config.Name)
 				}
@@ -87,6 +93,9 @@ func (l *loop) rehearse(ctx context.Context) (*Rehearsal, error) {
 	}
 	if r.Notes = l.announcements(ctx); l.policy.Load().Run.Deliver != "" {
 		r.Notes = append(r.Notes, "it ends with the deliver command: "+l.policy.Load().Run.Deliver)
+	}
+	if needChecks != nil {
+		r.Notes = append(r.Notes, phrase.Of("it would stop to ask you about %s: a step with no check cannot have the evidence that the plan asks for; add a check, or accept a review with `{person: flow set %s evidence=reviewed}`", words.List(needChecks), needChecks[0]).String())
 	}
 	return r, nil
 }
