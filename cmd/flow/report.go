@@ -138,6 +138,7 @@ func printHandOver(p *terminal.Printer, a *flow.Account) {
 	add(terminal.Yellow, "flaky", eventLines(a.Flaky)...)
 	add(terminal.Yellow, "outside", eventLines(a.Outside)...)
 	add(terminal.Green, "done", cmp.Or(someOf(a.Done), "nothing yet"))
+	add(terminal.Yellow, "unmet", someOf(a.Unmet))
 	add(terminal.Red, "blocked", someOf(blocked))
 	add(terminal.Yellow, "questions", questions...)
 	add(terminal.Yellow, "drafts", someOf(a.Drafts))

@@ -24,7 +24,7 @@ func runCommand(a *app) *cobra.Command {
 	cmd = &cobra.Command{
 		Use:   "run",
 		Short: "Work through the plan unattended",
-		Long: `Work through the plan until every step is settled and every check passes again.
+		Long: `Work through the plan until every requirement is met, every step is settled and every check passes again.
 
 A step with a command runs in this checkout. Any other goes to the implementer role, in a
 workspace of its own, and is merged once its checks pass and the reviewer role approves.
@@ -81,6 +81,9 @@ func printOutcome(p *terminal.Printer, o *flow.Outcome) {
 	}
 	if p.Table("", rows); len(o.Left) > most {
 		p.Line("and %s more: flow status", len(o.Left)-most)
+	}
+	if len(o.Unmet) > 0 {
+		p.Line("%s %s", terminal.Yellow.Of("unmet:"), someOf(o.Unmet))
 	}
 	for _, id := range slices.Sorted(maps.Keys(o.Outputs)) {
 		p.Line("%s %s", terminal.Bold.Of(id+":"), string(o.Outputs[id]))

@@ -3,7 +3,7 @@ package plan
 // A Requirement is how far one requirement of GOAL.md has come.
 type Requirement struct {
 	ID string `json:"id"`
-	// State is "met", "open" or "unserved"; or "must-not" for a must-not that no step serves.
+	// State is "met", "open" or "unserved"; or "must-not" for a must-not that no step serves, or only skipped ones.
 	State   string   `json:"state"`
 	Text    string   `json:"text"`
 	MustNot bool     `json:"must_not"`
@@ -43,10 +43,10 @@ func (st *States) Requirements() []Requirement {
 		switch r := &all[i]; {
 		case r.Done > 0 && r.Open == 0:
 			r.State = "met"
+		case r.MustNot && r.Open == 0:
+			r.State = "must-not"
 		case len(r.Steps) > 0:
 			r.State = "open"
-		case r.MustNot:
-			r.State = "must-not"
 		default:
 			r.State = "unserved"
 		}

@@ -72,6 +72,8 @@ type Account struct {
 	Questions []engine.Entry `json:"questions"`
 	Drafts    []string       `json:"drafts"`
 	Next      []string       `json:"next"`
+	// Unmet are the ids of the requirements that are open or unserved.
+	Unmet []string `json:"unmet"`
 }
 
 // A StepAccount is what runs have spent on a step.

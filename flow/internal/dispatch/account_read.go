@@ -193,6 +193,7 @@ func (a *Account) handOver(v *engine.View, states *plan.States) error {
 		}
 	}
 	a.Weak, a.Questions = weakFinishes(v.Plan, a.Done), v.Questions()
+	a.Unmet = engine.Unmet(states.Requirements())
 	inReview := v.InReview()
 	for _, pick := range states.Rank() {
 		if inReview[pick.Step.ID] == "" {

@@ -64,6 +64,7 @@ func newLoop(e *engine.Engine, opts WorkOptions) *loop {
 func (l *loop) dispatch(ctx context.Context) error {
 	began, waitedFor := time.Now(), ""
 	_, lasted := l.journal.Run()
+	var verified *plan.Plan // passed every check, with a requirement unmet
 	for pause := shortestPause; ; pause = min(pause*5/4, longestPause) {
 		if err := l.keepLock(ctx); err != nil {
 			return err
@@ -88,9 +89,12 @@ func (l *loop) dispatch(ctx context.Context) error {
 			t.cancel(why)
 		}
 		called := l.call(v.calls)
-		if len(l.running)+len(v.tasks) == 0 && v.idle == "finished" {
-			if again, err := l.verifyAll(ctx, v); !again {
+		if len(l.running)+len(v.tasks) == 0 && v.settled && (len(v.unmet) == 0 || verified == nil || !sameDemands(verified, v.plan)) {
+			again, err := l.verifyAll(ctx, v)
+			if err != nil || !again && len(v.unmet) == 0 {
 				return err
+			} else if !again {
+				verified = v.plan
 			}
 			continue
 		}

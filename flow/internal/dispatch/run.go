@@ -45,7 +45,7 @@ type WorkOptions struct {
 
 // An Outcome is how a run ended.
 type Outcome struct {
-	// Finished is set when every step is settled and every check passed again.
+	// Finished is set when every step is settled, every requirement is met, and every check passed again.
 	Finished bool   `json:"finished"`
 	Revision string `json:"revision"`
 	// Done are the steps that this run finished, in order.
@@ -54,6 +54,8 @@ type Outcome struct {
 	Weak []WeakFinish `json:"weak"`
 	// Left are the steps that are not settled: first those that hold the plan up, then, with Depth 1, those that wait for them.
 	Left []plan.Reason `json:"left"`
+	// Unmet are the ids of the requirements that are open or unserved.
+	Unmet []string `json:"unmet"`
 	// Outputs are the results of the plan's finished output steps.
 	Outputs map[string]json.RawMessage `json:"outputs"`
 	Cost    Cost                       `json:"cost"`
@@ -279,10 +281,10 @@ func (l *loop) close(caller context.Context, ending error) (*Outcome, error) {
 	if l.syncer != nil {
 		ending = l.syncer.Leave(ctx, ending)
 	}
-	out := &Outcome{Finished: ending == nil, Done: append([]string{}, l.done...), Left: []plan.Reason{}, Weak: []WeakFinish{}, Outputs: map[string]json.RawMessage{}}
+	out := &Outcome{Finished: ending == nil, Done: append([]string{}, l.done...), Left: []plan.Reason{}, Weak: []WeakFinish{}, Unmet: []string{}, Outputs: map[string]json.RawMessage{}}
 	if view, err := l.survey(ctx); err == nil {
 		out.Revision, out.Left, out.Outputs = view.revision, view.left(), view.outputs()
-		out.Weak = weakFinishes(view.plan, out.Done)
+		out.Weak, out.Unmet = weakFinishes(view.plan, out.Done), view.unmet
 	}
 	if !errors.Is(ending, context.Canceled) && !l.lostLock {
 		ending = l.deliver(caller, ending)

@@ -36,6 +36,9 @@ type survey struct {
 	calls        []call
 	inReview     map[string]string
 	idle, detail string
+	// settled is set when no step is left. The plan is finished only if no requirement is unmet either.
+	settled bool
+	unmet   []string
 	// awaited is set while another clone, or the network, will move the plan on with no person.
 	awaited bool
 	took    time.Duration
@@ -65,6 +68,9 @@ func (l *loop) survey(ctx context.Context) (*survey, error) {
 		}
 		states, claims, err := v.States(l.resumable()...)
 		s = &survey{revision: v.Revision, plan: v.Plan, states: states, engine: caller, broken: v.Errors(), obstacles: map[string]error{}}
+		if err == nil {
+			s.unmet = engine.Unmet(states.Requirements())
+		}
 		// The files are then not those of the run's branch.
 		if l.pool != nil && len(policy.Roles) > 0 {
 			if _, busy := l.checkout.Tip(ctx); busy != nil {
@@ -76,7 +82,7 @@ func (l *loop) survey(ctx context.Context) (*survey, error) {
 		}
 		drafts, _ := v.Drafts() // those that cannot be read stay for a person
 		s.outdated, s.calls, s.inReview = l.outdated(v, claims), l.calls(v.Plan, drafts), v.InReview()
-		s.idle, s.detail = v.Idle(states)
+		s.idle, s.detail, s.settled = v.Idle(states)
 		s.tasks = l.draftTasks(drafts, policy)
 		for _, pick := range states.Rank() {
 			id := pick.Step.ID
@@ -208,6 +214,9 @@ func (l *loop) stuck(v *survey) error {
 	if v.broken != nil {
 		return v.broken
 	}
+	if v.settled {
+		return unmetError(v.unmet)
+	}
 	left := v.left()
 	if len(left) == 0 {
 		return fault.New(fault.NotAllowed, fault.NeedsPerson, "`{flow status}` says more; then `{flow run}` carries on", "%s", v.detail)
@@ -223,4 +232,9 @@ func (l *loop) stuck(v *survey) error {
 		}
 	}
 	return fault.Reword(stuck, stuck.Wording.Hint, "%s left: %s", phrase.Count(len(left), "step"), stuck.Wording.Message)
+}
+
+func unmetError(unmet []string) error {
+	return fault.New(fault.NotAllowed, fault.NeedsPerson, phrase.Of("add a step with `{flow add ID --serves %s}`, or take the requirement out of GOAL.md; then `{flow run}` carries on", unmet[0]),
+		"%s", engine.WhyUnmet(unmet))
 }

@@ -43,7 +43,7 @@ func (l *loop) verifyAll(ctx context.Context, v *survey) (again bool, err error)
 		return false, failure
 	}
 	after, err := l.survey(ctx)
-	return err == nil && (after.idle != "finished" || failure == nil && !sameDemands(v.plan, after.plan)), err
+	return err == nil && (!after.settled || !slices.Equal(after.unmet, v.unmet) || failure == nil && !sameDemands(v.plan, after.plan)), err
 }
 
 // sameDemands reports whether a verify of one plan holds for another. A new note is no reason to repeat it: a check may write one each time.

@@ -36,6 +36,8 @@ type Claim struct {
 	Reason   string `json:"reason"`
 	Detail   string `json:"detail,omitempty"`
 	Revision string `json:"revision"`
+	// Unmet are, when there is no step, the ids of the requirements that are open or unserved.
+	Unmet []string `json:"unmet,omitempty"`
 }
 
 // claimsPath is in the git folder that all worktrees share, if there is one.
@@ -157,7 +159,7 @@ func (tx *planTx) claim(id, session string) (claim *Claim, err error) {
 			inReview := tx.inReview()
 			picks := rankPicks(states, inReview)
 			if len(picks) == 0 {
-				claim = &Claim{Revision: tx.revision}
+				claim = &Claim{Revision: tx.revision, Unmet: Unmet(states.Requirements())}
 				claim.Reason, claim.Detail = tx.idle(states, inReview)
 				return nil
 			}

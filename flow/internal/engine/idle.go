@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -34,8 +36,36 @@ func rankPicks(states *plan.States, inReview map[string]string) []plan.Pick {
 	return slices.DeleteFunc(states.Rank(), func(pick plan.Pick) bool { return inReview[pick.Step.ID] != "" })
 }
 
+// Unmet returns the ids of the requirements that are open or unserved. A plan with any is not finished.
+func Unmet(requirements []plan.Requirement) []string {
+	ids := []string{}
+	for _, r := range requirements {
+		if r.State == "open" || r.State == "unserved" {
+			ids = append(ids, r.ID)
+		}
+	}
+	return ids
+}
+
 // idle says why there is nothing to hand out. It returns "" if there is something.
 func (tx *planTx) idle(states *plan.States, inReview map[string]string) (reason, detail string) {
+	reason, detail, settled := tx.idleSteps(states, inReview)
+	if !settled {
+		return reason, detail
+	}
+	if unmet := Unmet(states.Requirements()); len(unmet) > 0 {
+		return "needs-person", WhyUnmet(unmet).String()
+	}
+	return "finished", "every step is done, skipped or dropped"
+}
+
+// WhyUnmet says why a plan whose steps are all settled is not finished.
+func WhyUnmet(unmet []string) phrase.Text {
+	return phrase.Of("no step is left, but the goal is not met: no finished step serves %s", words.List(unmet))
+}
+
+// idleSteps is idle without regard to the requirements. settled is set, with no reason, once no step is left.
+func (tx *planTx) idleSteps(states *plan.States, inReview map[string]string) (reason, detail string, settled bool) {
 	first := map[plan.State]*plan.Step{}
 	reviewed := ""
 	for _, step := range slices.Backward(tx.plan.Steps) {
@@ -43,36 +73,31 @@ func (tx *planTx) idle(states *plan.States, inReview map[string]string) (reason,
 		if first[state] = step; !state.Offered() {
 			continue
 		} else if inReview[step.ID] == "" {
-			return "", ""
+			return "", "", false
 		}
 		reviewed = AwaitsReview(step.ID, inReview[step.ID])
 	}
 	if step := first[plan.Doing]; step != nil {
-		return "wait", states.Reason(step)
+		return "wait", states.Reason(step), false
 	} else if reviewed != "" {
-		return "wait", reviewed
+		return "wait", reviewed, false
 	} else if step := cmp.Or(first[plan.Blocked], first[plan.Waiting]); step != nil {
-		return "needs-person", states.Reason(step)
+		return "needs-person", states.Reason(step), false
 	}
 	// Steps may be missing from a plan that is broken or was loosened, so that is never called finished.
 	if err := tx.planErrors(); err != nil {
-		return "needs-person", err.Error()
+		return "needs-person", err.Error(), false
 	}
 	if tx.actor.Agent {
 		if unconfirmed, _ := tx.unconfirmed(); len(unconfirmed) > 0 {
-			return "needs-person", "a hand edit is unconfirmed: " + unconfirmed[0].Text
+			return "needs-person", "a hand edit is unconfirmed: " + unconfirmed[0].Text, false
 		}
 	}
 	if len(tx.plan.Steps) == 0 {
 		if ids, _ := tx.history.List(openFolder); len(ids) > 0 {
-			return "wait", "the plan has no steps yet, and draft " + ids[0] + " is open"
+			return "wait", "the plan has no steps yet, and draft " + ids[0] + " is open", false
 		}
-		return "needs-person", "the plan has no steps: agree on them with the user, and propose them"
+		return "needs-person", "the plan has no steps: agree on them with the user, and propose them", false
 	}
-	detail = "every step is done, skipped or dropped"
-	requirements := states.Requirements()
-	if i := slices.IndexFunc(requirements, func(r plan.Requirement) bool { return r.State == "open" || r.State == "unserved" }); i >= 0 {
-		detail += ", but " + requirements[i].ID + " is " + requirements[i].State
-	}
-	return "finished", detail
+	return "", "", true
 }

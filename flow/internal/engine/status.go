@@ -21,6 +21,8 @@ type Status struct {
 	Title        string             `json:"title"`
 	Steps        []Step             `json:"steps"`
 	Requirements []plan.Requirement `json:"requirements"`
+	// Unmet are the ids of the requirements that are open or unserved. Idle is never "finished" while there is one.
+	Unmet []string `json:"unmet"`
 	// Idle is set when no step can be taken up: "finished", "wait" or "needs-person".
 	Idle string `json:"idle,omitempty"`
 	// Notes are what deserves attention, such as open drafts and questions.
@@ -168,7 +170,8 @@ func (tx *planTx) status(given plan.Given) (*Status, error) {
 }
 
 func (tx *planTx) statusWithoutSteps(states *plan.States) *Status {
-	return &Status{Revision: tx.revision, Title: tx.plan.Title(), Steps: []Step{}, Requirements: states.Requirements(), Notes: []string{}}
+	requirements := states.Requirements()
+	return &Status{Revision: tx.revision, Title: tx.plan.Title(), Steps: []Step{}, Requirements: requirements, Unmet: Unmet(requirements), Notes: []string{}}
 }
 
 // waitingNotes lists what waits for someone.

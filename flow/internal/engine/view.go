@@ -57,9 +57,9 @@ func (v *View) States(free ...string) (*plan.States, lease.Table, error) {
 	return v.Plan.States(plan.Given{Claims: taken}), claims, nil
 }
 
-// Idle says why there is nothing to hand out, as [Claim] does. It returns "" if there is something.
-func (v *View) Idle(states *plan.States) (reason, detail string) {
-	return v.tx.idle(states, v.tx.inReview())
+// Idle says which steps keep others from being handed out, as [Claim] does. settled is set instead once no step is left.
+func (v *View) Idle(states *plan.States) (reason, detail string, settled bool) {
+	return v.tx.idleSteps(states, v.tx.inReview())
 }
 
 // An OpenDraft is what a run needs to know of a draft.
