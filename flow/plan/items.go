@@ -28,6 +28,11 @@ func (item *Item) demand() string {
 	return text
 }
 
+// SameAs reports whether two versions of an item say the same. Either is nil if the item is missing.
+func (i *Item) SameAs(other *Item) bool {
+	return i == other || i != nil && other != nil && i.Sum == other.Sum
+}
+
 var (
 	itemHead = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("^[*_`]*([RSV][0-9]+(?:\\.[0-9]+)*)[*_`]*" +

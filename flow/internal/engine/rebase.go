@@ -9,13 +9,16 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
 )
 
 // Rebase carries a stale draft onto the current revision by a three-way merge, and validates it there.
-// Approvals survive if the draft's own changes and its class are as they were. On a conflict, nothing changes.
+// Approvals survive if the draft's own changes, its class and the requirements that its steps serve are as they were.
+// On a conflict, nothing changes.
 func (e *Engine) Rebase(ctx context.Context, id string) (*Draft, error) {
 	if e.relay != "" {
 		return relayed[Draft](ctx, e, "rebase", id)
@@ -34,7 +37,7 @@ func (e *Engine) Rebase(ctx context.Context, id string) (*Draft, error) {
 }
 
 func (tx *planTx) rebase(d *draft) error {
-	before, substance := d.standing(), d.approvedContent()
+	before, substance, oldBase := d.standing(), d.approvedContent(), d.Base
 	if err := d.moveTo(tx.current()); err != nil {
 		return err
 	}
@@ -43,10 +46,17 @@ func (tx *planTx) rebase(d *draft) error {
 		d.note("the plan has these changes already")
 		return tx.history.Put(tx.closingRecords(d))
 	}
-	if _, err := tx.validate(d, tx.current()); err != nil {
+	after, err := tx.validate(d, tx.current())
+	if err != nil {
 		return err
 	}
 	unchanged := d.approvedContent() == substance
+	if unchanged && slices.ContainsFunc(before, func(v panel.Verdict) bool { return v.Approve }) {
+		if changed := tx.requirementsChangedSince(oldBase, d.served(tx.plan, after)); len(changed) > 0 {
+			unchanged = false
+			d.note("its approvals have lapsed, because its steps serve %s, which changed since", words.List(changed))
+		}
+	}
 	for _, v := range before {
 		// A rejection must still count after a rebase.
 		if v.Digest = d.Digest; unchanged || !v.Approve {
@@ -54,6 +64,34 @@ func (tx *planTx) rebase(d *draft) error {
 		}
 	}
 	return tx.save(d)
+}
+
+// served returns the requirements that the draft's steps serve in any of the plans.
+func (d *draft) served(plans ...*plan.Plan) (ids []string) {
+	affected := map[string]bool{}
+	for _, e := range d.Effects {
+		affected[e.Step] = affected[e.Step] || e.Entry == ""
+	}
+	for _, p := range plans {
+		for _, step := range p.Steps {
+			if affected[step.ID] {
+				for _, ref := range step.Serves {
+					ids = append(ids, ref.ID)
+				}
+			}
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// requirementsChangedSince returns those of the requirements that said something else at a revision: all, if it cannot be read.
+func (tx *planTx) requirementsChangedSince(rev string, ids []string) []string {
+	if len(ids) == 0 {
+		return nil
+	}
+	then, err := tx.at(rev)
+	return slices.DeleteFunc(ids, func(id string) bool { return err == nil && then.plan.Item(id).SameAs(tx.plan.Item(id)) })
 }
 
 // approvedContent is what an approval was given for: the lines that the draft adds and removes, its class, and what it loosens.
