@@ -22,18 +22,11 @@ func (c *comparison) newlySkipped() {
 			c.addForStep(class, s, s.At, "is now skipped")
 		case newlySkippable[i] && state != Skipped && state != Dropped && was.held():
 			c.addForStep(class, s, s.At, "can now be skipped by a gate in a way that it could not before")
-		case c.excusesFailure(was, s):
+		case was.Run != "" && !c.old.ReadsFailure(was) && c.new.ReadsFailure(s):
 			c.addForStep(ProtectedClass, s, s.CheckAt, "can now be done though its command fails, because a gate reads the result")
 		}
 	}
-}
-
-// excusesFailure reports whether a failing run now counts as a result for a step that a requirement or another step depends on.
-func (c *comparison) excusesFailure(was, s *Step) bool {
-	if was.Run == "" || c.old.ReadsFailure(was) || !c.new.ReadsFailure(s) {
-		return false
-	}
-	return len(s.Serves) > 0 || slices.ContainsFunc(c.new.Users(s), func(user *Step) bool { return user.Gate == "" })
+	c.letOffFailures(before, after)
 }
 
 // newlyConditional marks the steps that a new or changed condition can skip. Without this, a step
