@@ -27,8 +27,9 @@ func (t *task) filterChanges(ctx context.Context) error {
 	var refused []string
 	if err := t.engine.View(ctx, func(v *engine.View) error {
 		policies, err := v.Policies()
+		protected := v.Protected(policies...)
 		for _, d := range deltas {
-			if why := t.forbids(v, d, engine.ProtectGlobs(policies...)); why != "" {
+			if why := t.forbids(v, d, protected); why != "" {
 				undo[d.Path], refused = d.Old, append(refused, d.Path+" "+why)
 			} else if t.checkout.IsPlanFile(v, d.Path) {
 				undo[d.Path], edits = d.Old, append(edits, d)

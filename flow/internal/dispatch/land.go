@@ -166,8 +166,9 @@ func (t *task) findAffected(v *engine.View, l *landing) error {
 		return err
 	}
 	// The policy may have changed since the work was filtered, and git follows a file that was renamed meanwhile.
+	protected := v.Protected(policies...)
 	for _, d := range l.Deltas {
-		if t.forbids(v, d, engine.ProtectGlobs(policies...)) != "" || t.checkout.IsPlanFile(v, d.Path) {
+		if t.forbids(v, d, protected) != "" || t.checkout.IsPlanFile(v, d.Path) {
 			return &roundFailure{Free: true, Text: "once merged it would change " + d.Path + ", which it may not", Detail: "Leave that file as it is."}
 		}
 	}

@@ -229,6 +229,6 @@ func (tx *planTx) unconfirmed() ([]plan.Effect, error) {
 	}
 	b, _ := tx.baseline()
 	loosened, _ := b.loosened()
-	changed, err := b.protectedChanges(ProtectGlobs(policies...))
+	changed, err := b.protectedChanges(tx.protectGlobs(policies...))
 	return slices.Concat(loosened, changed), err
 }

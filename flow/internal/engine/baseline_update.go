@@ -112,14 +112,16 @@ func (b *baseline) confirm(path string, data []byte, recorded bool) {
 
 // pin starts the baseline of a plan that git does not track.
 func (b *baseline) pin() error {
-	if b.repo != nil || b.Pinned {
+	if b.repo != nil {
 		return nil
+	} else if b.Pinned {
+		return b.noteProtected(b.tx.roleFiles(b.tx.plan.Policy())) // a role's script may be newer than the baseline
 	}
 	if repo, _ := b.tx.repo(); repo != nil && !repo.Ignored(b.tx.ctx, repo.Prefix+b.tx.markerPath()) {
 		return nil // its first git commit will start it
 	}
 	b.Pinned = true
-	return b.noteProtected(b.tx.plan.Policy().Protect)
+	return b.noteProtected(b.tx.protectGlobs(b.tx.plan.Policy()))
 }
 
 func (tx *planTx) markerPath() string {
@@ -166,8 +168,8 @@ func (b *baseline) applyCommit(d *draft, files map[string]*Change, after *plan.P
 			b.confirm(path, was, false)
 		}
 	}
-	if globs := after.Policy().Protect; b.Pinned && !slices.Equal(globs, b.tx.plan.Policy().Protect) {
-		return b.noteProtected(globs)
+	if tx := b.tx; b.Pinned && !slices.Equal(tx.protectGlobs(after.Policy()), tx.protectGlobs(tx.plan.Policy())) {
+		return b.noteProtected(tx.protectGlobs(after.Policy()))
 	}
 	return nil
 }

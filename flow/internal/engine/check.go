@@ -181,7 +181,7 @@ func (p *project) loosenedSince(ref string, staged bool) ([]plan.Diagnostic, err
 	if before == nil {
 		return nil, err
 	}
-	changed, err := p.changedInGit(repo, commit, staged, ProtectGlobs(before.Policy(), p.plan.Policy()))
+	changed, err := p.changedInGit(repo, commit, staged, tx.protectGlobs(before.Policy(), p.plan.Policy()))
 	var warnings []plan.Diagnostic
 	for _, e := range slices.Concat(loosenings(before, p.plan, plan.Origin{TrustProofs: true, TrustPerson: true}), tx.protectedEffects(changed, nil)) {
 		warnings = append(warnings, warning("loosened", e.File, e.Pos, "a person should look at this before it is merged", "since %s, %s", ref, e.Text))

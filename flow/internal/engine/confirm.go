@@ -44,7 +44,7 @@ func (tx *planTx) handEdits() (*HandEdits, error) {
 		return nil, err
 	}
 	b, _ := tx.baseline()
-	protected, err := b.changedProtected(ProtectGlobs(policies...))
+	protected, err := b.changedProtected(tx.protectGlobs(policies...))
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +93,7 @@ func (e *Engine) confirm(ctx context.Context, asSeen func(*HandEdits) bool) (*Co
 		if err := b.confirmFiles(); err != nil {
 			return err
 		}
-		if err := b.confirmProtected(tx.plan.Policy().Protect); err != nil {
+		if err := b.confirmProtected(tx.protectGlobs(tx.plan.Policy())); err != nil {
 			return err
 		}
 		result = &Confirmation{Revision: tx.revision, Confirmed: orEmpty(edits.Effects)}

@@ -2,21 +2,63 @@ package engine
 
 import (
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/globs"
+	"github.com/flow/flow/flow/internal/role"
 	"github.com/flow/flow/flow/plan"
 )
 
-// ProtectGlobs returns what any of the policies protects.
-func ProtectGlobs(policies ...plan.Policy) (patterns []string) {
+// protectGlobs returns what any of the policies protects: its globs, and the files that its roles' commands name.
+func (tx *planTx) protectGlobs(policies ...plan.Policy) (patterns []string) {
 	for _, policy := range policies {
 		patterns = append(patterns, policy.Protect...)
 	}
-	return patterns
+	return append(patterns, tx.roleFiles(policies...)...)
+}
+
+// roleFiles returns the project's files that the roles' commands name. Whoever can change those decides what the roles say.
+func (tx *planTx) roleFiles(policies ...plan.Policy) (files []string) {
+	top := tx.workDir()
+	for _, policy := range policies {
+		for _, config := range policy.Roles {
+			for _, word := range role.Words(config.Run) {
+				name := word
+				if !filepath.IsAbs(name) {
+					name = filepath.Join(top, name)
+				}
+				// A missing file may be one that was deleted. A folder would protect all that is in it.
+				if info, err := os.Stat(name); err == nil && info.IsDir() || err != nil && !strings.ContainsAny(word, "./") {
+					continue
+				}
+				target, _ := filepath.EvalSymlinks(name)
+				files = append(files, tx.projectPath(name), tx.projectPath(target))
+			}
+		}
+	}
+	slices.Sort(files)
+	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == "" || strings.ContainsAny(file, `*?[{\`) })
+}
+
+// projectPath returns the way from the work folder to a file, or "" if that is outside the repository or, with none, the project.
+func (tx *planTx) projectPath(name string) string {
+	file, err := filepath.Rel(tx.workDir(), name)
+	if err != nil {
+		return ""
+	}
+	file, prefix := filepath.ToSlash(file), ""
+	if repo, _ := tx.repo(); repo != nil {
+		prefix = tx.workPrefix(repo)
+	}
+	if !filepath.IsLocal(path.Join(prefix, file)) {
+		return ""
+	}
+	return file
 }
 
 // changedInGit returns the protected files that a commit has and that are changed or deleted

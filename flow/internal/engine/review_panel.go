@@ -60,7 +60,7 @@ func (tx *planTx) mustHaveConfirmedRoles(roles []plan.RoleConfig) error {
 		return unconfirmed("the review policy")
 	}
 	b, _ := tx.baseline()
-	changed, err := b.protectedChanges(ProtectGlobs(policies...))
+	changed, err := b.protectedChanges(tx.protectGlobs(policies...))
 	for _, config := range roles {
 		if was := confirmed.Role(config.Name); was == nil || *was != config {
 			return unconfirmed("the role " + config.Name)

@@ -172,7 +172,7 @@ func (tx *planTx) unconfirmedInIndex(project *project, staged *version, index gi
 		return nil, err
 	}
 	since := func(before *plan.Plan, commit string) ([]plan.Effect, error) {
-		changed, err := project.changedInGit(b.repo, commit, true, ProtectGlobs(before.Policy(), staged.plan.Policy()))
+		changed, err := project.changedInGit(b.repo, commit, true, tx.protectGlobs(before.Policy(), staged.plan.Policy()))
 		return slices.Concat(loosenings(before, staged.plan, plan.Origin{TrustProofs: true}), tx.protectedEffects(changed, b.Protected)), err
 	}
 	effects, err := since(confirmed.plan, b.repo.Head)

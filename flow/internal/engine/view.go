@@ -57,6 +57,9 @@ func (v *View) States(free ...string) (*plan.States, lease.Table, error) {
 	return v.Plan.States(plan.Given{Claims: taken}), claims, nil
 }
 
+// Protected returns globs of the files that any of the policies protects.
+func (v *View) Protected(policies ...plan.Policy) []string { return v.tx.protectGlobs(policies...) }
+
 // Idle says which steps keep others from being handed out, as [Claim] does. settled is set instead once no step is left.
 func (v *View) Idle(states *plan.States) (reason, detail string, settled bool) {
 	return v.tx.idleSteps(states, v.tx.inReview())
