@@ -73,10 +73,14 @@ func (tx *planTx) mergeInto(d *draft, file string, c *Change) error {
 // checkedOutLike gives a change between two of git's blobs the line ends that git gave the file on disk.
 func (c *Change) checkedOutLike(onDisk []byte) *Change {
 	crlf := func(data []byte) bool { return strings.Contains(string(data), "\r\n") }
-	if c.Old == nil || c.New == nil || crlf(c.Old) || crlf(c.New) || isUTF16(c.Old) || !crlf(onDisk) {
+	if c.Old == nil || c.New == nil || onDisk == nil || isUTF16(c.Old) || crlf(c.Old) != crlf(c.New) || crlf(c.Old) == crlf(onDisk) {
 		return c
 	}
-	convert := func(data []byte) []byte { return []byte(strings.ReplaceAll(string(data), "\n", "\r\n")) }
+	from, to := "\n", "\r\n"
+	if crlf(c.Old) {
+		from, to = to, from
+	}
+	convert := func(data []byte) []byte { return []byte(strings.ReplaceAll(string(data), from, to)) }
 	return &Change{Old: convert(c.Old), New: convert(c.New)}
 }
 

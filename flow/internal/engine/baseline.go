@@ -103,10 +103,13 @@ func (b *baseline) findLoosened() ([]plan.Effect, error) {
 		return nil, err
 	}
 	// An agent that throws its uncommitted work away, with `git restore`, throws away its own entries too.
-	_, restored := b.asInHead(PathOf(confirmed.plan, plan.ProgressFile))
+	restored := sync.OnceValue(func() bool {
+		_, is := b.asInHead(PathOf(confirmed.plan, plan.ProgressFile))
+		return is
+	})
 	return slices.DeleteFunc(loosenings(confirmed.plan, tx.plan, plan.Origin{TrustProofs: true}), func(e plan.Effect) bool {
 		lost := confirmed.plan.Memo(e.Entry)
-		return restored && lost != nil && (lost.Agent || lost.Kind == plan.Result)
+		return lost != nil && (lost.Agent || lost.Kind == plan.Result) && restored()
 	}), nil
 }
 

@@ -28,7 +28,7 @@ func blobAt(entries []git.Entry, path string) string {
 }
 
 func (tx *planTx) gitTree(repo *git.Repo, entries []git.Entry) *source.Tree {
-	return source.Git(entries, repo.Prefix, tx.disk, func(oids []string) ([][]byte, error) { return tx.recent.Blobs(tx.ctx, repo, oids) })
+	return source.Git(entries, repo.Prefix, tx.disk, func(wanted []git.Entry) ([][]byte, error) { return tx.recent.Contents(tx.ctx, repo, wanted...) })
 }
 
 // blobOf returns git's id for a file's bytes, or "" for no file.
@@ -40,13 +40,35 @@ func blobOf(data []byte) string {
 	return hex.EncodeToString(id[:])
 }
 
+// versionOf returns the last index in versions, which are ids from blobOf or from git, of what git's blob of a file holds, or -1.
+// With a filter or converted line ends, that blob is not the bytes on disk.
+func (b *baseline) versionOf(file, blob string, versions []string) int {
+	last := func(ids ...string) int {
+		for i, version := range slices.Backward(versions) {
+			if slices.Contains(ids, version) {
+				return i
+			}
+		}
+		return -1
+	}
+	if i := last(blob); i >= 0 || blob == "" {
+		return i
+	}
+	contents, err := b.tx.recent.Contents(b.tx.ctx, b.repo, git.Entry{Path: b.repo.Prefix + file, OID: blob, Regular: true})
+	if err != nil {
+		return -1
+	}
+	lf := bytes.ReplaceAll(contents[0], []byte("\r\n"), []byte("\n"))
+	return last(blobOf(contents[0]), blobOf(lf), blobOf(bytes.ReplaceAll(lf, []byte("\n"), []byte("\r\n"))))
+}
+
 // asInHead returns an overridden file's bytes if they are just what HEAD has.
 func (b *baseline) asInHead(file string) (data []byte, is bool) {
 	if b.repo == nil || b.Files[file] == nil {
 		return nil, false
 	}
 	data, err := b.tx.current().read(file)
-	return data, err == nil && blobOf(data) == blobAt(b.head, b.repo.Prefix+file)
+	return data, err == nil && b.versionOf(file, blobAt(b.head, b.repo.Prefix+file), []string{blobOf(data)}) == 0
 }
 
 // dropCommitted removes the overrides of files that git has committed since. It also looks at commits that HEAD
@@ -81,7 +103,10 @@ func (b *baseline) inCommit(commit, prefix string, files []string) []string {
 
 func (b *baseline) dropCommittedFiles(visited []string) {
 	committed := func(file, blob string) {
-		if o := b.Files[file]; o == nil || !slices.Contains(o.Blobs, blob) || blob == o.Blobs[len(o.Blobs)-1] {
+		o := b.Files[file]
+		if o == nil {
+			delete(b.Files, file)
+		} else if i := b.versionOf(file, blob, o.Blobs); i < 0 || i == len(o.Blobs)-1 {
 			delete(b.Files, file)
 		}
 	}
@@ -124,9 +149,6 @@ func (tx *planTx) noteBehind(inHead map[string][]byte) error {
 	for file, data := range inHead {
 		if o := b.Files[file]; o != nil && len(o.Blobs) > 0 {
 			o.Blobs = slices.Insert(o.Blobs, len(o.Blobs)-1, blobOf(data))
-			if converted := bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")); len(converted) < len(data) {
-				o.Blobs = slices.Insert(o.Blobs, len(o.Blobs)-1, blobOf(converted))
-			}
 		}
 	}
 	state := b.state()

@@ -74,11 +74,12 @@ func (tx *planTx) projectInIndex(repo *git.Repo, staged []git.Entry, p *plan.Pla
 		},
 		sums: func(files []string) (sums []string, _ error) {
 			for batch := range slices.Chunk(files, 512) {
-				oids := make([]string, len(batch))
+				entries := make([]git.Entry, len(batch))
 				for i, file := range batch {
-					oids[i] = blobAt(staged, path.Join(prefix, file))
+					file = path.Join(prefix, file)
+					entries[i] = git.Entry{Path: file, OID: blobAt(staged, file), Regular: true}
 				}
-				blobs, err := repo.Blobs(tx.ctx, oids)
+				blobs, err := repo.Contents(tx.ctx, entries...)
 				if err != nil {
 					return nil, err
 				}

@@ -162,7 +162,7 @@ func (tx *planTx) unconfirmedInIndex(project *project, staged *version, index gi
 	}
 	// The index may hold an earlier confirmed version of a file than the newest.
 	confirmed, err := b.load(func(path string, o *override) ([]byte, bool) {
-		if !slices.Contains(o.Blobs, blobAt(index.Staged, b.repo.Prefix+path)) {
+		if b.versionOf(path, blobAt(index.Staged, b.repo.Prefix+path), o.Blobs) < 0 {
 			return nil, false
 		}
 		data, err := staged.read(path)

@@ -150,7 +150,7 @@ var errStagedConflict = errors.New("what is staged conflicts")
 
 // mergeStaged keeps the user's staged change to a plan file staged, on top of the move's.
 func (m *Mover) mergeStaged(ctx context.Context, d Delta, staged Blob, w Writer) (Blob, error) {
-	versions, err := m.Contents(ctx, d.Old, staged, d.New)
+	versions, err := m.Contents(ctx, d.Old.At(d.Path), staged.At(d.Path), d.New.At(d.Path))
 	if err != nil {
 		return Blob{}, err
 	}

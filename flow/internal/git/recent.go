@@ -19,9 +19,9 @@ type Recent struct {
 	index *Index
 	// tip and branch are as of tipStamp.
 	tipStamp, tip, branch string
-	// blobs are by id, and so are never out of date. older are those from before HEAD or the index last changed,
+	// blobs are by path and id. older are those from before HEAD or the index last changed,
 	// which are dropped at the next change unless they are asked for again.
-	blobs, older map[string][]byte
+	blobs, older map[Entry][]byte
 }
 
 // Find is [Find].
@@ -77,32 +77,32 @@ func (c *Recent) Tip(ctx context.Context, repo *Repo) (commit, branch string, er
 	return c.tip, c.branch, err
 }
 
-// Blobs is [Repo.Blobs]. The contents are shared, and must not be changed.
-func (c *Recent) Blobs(ctx context.Context, repo *Repo, oids []string) ([][]byte, error) {
+// Contents is [Repo.Contents]. The contents are shared, and must not be changed.
+func (c *Recent) Contents(ctx context.Context, repo *Repo, entries ...Entry) ([][]byte, error) {
 	if c == nil {
-		return repo.Blobs(ctx, oids)
+		return repo.Contents(ctx, entries...)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.blobs == nil {
-		c.blobs = map[string][]byte{}
+		c.blobs = map[Entry][]byte{}
 	}
-	for _, oid := range oids {
-		if data := c.older[oid]; data != nil {
-			c.blobs[oid] = data
+	for _, e := range entries {
+		if data := c.older[e]; data != nil {
+			c.blobs[e] = data
 		}
 	}
-	missing := slices.DeleteFunc(slices.Clone(oids), func(oid string) bool { return c.blobs[oid] != nil })
-	read, err := repo.Blobs(ctx, missing)
+	missing := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return c.blobs[e] != nil })
+	read, err := repo.Contents(ctx, missing...)
 	if err != nil {
 		return nil, err
 	}
 	for i, data := range read {
 		c.blobs[missing[i]] = data
 	}
-	blobs := make([][]byte, len(oids))
-	for i, oid := range oids {
-		blobs[i] = c.blobs[oid]
+	blobs := make([][]byte, len(entries))
+	for i, e := range entries {
+		blobs[i] = c.blobs[e]
 	}
 	return blobs, nil
 }

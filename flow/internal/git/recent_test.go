@@ -12,9 +12,9 @@ func TestRecentAsksGitOnlyForBlobsThatItHasNotRead(t *testing.T) {
 	store := func(text string) string { return must(f.try("printf '" + text + "' | git hash-object -w --stdin")) }
 	one, empty, two := store("one"), store(""), store("two")
 	repo, recent := must(Find(t.Context(), f.dir)), &Recent{}
-	must(recent.Blobs(t.Context(), repo, []string{one, empty}))
+	must(recent.Contents(t.Context(), repo, Entry{"f", one, true}, Entry{"f", empty, true}))
 	f.sh("rm -f .git/objects/" + one[:2] + "/" + one[2:])
-	if got := fmt.Sprintf("%q", must(recent.Blobs(t.Context(), repo, []string{two, empty, one}))); got != `["two" "" "one"]` {
+	if got := fmt.Sprintf("%q", must(recent.Contents(t.Context(), repo, Entry{"f", two, true}, Entry{"f", empty, true}, Entry{"f", one, true}))); got != `["two" "" "one"]` {
 		t.Errorf("got %s", got)
 	}
 }
@@ -23,7 +23,7 @@ func TestRecentForgetsBlobsThatAreNoLongerAskedFor(t *testing.T) {
 	f, recent := newFixture(t), &Recent{}
 	for i := range 5 {
 		id := must(f.try(fmt.Sprintf("echo %d >log && git add log && git commit -qm log && git rev-parse HEAD:log", i)))
-		must(recent.Blobs(t.Context(), must(recent.Find(t.Context(), f.dir)), []string{id}))
+		must(recent.Contents(t.Context(), must(recent.Find(t.Context(), f.dir)), Entry{"f", id, true}))
 	}
 	if kept := len(recent.blobs) + len(recent.older); kept != 2 {
 		t.Errorf("it keeps %d versions of the file", kept)

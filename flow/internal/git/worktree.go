@@ -155,11 +155,11 @@ func (w *Worktree) ignoredIn(ctx context.Context, commit string, paths []string)
 	}
 	lists := slices.Collect(maps.Keys(found))
 	ids, err := w.Lookup(ctx, commit, lists)
-	blobs, changed := make([]Blob, len(ids)), false
+	blobs, changed := make([]Entry, len(ids)), false
 	for i, id := range ids {
 		onDisk, _ := w.hashFile(w.path(lists[i]))
 		if changed = changed || onDisk != id; id != "" {
-			blobs[i] = Blob{"100644", id}
+			blobs[i] = Entry{lists[i], id, true}
 		}
 	}
 	if err != nil || !changed {

@@ -30,27 +30,6 @@ func (b Blob) submodule() bool { return b.Mode == "160000" }
 
 func (r *Repo) noBlob() Blob { return Blob{"000000", strings.Repeat("0", len(r.emptyID("blob")))} }
 
-// Contents returns the bytes of each blob, or nil for one that is no plain file.
-func (r *Repo) Contents(ctx context.Context, blobs ...Blob) ([][]byte, error) {
-	var ids []string
-	for _, b := range blobs {
-		if b.Regular() {
-			ids = append(ids, b.OID)
-		}
-	}
-	read, err := r.Blobs(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	contents := make([][]byte, len(blobs))
-	for i, b := range blobs {
-		if b.Regular() {
-			contents[i], read = read[0], read[1:]
-		}
-	}
-	return contents, nil
-}
-
 // write runs a command that changes the repository. It runs no hook, and syncs objects and refs.
 // An index is synced only as it takes the place of the user's.
 func (r *Repo) write(ctx context.Context, stdin string, args ...string) (string, error) {

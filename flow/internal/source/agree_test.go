@@ -51,9 +51,9 @@ func (s scratch) inGit(t *rapid.T, disk *Disk) *Tree {
 		entries, blobs[entry.OID] = append(entries, entry), data
 	})
 	slices.SortFunc(entries, func(a, b git.Entry) int { return strings.Compare(a.Path, b.Path) })
-	return Git(entries, "plan/", disk, func(oids []string) (all [][]byte, _ error) {
-		for _, oid := range oids {
-			all = append(all, blobs[oid])
+	return Git(entries, "plan/", disk, func(wanted []git.Entry) (all [][]byte, _ error) {
+		for _, e := range wanted {
+			all = append(all, blobs[e.OID])
 		}
 		return all, nil
 	})

@@ -21,7 +21,7 @@ type Tree struct {
 }
 
 // Git returns the files of entries that lie under prefix. It takes from disk what is the same there.
-func Git(entries []git.Entry, prefix string, disk *Disk, blobs func(oids []string) ([][]byte, error)) *Tree {
+func Git(entries []git.Entry, prefix string, disk *Disk, contents func([]git.Entry) ([][]byte, error)) *Tree {
 	from, _ := slices.BinarySearchFunc(entries, prefix, func(e git.Entry, prefix string) int { return strings.Compare(e.Path, prefix) })
 	entries = entries[from:]
 	t := &Tree{paths: make([]string, 0, len(entries))}
@@ -45,11 +45,11 @@ func Git(entries []git.Entry, prefix string, disk *Disk, blobs func(oids []strin
 		return nil
 	}
 	t.read = func(indexes []int) ([][]byte, error) {
-		oids := make([]string, len(indexes))
+		wanted := make([]git.Entry, len(indexes))
 		for n, i := range indexes {
-			oids[n] = entries[i].OID
+			wanted[n] = entries[i]
 		}
-		return blobs(oids)
+		return contents(wanted)
 	}
 	return t
 }

@@ -135,11 +135,11 @@ func (c *Checkout) absorb(ctx context.Context, message string, deltas []git.Delt
 
 // Changes reads both sides of changes to the plan's files.
 func (c *Checkout) Changes(ctx context.Context, deltas []git.Delta) (map[string]*engine.Change, error) {
-	var blobs []git.Blob
+	var entries []git.Entry
 	for _, d := range deltas {
-		blobs = append(blobs, d.Old, d.New)
+		entries = append(entries, d.Old.At(d.Path), d.New.At(d.Path))
 	}
-	contents, err := c.Repo.Contents(ctx, blobs...)
+	contents, err := c.Repo.Contents(ctx, entries...)
 	if err != nil {
 		return nil, err
 	}

@@ -128,24 +128,18 @@ func (b *Branch) incoming(ctx context.Context, tip string, deltas []git.Delta) (
 	if err != nil {
 		return nil, err
 	}
-	ids := slices.DeleteFunc(slices.Clone(atTip), func(id string) bool { return id == "" })
-	for _, blob := range had {
-		if blob.Exists() {
-			ids = append(ids, blob.OID)
-		}
+	var entries []git.Entry
+	for i, path := range paths {
+		entries = append(entries, had[path].At(path), git.Entry{Path: path, OID: atTip[i], Regular: atTip[i] != ""})
 	}
-	blobs, err := b.Recent.Blobs(ctx, repo, ids)
+	contents, err := b.Recent.Contents(ctx, repo, entries...)
 	if err != nil {
 		return nil, err
-	}
-	content := map[string][]byte{}
-	for i, id := range ids {
-		content[id] = blobs[i]
 	}
 	changes := map[string]*engine.Change{}
 	for i, path := range paths {
 		file := strings.TrimPrefix(path, repo.Prefix)
-		changes[file] = &engine.Change{Old: content[had[path].OID], New: content[atTip[i]]}
+		changes[file] = &engine.Change{Old: contents[2*i], New: contents[2*i+1]}
 		if data, sent := b.sent[file]; sent {
 			changes[file].Old = data
 		}
