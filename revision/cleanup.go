@@ -20,7 +20,11 @@ func (tx *Tx) cleanWorkDir(large bool) {
 	var names []string // oldest first
 	for _, e := range entries {
 		if _, ok := parseKept(e.Name()); ok {
-			names = append(names, workDir+"/"+e.Name())
+			name := workDir + "/" + e.Name()
+			if !strings.HasSuffix(name, settledMark) && tx.disk.Rename(name, name+settledMark) == nil {
+				name += settledMark
+			}
+			names = append(names, name)
 		} else if e.Name() != syncedMark {
 			_ = tx.disk.Remove(workDir + "/" + e.Name()) // staged by a writer that failed
 		}

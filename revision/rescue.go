@@ -39,6 +39,10 @@ type keptFile struct {
 	time                     time.Time
 }
 
+// settledMark ends the name of a kept file once its commit is over, so that a formatter
+// that goes by extensions leaves it alone. Its write would look like a late save.
+const settledMark = "~"
+
 // The escaped path leaves room in 255 bytes for the rest, and for a temporary name.
 const maxKeptPath = 160
 
@@ -61,7 +65,7 @@ func unescapeKept(name string) string {
 }
 
 func parseKept(name string) (keptFile, bool) {
-	parts := strings.SplitN(name, "-", 5)
+	parts := strings.SplitN(strings.TrimSuffix(name, settledMark), "-", 5)
 	if len(parts) < 5 {
 		return keptFile{}, false
 	}

@@ -161,7 +161,7 @@ func (c *comparison) protectedDocument(path string, before, after *File) {
 		was := &before.Items[i]
 		if now := c.new.Item(was.ID); now == nil {
 			addForItem(was, Pos{}, "removed: "+was.demand())
-		} else if now.Sum != was.Sum {
+		} else if !now.SameAs(was) {
 			addForItem(was, now.At, "changed from “"+was.demand()+"” to “"+now.demand()+"”")
 		}
 	}
@@ -170,7 +170,9 @@ func (c *comparison) protectedDocument(path string, before, after *File) {
 			addForItem(now, now.At, "added: "+now.demand())
 		}
 	}
-	if len(c.effects) == start || before.Prose != after.Prose {
+	if len(c.effects) == start && before.meaning == after.meaning {
+		c.add(ProtectedClass, path, Pos{}, "%s changes only in its formatting", path).Loosens = false
+	} else if len(c.effects) == start || before.Prose != after.Prose {
 		c.add(ProtectedClass, path, Pos{}, "the text of %s is changed", path).Everywhere = role != VoiceFile
 	}
 }

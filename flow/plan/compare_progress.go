@@ -43,12 +43,9 @@ func (c *comparison) finishedByFlow(was, s *Step) bool {
 		return false
 	}
 	// A changed requirement may have outdated a real proof, so compare only the part that shows it is this step's.
-	own := s.Proof.Asked[:min(len(s.Proof.Asked), ownDigestLength)]
-	return own == c.new.Asked(s)[:ownDigestLength] || own == c.old.Asked(was)[:ownDigestLength]
+	ownProof := func(fit proofFit) bool { return fit.text && fit.commands }
+	return ownProof(c.new.fit(s.Proof, s)) || ownProof(c.old.fit(s.Proof, was))
 }
-
-// ownDigestLength is how much of Asked depends on the step's file alone.
-const ownDigestLength = len("01234567-01234567")
 
 // loopedByFlow reports whether flow finished a round of the step's loop in this change.
 func (c *comparison) loopedByFlow(was, s *Step) bool {

@@ -15,7 +15,7 @@ func (c *comparison) steps() {
 			added = append(added, s.ID)
 			c.addForStep(PlanClass, s, s.At, "is added, titled %q", shorten(s.Title))
 			// Compared with this, the step shows the edges, demands and progress that it starts with.
-			was = &Step{ID: s.ID, Path: s.Path, Kind: s.Kind, Gate: s.Gate, Each: s.Each, Status: Todo, Body: s.Body, Keys: s.Keys, Boxes: s.Boxes}
+			was = &Step{ID: s.ID, Path: s.Path, Kind: s.Kind, Gate: s.Gate, Each: s.Each, Status: Todo, Body: s.Body, meaning: s.meaning, Keys: s.Keys, Boxes: s.Boxes}
 		} else if was == s || c.old.File(was.Path).Digest == c.new.File(s.Path).Digest && was.Path == s.Path && slices.EqualFunc(was.Needs, s.Needs, Need.same) {
 			continue
 		}
@@ -41,7 +41,7 @@ func (c *comparison) pairRenames() {
 	gone := map[Sum][]*Step{}
 	for _, was := range c.old.Steps {
 		if _, kept := c.new.index[was.ID]; !kept && !was.Unreadable {
-			gone[was.Body] = append(gone[was.Body], was)
+			gone[was.meaning] = append(gone[was.meaning], was)
 		}
 	}
 	if len(gone) == 0 {
@@ -51,10 +51,10 @@ func (c *comparison) pairRenames() {
 		if _, existed := c.old.index[s.ID]; existed {
 			continue
 		}
-		if i := slices.IndexFunc(gone[s.Body], func(was *Step) bool { return was.Run == s.Run && slices.Equal(was.Checks, s.Checks) }); i >= 0 {
-			was := gone[s.Body][i]
+		if i := slices.IndexFunc(gone[s.meaning], func(was *Step) bool { return was.Run == s.Run && slices.Equal(was.Checks, s.Checks) }); i >= 0 {
+			was := gone[s.meaning][i]
 			c.oldVersions[s.ID], c.renamed[was.ID] = was, s.ID
-			gone[s.Body] = slices.Delete(gone[s.Body], i, i+1)
+			gone[s.meaning] = slices.Delete(gone[s.meaning], i, i+1)
 		}
 	}
 }
@@ -113,8 +113,10 @@ func (c *comparison) step(was, s *Step) {
 	if was.Keys != s.Keys && len(c.effects) == start {
 		c.addForStep(PlanClass, s, Pos{}, "has its front matter changed")
 	}
-	if was.Body != s.Body {
+	if was.meaning != s.meaning {
 		c.addForStep(PlanClass, s, s.At, "has its text changed")
+	} else if was.Body != s.Body {
+		c.addForStep(PlanClass, s, s.At, "has its text reformatted")
 	}
 	c.boxes(was, s)
 	c.progress(was, s)
@@ -130,17 +132,19 @@ func mapSlice[T, U any](items []T, convert func(T) U) []U {
 }
 
 func (c *comparison) boxes(was, s *Step) {
-	unmatched := map[string][]Box{}
+	unmatched := map[Sum][]Box{}
 	for _, box := range s.Boxes {
-		unmatched[box.Text] = append(unmatched[box.Text], box)
+		key := sumMeaning(box.Text)
+		unmatched[key] = append(unmatched[key], box)
 	}
 	for _, box := range was.Boxes {
-		same := unmatched[box.Text]
+		key := sumMeaning(box.Text)
+		same := unmatched[key]
 		if len(same) == 0 {
 			c.addForStep(ProtectedClass, s, s.At, "loses the acceptance box %q", shorten(box.Text))
 			continue
 		}
-		unmatched[box.Text] = same[1:]
+		unmatched[key] = same[1:]
 		if now := same[0]; now.Ticked && !box.Ticked {
 			c.addForStep(ProgressClass, s, now.Pos, "has %q ticked", shorten(box.Text))
 		} else if box.Ticked && !now.Ticked {

@@ -2,9 +2,11 @@ package plan
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -96,7 +98,10 @@ func (e Entry) closingLine() string { return "<!-- " + e.ID + " -->" }
 func escapeField(value string) string {
 	var b strings.Builder
 	for i, c := range value {
-		if unicode.IsControl(c) || strings.ContainsRune("%·<[`*", c) || unicode.IsSpace(c) && (i == 0 || i+len(string(c)) == len(value)) {
+		// A formatter would rewrite emphasis and escapes, join spaces, and take punctuation off the end of a heading.
+		last := i+len(string(c)) == len(value)
+		if unicode.IsControl(c) || strings.ContainsRune("%·<[`*\\", c) || c == '_' && !withinWord(value, i) ||
+			unicode.IsSpace(c) && (i == 0 || last || value[i-1] == ' ') || last && strings.ContainsRune("#.,;:!。，；：！", c) {
 			for _, x := range []byte(string(c)) {
 				b.WriteString("%" + strings.ToUpper(strconv.FormatInt(0x100+int64(x), 16)[1:]))
 			}
@@ -155,6 +160,9 @@ func isEntryID(id string) bool {
 		strings.Trim(id[2:], "0123456789abcdefghijklmnopqrstuvwxyz") == ""
 }
 
+// formattedField matches what formatters make of an address and of a name such as __init__. flow itself escapes < and *.
+var formattedField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[^<>* ]+(?:://|@)[^<>* ]+>|\*\*\w+\*\*`) })
+
 func parseEntryHead(head string) (e Entry, problem string) {
 	fields := strings.Split(head, fieldSeparator)
 	if len(fields) < 4 || !isEntryID(fields[0]) {
@@ -169,6 +177,9 @@ func parseEntryHead(head string) (e Entry, problem string) {
 	}
 	for _, field := range fields[3:] {
 		name, value, _ := strings.Cut(field, " ")
+		if strings.ContainsAny(value, "<*") {
+			value = formattedField().ReplaceAllStringFunc(value, strings.NewReplacer("<", "", ">", "", "*", "_").Replace)
+		}
 		if plain, err := url.PathUnescape(value); err == nil {
 			value = plain
 		}

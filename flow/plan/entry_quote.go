@@ -1,8 +1,10 @@
 package plan
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -15,7 +17,16 @@ func Quote(text string) string {
 	if last := len(lines) - 1; last > 0 && lines[last] == "" {
 		lines = append(lines[:last-1], lines[last-1]+"\n")
 	}
+	fence := ""
 	for n, line := range lines {
+		var emphasis map[int]bool
+		if content := strings.TrimSpace(withoutMarkers(line)); fence == "" {
+			if fence = fenceAt(content); fence == "" {
+				emphasis = looseEmphasis(line)
+			}
+		} else if closesFence(content, fence) {
+			fence = ""
+		}
 		b.WriteString(">")
 		if line != "" {
 			b.WriteString(" ")
@@ -24,7 +35,7 @@ func Quote(text string) string {
 		for i, c := range line {
 			// Editors strip spaces at the end of a line, and git converts carriage returns.
 			trailing := unicode.IsSpace(c) && i+utf8.RuneLen(c) == len(line)
-			if trailing || escapeFirst && i == 0 || unicode.IsControl(c) && c != '\t' || strings.HasPrefix(line[i:], "&#") {
+			if trailing || emphasis[i] || escapeFirst && i == 0 || unicode.IsControl(c) && c != '\t' || strings.HasPrefix(line[i:], "&#") {
 				b.WriteString("&#" + strconv.Itoa(int(c)) + ";")
 			} else {
 				b.WriteRune(c)
@@ -33,6 +44,42 @@ func Quote(text string) string {
 		b.WriteString("\n")
 	}
 	return b.String()
+}
+
+// looseEmphasis returns the offsets of each * and _ in a line that a formatter could swap for the other, as it would
+// in __init__.py or *.go. It leaves out markers, code and **bold words**.
+func looseEmphasis(line string) map[int]bool {
+	if !strings.ContainsAny(line, "*_") {
+		return nil
+	}
+	loose := map[int]bool{}
+	for i := len(line) - len(withoutMarkers(line)); i < len(line); i++ {
+		switch line[i] {
+		case '`':
+			_, length := codeSpanAt(line[i:])
+			i += max(length-1, 0)
+		case '*':
+			if bold := boldWords().FindString(line[i:min(len(line), i+longestBold)]); bold != "" {
+				i += len(bold) - 1
+			} else {
+				loose[i] = true
+			}
+		case '_':
+			loose[i] = !withinWord(line, i)
+		}
+	}
+	return loose
+}
+
+const longestBold = 200
+
+var boldWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\*\*[\pL\pN](?:[^*_\x60]*[^*_\x60\s])?\*\*`) })
+
+// withinWord reports whether the byte at i has a letter or digit on each side.
+func withinWord(text string, i int) bool {
+	before, _ := utf8.DecodeLastRuneInString(text[:i])
+	after, _ := utf8.DecodeRuneInString(text[i+1:])
+	return isWordLetter(before) && isWordLetter(after)
 }
 
 // nestsDeeply reports whether a line opens or continues so many quotes and lists

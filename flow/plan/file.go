@@ -35,6 +35,9 @@ type File struct {
 	Items   []Item  // GOAL.md, STANDARDS.md, VOICE.md
 	Policy  *Policy // IMPLEMENTATION.md
 	Entries []Entry // PROGRESS.md and its archives
+
+	// meaning is Text without the formatting. It is set for the documents that only a person may change.
+	meaning Sum
 }
 
 // Parse reads one plan file. What is wrong with it is in the result's Problems.
@@ -63,8 +66,20 @@ func Parse(path string, data []byte) *File {
 	case ProgressFile, ArchiveFile:
 		r.entries()
 	}
+	if role == GoalFile || role == StandardsFile || role == VoiceFile || role == RulesFile {
+		r.file.meaning = r.meaning()
+	}
 	r.file.Problems = r.problems
 	return r.file
+}
+
+func (r *reader) meaning() Sum {
+	if r.doc.Front == nil {
+		return sumMeaning(r.doc.Text)
+	}
+	body := sumMeaning(r.doc.Text[r.doc.Body:])
+	sum := sha256.Sum256(append(body[:], r.doc.Front.JSON()...))
+	return Sum(sum[:16])
 }
 
 // Irregular stands for a path at which there is something other than a file, such as "a folder".

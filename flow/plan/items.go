@@ -2,6 +2,7 @@ package plan
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -17,6 +18,9 @@ type Item struct {
 	Sum     Sum
 	MustNot bool     // a requirement that forbids something
 	Checks  []string // a standard's commands
+
+	// meaning is Sum without the formatting.
+	meaning Sum
 }
 
 // demand says on one line what the item asks. It is never cut short, since its last words may turn it round.
@@ -28,9 +32,9 @@ func (item *Item) demand() string {
 	return text
 }
 
-// SameAs reports whether two versions of an item say the same. Either is nil if the item is missing.
+// SameAs reports whether two versions of an item say the same, however they are formatted. Either is nil if the item is missing.
 func (i *Item) SameAs(other *Item) bool {
-	return i == other || i != nil && other != nil && i.Sum == other.Sum
+	return i == other || i != nil && other != nil && i.meaning == other.meaning && slices.Equal(i.Checks, other.Checks)
 }
 
 var (
@@ -85,13 +89,21 @@ func (r *reader) items(letter byte) {
 			}
 		}
 		if item.MustNot {
-			item.Sum = sumText("must not: " + text)
+			text = "must not: " + text
+			item.Sum = sumText(text)
+		}
+		switch {
+		case letter == 'V':
+			item.meaning = sumQuoted(text)
+		case strings.HasPrefix(line, "#"):
+			item.meaning = sumMeaning("# " + text)
+		default:
+			item.meaning = sumMeaning(text)
 		}
 		r.file.Items = append(r.file.Items, item)
 		spans = append(spans, found.Span)
 	}
-	// Adding an item adds the line breaks around it, which are no change to the prose.
-	r.file.Prose = sumText(strings.Join(strings.Fields(cutSpans(r.doc.Text, spans)), " "))
+	r.file.Prose = sumMeaning(cutSpans(r.doc.Text, spans))
 }
 
 // commandsIn finds each check: `command` in a standard.

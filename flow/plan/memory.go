@@ -142,11 +142,11 @@ func (p *Plan) findEntryCycles() {
 
 func (e *Entry) pos() Pos { return Pos{Line: e.Line, Column: len("### ") + 1, Width: entryIDLength} }
 
-// sameEntry ignores where the entries stand: moving one changes nothing.
+// sameEntry ignores where the entries stand and how their text is formatted.
 func sameEntry(a, b *Entry) bool {
 	moved := *b
-	moved.File, moved.Line, moved.Span = a.File, a.Line, a.Span
-	return *a == moved
+	moved.File, moved.Line, moved.Span, moved.Text = a.File, a.Line, a.Span, a.Text
+	return *a == moved && (a.Text == b.Text || sumQuoted(a.Text) == sumQuoted(b.Text))
 }
 
 // Claimants returns the requirements and current decisions that mention each V id.

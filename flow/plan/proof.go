@@ -13,6 +13,7 @@ import (
 // Reopening a step leaves only Tests, so that the count cannot fall unseen.
 type Proof struct {
 	Asked   string `json:"asked,omitempty"`   // see Plan.Asked
+	Means   string `json:"means,omitempty"`   // see Plan.Means
 	Watched string `json:"watched,omitempty"` // digest of the watched files
 	Output  string `json:"output,omitempty"`  // see Step.OutputDigest
 	Tests   int    `json:"tests,omitempty"`   // how many tests passed: in the checks that ask for a count, or else in all
@@ -34,7 +35,7 @@ func (r *reader) proof(v *markdown.Value) *Proof {
 		return nil
 	}
 	return &Proof{
-		Asked: r.text("asked", v.Get("asked")), Watched: r.text("watched", v.Get("watched")),
+		Asked: r.text("asked", v.Get("asked")), Means: r.text("means", v.Get("means")), Watched: r.text("watched", v.Get("watched")),
 		Output: r.text("output", v.Get("output")), Tests: r.number("tests", v.Get("tests")), By: r.text("by", v.Get("by")), At: r.text("at", v.Get("at")),
 		Evidence: Grade(r.text("evidence", v.Get("evidence"))), Because: r.text("because", v.Get("because")), TestsChanged: r.boolean("tests_changed", v.Get("tests_changed")),
 	}
@@ -57,20 +58,46 @@ func (p *Plan) Asked(s *Step) string {
 			proves(a, s)
 		}
 	}
-	var served []string
-	for _, ref := range a.requirements {
+	digest := make([]byte, 0, len("01234567-01234567-01234567"))
+	digest = append(appendDigest(digest, []string{s.ID, string(s.Body[:])}), '-')
+	digest = append(appendDigest(digest, []string{a.command}, a.conditions), '-')
+	return string(appendDigest(digest, p.served(a.requirements, func(item *Item) Sum { return item.Sum })))
+}
+
+// Means is the first and the last group of [Plan.Asked] without the formatting of their text. A proof
+// stores both, so that it outlives a formatter.
+func (p *Plan) Means(s *Step) string {
+	digest := append(appendDigest(nil, []string{s.ID, string(s.meaning[:])}), '-')
+	return string(appendDigest(digest, p.served(s.Serves, func(item *Item) Sum { return item.meaning })))
+}
+
+// served returns each requirement's id with a digest of its text, in order.
+func (p *Plan) served(requirements []Ref, sumOf func(*Item) Sum) (served []string) {
+	for _, ref := range requirements {
 		var sum Sum
 		if item := p.Item(ref.ID); item != nil {
-			sum = item.Sum
+			sum = sumOf(item)
 		}
 		served = append(served, ref.ID+"\x00"+string(sum[:]))
 	}
 	slices.Sort(served)
+	return slices.Compact(served)
+}
 
-	digest := make([]byte, 0, len("01234567-01234567-01234567"))
-	digest = append(appendDigest(digest, []string{s.ID, string(s.Body[:])}), '-')
-	digest = append(appendDigest(digest, []string{a.command}, a.conditions), '-')
-	return string(appendDigest(digest, slices.Compact(served)))
+// A proofFit says which parts of a proof are for what a step asks now.
+type proofFit struct{ text, commands, requirements bool }
+
+func (p *Plan) fit(proof *Proof, s *Step) proofFit {
+	was, now := proof.Asked, p.Asked(s)
+	if len(was) != len(now) {
+		return proofFit{}
+	}
+	fit := proofFit{was[:9] == now[:9], was[9:17] == now[9:17], was[17:] == now[17:]}
+	if was != now && len(proof.Means) == len("01234567-01234567") {
+		was, now = proof.Means, p.Means(s)
+		fit.text, fit.requirements = fit.text || was[:8] == now[:8], fit.requirements || was[8:] == now[8:]
+	}
+	return fit
 }
 
 // appendDigest appends eight hex digits that stand for the strings of all the lists, in order.
@@ -95,7 +122,9 @@ func (s *Step) OutputDigest() string {
 }
 
 // Proven reports whether the step has a proof of what it asks for now.
-func (p *Plan) Proven(s *Step) bool { return s.hasProof() && s.Proof.Asked == p.Asked(s) }
+func (p *Plan) Proven(s *Step) bool {
+	return s.hasProof() && p.fit(s.Proof, s) == proofFit{true, true, true}
+}
 
 // hasProof is false for the count of tests that is left when a step is reopened.
 func (s *Step) hasProof() bool { return s.Proof != nil && s.Proof.Asked != "" }
@@ -108,15 +137,14 @@ func (p *Plan) whyNotDone(s *Step) string {
 		}
 		return ""
 	}
-	was, now := s.Proof.Asked, p.Asked(s)
-	switch {
-	case was == now:
+	switch fit := p.fit(s.Proof, s); {
+	case fit == proofFit{true, true, true}:
 		return ""
-	case len(was) != len(now):
+	case len(s.Proof.Asked) != len("01234567-01234567-01234567"):
 		return "its proof is not one that flow wrote"
-	case was[:8] != now[:8]:
+	case !fit.text:
 		return "its text or id has changed since its proof"
-	case was[9:17] != now[9:17]:
+	case !fit.commands:
 		return "its checks have changed since its proof"
 	}
 	return "a requirement that it serves has changed since its proof"

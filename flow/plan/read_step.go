@@ -63,7 +63,8 @@ func (r *reader) stepBody(s *Step) {
 		s.Boxes = append(s.Boxes, Box{Text: box.Text, Ticked: box.Ticked, Pos: r.pos(box.Span)})
 		marks = append(marks, markdown.Span{Start: box.Mark.Start - r.doc.Body, End: box.Mark.End - r.doc.Body})
 	}
-	s.Body = sumText(cutSpans(r.doc.Text[r.doc.Body:], marks))
+	body := cutSpans(r.doc.Text[r.doc.Body:], marks)
+	s.Body, s.meaning = sumText(body), sumMeaning(body)
 }
 
 func (r *reader) unknownKey(field markdown.Field) {

@@ -49,6 +49,9 @@ type Step struct {
 	Keys Sum
 	// Unreadable is set when the file is too broken to say what the step needs or checks.
 	Unreadable bool
+
+	// meaning is Body without the formatting.
+	meaning Sum
 }
 
 // Kind is the part that a step plays in the graph.

@@ -186,6 +186,7 @@ var (
 	}
 	proofKeys = []Key{
 		{Name: "asked", Help: "A digest of the step's id and text, its commands and its requirements.", Type: textType, ReadOnly: true},
+		{Name: "means", Help: "A digest of the same text without its formatting.", Type: textType, ReadOnly: true},
 		{Name: "watched", Help: "A digest of the watched files.", Type: textType, ReadOnly: true},
 		{Name: "output", Help: "A digest of the output.", Type: textType, ReadOnly: true},
 		{Name: "tests", Help: "How many tests passed.", Type: countType, ReadOnly: true},

@@ -119,9 +119,19 @@ func (ed *edit) set(file, key string, v *markdown.Value) error {
 
 // writeProof writes a proof, or removes it if nothing is left of it.
 func (ed *edit) writeProof(file string, proof plan.Proof) error {
+	if proof.Means = ""; proof.Asked != "" {
+		data, err := ed.read(file)
+		if err != nil {
+			return err
+		}
+		if step := plan.Parse(file, data).Step; ed.plan.Asked(step) == proof.Asked {
+			proof.Means = ed.plan.Means(step)
+		}
+	}
 	v := &markdown.Value{Kind: markdown.Map}
 	for _, field := range []markdown.Field{
-		{Key: "asked", Value: text(proof.Asked)}, {Key: "watched", Value: text(proof.Watched)}, {Key: "output", Value: text(proof.Output)},
+		{Key: "asked", Value: text(proof.Asked)}, {Key: "means", Value: text(proof.Means)},
+		{Key: "watched", Value: text(proof.Watched)}, {Key: "output", Value: text(proof.Output)},
 		{Key: "tests", Value: number(proof.Tests)},
 		{Key: "by", Value: text(proof.By)}, {Key: "at", Value: text(proof.At)},
 		{Key: "evidence", Value: text(string(proof.Evidence))}, {Key: "because", Value: text(proof.Because)},

@@ -118,14 +118,16 @@ func (e *Engine) ProposeEdits(ctx context.Context, message string, files map[str
 			return err
 		}
 		for _, e := range d.Effects {
-			if e.Class == plan.ProtectedClass {
+			if e.Loosens {
 				refused = append(refused, e.File+": "+e.Text)
+			} else if e.Class == plan.ProtectedClass {
+				delete(d.Files, e.File) // it is only formatted, which is worth neither a round nor a person's time
 			}
 		}
 		for _, problem := range d.Diagnostics {
 			refused = append(refused, problem.File+": "+problem.Message)
 		}
-		if refused != nil {
+		if refused != nil || len(d.Files) == 0 {
 			return nil
 		}
 		// A draft that is kept for review is no failure.
