@@ -139,7 +139,7 @@ func (m *meaning) codeLine(line string) {
 		}
 	case "js", "javascript", "jsx", "mjs", "cjs", "ts", "typescript", "tsx", "json", "jsonc", "json5", "css", "scss", "less", "yaml", "yml", "graphql", "html", "vue":
 		// prettier rewrites code in these languages, adding and removing punctuation.
-		for _, c := range strings.TrimPrefix(line, "| ") {
+		for _, c := range strings.ReplaceAll(strings.TrimPrefix(line, "| "), "/>", ">") {
 			if !unicode.IsSpace(c) && !strings.ContainsRune(`"',;()`, c) {
 				m.out = utf8.AppendRune(m.out, c)
 			}
