@@ -170,7 +170,7 @@ func (c *comparison) protectedDocument(path string, before, after *File) {
 			addForItem(now, now.At, "added: "+now.demand())
 		}
 	}
-	if len(c.effects) == start && before.meaning == after.meaning {
+	if len(c.effects) == start && before.Meaning == after.Meaning {
 		c.add(ProtectedClass, path, Pos{}, "%s changes only in its formatting", path).Loosens = false
 	} else if len(c.effects) == start || before.Prose != after.Prose {
 		c.add(ProtectedClass, path, Pos{}, "the text of %s is changed", path).Everywhere = role != VoiceFile

@@ -15,7 +15,7 @@ func (c *comparison) steps() {
 			added = append(added, s.ID)
 			c.addForStep(PlanClass, s, s.At, "is added, titled %q", shorten(s.Title))
 			// Compared with this, the step shows the edges, demands and progress that it starts with.
-			was = &Step{ID: s.ID, Path: s.Path, Kind: s.Kind, Gate: s.Gate, Each: s.Each, Status: Todo, Body: s.Body, meaning: s.meaning, Keys: s.Keys, Boxes: s.Boxes}
+			was = &Step{ID: s.ID, Path: s.Path, Kind: s.Kind, Gate: s.Gate, Each: s.Each, Status: Todo, Body: s.Body, Meaning: s.Meaning, Keys: s.Keys, Boxes: s.Boxes}
 		} else if was == s || c.old.File(was.Path).Digest == c.new.File(s.Path).Digest && was.Path == s.Path && slices.EqualFunc(was.Needs, s.Needs, Need.same) {
 			continue
 		}
@@ -41,7 +41,7 @@ func (c *comparison) pairRenames() {
 	gone := map[Sum][]*Step{}
 	for _, was := range c.old.Steps {
 		if _, kept := c.new.index[was.ID]; !kept && !was.Unreadable {
-			gone[was.meaning] = append(gone[was.meaning], was)
+			gone[was.Meaning] = append(gone[was.Meaning], was)
 		}
 	}
 	if len(gone) == 0 {
@@ -51,10 +51,10 @@ func (c *comparison) pairRenames() {
 		if _, existed := c.old.index[s.ID]; existed {
 			continue
 		}
-		if i := slices.IndexFunc(gone[s.meaning], func(was *Step) bool { return was.Run == s.Run && slices.Equal(was.Checks, s.Checks) }); i >= 0 {
-			was := gone[s.meaning][i]
+		if i := slices.IndexFunc(gone[s.Meaning], func(was *Step) bool { return was.Run == s.Run && slices.Equal(was.Checks, s.Checks) }); i >= 0 {
+			was := gone[s.Meaning][i]
 			c.oldVersions[s.ID], c.renamed[was.ID] = was, s.ID
-			gone[s.meaning] = slices.Delete(gone[s.meaning], i, i+1)
+			gone[s.Meaning] = slices.Delete(gone[s.Meaning], i, i+1)
 		}
 	}
 }
@@ -113,7 +113,7 @@ func (c *comparison) step(was, s *Step) {
 	if was.Keys != s.Keys && len(c.effects) == start {
 		c.addForStep(PlanClass, s, Pos{}, "has its front matter changed")
 	}
-	if was.meaning != s.meaning {
+	if was.Meaning != s.Meaning {
 		c.addForStep(PlanClass, s, s.At, "has its text changed")
 	} else if was.Body != s.Body {
 		c.addForStep(PlanClass, s, s.At, "has its text reformatted")

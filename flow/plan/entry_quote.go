@@ -47,7 +47,7 @@ func Quote(text string) string {
 }
 
 // looseEmphasis returns the offsets of each * and _ in a line that a formatter could swap for the other, as it would
-// in __init__.py or *.go. It leaves out markers, code and **bold words**.
+// in __init__.py or *.go. It leaves out markers, code, *** and **bold words**.
 func looseEmphasis(line string) map[int]bool {
 	if !strings.ContainsAny(line, "*_") {
 		return nil
@@ -61,6 +61,8 @@ func looseEmphasis(line string) map[int]bool {
 		case '*':
 			if bold := boldWords().FindString(line[i:min(len(line), i+longestBold)]); bold != "" {
 				i += len(bold) - 1
+			} else if strings.HasPrefix(line[i:], "***") { // as a secret is masked
+				i += 2
 			} else {
 				loose[i] = true
 			}

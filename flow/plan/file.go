@@ -36,8 +36,8 @@ type File struct {
 	Policy  *Policy // IMPLEMENTATION.md
 	Entries []Entry // PROGRESS.md and its archives
 
-	// meaning is Text without the formatting. It is set for the documents that only a person may change.
-	meaning Sum
+	// Meaning is Text without the formatting. It is set for the documents that only a person may change.
+	Meaning Sum
 }
 
 // Parse reads one plan file. What is wrong with it is in the result's Problems.
@@ -67,7 +67,7 @@ func Parse(path string, data []byte) *File {
 		r.entries()
 	}
 	if role == GoalFile || role == StandardsFile || role == VoiceFile || role == RulesFile {
-		r.file.meaning = r.meaning()
+		r.file.Meaning = r.meaning()
 	}
 	r.file.Problems = r.problems
 	return r.file

@@ -19,8 +19,8 @@ type Item struct {
 	MustNot bool     // a requirement that forbids something
 	Checks  []string // a standard's commands
 
-	// meaning is Sum without the formatting.
-	meaning Sum
+	// Meaning is Sum without the formatting.
+	Meaning Sum
 }
 
 // demand says on one line what the item asks. It is never cut short, since its last words may turn it round.
@@ -34,7 +34,7 @@ func (item *Item) demand() string {
 
 // SameAs reports whether two versions of an item say the same, however they are formatted. Either is nil if the item is missing.
 func (i *Item) SameAs(other *Item) bool {
-	return i == other || i != nil && other != nil && i.meaning == other.meaning && slices.Equal(i.Checks, other.Checks)
+	return i == other || i != nil && other != nil && i.Meaning == other.Meaning && slices.Equal(i.Checks, other.Checks)
 }
 
 var (
@@ -94,11 +94,11 @@ func (r *reader) items(letter byte) {
 		}
 		switch {
 		case letter == 'V':
-			item.meaning = sumQuoted(text)
+			item.Meaning = sumQuoted(text)
 		case strings.HasPrefix(line, "#"):
-			item.meaning = sumMeaning("# " + text)
+			item.Meaning = sumMeaning("# " + text)
 		default:
-			item.meaning = sumMeaning(text)
+			item.Meaning = sumMeaning(text)
 		}
 		r.file.Items = append(r.file.Items, item)
 		spans = append(spans, found.Span)

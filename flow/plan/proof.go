@@ -67,8 +67,8 @@ func (p *Plan) Asked(s *Step) string {
 // Means is the first and the last group of [Plan.Asked] without the formatting of their text. A proof
 // stores both, so that it outlives a formatter.
 func (p *Plan) Means(s *Step) string {
-	digest := append(appendDigest(nil, []string{s.ID, string(s.meaning[:])}), '-')
-	return string(appendDigest(digest, p.served(s.Serves, func(item *Item) Sum { return item.meaning })))
+	digest := append(appendDigest(nil, []string{s.ID, string(s.Meaning[:])}), '-')
+	return string(appendDigest(digest, p.served(s.Serves, func(item *Item) Sum { return item.Meaning })))
 }
 
 // served returns each requirement's id with a digest of its text, in order.

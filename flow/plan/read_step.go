@@ -64,7 +64,7 @@ func (r *reader) stepBody(s *Step) {
 		marks = append(marks, markdown.Span{Start: box.Mark.Start - r.doc.Body, End: box.Mark.End - r.doc.Body})
 	}
 	body := cutSpans(r.doc.Text[r.doc.Body:], marks)
-	s.Body, s.meaning = sumText(body), sumMeaning(body)
+	s.Body, s.Meaning = sumText(body), sumMeaning(body)
 }
 
 func (r *reader) unknownKey(field markdown.Field) {

@@ -50,8 +50,8 @@ type Step struct {
 	// Unreadable is set when the file is too broken to say what the step needs or checks.
 	Unreadable bool
 
-	// meaning is Body without the formatting.
-	meaning Sum
+	// Meaning is Body without the formatting.
+	Meaning Sum
 }
 
 // Kind is the part that a step plays in the graph.

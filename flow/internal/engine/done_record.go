@@ -86,7 +86,7 @@ func (ed *edit) renew(step *plan.Step, j *checks.Job) error {
 	proof.By, proof.At = ed.actor.Name, now().Format(time.RFC3339)
 	checks.Untried(step, false).Apply(&proof)
 	if old := step.Proof; old != nil && old.Asked != "" {
-		if proof.By, proof.At = old.By, old.At; old.Asked == j.Asked {
+		if proof.By, proof.At = old.By, old.At; ed.plan.Proven(step) {
 			proof.Evidence, proof.Because, proof.TestsChanged = old.Evidence, old.Because, old.TestsChanged
 		}
 	}
