@@ -94,6 +94,11 @@ func TestWhatChangingEachKeyMeans(t *testing.T) {
 			{"run: x\neach: list", "run: x", "protected: a no longer runs for each element of list"},
 			{"run: x\neach: list", "run: x\neach: {step: list}", ordinary},
 		},
+		"evidence": {
+			{"evidence: checked", "evidence: proven", "plan: a now has to be finished as proven"},
+			{"evidence: proven", "evidence: checked", "protected: a can be finished as checked, where it had to be proven"},
+			{"evidence: proven", "evidence: proven\nrun: x", `protected: a can be finished as claimed, where it had to be proven; plan: a now runs "x"`},
+		},
 		"role": {{"role: x", "role: y", ordinary}},
 		"round": {
 			{fmt.Sprintf(loop, 3, 1), fmt.Sprintf(loop, 3, 2), "plan: a has its round changed from 1 to 2"},

@@ -176,6 +176,7 @@ func (tx *planTx) commit(d *draft, after *plan.Plan) error {
 	}
 	state := b.state()
 	maps.Copy(state, tx.closingRecords(&done))
+	maps.Copy(state, tx.discardEarlierTries(d))
 	if err := tx.history.Commit(changes, result, tx.read, entry, state); err != nil {
 		return err
 	}

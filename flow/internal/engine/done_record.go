@@ -3,6 +3,8 @@ package engine
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"strings"
 	"time"
 
 	"github.com/flow/flow/flow/internal/checks"
@@ -11,6 +13,7 @@ import (
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
+	"github.com/flow/flow/revision"
 )
 
 // mustStillFinish refuses a finish if, while it waited for review, its step changed so that it cannot be finished.
@@ -130,4 +133,20 @@ func (ed *edit) loop(step *plan.Step) (ending, err error) {
 	err = ed.set(step.Path, "round", number(step.Round+1))
 	ed.draft.Finished = append(ed.draft.Finished, step.ID)
 	return nil, err
+}
+
+// discardEarlierTries returns the records that close the author's other drafts which finish the same step. Those could never be committed now.
+func (tx *planTx) discardEarlierTries(d *draft) revision.State {
+	state := revision.State{}
+	if len(d.Finished) == 0 {
+		return state
+	}
+	open, _ := tx.openDrafts() // one that stays open is only stale
+	for _, earlier := range open {
+		if earlier.ID != d.ID && earlier.Message == d.Message && len(earlier.Finished) > 0 && len(earlier.Authors) == 1 && d.by(earlier.Authors[0]) && strings.HasPrefix(d.Message, "finish ") {
+			earlier.Discarded = true
+			maps.Copy(state, tx.closingRecords(earlier))
+		}
+	}
+	return state
 }

@@ -211,6 +211,12 @@ func (e *Engine) Why(ctx context.Context, id string) ([]plan.Reason, error) {
 		}
 		states, _, err := tx.states(plan.Given{})
 		reasons = states.Why(step)
+		inReview := tx.inReview()
+		for i, r := range reasons {
+			if draft := inReview[r.Step]; draft != "" && !r.State.Settled() {
+				reasons[i].Text += "; " + AwaitsReview(r.Step, draft)
+			}
+		}
 		return err
 	})
 	return reasons, err

@@ -122,7 +122,7 @@ func TestTOMLGetsOneTableAtItsEnd(t *testing.T) {
 func TestThePolicyIsMerged(t *testing.T) {
 	const both = "roles: {reviewer: {agent: codex}}\nreview: {by: [reviewer]}\n"
 	wantMerges(t, func() part { return policyPart{"codex", &addedPolicy{}} }, [][2]string{
-		{newRules, "---\n" + both + "---\n" + newRules},
+		{rulesHeading, "---\n" + both + "---\n" + rulesHeading},
 		{"---\nlease: 2h # long\n---\nText", "---\nlease: 2h # long\n" + both + "---\nText"},
 		{"---\nroles:\nreview: {}\n---\n", "---\n" + both + "---\n"},
 		{
