@@ -62,6 +62,9 @@ func (a *app) printShown(p *terminal.Printer, s *flow.Shown) {
 		if t.Proof != nil {
 			after = " (proof by " + t.Proof.By + " at " + t.Proof.At + ")"
 		}
+		if t.Evidence != "" {
+			after += " [" + string(t.Evidence) + "]"
+		}
 		p.Line("%s%s %s: %s%s", indent, terminal.Bold.Of(t.ID), terminal.State(cmp.Or(t.State, t.Kind)), headline(t.Text), terminal.Dim.Of(after))
 	}
 }

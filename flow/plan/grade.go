@@ -102,6 +102,7 @@ func (p *Plan) LeastGrade(s *Step) Grade {
 
 // evidence compares the least grade in force, which other keys can change too. What the policy changes is reported with the policy.
 func (c stepChange) evidence() {
+	c.servesUngraded()
 	before, after := c.new.LeastGrade(c.was), c.new.LeastGrade(c.now)
 	if c.old.Step(c.was.ID) == nil { // a new step is held to the policy, whatever kind it is
 		if before = c.new.Policy().Evidence; c.now.Evidence == "" {
@@ -117,12 +118,35 @@ func (c stepChange) evidence() {
 	}
 }
 
+// servesUngraded finds a step with no least grade, such as a command, that comes to be all that a requirement rests on.
+func (c stepChange) servesUngraded() {
+	least, best := c.new.Policy().Evidence, GradeClaimed
+	if c.now.Checked() {
+		best = GradeChecked
+	}
+	if c.now.Gate != "" || c.new.LeastGrade(c.now) != "" || !best.Below(least) {
+		return
+	}
+	for _, ref := range c.now.Serves {
+		if !c.was.serves(ref.ID) && !slices.ContainsFunc(c.new.Steps, func(s *Step) bool {
+			return s.serves(ref.ID) && s.Status != MarkedDropped && c.new.LeastGrade(s) != ""
+		}) {
+			c.addForStep(ProtectedClass, c.now, ref.At, "can meet %s as %s, where work has to be %s", ref.ID, best, least)
+		}
+	}
+}
+
 // finishGrade says what review an agent's finish needs for its grade.
 func (c *comparison) finishGrade(was, s *Step) {
 	renewed := was.Status == MarkedDone && c.old.Proven(was)
 	switch least := c.new.LeastGrade(s); {
 	case renewed && was.Grade().Below(s.Grade()) && was.Proof.At == s.Proof.At:
 		c.addForStep(ProtectedClass, s, s.StatusAt, "is called %s, and was finished as %s", s.Grade(), was.Grade())
+	case renewed && was.Proof.At == s.Proof.At && was.Proof.TestsChanged && (!s.Proof.TestsChanged || was.FallsShort(least) && !s.FallsShort(least)):
+		c.addForStep(ProtectedClass, s, s.StatusAt, "no longer shows that its work changed tests")
+	case c.origin.TrustProofs && !renewed && s.FallsShort(least) && s.FallsShort(c.old.LeastGrade(was)):
+		// Nothing says who accepted it: the proof may be copied out of a draft that waits for a person.
+		c.addForStep(ProtectedClass, s, s.StatusAt, "is finished without being shown to be %s", least)
 	case renewed || c.origin.TrustPerson || !slices.Contains(c.origin.Finished, s.ID):
 	case s.FallsShort(least):
 		why, _ := s.ExplainGrade()

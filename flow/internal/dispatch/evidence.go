@@ -66,9 +66,12 @@ func (t *task) runTrials(ctx context.Context, p *plan.Plan, step *plan.Step) (e 
 		return e, "", err
 	}
 	defer log.Close()
-	e, err = checks.Assess(ctx, p, step, change, func(ctx context.Context, undone []checks.Changed) ([]checks.Result, error) {
-		fmt.Fprintln(log, checks.TrialHeading(undone))
-		commit, err := t.without(ctx, undone, was)
+	e, err = checks.Assess(ctx, p, step, change, func(ctx context.Context, trial checks.Trial) ([]checks.Result, error) {
+		fmt.Fprintln(log, trial.Heading())
+		commit, err := t.without(ctx, trial.Undone, was)
+		if err == nil && trial.Clean {
+			err = t.slot.Trial.Remove()
+		}
 		if err == nil {
 			err = t.readyToCheck(ctx, t.slot.Trial, t.key, t.work.Base, commit)
 		}
@@ -83,7 +86,7 @@ func (t *task) runTrials(ctx context.Context, p *plan.Plan, step *plan.Step) (e 
 			return t.retryAlone(t.key, log, false, run)
 		}
 		return t.timed(ctx, func(ctx context.Context) ([]checks.Result, error) {
-			results, _, err := c.Step(ctx, t.job.Trying())
+			results, _, err := c.Step(ctx, t.job.Trying(trial))
 			if failed := checks.FirstFailure(results); failed != nil && err == nil {
 				err = t.stopIfDiskFull(failed.Tail)
 			}
@@ -97,6 +100,8 @@ func (t *task) runTrials(ctx context.Context, p *plan.Plan, step *plan.Step) (e 
 func (t *task) without(ctx context.Context, undone []checks.Changed, was map[string]git.Blob) (string, error) {
 	if len(undone) == len(was) {
 		return t.work.Base, nil
+	} else if len(undone) == 0 {
+		return t.work.Commit, nil
 	}
 	blobs := map[string]git.Blob{}
 	for _, c := range undone {

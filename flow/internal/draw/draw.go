@@ -54,6 +54,9 @@ func graphOf(p *plan.Plan, states *plan.States) (nodes []node, edges []edge) {
 	for i, s := range p.Steps {
 		n := node{lines: []string{label(s.Title)}, state: states.Of(s), gate: s.Gate != ""}
 		caption := string(n.state)
+		if n.state == plan.Done && !n.gate {
+			caption += ", " + string(s.Grade())
+		}
 		if value := states.Value(s); value != nil {
 			caption = fmt.Sprint(*value)
 		}

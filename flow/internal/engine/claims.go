@@ -173,9 +173,9 @@ func (tx *planTx) claim(id, session string) (claim *Claim, err error) {
 					"%s is held by %s, but not over this connection", l.Step, l.Holder)
 			}
 		}
-		if repo, _ := tx.repo(); resumed {
-			l.Base = table[l.Step].Base
-		} else if repo != nil {
+		if last := tx.leases.Last(tx.claimsPath(), l.Step); tx.holds(last) {
+			l.Base = last.Base
+		} else if repo, _ := tx.repo(); repo != nil {
 			l.Base = repo.Head
 		}
 		table[l.Step] = l

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/fault"
@@ -71,7 +72,10 @@ func (e *Engine) Done(ctx context.Context, id string, opts DoneOptions) (*Attemp
 	}
 	if blocked == nil && j.Step.Loop == nil {
 		attempt.Evidence = j.Evidence.Grade
-		attempt.Because, _ = j.Evidence.On(j.Step).ExplainGrade()
+		why, raise := j.Evidence.On(j.Step).ExplainGrade()
+		if attempt.Because = why; raise != "" && attempt.Draft != nil && attempt.Class == plan.ProtectedClass && e.actor.Agent {
+			attempt.Because += ". To have it proven, " + raise
+		}
 	}
 	return attempt, err
 }
@@ -190,11 +194,12 @@ func (e *Engine) work(ctx context.Context, j *checks.Job, attempt *Attempt, stre
 			return nil, nil, err
 		}
 	}
+	started := time.Now()
 	results, err := checks.All(ctx, e.checks(c), j, own.affected)
 	if attempt.Checks = append(attempt.Checks, results...); err == nil && checks.FirstFailure(results) != nil {
 		err = failed()
 	} else if err == nil {
-		j.Evidence, err = e.assess(ctx, j, own, quiet)
+		j.Evidence, err = e.assess(ctx, j, own, time.Since(started), quiet)
 	}
 	return nil, own.affected, err
 }

@@ -53,6 +53,8 @@ type Traced struct {
 	State string      `json:"state,omitempty"`
 	Proof *plan.Proof `json:"proof,omitempty"`
 	Depth int         `json:"depth"`
+	// Evidence is the grade of a step that is done, or of a requirement's weakest.
+	Evidence plan.Grade `json:"evidence,omitempty"`
 }
 
 // Show returns a step, an item or an entry by its id, or a plan file by its path. at is a revision, or "" for now.
@@ -139,12 +141,15 @@ func (shown *Shown) item(p *plan.Plan, id string, states *plan.States) bool {
 func (shown *Shown) traceRequirement(p *plan.Plan, id string, states *plan.States, depth int) {
 	all := states.Requirements()
 	r := all[slices.IndexFunc(all, func(r plan.Requirement) bool { return r.ID == id })]
-	shown.Trace = append(shown.Trace, Traced{Kind: "requirement", ID: id, Text: r.Text, State: r.State, Depth: depth})
+	shown.Trace = append(shown.Trace, Traced{Kind: "requirement", ID: id, Text: r.Text, State: r.State, Depth: depth, Evidence: r.Evidence})
 	for _, stepID := range r.Steps {
 		step := p.Step(stepID)
 		traced := Traced{Kind: "step", ID: step.ID, Text: step.Title, State: string(states.Of(step)), Depth: depth + 1}
 		if step.Status == plan.MarkedDone {
 			traced.Proof = step.Proof
+		}
+		if states.Of(step) == plan.Done {
+			traced.Evidence = step.Grade()
 		}
 		shown.Trace = append(shown.Trace, traced)
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -130,4 +131,15 @@ func isZero(id string) bool { return strings.Trim(id, "0") == "" }
 func (r *Repo) Touching(ctx context.Context, most int, paths ...string) []string {
 	out, _ := r.output(ctx, withPaths([]string{"rev-list", "--max-count=" + strconv.Itoa(most), "HEAD"}, paths...)...)
 	return strings.Fields(out)
+}
+
+// LastToAdd returns the newest commit of HEAD since base that added one of the texts to one of the paths, or took one away. It is "" if git finds none.
+func (r *Repo) LastToAdd(ctx context.Context, base string, texts, paths []string) string {
+	var patterns []string
+	for _, text := range texts {
+		patterns = append(patterns, regexp.QuoteMeta(text))
+	}
+	out, _ := r.output(ctx, withPaths([]string{"log", "--max-count=1", "--format=%H", "--no-patch", "--no-show-signature", "--topo-order",
+		"--pickaxe-regex", "-S" + strings.Join(patterns, "|"), base + "..HEAD"}, paths...)...)
+	return strings.TrimSpace(out)
 }

@@ -254,3 +254,33 @@ func (w *Worktree) Restore(ctx context.Context, commit string, paths []string) e
 	_, err := w.edit(ctx, strings.Join(paths, "\x00")+"\x00", "checkout-index", "--force", "-z", "--stdin")
 	return err
 }
+
+// maxUntracked keeps a data set that nobody has told git to ignore out of the user's repository.
+const maxUntracked = 32 << 20
+
+// CheckoutTree stores the user's files, but for those that git ignores, as a tree. It leaves the index as it is.
+func (r *Repo) CheckoutTree(ctx context.Context) (string, error) {
+	untracked, err := r.Untracked(ctx)
+	var size int64
+	for _, path := range untracked {
+		if info, err := os.Lstat(r.path(path)); err == nil {
+			size += info.Size()
+		}
+	}
+	if err != nil || size > maxUntracked {
+		return "", cmp.Or(err, errors.New("the untracked files are too large to store"))
+	}
+	dir, err := os.MkdirTemp("", "flow-index-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir)
+	w := r.Worktree(r.Top, filepath.Join(dir, "index"))
+	if err := CopyFile(filepath.Join(r.GitDir, "index"), w.index); err != nil {
+		return "", err
+	}
+	if _, err := w.edit(ctx, "", "add", "--all"); err != nil {
+		return "", err
+	}
+	return w.edit(ctx, "", "write-tree")
+}

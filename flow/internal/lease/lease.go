@@ -37,6 +37,9 @@ type Table map[string]Lease
 // lockRetry is short because the lock is held only for one small write.
 const lockRetry = 2 * time.Millisecond
 
+// keepBase is how long an expired lease is kept for a holder who comes back to their work.
+const keepBase = 7 * 24 * time.Hour
+
 // Read returns the leases at path that expire after now. It takes no lock and
 // creates nothing. A missing or damaged file has no leases; one written in a
 // newer format is an error.
@@ -47,6 +50,12 @@ func (m *Memory) Read(path string, now time.Time) (Table, error) {
 	}
 	maps.DeleteFunc(table, func(_ string, l Lease) bool { return !l.Expires.After(now) })
 	return table, nil
+}
+
+// Last returns the lease on a step even if it has expired, for its Base. It is empty if there is none.
+func (m *Memory) Last(path, step string) Lease {
+	table, _ := m.load(path)
+	return table[step]
 }
 
 // Update lets fn change the table that Read would return, while no other
@@ -72,6 +81,12 @@ func (m *Memory) Update(ctx context.Context, path string, now time.Time, fn func
 	}
 	if maps.EqualFunc(before, table, same) {
 		return nil
+	}
+	stored, _ := m.load(path)
+	for step, l := range stored {
+		if _, taken := table[step]; !taken && l.Base != "" && !l.Expires.After(now) && now.Sub(l.Expires) < keepBase {
+			table[step] = l
+		}
 	}
 	if err := m.save(path, table); err != nil {
 		return fmt.Errorf("cannot save the claims: %w", err)

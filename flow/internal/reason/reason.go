@@ -7,6 +7,7 @@ const (
 	OnlyTests     = "only-tests-changed"
 	NoChange      = "nothing-changed"
 	Rewritten     = "failing-tests-changed"
+	Credited      = "same-check-proved-before"
 	NotTried      = "not-tried"
 	Command       = "command"
 	NoCheck       = "no-check"
@@ -23,10 +24,12 @@ func Explain(reason string) (why, raise string) {
 		return "no file was changed, so its check passed before any work", "claim the step before the work, and give it a check that fails until that is done"
 	case Rewritten:
 		return "tests that failed before the work were changed, and as they were they still fail", "put those tests back, and make the code pass them"
+	case Credited:
+		return "its check passed already, with the work of an earlier finish", "add a test that fails without this step's own change, or give the step a check of its own"
 	case Command:
 		return "it is a command, and has no work to leave out", ""
 	case NoCheck:
 		return "it has no check", "give it a check that fails without the work"
 	}
-	return "its check was not tried without the work", "finish it in a git repository, with a check that also passes in a copy of the project"
+	return "its check was not tried without the work", "finish it in a git repository that has a commit from before the work, with a check that also passes in a copy of the project"
 }

@@ -1,9 +1,12 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/paths"
@@ -58,4 +61,28 @@ func (w *Workspace) Undo(ctx context.Context, commit string, added, changed []st
 		}
 	}
 	return w.tree.Restore(ctx, commit, changed)
+}
+
+// RemoveBuiltFrom follows [Workspace.Mirror]. It removes the ignored files that were written since the first of these files was.
+func (w *Workspace) RemoveBuiltFrom(ctx context.Context, sources []string) error {
+	first := time.Now()
+	for _, path := range sources {
+		if info, err := os.Lstat(filepath.Join(w.pool.repo.Top, filepath.FromSlash(path))); err == nil && info.ModTime().Before(first) {
+			first = info.ModTime()
+		}
+	}
+	ignored, err := w.pool.repo.IgnoredPaths(ctx)
+	for path, is := range ignored {
+		if !is {
+			continue
+		}
+		// What cannot be read or removed stays, and at worst keeps the grade down.
+		_ = filepath.Walk(filepath.Join(w.Top, filepath.FromSlash(path)), func(name string, info fs.FileInfo, err error) error {
+			if err == nil && info.Mode().IsRegular() && !info.ModTime().Before(first) {
+				_ = os.Remove(name)
+			}
+			return ctx.Err()
+		})
+	}
+	return cmp.Or(err, ctx.Err())
 }
