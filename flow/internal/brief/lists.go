@@ -137,7 +137,9 @@ func (w *writer) finished() *list {
 			count--
 		}
 	}
-	l.write = func(_ *quoter, i int) string { return w.stepLine(w.Plan.Steps[i]) }
+	l.write = func(_ *quoter, i int) string {
+		return strings.TrimSuffix(w.stepLine(w.Plan.Steps[i]), "\n") + " [" + string(w.Plan.Steps[i].Grade()) + "]\n"
+	}
 	l.selections = []selection{{count, func(yield func(int) bool) {
 		for _, i := range w.done {
 			if !listed[w.Plan.Steps[i]] && !yield(i) {

@@ -103,9 +103,6 @@ func (w *writer) stepLine(step *plan.Step) string {
 	if step.Title != step.ID {
 		line += ": " + inline(step.Title)
 	}
-	if w.isFinished(step) {
-		line += " [" + string(step.Grade()) + "]"
-	}
 	return line + "\n"
 }
 
