@@ -125,6 +125,7 @@ func TestMCPStartsReviewersAndPanels(t *testing.T) {
 
 	p.write("yes.json", `{"vote": "b", "reason": "it is new"}`)
 	p.write("no.json", `{"vote": "a", "reason": "it is old"}`)
+	p.flow("confirm") // the roles name these files
 	c.call("vote", `{"text": "What next?", "options": ["a", "b"]}`).is("winner", "b")
 }
 

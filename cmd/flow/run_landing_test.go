@@ -28,10 +28,12 @@ exec %q "$@"
 
 const landingPolicy = `---
 roles:
-  implementer: {run: 'echo new | tee changed >added; rm gone; flow tick a 1; flow note --step a mine; flow note --step b other'}
+  implementer: {run: sh worker.sh}
   reviewer: {run: 'echo ''{"verdict": "approve", "reason": "Fine."}''; touch "$HOME/approved"'}
 ---
 `
+
+const landingWorker = "echo new | tee changed >added; rm gone; flow tick a 1; flow note --step a mine; flow note --step b other\n"
 
 const asUser = "git -c user.name=sam -c user.email=sam@example.com "
 
@@ -63,7 +65,7 @@ func TestALandingSurvivesAnInterruptionAtEveryPoint(t *testing.T) {
 
 // interruptLanding reports whether the run had as many as n git commands after the review.
 func interruptLanding(t *testing.T, name, action string, n int) bool {
-	r := newRig(t, sample.Files{"WORKFLOW.md": "# Plan\n", "IMPLEMENTATION.md": landingPolicy, "changed": "old\n", "gone": "old\n", "mine": "old\n",
+	r := newRig(t, sample.Files{"WORKFLOW.md": "# Plan\n", "IMPLEMENTATION.md": landingPolicy, "worker.sh": landingWorker, "changed": "old\n", "gone": "old\n", "mine": "old\n",
 		sample.Path("a"): "---\ncheck: test -f added\n---\n- [ ] It is there\n", sample.Path("b"): "---\nstatus: dropped\n---\n"})
 	r.commitToGit()
 	r.write(sample.Files{"mine": "edited\n"})
