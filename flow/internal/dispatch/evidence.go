@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/flow/flow/flow/internal/checks"
@@ -73,7 +75,9 @@ func (t *task) runTrials(ctx context.Context, p *plan.Plan, step *plan.Step) (e 
 			err = t.slot.Trial.Remove()
 		}
 		if err == nil {
+			redate := t.slot.Trial.Redate(slices.Collect(maps.Keys(was)))
 			err = t.readyToCheck(ctx, t.slot.Trial, t.key, t.work.Base, commit)
+			redate()
 		}
 		if failed, ok := errors.AsType[*roundFailure](err); ok {
 			fmt.Fprintln(log, "flow:", failed.Text)

@@ -50,13 +50,6 @@ func Temporary(ctx context.Context, repo *git.Repo, prefix string) (w *Workspace
 
 // Undo follows [Workspace.Mirror]. It removes the files in added, and puts those in changed back as a commit has them.
 func (w *Workspace) Undo(ctx context.Context, commit string, added, changed []string) error {
-	written := map[string]int64{}
-	for _, path := range changed {
-		name := filepath.Join(w.Top, filepath.FromSlash(path))
-		if info, err := os.Lstat(name); err == nil {
-			written[name] = info.ModTime().Unix()
-		}
-	}
 	for _, path := range added {
 		name := filepath.Join(w.Top, filepath.FromSlash(path))
 		if err := git.RemoveAll(name); err != nil {
@@ -67,17 +60,8 @@ func (w *Workspace) Undo(ctx context.Context, commit string, added, changed []st
 			name = filepath.Dir(name)
 		}
 	}
-	if err := w.tree.Restore(ctx, commit, changed); err != nil {
-		return err
-	}
-	// Python takes a file of the same size and second for the one that it has compiled.
-	for _, path := range changed {
-		name := filepath.Join(w.Top, filepath.FromSlash(path))
-		if info, err := os.Lstat(name); err == nil && info.Mode().IsRegular() && info.ModTime().Unix() == written[name] {
-			_ = os.Chtimes(name, time.Time{}, time.Unix(written[name]+1, 0))
-		}
-	}
-	return nil
+	defer w.Redate(changed)()
+	return w.tree.Restore(ctx, commit, changed)
 }
 
 // RemoveBuiltFrom follows [Workspace.Mirror]. It removes the ignored files that were written since the first of these files was.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/flow/flow/flow/internal/git"
@@ -62,6 +63,25 @@ func (w *Workspace) Reset(ctx context.Context, base, commit string) error {
 		err = reset()
 	}
 	return err
+}
+
+// Redate returns a function that gives each of these files, if it has been written again by then, a later second than it had.
+// Python takes a file of the same size and second for the one that it has compiled.
+func (w *Workspace) Redate(files []string) func() {
+	had := map[string]time.Time{}
+	for _, path := range files {
+		name := filepath.Join(w.Top, filepath.FromSlash(path))
+		if info, err := os.Lstat(name); err == nil {
+			had[name] = info.ModTime()
+		}
+	}
+	return func() {
+		for name, was := range had {
+			if info, err := os.Lstat(name); err == nil && info.Mode().IsRegular() && !info.ModTime().Equal(was) && info.ModTime().Unix() <= was.Unix() {
+				_ = os.Chtimes(name, time.Time{}, time.Unix(was.Unix()+1, 0))
+			}
+		}
+	}
 }
 
 // A Snapshot is what a worker has made of its base.
