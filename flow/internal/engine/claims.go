@@ -36,8 +36,9 @@ type Claim struct {
 	Reason   string `json:"reason"`
 	Detail   string `json:"detail,omitempty"`
 	Revision string `json:"revision"`
-	// Unmet are, when there is no step, the ids of the requirements that are open or unserved.
-	Unmet []string `json:"unmet,omitempty"`
+	// Unmet are, when there is no step, the ids of the requirements that are open or unserved, or nil if none is.
+	// A pointer keeps a Claim comparable.
+	Unmet *[]string `json:"unmet,omitempty"`
 }
 
 // claimsPath is in the git folder that all worktrees share, if there is one.
@@ -159,7 +160,10 @@ func (tx *planTx) claim(id, session string) (claim *Claim, err error) {
 			inReview := tx.inReview()
 			picks := rankPicks(states, inReview)
 			if len(picks) == 0 {
-				claim = &Claim{Revision: tx.revision, Unmet: Unmet(states.Requirements())}
+				claim = &Claim{Revision: tx.revision}
+				if unmet := Unmet(states.Requirements()); len(unmet) > 0 {
+					claim.Unmet = &unmet
+				}
 				claim.Reason, claim.Detail = tx.idle(states, inReview)
 				return nil
 			}
