@@ -118,7 +118,7 @@ func (t *task) turn(ctx context.Context, given checks.Files, element int) (json.
 		writable = []string{terms.caller.Relay, dir}
 	}
 	job := role.Job{
-		Config: config, Writable: writable,
+		Config: config, Task: "work", Writable: writable,
 		Timeout: cmp.Or(config.Timeout, defaultWorkTime), Silence: cmp.Or(t.policy.Load().Run.Silence, defaultSilence),
 		At: role.Place{Work: t.slot.Work.Dir, Plan: t.engine.Dir(), Env: slices.Concat(env, t.environment(), terms.env()), Launch: terms.launch},
 	}

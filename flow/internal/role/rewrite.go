@@ -31,7 +31,7 @@ func Rewrite(ctx context.Context, config plan.RoleConfig, at Place, packet Packe
 	fmt.Fprintf(&prompt, "\n# Your answer\n\n%s\n", rewriteForm)
 
 	driver := newDriver(config.Agent)
-	job := Job{Config: config, At: at, Prompt: prompt.String(), Timeout: cmp.Or(config.Timeout, defaultTimeout)}
+	job := Job{Config: config, At: at, Task: "review", Prompt: prompt.String(), Timeout: cmp.Or(config.Timeout, defaultTimeout)}
 	got, err := run(ctx, job, driver.Judge, driver.Reader, maxJudgeOutput)
 	if err != nil {
 		return Rewriting{}, err

@@ -40,6 +40,8 @@ type Place struct {
 type Job struct {
 	Config plan.RoleConfig
 	At     Place
+	// Task is what the role is started for, which it is told as FLOW_TASK: work, review, plan or judge.
+	Task   string
 	Prompt string // complete; it goes on standard input
 	// Writable are the folders besides At.Work that a sandboxed agent must be able to write.
 	Writable []string
@@ -71,7 +73,7 @@ func Work(ctx context.Context, job Job) (Outcome, error) {
 // a readable answer is a *Failure, or the error of ctx.
 func Ask(ctx context.Context, config plan.RoleConfig, at Place, packet Packet) (Answer, error) {
 	driver := newDriver(config.Agent)
-	job := Job{Config: config, At: at, Prompt: packet.text(config), Timeout: cmp.Or(config.Timeout, defaultTimeout)}
+	job := Job{Config: config, At: at, Task: "review", Prompt: packet.text(config), Timeout: cmp.Or(config.Timeout, defaultTimeout)}
 	got, err := run(ctx, job, driver.Judge, driver.Reader, maxJudgeOutput)
 	if err != nil {
 		return Answer{Usage: got.Usage}, err

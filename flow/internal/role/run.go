@@ -66,6 +66,6 @@ func (job Job) env() []string {
 	config := job.Config
 	return append([]string{
 		"FLOW_AGENT=" + config.Name, "FLOW_ROLE=" + config.Name, "FLOW_MODEL=" + config.Model, "FLOW_PLAN=" + job.At.Plan,
-		"FLOW_WRITABLE=" + strings.Join(job.Writable, string(os.PathListSeparator)),
+		"FLOW_TASK=" + job.Task, "FLOW_WRITABLE=" + strings.Join(job.Writable, string(os.PathListSeparator)),
 	}, job.At.Env...)
 }
