@@ -23,7 +23,7 @@ func (e *Engine) Set(ctx context.Context, id string, settings ...Setting) (*Draf
 
 // A Setting gives a key of a step's front matter a value. Value is read as YAML if it starts with
 // a bracket, a brace or a quote, or is a number, true, false or null; otherwise it is text, which for
-// needs and serves is split at commas. An empty Value removes the key.
+// needs, serves and labels is split at commas. An empty Value removes the key.
 type Setting = engine.Setting
 
 // ParseSettings reads settings that are written as KEY=VALUE.

@@ -28,6 +28,11 @@ otherwise it leaves a pending draft and exits 4.`,
 	cmd.Flags().StringSliceVar(&step.Serves, "serves", nil, "the `ids` of requirements that it serves")
 	cmd.Flags().StringArrayVar(&step.Checks, "check", nil, "a `command` that must exit 0; may be repeated")
 	cmd.Flags().StringArrayVar(&step.Boxes, "box", nil, "the `text` of an acceptance box; may be repeated")
+	cmd.Flags().StringVar(&step.Text, "text", "", "what is to be done, in Markdown")
+	cmd.Flags().StringVar(&step.Parent, "parent", "", "the `id` of the step that this one is a part of")
+	cmd.Flags().StringVar(&step.Priority, "priority", "", "critical, high, medium (the default) or low, or P0 to P4")
+	cmd.Flags().StringSliceVar(&step.Labels, "label", nil, "a `label`; may be repeated")
+	completeFlag(cmd, "parent", a.complete(stepIDs))
 	completeFlag(cmd, "needs", a.complete(stepIDs))
 	completeFlag(cmd, "serves", a.complete(requirementIDs))
 	return cmd

@@ -44,7 +44,7 @@ func mcpRoutes() map[string]string {
 		"note": "note text", "ask": "ask text", "init": "init dir",
 		"retract": "note retract", "retract --message": "text", "restore": "note restore", "restore --message": "text",
 		"vote": "vote text", "vote --option": "options", "vote --role": "roles",
-		"add": "edit action=add step", "add --check": "checks", "add --box": "boxes",
+		"add": "edit action=add step", "add --check": "checks", "add --box": "boxes", "add --label": "labels",
 		"set": "edit action=set step set", "rename": "edit action=rename step to", "remove": "edit action=remove step",
 		"revert": "edit action=revert to", "compact": "edit action=compact",
 		"commit": "draft action=commit draft", "rebase": "draft action=rebase draft", "discard": "draft action=discard draft",

@@ -99,7 +99,10 @@ func TestWhatChangingEachKeyMeans(t *testing.T) {
 			{"evidence: proven", "evidence: checked", "protected: a can be finished as checked, where it had to be proven"},
 			{"evidence: proven", "evidence: proven\nrun: x", `protected: a can be finished as claimed, where it had to be proven; plan: a now runs "x"`},
 		},
-		"role": {{"role: x", "role: y", ordinary}},
+		"parent":   {{"", "parent: list", ordinary}},
+		"priority": {{"priority: high", "priority: P4", ordinary}},
+		"labels":   {{"labels: bug", "", ordinary}},
+		"role":     {{"role: x", "role: y", ordinary}},
 		"round": {
 			{fmt.Sprintf(loop, 3, 1), fmt.Sprintf(loop, 3, 2), "plan: a has its round changed from 1 to 2"},
 			{fmt.Sprintf(loop, 3, 2), fmt.Sprintf(loop, 3, 1), "protected: a is let off the bound of a loop that is under way"},

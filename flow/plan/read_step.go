@@ -123,3 +123,27 @@ func (r *reader) gate(v *markdown.Value) gates.Gate {
 	}
 	return gate
 }
+
+func (r *reader) parent(v *markdown.Value) Ref {
+	if v.Kind == markdown.List || v.Kind == markdown.Map {
+		r.unusable("parent", v, "write the id of one step")
+		return Ref{}
+	}
+	return Ref{ID: normalID(r.text("parent", v)), At: r.pos(v.Span)}
+}
+
+func (r *reader) labels(v *markdown.Value) (labels []string) {
+	for _, item := range asList(v) {
+		if item.Kind == markdown.List || item.Kind == markdown.Map {
+			r.unusable("labels", item, "write a list of words, such as [bug, ui]")
+		} else if label := r.text("labels", item); label != "" {
+			labels = append(labels, label)
+		}
+	}
+	return labels
+}
+
+// unusable only warns, since a plan may have had the key for its own ends before flow read it.
+func (r *reader) unusable(key string, v *markdown.Value, hint phrase.Text) {
+	r.problems.add(Warning, "bad-value", r.file.Path, r.pos(v.Span), hint, "flow cannot use this value of %s, so it has no effect", key)
+}

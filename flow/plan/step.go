@@ -36,6 +36,10 @@ type Step struct {
 	Role       string
 	// Evidence is the least grade for an agent's finish, in place of the policy's; "" if it is not given.
 	Evidence Grade
+	// Parent is the step that this one is a part of, as the file has it. Its ID is "" if there is none.
+	Parent   Ref
+	Priority Priority
+	Labels   []string
 
 	Status   Status
 	StatusAt Pos

@@ -156,6 +156,27 @@ var stepKeys = []stepKey{
 		change: stepChange.evidence,
 	},
 	{
+		Key:  Key{Name: "parent", Help: "The step that this one is a part of. The parent waits for its parts.", Type: textType, RefersTo: aStep},
+		read: func(r *reader, s *Step, v *markdown.Value) { s.Parent = r.parent(v) },
+		mentions: func(s *Step) []Ref {
+			if s.Parent.ID == "" {
+				return nil
+			}
+			return []Ref{s.Parent}
+		},
+		change: ordinaryChange,
+	},
+	{
+		Key:    Key{Name: "priority", Help: "How soon the step, and what it waits for, is taken up. The default is medium.", Type: textType, Values: priorities},
+		read:   func(r *reader, s *Step, v *markdown.Value) { s.Priority = r.priority(v) },
+		change: ordinaryChange,
+	},
+	{
+		Key:    Key{Name: "labels", Help: "Words of your own, by which --label picks steps.", Type: textType, List: true},
+		read:   func(r *reader, s *Step, v *markdown.Value) { s.Labels = r.labels(v) },
+		change: ordinaryChange,
+	},
+	{
 		Key:    Key{Name: "round", Help: "How many rounds the loop has made. flow counts them.", Type: countType, Progress: true, ReadOnly: true},
 		read:   func(r *reader, s *Step, v *markdown.Value) { s.Round = r.number("round", v) },
 		change: progressChange,

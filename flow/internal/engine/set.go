@@ -12,7 +12,7 @@ import (
 
 // A Setting gives a key of a step's front matter a value. Value is read as YAML if it starts with
 // a bracket, a brace or a quote, or is a number, true, false or null; otherwise it is text, which for
-// needs and serves is split at commas. An empty Value removes the key.
+// needs, serves and labels is split at commas. An empty Value removes the key.
 type Setting struct{ Key, Value string }
 
 // ParseSettings reads settings that are written as KEY=VALUE.
@@ -68,14 +68,15 @@ func (s Setting) parse() (*markdown.Value, error) {
 	if s.Key == "run" || s.Key == "check" && !listsChecks(value) {
 		return text(value), nil
 	}
-	if strings.ContainsAny(value[:1], `[{"'`) || json.Valid([]byte(value)) && s.Key != "needs" && s.Key != "serves" {
+	isList := s.Key == "needs" || s.Key == "serves" || s.Key == "labels"
+	if strings.ContainsAny(value[:1], `[{"'`) || json.Valid([]byte(value)) && !isList {
 		v, err := markdown.ParseValue(value)
 		if err != nil {
 			return nil, fault.New(fault.Usage, fault.BadValue, `write YAML or JSON, such as [a, b]; to mean it as text, put it in "double quotes"`, "the value of %s cannot be read: %v", s.Key, err)
 		}
 		return v, nil
 	}
-	if s.Key == "needs" || s.Key == "serves" {
+	if isList {
 		ids := strings.FieldsFunc(value, func(c rune) bool { return c == ',' || c == '，' })
 		for i := range ids {
 			ids[i] = strings.TrimSpace(ids[i])

@@ -51,11 +51,16 @@ type Step struct {
 	Holder string `json:"holder,omitempty"`
 	// Reason is why Next ranks the step where it does.
 	Reason string `json:"reason,omitempty"`
+	// Parent is the step that this one is a part of.
+	Parent   string        `json:"parent,omitempty"`
+	Priority plan.Priority `json:"priority,omitempty"`
+	Labels   []string      `json:"labels,omitempty"`
 }
 
 func describeStep(step *plan.Step, states *plan.States, claims lease.Table) Step {
 	out := Step{ID: step.ID, Title: step.Title, State: states.Of(step), Needs: make([]string, len(step.Needs)), Value: states.Value(step),
-		Gate: step.Gate, Serves: make([]string, len(step.Serves)), Path: step.Path, Boxes: len(step.Boxes)}
+		Gate: step.Gate, Serves: make([]string, len(step.Serves)), Path: step.Path, Boxes: len(step.Boxes),
+		Parent: step.Parent.ID, Priority: step.Priority, Labels: step.Labels}
 	for i, need := range step.Needs {
 		out.Needs[i] = need.Step
 	}

@@ -23,6 +23,13 @@ type NewStep struct {
 	Serves []string
 	Checks []string
 	Boxes  []string
+	// Text is Markdown, which goes between the title and the boxes.
+	Text string
+	// Parent is the step that this one is a part of.
+	Parent string
+	// Priority is critical, high, medium or low, or P0 to P4.
+	Priority string
+	Labels   []string
 }
 
 // Add creates steps/ID/STEP.md. Like every shortcut, it commits at once if the draft needs no
@@ -38,25 +45,55 @@ func (ed *edit) add(folder, id string, step NewStep) error {
 	if err := ed.mustBeFree(id, nil); err != nil {
 		return err
 	}
-	body := "# " + markdown.Escape(cmp.Or(strings.TrimSpace(step.Title), id)) + "\n"
-	if len(step.Boxes) > 0 {
-		body += "\n"
+	priority, ok := plan.ParsePriority(step.Priority)
+	if !ok && step.Priority != "" {
+		return fault.New(fault.Usage, fault.BadValue, "use critical, high, medium or low, or P0 to P4", "%q is not a priority", step.Priority)
 	}
-	for _, box := range step.Boxes {
-		body += "- [ ] " + markdown.Escape(box) + "\n"
+	if step.Parent != "" {
+		parent, err := ed.step(step.Parent)
+		if err != nil {
+			return err
+		}
+		step.Parent = parent.ID
+	}
+	body, err := step.body(id)
+	if err != nil {
+		return err
 	}
 	file := path.Join(folder, id, string(plan.StepFile))
-	err := ed.put(file, []byte(body))
+	err = ed.put(file, body)
 	list := texts(step.Checks)
 	if len(step.Checks) == 1 {
 		list = list.Items[0]
 	}
-	for _, key := range []markdown.Field{{Key: "needs", Value: texts(step.Needs)}, {Key: "serves", Value: texts(step.Serves)}, {Key: "check", Value: list}} {
+	for _, key := range []markdown.Field{
+		{Key: "parent", Value: text(step.Parent)}, {Key: "needs", Value: texts(step.Needs)}, {Key: "serves", Value: texts(step.Serves)},
+		{Key: "check", Value: list}, {Key: "priority", Value: text(string(priority))}, {Key: "labels", Value: texts(step.Labels)},
+	} {
 		if err == nil && (len(key.Value.Items) > 0 || key.Value.Text != "") {
 			err = ed.set(file, key.Key, key.Value)
 		}
 	}
 	return err
+}
+
+// body returns the step's file without its front matter.
+func (step NewStep) body(id string) ([]byte, error) {
+	body := "# " + markdown.Escape(cmp.Or(strings.TrimSpace(step.Title), id)) + "\n"
+	if strings.TrimSpace(step.Text) != "" {
+		body += "\n" + strings.Trim(step.Text, "\r\n") + "\n"
+	}
+	if len(step.Boxes) == 0 {
+		return []byte(body), nil
+	}
+	body += "\n"
+	if boxes := markdown.Parse([]byte(body + "- [ ] x\n")).Boxes(); len(boxes) == 0 || boxes[len(boxes)-1].Mark.Start < len(body) {
+		return nil, fault.New(fault.Usage, fault.BadValue, "close it at the end of the text", "the text leaves a code block or a comment open, which would hide the boxes")
+	}
+	for _, box := range step.Boxes {
+		body += "- [ ] " + markdown.Escape(box) + "\n"
+	}
+	return []byte(body), nil
 }
 
 func (tx *planTx) stepsFolder() string {

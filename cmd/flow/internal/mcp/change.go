@@ -47,7 +47,7 @@ type proposeArgs struct {
 
 func proposeTool() tool {
 	// Amending replaces what a draft held.
-	return define("propose", changes, "Draft a change to plan files, with a message. Someone else approves it before it is committed.", withPlan(propose))
+	return define("propose", changes, "Draft a change to plan files, with a message, for someone else to approve.", withPlan(propose))
 }
 
 func propose(ctx context.Context, c *call, args proposeArgs) (any, error) {
@@ -66,26 +66,30 @@ func propose(ctx context.Context, c *call, args proposeArgs) (any, error) {
 
 type editArgs struct {
 	where
-	Action string   `json:"action" enum:"add set rename remove revert compact"`
-	Step   string   `json:"step,omitempty"`
-	Title  string   `json:"title,omitempty"`
-	Needs  []string `json:"needs,omitempty"`
-	Serves []string `json:"serves,omitempty"`
-	Checks []string `json:"checks,omitempty"`
-	Boxes  []string `json:"boxes,omitempty"`
-	Set    []string `json:"set,omitempty" about:"KEY=VALUE"`
-	To     string   `json:"to,omitempty"`
-	Keep   *int     `json:"keep,omitempty"`
+	Action   string   `json:"action" enum:"add set rename remove revert compact"`
+	Step     string   `json:"step,omitempty"`
+	Title    string   `json:"title,omitempty"`
+	Needs    []string `json:"needs,omitempty"`
+	Serves   []string `json:"serves,omitempty"`
+	Checks   []string `json:"checks,omitempty"`
+	Boxes    []string `json:"boxes,omitempty"`
+	Text     string   `json:"text,omitempty"`
+	Parent   string   `json:"parent,omitempty"`
+	Priority string   `json:"priority,omitempty"`
+	Labels   []string `json:"labels,omitempty"`
+	Set      []string `json:"set,omitempty" about:"KEY=VALUE"`
+	To       string   `json:"to,omitempty"`
+	Keep     *int     `json:"keep,omitempty"`
 }
 
 func editTool() tool {
-	return define("edit", changes, "Shortcuts for propose: add a step, set its keys, rename it to an id, remove it, revert to a revision, compact (archive) old entries.", withPlan(edit))
+	return define("edit", changes, "Add a step, set its keys, rename it to an id, remove it; revert to a revision; compact old entries.", withPlan(edit))
 }
 
 func edit(ctx context.Context, c *call, args editArgs) (any, error) {
 	takes := map[string][]string{
-		"add": {"step", "title", "needs", "serves", "checks", "boxes"}, "set": {"step", "set"},
-		"rename": {"step", "to"}, "remove": {"step"}, "revert": {"to"}, "compact": {"keep"},
+		"add": {"step", "title", "needs", "serves", "checks", "boxes", "text", "parent", "priority", "labels"},
+		"set": {"step", "set"}, "rename": {"step", "to"}, "remove": {"step"}, "revert": {"to"}, "compact": {"keep"},
 	}[args.Action]
 	if err := only(args, args.Action, takes...); err != nil {
 		return nil, err
@@ -95,7 +99,8 @@ func edit(ctx context.Context, c *call, args editArgs) (any, error) {
 	}
 	switch args.Action {
 	case "add":
-		return c.plan.Add(ctx, args.Step, flow.NewStep{Title: args.Title, Needs: args.Needs, Serves: args.Serves, Checks: args.Checks, Boxes: args.Boxes})
+		return c.plan.Add(ctx, args.Step, flow.NewStep{Title: args.Title, Needs: args.Needs, Serves: args.Serves, Checks: args.Checks, Boxes: args.Boxes,
+			Text: args.Text, Parent: args.Parent, Priority: args.Priority, Labels: args.Labels})
 	case "set":
 		settings, err := flow.ParseSettings(args.Set)
 		if err != nil {

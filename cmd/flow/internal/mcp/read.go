@@ -14,7 +14,7 @@ type statusArgs struct {
 	paging
 	State  plan.State `json:"state,omitempty" enum:"waiting ready doing blocked done outdated skipped dropped"`
 	Next   bool       `json:"next,omitempty" about:"Only what can start, best first"`
-	Values jsonText   `json:"values,omitempty" about:"What if steps ended so: JSON of outputs by step id"`
+	Values jsonText   `json:"values,omitempty" about:"What if: JSON of outputs by step id"`
 	Graph  string     `json:"graph,omitempty" enum:"mermaid dot svg"`
 }
 
@@ -101,7 +101,7 @@ type listArgs struct {
 }
 
 func listTool() tool {
-	return define("list", reads, "List plans, open drafts, revisions, or entries (notes, decisions, questions), which the filters are for.", list)
+	return define("list", reads, "List plans, open drafts, revisions or entries. The filters are for entries.", list)
 }
 
 func list(ctx context.Context, c *call, args listArgs) (any, error) {
