@@ -77,6 +77,11 @@ func printStep(p *terminal.Printer, step *flow.StepDetail) {
 	if len(step.NeededBy) > 0 {
 		rows = append(rows, []any{terminal.Dim.Of("needed by"), strings.Join(step.NeededBy, ", ")})
 	}
+	for _, key := range [][2]string{{"part of", step.Parent}, {"parts", strings.Join(step.Parts, ", ")}} {
+		if key[1] != "" {
+			rows = append(rows, []any{terminal.Dim.Of(key[0]), key[1]})
+		}
+	}
 	for i, box := range step.Acceptance {
 		mark := "[ ] "
 		if box.Ticked {

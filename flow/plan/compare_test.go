@@ -99,7 +99,11 @@ func TestWhatChangingEachKeyMeans(t *testing.T) {
 			{"evidence: proven", "evidence: checked", "protected: a can be finished as checked, where it had to be proven"},
 			{"evidence: proven", "evidence: proven\nrun: x", `protected: a can be finished as claimed, where it had to be proven; plan: a now runs "x"`},
 		},
-		"parent":   {{"", "parent: list", ordinary}},
+		"parent": {
+			{"", "parent: list", "plan: a is now a part of list"},
+			{"", "parent: EPIC-7", ordinary},
+			{"parent: list", "", "protected: a is no longer a part of list, which then does not wait for it; " + ordinary},
+		},
 		"priority": {{"priority: high", "priority: P4", ordinary}},
 		"labels":   {{"labels: bug", "", ordinary}},
 		"role":     {{"role: x", "role: y", ordinary}},

@@ -55,8 +55,11 @@ func (r *reader) testGlobs(v *markdown.Value) (globs []string) {
 }
 
 // Grade returns how well a step that is done was shown. A proof that names no grade gets the weakest that fits it.
+// A step that finishes with its parts has the grade of the weakest.
 func (s *Step) Grade() Grade {
 	switch {
+	case s.FinishesWithParts():
+		return cmp.Or(s.weakestPart(), &Step{}).Grade()
 	case !s.hasProof():
 		return GradeClaimed
 	case slices.Contains(grades, s.Proof.Evidence):
@@ -69,11 +72,14 @@ func (s *Step) Grade() Grade {
 
 // FallsShort reports whether a step that is done does not meet a least grade. Changing the very tests that failed does not meet proven.
 func (s *Step) FallsShort(least Grade) bool {
-	return s.Grade().Below(least) || least == GradeProven && s.Proof.Because == reason.Rewritten
+	return s.Grade().Below(least) || least == GradeProven && s.hasProof() && s.Proof.Because == reason.Rewritten
 }
 
 // ExplainGrade says why a step that is done has its grade, and what would raise that, if anything would.
 func (s *Step) ExplainGrade() (why, raise string) {
+	if s.FinishesWithParts() {
+		return "it finished with its parts, and has the grade of the weakest, " + cmp.Or(s.weakestPart(), s).ID, ""
+	}
 	switch {
 	case s.Grade() == GradeProven && s.Proof.Because == "":
 		why = "its check failed without the work, and passed with it"
@@ -81,6 +87,8 @@ func (s *Step) ExplainGrade() (why, raise string) {
 		why, raise = reason.Explain(reason.NoCheck)
 	case s.Run != "":
 		why, raise = reason.Explain(reason.Command)
+	case s.hasProof() && s.Proof.Because == reason.NoChange && len(s.Parts()) > 0:
+		why = "its parts did the work, and its own check passed after them"
 	case s.hasProof():
 		why, raise = reason.Explain(s.Proof.Because)
 	}
@@ -92,7 +100,30 @@ func (s *Step) ExplainGrade() (why, raise string) {
 
 // LeastGrade returns the grade that an agent's finish of a step needs, or "" for none.
 // The policy's is for work: not for a command, nor for a step that only takes or passes on values.
+// A parent's own check need not be proven if a part has to be: once the parts are done, there may be no work to leave out.
 func (p *Plan) LeastGrade(s *Step) Grade {
+	least := p.askedGrade(s)
+	if least == GradeProven && len(s.Checks) > 0 && slices.ContainsFunc(s.withParts()[1:], func(part *Step) bool { return p.gradeAsPart(part) == GradeProven }) {
+		return GradeChecked
+	}
+	return least
+}
+
+// gradeAsPart is the least grade that a part's own work adds to the steps above it.
+func (p *Plan) gradeAsPart(part *Step) Grade {
+	if part.dropped() || part.FinishesWithParts() {
+		return ""
+	}
+	return p.askedGrade(part)
+}
+
+// hasGradedPart reports whether some part of s is held to a least grade.
+func (p *Plan) hasGradedPart(s *Step) bool {
+	return slices.ContainsFunc(s.withParts()[1:], func(part *Step) bool { return p.gradeAsPart(part) != "" })
+}
+
+// askedGrade is LeastGrade without regard to parts.
+func (p *Plan) askedGrade(s *Step) Grade {
 	passesValues := s.Role == "" && len(s.Checks)+len(s.Boxes) == 0 && (s.Kind == Input || s.Kind == Output || s.Kind == Merge)
 	if s.Gate != "" || s.Run != "" || s.Loop != nil || passesValues {
 		return ""
@@ -103,9 +134,9 @@ func (p *Plan) LeastGrade(s *Step) Grade {
 // evidence compares the least grade in force, which other keys can change too. What the policy changes is reported with the policy.
 func (c stepChange) evidence() {
 	c.servesUngraded()
-	before, after := c.new.LeastGrade(c.was), c.new.LeastGrade(c.now)
-	if c.old.Step(c.was.ID) == nil { // a new step is held to the policy, whatever kind it is
-		if before = c.new.Policy().Evidence; c.now.Evidence == "" {
+	before, after := c.new.askedGrade(c.was), c.new.askedGrade(c.now)
+	if c.old.Step(c.was.ID) == nil { // a new step is held to its parent's grade or the policy, whatever kind it is
+		if before = cmp.Or(cmp.Or(c.now.PartOf(), &Step{}).Evidence, c.new.Policy().Evidence); c.now.Evidence == "" {
 			return
 		}
 		after = c.now.Evidence
@@ -128,7 +159,7 @@ func (c stepChange) servesUngraded() {
 		return
 	}
 	for _, ref := range c.now.Serves {
-		if !c.was.serves(ref.ID) && !slices.ContainsFunc(c.new.Steps, func(s *Step) bool {
+		if !ref.Inherited && !c.was.serves(ref.ID) && !slices.ContainsFunc(c.new.Steps, func(s *Step) bool {
 			return s.serves(ref.ID) && s.Status != MarkedDropped && c.new.LeastGrade(s) != ""
 		}) {
 			c.addForStep(ProtectedClass, c.now, ref.At, "can meet %s as %s, where work has to be %s", ref.ID, best, least)

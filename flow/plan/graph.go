@@ -9,108 +9,153 @@ import (
 
 // connect resolves the edges and orders the steps. Nothing here recurses, so a chain may be any depth.
 func (p *Plan) connect() {
-	n, edges := len(p.Steps), 0
+	p.findParents()
+	edges := 0
 	for _, s := range p.Steps {
 		edges += len(s.Needs)
 	}
-	p.needs, p.users = make([][]int, n), make([][]int, n)
-	forward, backward := make([]int, 0, edges), make([]int, edges)
-	fanOut, open := make([]int, n), make([]int, n)
+	p.needs = make([][]int, len(p.Steps))
+	forward := make([]int, 0, edges)
 	for i, s := range p.Steps {
 		start := len(forward)
 		for _, need := range s.Needs {
 			j, known := p.index[need.Step]
-			if known {
-				fanOut[j]++
-				open[i]++
-			} else {
+			if !known {
 				j = -1
 			}
 			forward = append(forward, j)
 		}
 		p.needs[i] = forward[start:]
 	}
-	for j, count := range fanOut {
-		p.users[j], backward = backward[:0:count], backward[count:]
+	p.users = reverse(p.needs)
+	p.waits, p.waiters = p.needs, p.users
+	p.order = sortByEdges(p.waits, p.waiters)
+	if p.parent != nil {
+		p.connectParts()
 	}
-	p.order = make([]int, 0, n)
-	for i, needs := range p.needs {
-		for _, j := range needs {
-			if j >= 0 {
-				p.users[j] = append(p.users[j], i)
-			}
-		}
-		if open[i] == 0 {
-			p.order = append(p.order, i)
-		}
-	}
-	for next := 0; next < len(p.order); next++ {
-		for _, user := range p.users[p.order[next]] {
-			if open[user]--; open[user] == 0 {
-				p.order = append(p.order, user)
-			}
-		}
-	}
-	p.cycle = make([]int, n)
-	if len(p.order) < n {
+	p.cycle = make([]int, len(p.Steps))
+	if len(p.order) < len(p.Steps) {
 		p.findCycles()
 	}
 }
 
-// reachable returns from and what can be reached from it, nearest first.
-func reachable(from int, edges [][]int) []int {
-	found, seen := []int{from}, make([]uint64, len(edges)/64+1)
-	seen[from/64] = 1 << (from % 64)
-	for next := 0; next < len(found); next++ {
-		for _, j := range edges[found[next]] {
+// reverse turns every edge round. An edge to -1 is left out.
+func reverse(edges [][]int) [][]int {
+	counts, total := make([]int, len(edges)), 0
+	for _, targets := range edges {
+		for _, j := range targets {
+			if j >= 0 {
+				counts[j]++
+				total++
+			}
+		}
+	}
+	reversed, room := make([][]int, len(edges)), make([]int, total)
+	for j, count := range counts {
+		reversed[j], room = room[:0:count], room[count:]
+	}
+	for i, targets := range edges {
+		for _, j := range targets {
+			if j >= 0 {
+				reversed[j] = append(reversed[j], i)
+			}
+		}
+	}
+	return reversed
+}
+
+// sortByEdges lists each step after those that it waits for. Steps in or behind a cycle are left out.
+func sortByEdges(waits, waiters [][]int) []int {
+	order, open := make([]int, 0, len(waits)), make([]int, len(waits))
+	for i, targets := range waits {
+		for _, j := range targets {
+			if j >= 0 {
+				open[i]++
+			}
+		}
+		if open[i] == 0 {
+			order = append(order, i)
+		}
+	}
+	for next := 0; next < len(order); next++ {
+		for _, waiter := range waiters[order[next]] {
+			if open[waiter]--; open[waiter] == 0 {
+				order = append(order, waiter)
+			}
+		}
+	}
+	return order
+}
+
+// reachable returns from and what can be reached from there, nearest first.
+func reachable(edges [][]int, from ...int) (found []int) {
+	seen := make([]uint64, len(edges)/64+1)
+	visit := func(steps []int) {
+		for _, j := range steps {
 			if j >= 0 && seen[j/64]>>(j%64)&1 == 0 {
 				found, seen[j/64] = append(found, j), seen[j/64]|1<<(j%64)
 			}
 		}
 	}
+	visit(from)
+	for next := 0; next < len(found); next++ {
+		visit(edges[found[next]])
+	}
 	return found
 }
 
-// findCycles reports one cycle for each strongly connected component (Kosaraju).
+// findCycles reports one cycle for each group of steps that need each other.
 func (p *Plan) findCycles() {
-	assigned := make([]bool, len(p.Steps))
-	for _, root := range slices.Backward(p.finishOrder()) {
+	p.cycle = components(p.needs, p.users)
+	reported := map[int]bool{0: true}
+	for i, group := range p.cycle {
+		if !reported[group] {
+			reported[group] = true
+			p.reportCycle(i)
+		}
+	}
+}
+
+// components gives the same number to steps that can reach each other (Kosaraju), and 0 to those on no cycle.
+func components(edges, reversed [][]int) []int {
+	numbers, assigned := make([]int, len(edges)), make([]bool, len(edges))
+	for _, root := range slices.Backward(finishOrder(edges)) {
 		if assigned[root] {
 			continue
 		}
 		component := []int{root}
 		assigned[root] = true
 		for next := 0; next < len(component); next++ {
-			for _, j := range p.users[component[next]] {
+			for _, j := range reversed[component[next]] {
 				if !assigned[j] {
 					component, assigned[j] = append(component, j), true
 				}
 			}
 		}
-		if len(component) > 1 || slices.Contains(p.needs[root], root) {
+		if len(component) > 1 || slices.Contains(edges[root], root) {
 			for _, i := range component {
-				p.cycle[i] = root + 1
+				numbers[i] = root + 1
 			}
-			p.reportCycle(slices.Min(component))
 		}
 	}
+	return numbers
 }
 
-// finishOrder lists the steps as a depth-first walk along needs leaves them.
-func (p *Plan) finishOrder() []int {
+// finishOrder lists the steps as a depth-first walk along the edges leaves them.
+func finishOrder(edges [][]int) []int {
 	var order, stack []int
-	visited, cursor := make([]bool, len(p.Steps)), make([]int, len(p.Steps))
-	for root := range p.Steps {
+	visited, cursor := make([]bool, len(edges)), make([]int, len(edges))
+	for root := range edges {
 		if !visited[root] {
 			stack, visited[root] = append(stack, root), true
 		}
 		for len(stack) > 0 {
 			i := stack[len(stack)-1]
-			if cursor[i] == len(p.needs[i]) {
+			if cursor[i] == len(edges[i]) {
 				order, stack = append(order, i), stack[:len(stack)-1]
 				continue
 			}
-			j := p.needs[i][cursor[i]]
+			j := edges[i][cursor[i]]
 			cursor[i]++
 			if j >= 0 && !visited[j] {
 				stack, visited[j] = append(stack, j), true

@@ -30,8 +30,11 @@ type Plan struct {
 	index          map[string]int
 	needs          [][]int // parallel to each step's Needs; -1 for an unknown step
 	users          [][]int
-	order          []int // each step after its needs; steps in or behind a cycle are left out
-	cycle          []int // the same number for all steps that can reach each other through cycles, or 0
+	parent         []int   // -1 for none; nil if no step has the key
+	passedOn       [][]int // the positions, in each step's Needs, of those that its parts wait for too
+	waits, waiters [][]int // needs and users, and after them the edges that parents bring
+	order          []int   // each step after what it waits for; steps in or behind a cycle are left out
+	cycle          []int   // the same number for all steps that can reach each other through cycles, or 0
 	hasErrors      []bool
 	notDoneReasons []string // why a step that is marked done is outdated
 
@@ -92,8 +95,10 @@ func (p *Plan) Step(id string) *Step {
 // Users returns the steps that need s.
 func (p *Plan) Users(s *Step) []*Step { return p.pick(p.users[p.index[s.ID]]) }
 
-// Following returns s and every step that needs it, however indirectly.
-func (p *Plan) Following(s *Step) []*Step { return p.pick(reachable(p.index[s.ID], p.users)) }
+// Following returns s, its parts, and every step that waits for them, however indirectly.
+func (p *Plan) Following(s *Step) []*Step {
+	return p.pick(reachable(p.waiters, mapSlice(s.withParts(), func(s *Step) int { return p.index[s.ID] })...))
+}
 
 // SuggestStep returns a hint for an id that names no step.
 func (p *Plan) SuggestStep(id, otherwise string) string {
@@ -218,18 +223,20 @@ func (p *Plan) orderSteps(links []resolvedLink, files []*File) {
 	}
 }
 
-// Sources returns the steps whose results s works from: those that it needs, behind a gate
-// those that the gate reads, and the one whose output it goes through.
+// Sources returns the steps whose results s works from: those that it or a parent of it needs, its parts, behind
+// a gate those that the gate reads, behind a step that finishes with its parts those parts, and the one whose output it goes through.
 func (p *Plan) Sources(s *Step) (sources []*Step) {
-	seen, queue := map[*Step]bool{s: true, nil: true}, slices.Clone(s.Needs)
+	seen, queue := map[*Step]bool{s: true, nil: true}, p.WaitsFor(s)
 	if s.Each != nil {
-		queue = append(queue, *s.Each)
+		queue = append(queue, p.Step(s.Each.Step))
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
-		if step := p.Step(queue[0].Step); !seen[step] {
+		if step := queue[0]; !seen[step] {
 			seen[step], sources = true, append(sources, step)
-			if step.Gate != "" {
-				queue = append(queue, step.Needs...)
+			if step.Gate != "" || step.FinishesWithParts() && step.Kind == Merge {
+				queue = append(queue, p.WaitsFor(step)...)
+			} else if step.FinishesWithParts() {
+				queue = append(queue, step.Parts()...)
 			}
 		}
 	}

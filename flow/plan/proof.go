@@ -97,6 +97,12 @@ func (p *Plan) fit(proof *Proof, s *Step) proofFit {
 		was, now = proof.Means, p.Means(s)
 		fit.text, fit.requirements = fit.text || was[:8] == now[:8], fit.requirements || was[8:] == now[8:]
 	}
+	// Grouping finished steps under a parent does not outdate them.
+	if !fit.requirements && slices.ContainsFunc(s.Serves, func(ref Ref) bool { return ref.Inherited }) {
+		alone := *s
+		alone.Serves = slices.DeleteFunc(slices.Clone(s.Serves), func(ref Ref) bool { return ref.Inherited })
+		fit.requirements = p.fit(proof, &alone).requirements
+	}
 	return fit
 }
 

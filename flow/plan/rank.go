@@ -72,7 +72,7 @@ func (st *States) unstartedRequirements() []string {
 				unstarted[i] = ref.ID
 			}
 		}
-		for _, user := range st.plan.users[i] {
+		for _, user := range st.plan.waiters[i] {
 			unstarted[i] = cmp.Or(unstarted[i], unstarted[user])
 		}
 	}
@@ -82,17 +82,17 @@ func (st *States) unstartedRequirements() []string {
 // countWaiting counts the unfinished steps behind each source, following 64 sources in one pass.
 func (st *States) countWaiting(sources []int) []int {
 	counts, masks := make([]int, len(st.state)), make([]uint64, len(st.state))
-	place, settled, gate := make([]int, len(st.state)), make([]bool, len(st.state)), make([]bool, len(st.state))
+	place, settled, noWork := make([]int, len(st.state)), make([]bool, len(st.state)), make([]bool, len(st.state))
 	for n, i := range st.plan.order {
-		place[i], settled[i], gate[i] = n, st.state[i].Settled(), st.plan.Steps[i].Gate != ""
+		place[i], settled[i], noWork[i] = n, st.state[i].Settled(), st.plan.Steps[i].Gate != "" || st.plan.Steps[i].FinishesWithParts()
 	}
-	sources = slices.DeleteFunc(slices.Clone(sources), func(i int) bool { return len(st.plan.users[i]) == 0 })
+	sources = slices.DeleteFunc(slices.Clone(sources), func(i int) bool { return len(st.plan.waiters[i]) == 0 })
 	for batch := range slices.Chunk(sources, 64) {
 		first := len(st.plan.order)
 		// Bit b of digits[k] is binary digit k of source b's count, so that one addition serves all 64.
 		var digits [bits.UintSize]uint64
 		for bit, i := range batch {
-			for _, user := range st.plan.users[i] {
+			for _, user := range st.plan.waiters[i] {
 				masks[user] |= 1 << bit
 			}
 			first = min(first, place[i])
@@ -102,10 +102,10 @@ func (st *States) countWaiting(sources []int) []int {
 			if masks[i] = 0; mask == 0 || settled[i] {
 				continue
 			}
-			for _, user := range st.plan.users[i] {
+			for _, user := range st.plan.waiters[i] {
 				masks[user] |= mask
 			}
-			for k := 0; mask != 0 && !gate[i]; k++ {
+			for k := 0; mask != 0 && !noWork[i]; k++ {
 				digits[k], mask = digits[k]^mask, digits[k]&mask
 			}
 		}

@@ -83,7 +83,7 @@ func (st *States) derive(i int) State {
 	_, finished := st.given.Finished[s.ID]
 	state := Outdated
 	switch {
-	case s.Status == MarkedDropped:
+	case s.dropped():
 		return Dropped
 	case st.plan.hasErrors[i] && s.Gate != "":
 		return Blocked
@@ -91,7 +91,10 @@ func (st *States) derive(i int) State {
 		return st.gate(i)
 	case finished:
 		return Done
-	case s.Status != MarkedDone || st.given.reopened[s.ID]:
+	case s.FinishesWithParts():
+		// Its parts have waited for its needs, and finished work stays finished whatever becomes of those.
+		state = st.fromParts(s)
+	case s.Status != MarkedDone || st.given.reopened[s.ID] || st.fromParts(s) == Waiting:
 		state = st.fromNeeds(i)
 	case st.plan.notDoneReasons[i] == "":
 		return Done
@@ -134,14 +137,28 @@ func (st *States) edge(i, k int) edgeState {
 	return edgePassed
 }
 
+// fromNeeds says whether all that step i waits for lets it start: Ready, Waiting or Skipped.
 func (st *States) fromNeeds(i int) State {
-	var count [3]int
+	s := st.plan.Steps[i]
+	var count edgeCount
 	for k := range st.plan.needs[i] {
 		count[st.edge(i, k)]++
 	}
-	merge := st.plan.Steps[i].Kind == Merge
+	switch own, above := count.state(s.Kind), st.fromParents(i); {
+	case own == Skipped || above == Skipped:
+		return Skipped
+	case own == Waiting || above == Waiting || st.fromParts(s) == Waiting:
+		return Waiting
+	}
+	return Ready
+}
+
+// An edgeCount is how many of a step's needs are in each edgeState.
+type edgeCount [3]int
+
+func (count edgeCount) state(kind Kind) State {
 	switch {
-	case count[edgeCut] > 0 && (!merge || count[edgePassed]+count[edgePending] == 0):
+	case count[edgeCut] > 0 && (kind != Merge || count[edgePassed]+count[edgePending] == 0):
 		return Skipped
 	case count[edgePending] > 0:
 		return Waiting

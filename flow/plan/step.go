@@ -34,7 +34,7 @@ type Step struct {
 	Loop       *Loop
 	Each       *Need
 	Role       string
-	// Evidence is the least grade for an agent's finish, in place of the policy's; "" if it is not given.
+	// Evidence is the least grade for an agent's finish, in place of the policy's; "" if neither the step nor a parent gives one.
 	Evidence Grade
 	// Parent is the step that this one is a part of, as the file has it. Its ID is "" if there is none.
 	Parent   Ref
@@ -56,6 +56,8 @@ type Step struct {
 
 	// Meaning is Body without the formatting.
 	Meaning Sum
+
+	family family `cache:"-"`
 }
 
 // Kind is the part that a step plays in the graph.
@@ -84,6 +86,8 @@ const (
 type Ref struct {
 	ID string
 	At Pos
+	// Inherited is set for a requirement that a step serves because its parent does. At is then that of the parent key.
+	Inherited bool
 }
 
 // A Need is an edge from the step that is needed.

@@ -164,7 +164,8 @@ var stepKeys = []stepKey{
 			}
 			return []Ref{s.Parent}
 		},
-		change: ordinaryChange,
+		holds:  func(s *Step) bool { return s.PartOf() != nil },
+		change: stepChange.parent,
 	},
 	{
 		Key:    Key{Name: "priority", Help: "How soon the step, and what it waits for, is taken up. The default is medium.", Type: textType, Values: priorities},

@@ -23,11 +23,14 @@ func (p *Plan) validate() {
 		}
 		for _, ref := range s.Serves {
 			if p.items[ref.ID] == nil || ref.ID[0] != 'R' {
+				if ref.Inherited {
+					continue
+				}
 				p.problems.add(Error, "unknown-requirement", s.Path, ref.At, p.requirementHint(ref.ID), "%q is not a requirement in GOAL.md", shorten(ref.ID))
 				if upper := strings.ToUpper(ref.ID); p.items[upper] != nil && upper[0] == 'R' {
 					p.problems.suggest(upper)
 				}
-			} else if s.Status != MarkedDropped && s.Gate == "" {
+			} else if !s.dropped() && s.Gate == "" {
 				served[ref.ID] = true
 			}
 		}
@@ -126,12 +129,19 @@ func (p *Plan) unknownStep(s *Step, id string, at Pos) {
 	hint, meant := phrase.Of("create it with `{flow add %s}`, or remove it from here", shorten(id)), ""
 	if strings.ContainsAny(id, ",，、") {
 		hint = "write several ids as a list: [a, b]"
-	} else if p.suggestions++; p.suggestions*len(p.Steps) <= 1_000_000 {
-		// Each suggestion looks at every step, so a huge plan gets only a few.
-		meant = nearest(id, p.ids())
+	} else {
+		meant = p.guessStep(id)
 	}
 	p.problems.add(Error, "unknown-step", s.Path, at, hint, "%q is not a step", shorten(id))
 	p.problems.suggest(meant)
+}
+
+// guessStep is NearestStep for a diagnostic. Each guess looks at every step, so a huge plan gets only a few.
+func (p *Plan) guessStep(id string) string {
+	if p.suggestions++; p.suggestions*len(p.Steps) > 1_000_000 {
+		return ""
+	}
+	return p.NearestStep(id)
 }
 
 func (p *Plan) requirementHint(id string) phrase.Text {
@@ -160,7 +170,7 @@ func (p *Plan) markStepsWithErrors() {
 func (p *Plan) validateProofs() {
 	p.notDoneReasons = make([]string, len(p.Steps))
 	for i, s := range p.Steps {
-		if s.Status != MarkedDone || s.Gate != "" {
+		if s.Status != MarkedDone || s.Gate != "" || s.FinishesWithParts() {
 			continue
 		}
 		switch p.notDoneReasons[i] = p.whyNotDone(s); {
@@ -198,9 +208,22 @@ func (p *Plan) Added(old *Plan) []Diagnostic {
 		if role := RoleOf(d.File); d.Code == "cycle" && (role == StepFile || role == WorkflowFile) {
 			isNew = newCycle
 		}
+		if isNew && p.breaksParent(d, old) {
+			d.Severity = Error
+		}
 		if isNew && d.Severity == Error {
 			added = append(added, d)
 		}
 	}
 	return added
+}
+
+// breaksParent reports whether a new warning about a parent is the fault of the change, and not the plan's own use of the key:
+// the parent is a step that cannot be one, or was a step until now.
+func (p *Plan) breaksParent(d Diagnostic, old *Plan) bool {
+	if d.Code != "bad-parent" && d.Code != "unknown-parent" {
+		return false
+	}
+	s, was := p.Step(stepID(d.File)), old.Step(stepID(d.File))
+	return d.Code == "bad-parent" || old.Step(s.Parent.ID) != nil && was != nil
 }

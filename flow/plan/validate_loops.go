@@ -33,7 +33,7 @@ func (p *Plan) validateLoops() {
 			targetBit[to] = 1 << bit
 		}
 		for _, i := range p.order {
-			for _, user := range p.users[i] {
+			for _, user := range p.waiters[i] {
 				targetsBefore[user] |= targetsBefore[i] | targetBit[i]
 			}
 		}

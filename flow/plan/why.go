@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/flow/flow/flow/phrase"
@@ -50,6 +51,9 @@ func (st *States) explain(i int) (text string, causes []int) {
 	case Doing:
 		return "is taken: " + st.given.Claims[s.ID], nil
 	case Dropped:
+		if s.Status != MarkedDropped {
+			return "was dropped along with " + s.PartOf().ID, []int{st.plan.parent[i]}
+		}
 		return "was dropped", nil
 	case Outdated:
 		return "is outdated: " + st.plan.notDoneReasons[i], nil
@@ -59,7 +63,7 @@ func (st *States) explain(i int) (text string, causes []int) {
 		if s.Gate != "" {
 			return st.explainValue(i)
 		}
-		if text = "is done"; s.hasProof() {
+		if text = "is done"; s.hasProof() && !s.FinishesWithParts() {
 			text = fmt.Sprintf("was finished by %s at %s", s.Proof.By, s.Proof.At)
 		}
 		why, raise := s.ExplainGrade()
@@ -109,6 +113,12 @@ func (st *States) explainValue(i int) (string, []int) {
 
 func (st *States) explainSkip(i int) (string, []int) {
 	s := st.plan.Steps[i]
+	if st.fromParents(i) == Skipped {
+		return fmt.Sprintf("is skipped: it is a part of %s, whose needs did not come through", s.PartOf().ID), []int{st.plan.parent[i]}
+	}
+	if s.FinishesWithParts() && st.passedOn(i) != Skipped {
+		return "is skipped: all its parts are", mapSlice(s.Parts(), func(part *Step) int { return st.plan.index[part.ID] })
+	}
 	if s.Gate != "" || s.Kind == Merge {
 		return "is skipped: none of its needs came through", st.plan.needs[i]
 	}
@@ -139,9 +149,40 @@ func (st *States) explainWait(i int) (string, []int) {
 			names = append(names, fmt.Sprintf("the %s that %s finished without", outputName(need), need.Step))
 		}
 	}
+	forParents, theirs := st.explainFamilyWait(i, causes)
+	names, causes = append(names, forParents...), append(causes, theirs...)
 	text := "waits for " + strings.Join(names, ", ")
 	if st.plan.cycle[i] != 0 || names == nil {
 		text = strings.TrimSuffix(text, " for ") + ", in or behind a cycle that `flow check` shows"
 	}
 	return text, causes
+}
+
+// explainFamilyWait names what step i waits for besides its own needs, which are known.
+func (st *States) explainFamilyWait(i int, known []int) (names []string, causes []int) {
+	p := st.plan
+	for a := p.parentOf(i); a >= 0; a = p.parent[a] {
+		if p.Steps[a].Unreadable {
+			names, causes = append(names, "the errors in "+p.Steps[a].Path+" to be fixed"), append(causes, a)
+		}
+		for _, k := range p.passedOn[a] {
+			if j := p.needs[a][k]; st.edge(a, k) == edgePending && !slices.Contains(known, j) {
+				if names = append(names, fmt.Sprintf("%s (which %s needs)", p.Steps[a].Needs[k].Step, p.Steps[a].ID)); j >= 0 {
+					causes = append(causes, j)
+				}
+			}
+		}
+	}
+	var parts []string
+	for _, part := range p.Steps[i].Parts() {
+		if j := p.index[part.ID]; !st.state[j].Settled() && !slices.Contains(known, j) {
+			parts, causes = append(parts, part.ID), append(causes, j)
+		}
+	}
+	if len(parts) == 1 {
+		names = append(names, "its part "+parts[0])
+	} else if parts != nil {
+		names = append(names, "its parts "+strings.Join(parts, ", "))
+	}
+	return names, causes
 }

@@ -27,6 +27,8 @@ type Request struct {
 	// Step is nil for the hand-over of the whole plan. StepText is its file, without front matter.
 	Step     *plan.Step
 	StepText string
+	// ParentTexts are the files of the step's parent, of that step's parent, and so on, without front matter.
+	ParentTexts []string
 	// Changed is a diff from what an outdated step was finished for to what it asks now.
 	Changed string
 	// Failure is the log of the last failed check, or nil.

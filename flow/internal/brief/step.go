@@ -31,6 +31,7 @@ func (w *writer) step() part {
 	} {
 		b.WriteString("\n### " + sub[0] + "\n\n" + sub[1])
 	}
+	b.WriteString(w.parents() + w.parts())
 	if w.Changed != "" {
 		b.WriteString("\n### What has changed\n\nThis step was finished for the old wording (-), and has to meet the new (+). Its old tests do not show that.\n" + quote(w.Changed))
 	}
@@ -89,6 +90,7 @@ func (w *writer) inputs() string {
 			b.WriteString(w.stepLine(step))
 		}
 	}
+	b.WriteString(w.inheritedInputs())
 	if each := w.Step.Each; each != nil {
 		b.WriteString("- It is done for each element of " + word(each.String()) + ".\n")
 	}
@@ -174,6 +176,9 @@ func (w *writer) expected() string {
 	step, done := w.Step, phrase.Of("{flow done %s}", visible(w.Step.ID)).String()
 	if step.Gate != "" {
 		return "A gate is never worked on: flow computes its value.\n"
+	}
+	if step.FinishesWithParts() {
+		return "None: it finishes with its parts.\n"
 	}
 	var b strings.Builder
 	for _, user := range slices.Compact(w.Plan.Users(step)) {

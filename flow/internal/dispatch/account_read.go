@@ -140,7 +140,7 @@ func (a *Account) balance(p *plan.Plan, states *plan.States, records []journal.R
 	spentOn := stepCosts(p, records)
 	for _, step := range p.Steps {
 		// The work was done by hand, in an agent's own session or in another clone. A command costs nothing wherever it runs.
-		if o := spentOn[step.ID]; (o == nil || !o.finished) && states.Of(step) == plan.Done && step.Gate == "" && step.Run == "" && step.Kind == plan.Task {
+		if o := spentOn[step.ID]; (o == nil || !o.finished) && states.Of(step) == plan.Done && step.Gate == "" && step.Run == "" && step.Kind == plan.Task && !step.FinishesWithParts() {
 			o = cmp.Or(o, &stepCost{unseen: true})
 			o.spent, spentOn[step.ID] = o.spent.Plus(unknownCost()), o
 		}

@@ -109,10 +109,10 @@ func inOrder(p *plan.Plan, states *plan.States) (order []*plan.Step) {
 			return
 		}
 		seen[step] = true
-		for _, need := range step.Needs {
-			visit(p.Step(need.Step))
+		for _, first := range p.WaitsFor(step) {
+			visit(first)
 		}
-		if step.Gate == "" {
+		if step.Gate == "" && !step.FinishesWithParts() {
 			order = append(order, step)
 		}
 	}

@@ -3,6 +3,7 @@ package draw
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -68,10 +69,13 @@ func graphOf(p *plan.Plan, states *plan.States) (nodes []node, edges []edge) {
 		}
 		n.lines = append(n.lines, caption)
 		nodes = append(nodes, n)
-		for _, need := range s.Needs {
+		for _, need := range slices.Concat(s.Needs, inheritedNeeds(p, s)) {
 			if from, known := index[need.Step]; known {
 				edges = append(edges, edge{from: from, to: i, label: label(edgeLabel(need, p.Steps[from], s))})
 			}
+		}
+		if parent := s.PartOf(); parent != nil {
+			edges = append(edges, edge{from: i, to: index[parent.ID], label: "part of"})
 		}
 		if s.Loop != nil {
 			if to, known := index[s.Loop.To]; known {
@@ -80,6 +84,25 @@ func graphOf(p *plan.Plan, states *plan.States) (nodes []node, edges []edge) {
 		}
 	}
 	return nodes, edges
+}
+
+// inheritedNeeds returns what a part waits for because its parents do, unless it comes after another part that shows as much.
+func inheritedNeeds(p *plan.Plan, s *plan.Step) (needs []plan.Need) {
+	if s.PartOf() == nil || len(s.Parts()) > 0 {
+		return nil
+	}
+	waits := p.WaitsFor(s)
+	for _, above := range s.Ancestors() {
+		if slices.ContainsFunc(waits, func(first *plan.Step) bool { return slices.Contains(first.Ancestors(), above) }) {
+			break
+		}
+		for _, need := range above.Needs {
+			if slices.Contains(waits, p.Step(need.Step)) && !slices.ContainsFunc(s.Needs, func(own plan.Need) bool { return own.Step == need.Step }) {
+				needs = append(needs, need)
+			}
+		}
+	}
+	return needs
 }
 
 func edgeLabel(need plan.Need, from, to *plan.Step) string {

@@ -198,6 +198,10 @@ func (tx *planTx) available(states *plan.States, table lease.Table, id string) (
 	switch state := states.Of(step); {
 	case step.Gate != "":
 		return nil, fault.New(fault.NotAllowed, fault.NotReady, phrase.Of("finish the steps that it reads: `{flow why %s}`", step.ID), "%s is a gate, and a gate is never worked on", step.ID)
+	case step.FinishesWithParts() && !state.Settled() && state != plan.Blocked:
+		return nil, fault.New(fault.NotAllowed, fault.NotReady, "work on those: `{flow next}` shows what can be done now", "%s, and finishes with its parts", states.Reason(step))
+	case state == plan.Done && step.FinishesWithParts():
+		return nil, fault.New(fault.NotAllowed, fault.AlreadyDone, phrase.Of("for more work, add a part: `{flow add ID --parent %s}`", step.ID), "%s is done already, with its parts", step.ID)
 	case state.Offered() || state == plan.Doing && tx.holds(table[step.ID]):
 		return step, nil
 	case state == plan.Doing:

@@ -84,7 +84,7 @@ func (tx *planTx) briefFor(opts ContextOptions) (index *brief.Index, in brief.Re
 	}
 	if in.Step, err = tx.step(opts.Step); err == nil {
 		in.StepText, err = tx.briefText(in.Step.Path)
-		in.Changed = tx.whatChanged(in.Step)
+		in.Changed, in.ParentTexts = tx.whatChanged(in.Step), tx.parentTexts(in.Step)
 	}
 	return index, in, err
 }

@@ -75,6 +75,9 @@ func (ed *edit) finish(j *checks.Job, blocked *checks.Result) (ending, err error
 	if len(step.Watch) > 0 && j.Proof.Watched == digestFiles(nil, nil) {
 		ed.draft.note("watch matches no file, so the proof vouches for none: %s", words.List(step.Watch))
 	}
+	if err := ed.reopenParents(step); err != nil {
+		return nil, err
+	}
 	ed.logResult(step.ID, "Finished."+j.Credit)
 	proof := j.Proof
 	proof.By, proof.At = ed.actor.Name, now().Format(time.RFC3339)
@@ -108,7 +111,7 @@ func (ed *edit) prove(step *plan.Step, j *checks.Job, proof plan.Proof) error {
 		return err
 	}
 	proof.Output = plan.Parse(step.Path, data).Step.OutputDigest()
-	err = ed.writeProof(step.Path, proof)
+	err = ed.writeProof(step, step.Path, proof)
 	ed.draft.Finished = append(ed.draft.Finished, step.ID)
 	return err
 }

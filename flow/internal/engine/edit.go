@@ -117,14 +117,21 @@ func (ed *edit) set(file, key string, v *markdown.Value) error {
 	})
 }
 
-// writeProof writes a proof, or removes it if nothing is left of it.
-func (ed *edit) writeProof(file string, proof plan.Proof) error {
+// reparse reads a step as the draft has it, with the requirements that it inherits.
+func reparse(was *plan.Step, file string, data []byte) *plan.Step {
+	step := plan.Parse(file, data).Step
+	step.Serves = was.Serves
+	return step
+}
+
+// writeProof writes the proof of a step that is now at file, or removes it if nothing is left of it.
+func (ed *edit) writeProof(was *plan.Step, file string, proof plan.Proof) error {
 	if proof.Means = ""; proof.Asked != "" {
 		data, err := ed.read(file)
 		if err != nil {
 			return err
 		}
-		if step := plan.Parse(file, data).Step; ed.plan.Asked(step) == proof.Asked {
+		if step := reparse(was, file, data); ed.plan.Asked(step) == proof.Asked {
 			proof.Means = ed.plan.Means(step)
 		}
 	}
@@ -158,7 +165,7 @@ func (ed *edit) dropProof(step *plan.Step) error {
 	if step.Proof == nil {
 		return nil
 	}
-	return ed.writeProof(step.Path, plan.Proof{Tests: step.Proof.Tests})
+	return ed.writeProof(step, step.Path, plan.Proof{Tests: step.Proof.Tests})
 }
 
 func (ed *edit) reopen(step *plan.Step) error {

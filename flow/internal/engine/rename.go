@@ -84,8 +84,8 @@ func (ed *edit) renewProof(was *plan.Step, file string) error {
 		return nil
 	}
 	proof := *was.Proof
-	proof.Asked = ed.plan.Asked(plan.Parse(file, c.New).Step)
-	return ed.writeProof(file, proof)
+	proof.Asked = ed.plan.Asked(reparse(was, file, c.New))
+	return ed.writeProof(was, file, proof)
 }
 
 func refersTo(step *plan.Step, id string) bool {

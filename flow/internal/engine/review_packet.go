@@ -128,6 +128,9 @@ func prose(v *version, doc plan.Role) (string, error) {
 
 func stepLine(step *plan.Step) string {
 	parts := []string{fmt.Sprintf("%s (%s): %s", step.ID, step.Status, step.Title)}
+	if parent := step.PartOf(); parent != nil {
+		parts = append(parts, "part of "+parent.ID)
+	}
 	for _, need := range step.Needs {
 		parts = append(parts, "needs "+need.Step)
 	}

@@ -34,6 +34,7 @@ type StepDetail struct {
 	Why        string          `json:"why"`
 	Kind       plan.Kind       `json:"kind"`
 	NeededBy   []string        `json:"needed_by"`
+	Parts      []string        `json:"parts,omitempty"`
 	Checks     []plan.Check    `json:"checks"`
 	Run        string          `json:"run,omitempty"`
 	Watch      []string        `json:"watch"`
@@ -98,6 +99,9 @@ func detail(p *plan.Plan, step *plan.Step, summary Step, states *plan.States) *S
 		Watch: orEmpty(step.Watch), Acceptance: orEmpty(step.Boxes), Loop: step.Loop, Round: step.Round, Output: step.Output, Proof: step.Proof}
 	for _, user := range p.Users(step) {
 		d.NeededBy = append(d.NeededBy, user.ID)
+	}
+	for _, part := range step.Parts() {
+		d.Parts = append(d.Parts, part.ID)
 	}
 	d.NeededBy = slices.Compact(d.NeededBy)
 	return d

@@ -60,7 +60,10 @@ type Step struct {
 func describeStep(step *plan.Step, states *plan.States, claims lease.Table) Step {
 	out := Step{ID: step.ID, Title: step.Title, State: states.Of(step), Needs: make([]string, len(step.Needs)), Value: states.Value(step),
 		Gate: step.Gate, Serves: make([]string, len(step.Serves)), Path: step.Path, Boxes: len(step.Boxes),
-		Parent: step.Parent.ID, Priority: step.Priority, Labels: step.Labels}
+		Priority: step.Priority, Labels: step.Labels}
+	if parent := step.PartOf(); parent != nil {
+		out.Parent = parent.ID
+	}
 	for i, need := range step.Needs {
 		out.Needs[i] = need.Step
 	}

@@ -117,7 +117,11 @@ func (tx *planTx) finishedJobs(ids []string, standards []plan.Item) ([]*checks.J
 		if err != nil {
 			return nil, err
 		}
-		if wanted[step] = true; step.Status != plan.MarkedDone {
+		if wanted[step] = true; step.FinishesWithParts() {
+			for _, part := range tx.plan.Steps {
+				wanted[part] = wanted[part] || slices.Contains(part.Ancestors(), step)
+			}
+		} else if step.Status != plan.MarkedDone {
 			return nil, fault.New(fault.Usage, fault.NotDone, phrase.Of("`{flow done %s}` runs its checks and finishes it", step.ID), "%s is not finished, so there is nothing to verify", step.ID)
 		}
 	}

@@ -43,7 +43,9 @@ func layoutOf(t reflect.Type, offset uintptr) (l layout) {
 	switch t.Kind() {
 	case reflect.Struct:
 		for member := range t.Fields() {
-			l = append(l, layoutOf(member.Type, offset+member.Offset)...)
+			if member.Tag.Get("cache") != "-" {
+				l = append(l, layoutOf(member.Type, offset+member.Offset)...)
+			}
 		}
 		return l
 	case reflect.Slice, reflect.Pointer:

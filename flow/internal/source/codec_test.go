@@ -38,7 +38,10 @@ func fill(t *testing.T, v reflect.Value, name string, n *int, round int) {
 		}
 	case reflect.Struct:
 		for i := range v.NumField() {
-			fill(t, v.Field(i), name+"."+v.Type().Field(i).Name, n, round)
+			// What is tagged is worked out by plan.Load, and no parsed file has it.
+			if v.Type().Field(i).Tag.Get("cache") != "-" {
+				fill(t, v.Field(i), name+"."+v.Type().Field(i).Name, n, round)
+			}
 		}
 	default:
 		t.Fatalf("%s is a %s: teach the codec and this test about it", name, v.Kind())
@@ -48,7 +51,7 @@ func fill(t *testing.T, v reflect.Value, name string, n *int, round int) {
 // difference names the first field in which two values differ.
 func difference(a, b reflect.Value, name string) string {
 	switch {
-	case reflect.DeepEqual(a.Interface(), b.Interface()):
+	case !a.CanInterface() || reflect.DeepEqual(a.Interface(), b.Interface()):
 		return ""
 	case a.Kind() == reflect.Pointer && !a.IsNil() && !b.IsNil():
 		return difference(a.Elem(), b.Elem(), name)
