@@ -95,6 +95,12 @@ func (e *Engine) Revert(ctx context.Context, rev string) (*Draft, error) {
 	return e.core.Revert(ctx, rev)
 }
 
+// RevertOnly undoes what one revision changed, as a new revision, and keeps all that came after it.
+// If later changes conflict with that, nothing is written. An agent's needs whatever approval its changes do.
+func (e *Engine) RevertOnly(ctx context.Context, rev string) (*Draft, error) {
+	return e.core.RevertOnly(ctx, rev)
+}
+
 // RevertSeen is [Engine.Revert] for someone who was shown the plan at the revision seen, and refuses if it has changed since.
 func (e *Engine) RevertSeen(ctx context.Context, rev, seen string) (*Draft, error) {
 	return e.core.RevertSeen(ctx, rev, seen)

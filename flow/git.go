@@ -52,5 +52,14 @@ func (e *Engine) ConfirmSeen(ctx context.Context, seen string) (*Confirmation, e
 	return e.core.ConfirmSeen(ctx, seen)
 }
 
-// A Confirmation is what a person confirmed.
+// ConfirmFiles keeps, or takes back, the hand edits of some files, and leaves the others as they are. Only a person can.
+// What it takes back of a plan file stays in the history, and of a protected file in a git commit.
+func (e *Engine) ConfirmFiles(ctx context.Context, opts ConfirmOptions) (*Confirmation, error) {
+	return e.core.ConfirmFiles(ctx, opts)
+}
+
+// ConfirmOptions say which hand edits [Engine.ConfirmFiles] is about, and what becomes of them.
+type ConfirmOptions = engine.ConfirmOptions
+
+// A Confirmation is what a person confirmed, or took back.
 type Confirmation = engine.Confirmation

@@ -2,26 +2,87 @@ package main
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/paths"
 )
 
 func confirmCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:               "confirm",
-		Short:             "Accept hand edits that loosen the plan (a person only)",
-		Example:           `  flow confirm`,
-		Args:              takes(0, 0),
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, _ []string) (*view, error) {
-			c, err := p.Confirm(ctx)
-			return show(c, func(p *terminal.Printer, c *flow.Confirmation) {
-				p.Line("confirmed the plan at revision %s", c.Revision)
-				printEffects(p, c.Confirmed, len(c.Confirmed))
-			}), err
+	var opts flow.ConfirmOptions
+	cmd := &cobra.Command{
+		Use:   "confirm [PATH...]",
+		Short: "Keep or take back hand edits that loosen the plan (a person only)",
+		Long: `Keep the hand edits of these files, folders or steps, or of all files, and print their diff.
+With --undo, put the files back as they were last confirmed; with no path, those whose
+edits wait to be confirmed. What is taken back stays in the history.`,
+		Example: `  flow confirm --dry-run
+  flow confirm GOAL.md
+  flow confirm steps/search/STEP.md --undo`,
+		Args: takes(0, -1),
+		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, args []string) (*view, error) {
+			for _, typed := range args {
+				opts.Paths = append(opts.Paths, a.fromWorkingFolder(typed))
+			}
+			c, err := p.ConfirmFiles(ctx, opts)
+			return show(c, func(p *terminal.Printer, c *flow.Confirmation) { printConfirmation(p, c, opts) }), err
 		}),
 	}
+	cmd.Flags().BoolVar(&opts.Undo, "undo", false, "take the edits back")
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "only show the edits")
+	return cmd
 }
+
+// fromWorkingFolder makes a path absolute if it leads to something from where flow was started, as one that the shell completed does.
+func (a *app) fromWorkingFolder(typed string) string {
+	name := typed
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(a.start(), typed)
+	}
+	name, _ = filepath.Abs(name)
+	// A folder of code may well have the name of a step.
+	if info, err := os.Lstat(name); err != nil || typed == "" || info.IsDir() && typed == info.Name() {
+		return planPath(typed)
+	}
+	folder, _ := paths.Resolve(filepath.Dir(name))
+	return filepath.Join(folder, filepath.Base(name))
+}
+
+func printConfirmation(p *terminal.Printer, c *flow.Confirmation, opts flow.ConfirmOptions) {
+	switch {
+	case len(c.Files) == 0 && (opts.DryRun || opts.Undo):
+		p.Line("no hand edit waits to be confirmed")
+	case opts.DryRun:
+		p.Line("edited by hand: %s", someOf(c.Files))
+	case opts.Undo:
+		p.Line("took back the hand edits of %s", someOf(c.Files))
+		printEffects(p, c.Undone, len(c.Undone))
+	case len(opts.Paths) > 0:
+		p.Line("confirmed %s at revision %s", someOf(c.Files), c.Revision)
+	default:
+		p.Line("confirmed the plan at revision %s", c.Revision)
+	}
+	if printEffects(p, c.Confirmed, len(c.Confirmed)); c.Diff != "" {
+		p.Line("")
+		p.Diff(c.Diff)
+	}
+	if c.Before != "" || c.Commit != "" || len(c.Left) > 0 {
+		p.Line("")
+	}
+	if c.Before != "" {
+		p.Line("to have the edits of the plan again: flow revert %s --only", c.Revision)
+	}
+	if c.Commit != "" {
+		p.Line("to have a protected file's edit again: git restore --source %s PATH", shortCommit(c.Commit))
+	}
+	if len(c.Left) > 0 {
+		p.Line("not confirmed yet:")
+		printEffects(p, c.Left, len(c.Left))
+	}
+}
+
+func shortCommit(id string) string { return id[:min(len(id), 10)] }

@@ -15,6 +15,7 @@ func mcpNotForAgents() map[string]string {
 	return map[string]string{
 		"answer":                    "a person's decision",
 		"confirm":                   "a person's decision",
+		"undo":                      "a person's decision",
 		"say":                       "a person's own words",
 		"setup":                     "an agent must not change what guards it",
 		"hook":                      "an agent must not change what guards it",

@@ -9,15 +9,23 @@ import (
 )
 
 func revertCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:               "revert REV",
-		Short:             "Go back to how the plan was at a revision",
-		Long:              `Make the plan's files what they were at a revision. That is a new revision, so it can be undone too.`,
-		Example:           `  flow revert 3f2a9c1e`,
+	var only bool
+	cmd := &cobra.Command{
+		Use:   "revert REV",
+		Short: "Go back to how the plan was at a revision, or undo that one revision",
+		Long: `Make the plan's files what they were at a revision. With --only, undo what that revision
+changed, and keep all that came after it. Either is a new revision, so it can be undone too.`,
+		Example: `  flow revert 3f2a9c1e
+  flow revert 3f2a9c1e --only`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeFirst(revisionIDs),
 		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, args []string) (*view, error) {
+			if only {
+				return draftView(p.RevertOnly(ctx, args[0]))
+			}
 			return draftView(p.Revert(ctx, args[0]))
 		}),
 	}
+	cmd.Flags().BoolVar(&only, "only", false, "undo that one revision, and keep later ones")
+	return cmd
 }

@@ -65,7 +65,7 @@ func commandGroups() []commandGroup {
 			{"compact", compactCommand},
 		}},
 		{"History:", []command{
-			{"log", logCommand}, {"revert", revertCommand}, {"confirm", confirmCommand},
+			{"log", logCommand}, {"undo", undoCommand}, {"revert", revertCommand}, {"confirm", confirmCommand},
 		}},
 		{"Set up:", []command{
 			{"init", initCommand}, {"import", importCommand}, {"export", exportCommand}, {"setup", setupCommand},

@@ -53,6 +53,16 @@ func (a *Account) reviewLastRun(ctx context.Context, e *engine.Engine, last []jo
 	return func(id string) bool { return !doneAtHome[id] }, err
 }
 
+// branchOfLastRun returns nil unless the last run worked on a branch of its own, which has something that the checkout lacks.
+func branchOfLastRun(ctx context.Context, e *engine.Engine, records []journal.Record) *worktree.Worktree {
+	if last := lastRun(records); last != nil && last[0].Branch != "" {
+		if w, err := worktree.For(ctx, e, last[0].Branch); err == nil && w.Matters(ctx) {
+			return w
+		}
+	}
+	return nil
+}
+
 func accountOfBranch(ctx context.Context, w *worktree.Worktree, records []journal.Record) (a *Account, err error) {
 	if err := w.Read(ctx, false, func(e *engine.Engine) (err error) {
 		a, err = accountOf(ctx, e, records)

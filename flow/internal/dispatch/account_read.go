@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/flow/flow/flow/internal/dispatch/worktree"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
@@ -21,11 +20,9 @@ func ReadAccount(ctx context.Context, e *engine.Engine) (*Account, error) {
 	if err != nil {
 		return nil, fault.Wrap(err)
 	}
-	if last := lastRun(records); last != nil && last[0].Branch != "" {
-		if w, err := worktree.For(ctx, e, last[0].Branch); err == nil && w.Matters(ctx) {
-			a, err := accountOfBranch(ctx, w, records)
-			return a, fault.Wrap(err)
-		}
+	if w := branchOfLastRun(ctx, e, records); w != nil {
+		a, err := accountOfBranch(ctx, w, records)
+		return a, fault.Wrap(err)
 	}
 	return accountOf(ctx, e, records)
 }

@@ -171,7 +171,8 @@ func (u *Uncommitted) takeFinish(head *version, id string, written map[string]*C
 		} else if conflict != 0 {
 			continue
 		}
-		for i := 0; file == step.Path && step.Loop == nil && i < len(step.Boxes); i++ {
+		finishes := file == step.Path && step.Loop == nil && plan.Parse(file, data).Step.Status != plan.Todo
+		for i := 0; finishes && i < len(step.Boxes); i++ {
 			doc := markdown.Parse(data)
 			data = doc.Tick(doc.Boxes()[i], true)
 		}

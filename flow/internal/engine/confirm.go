@@ -9,10 +9,19 @@ import (
 	"github.com/flow/flow/revision"
 )
 
-// A Confirmation is what a person confirmed.
+// A Confirmation is what a person confirmed, or took back.
 type Confirmation struct {
 	Revision  string        `json:"revision"`
 	Confirmed []plan.Effect `json:"confirmed"`
+	// The rest is set by [Engine.ConfirmFiles]. Diff leads from the confirmed versions of the Files to the edited ones.
+	Files []string `json:"files,omitzero"`
+	Diff  string   `json:"diff,omitempty"`
+	// Undone is what was taken back, and Left what still waits to be confirmed.
+	Undone []plan.Effect `json:"undone,omitzero"`
+	Left   []plan.Effect `json:"left,omitempty"`
+	// Before is the revision that has the plan's files as they were before an undo, and Commit the git commit that has the protected ones.
+	Before string `json:"before,omitempty"`
+	Commit string `json:"commit,omitempty"`
 }
 
 // HandEdits are all that [Engine.Confirm] would accept.
@@ -77,7 +86,7 @@ func (e *Engine) ConfirmSeen(ctx context.Context, seen string) (*Confirmation, e
 }
 
 func (e *Engine) confirm(ctx context.Context, asSeen func(*HandEdits) bool) (*Confirmation, error) {
-	if err := e.requirePerson("confirm a hand edit", "ask a person to run `{person: flow confirm}`, or undo the edit; `{flow check}` says how else to make it"); err != nil {
+	if err := e.mustBeAbleToConfirm(); err != nil {
 		return nil, err
 	}
 	var result *Confirmation
@@ -89,17 +98,25 @@ func (e *Engine) confirm(ctx context.Context, asSeen func(*HandEdits) bool) (*Co
 		if !asSeen(edits) {
 			return fault.New(fault.Conflict, fault.Stale, "nothing was confirmed; look again", "the hand edits have changed since they were shown")
 		}
-		b, _ := tx.baseline()
-		if err := b.confirmFiles(); err != nil {
-			return err
-		}
-		if err := b.confirmProtected(tx.protectGlobs(tx.plan.Policy())); err != nil {
-			return err
-		}
 		result = &Confirmation{Revision: tx.revision, Confirmed: orEmpty(edits.Effects)}
-		return tx.history.Put(b.state())
+		return tx.confirmAll()
 	})
 	return result, err
+}
+
+func (e *Engine) mustBeAbleToConfirm() error {
+	return e.requirePerson("confirm a hand edit", "ask a person to run `{person: flow confirm}`, or undo the edit; `{flow check}` says how else to make it")
+}
+
+func (tx *planTx) confirmAll() error {
+	b, _ := tx.baseline()
+	if err := b.confirmFiles(); err != nil {
+		return err
+	}
+	if err := b.confirmProtected(tx.protectGlobs(tx.plan.Policy())); err != nil {
+		return err
+	}
+	return tx.history.Put(b.state())
 }
 
 func (b *baseline) confirmFiles() error {

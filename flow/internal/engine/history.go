@@ -68,18 +68,23 @@ func (e *Engine) revert(ctx context.Context, rev string, seen *string) (*Draft, 
 		if ed.draft.Files, err = changesBetween(ed.base, then); err != nil {
 			return err
 		}
-		for path, c := range ed.draft.Files {
-			c.Sealed = true // the proofs are the history's, not the caller's
-			// A step that was only unlinked is still there, and linking it again is enough.
-			if data, err := ed.disk.Read(path); c.Old == nil && err == nil && sameFile(data, c.New) {
-				delete(ed.draft.Files, path)
-			}
-		}
+		ed.sealAsHistory()
 		if log, _ := ed.history.Log(1); then.revision == ed.revision && len(log) > 0 && log[0].Parent != "" {
 			ed.draft.note("the plan is at that revision; to undo it, revert to the one before: {flow revert %s}", log[0].Parent)
 		}
 		return nil
 	})
+}
+
+// sealAsHistory is for a draft that brings earlier versions back. Their proofs are the history's, not the caller's.
+func (ed *edit) sealAsHistory() {
+	for path, c := range ed.draft.Files {
+		c.Sealed = true
+		// A step that was only unlinked is still there, and linking it again is enough.
+		if data, err := ed.disk.Read(path); c.Old == nil && err == nil && sameFile(data, c.New) {
+			delete(ed.draft.Files, path)
+		}
+	}
 }
 
 func changesBetween(before, after *version) (map[string]*Change, error) {

@@ -37,6 +37,9 @@ func (e *Engine) Rebase(ctx context.Context, id string) (*Draft, error) {
 }
 
 func (tx *planTx) rebase(d *draft) error {
+	if err := tx.mustNotBeUndone(d); err != nil {
+		return err
+	}
 	before, substance, oldBase := d.standing(), d.approvedContent(), d.Base
 	if err := d.moveTo(tx.current()); err != nil {
 		return err

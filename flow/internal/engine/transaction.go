@@ -192,6 +192,9 @@ func (tx *planTx) read(path string) ([]byte, error) {
 
 func (tx *planTx) step(id string) (*plan.Step, error) { return findStep(tx.plan, id) }
 
+// FindStep finds a step, or says which was meant.
+func FindStep(p *plan.Plan, id string) (*plan.Step, error) { return findStep(p, id) }
+
 func findStep(p *plan.Plan, id string) (*plan.Step, error) {
 	if step := p.Step(id); step != nil {
 		return step, nil

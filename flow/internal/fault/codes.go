@@ -37,6 +37,7 @@ const (
 	NewerFormat       = "newer-format"
 	NoBox             = "no-box"
 	NoChange          = "no-change"
+	NoCommit          = "no-commit"
 	NoDecision        = "no-decision"
 	NoDissent         = "no-dissent"
 	NoDraft           = "no-draft"

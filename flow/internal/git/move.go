@@ -26,6 +26,8 @@ type Move struct {
 	To      string `json:"to"`
 	// Witness is what the caller needs to tell later whether it has written.
 	Witness string `json:"witness,omitempty"`
+	// Uncommitted is what else the caller needs to finish its write: the part of it that no commit has.
+	Uncommitted json.RawMessage `json:"uncommitted,omitempty"`
 	// Spent is a ref to delete once the branch has moved.
 	Spent  string `json:"spent,omitempty"`
 	Reason string `json:"reason"`

@@ -117,7 +117,12 @@ func (r *Repo) Between(ctx context.Context, from, to string) ([]Delta, error) {
 // Patch returns the unified diff from one commit to another, or its first most bytes and one more.
 // What counts as binary is up to this work tree's attributes, and so not to the change itself.
 func (r *Repo) Patch(ctx context.Context, from, to string, most int) (string, error) {
-	cmd, out := r.command(ctx, "-c", "core.quotePath=false", "diff-tree", "-r", "-p", "--stat=120", "-M", "-D", "-U8", from, to, "--"), &head{left: most + 1}
+	return r.outputUpTo(ctx, most, "-c", "core.quotePath=false", "diff-tree", "-r", "-p", "--stat=120", "-M", "-D", "-U8", from, to, "--")
+}
+
+// outputUpTo returns what git prints, or its first most bytes and one more.
+func (r *Repo) outputUpTo(ctx context.Context, most int, args ...string) (string, error) {
+	cmd, out := r.command(ctx, args...), &head{left: most + 1}
 	cmd.Stdout = out
 	err := explain(ctx, cmd, shutdown.Command(ctx, cmd))
 	return out.text.String(), err

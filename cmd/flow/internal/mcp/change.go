@@ -79,6 +79,7 @@ type editArgs struct {
 	Labels   []string `json:"labels,omitempty"`
 	Set      []string `json:"set,omitempty" about:"KEY=VALUE"`
 	To       string   `json:"to,omitempty"`
+	Only     bool     `json:"only,omitempty"`
 	Keep     *int     `json:"keep,omitempty"`
 }
 
@@ -89,7 +90,7 @@ func editTool() tool {
 func edit(ctx context.Context, c *call, args editArgs) (any, error) {
 	takes := map[string][]string{
 		"add": {"step", "title", "needs", "serves", "checks", "boxes", "text", "parent", "priority", "labels"},
-		"set": {"step", "set"}, "rename": {"step", "to"}, "remove": {"step"}, "revert": {"to"}, "compact": {"keep"},
+		"set": {"step", "set"}, "rename": {"step", "to"}, "remove": {"step"}, "revert": {"to", "only"}, "compact": {"keep"},
 	}[args.Action]
 	if err := only(args, args.Action, takes...); err != nil {
 		return nil, err
@@ -112,6 +113,9 @@ func edit(ctx context.Context, c *call, args editArgs) (any, error) {
 	case "remove":
 		return c.plan.Remove(ctx, args.Step)
 	case "revert":
+		if args.Only {
+			return c.plan.RevertOnly(ctx, args.To)
+		}
 		return c.plan.Revert(ctx, args.To)
 	}
 	return c.plan.Compact(ctx, *cmp.Or(args.Keep, new(-1)))

@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"strings"
 	"time"
@@ -113,15 +114,18 @@ func (c *Checkout) recoverWith(ctx context.Context, mover *git.Mover) error {
 			})
 			return found, err
 		},
-		Write: func(m git.Move, deltas []git.Delta) error { return c.absorb(ctx, m.Reason, deltas) },
+		Write: func(m git.Move, deltas []git.Delta) error { return c.absorb(ctx, m, deltas) },
 	})
 }
 
-// absorb merges into the plan's files what the branch has changed in them.
-func (c *Checkout) absorb(ctx context.Context, message string, deltas []git.Delta) error {
+// absorb merges into the plan's files what the branch has changed in them, and what the move was to write besides.
+func (c *Checkout) absorb(ctx context.Context, m git.Move, deltas []git.Delta) error {
 	changes, err := c.Changes(ctx, deltas)
+	if err == nil && m.Uncommitted != nil {
+		err = json.Unmarshal(m.Uncommitted, &changes)
+	}
 	for err == nil {
-		err = c.engine.Absorb(ctx, message, func(*engine.View) (map[string]*engine.Change, error) { return changes, nil }, func(p *engine.Prepared) error { return p.Write(nil) })
+		err = c.engine.Absorb(ctx, m.Reason, func(*engine.View) (map[string]*engine.Change, error) { return changes, nil }, func(p *engine.Prepared) error { return p.Write(nil) })
 		unfit, conflicts := errors.AsType[*engine.CannotAbsorb](err)
 		if !conflicts {
 			break

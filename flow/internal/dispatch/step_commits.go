@@ -1,0 +1,143 @@
+package dispatch
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/flow/flow/flow/internal/dispatch/checkout"
+	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/plan"
+)
+
+// A stepCommit is a commit that landed a step.
+type stepCommit struct {
+	git.Logged
+	// code are its changes but for those to the plan's files, and ofPlan those.
+	code, ofPlan []git.Delta
+	// undoneBy is the commit that took it back, or "".
+	undoneBy string
+}
+
+// A gitPast is what the branch's history says of a plan's steps. It goes by the commits' messages, which outlast a rebase.
+type gitPast struct {
+	*checkout.Checkout
+	plan    *plan.Plan
+	renames []*plan.Memo
+	// logged are the commits that concern any step, newest first.
+	logged []git.Logged
+}
+
+// readGitPast reads the history without the plan's lock, since that can take a while. Outside git it is empty.
+func readGitPast(ctx context.Context, e *engine.Engine) (g *gitPast, err error) {
+	g = &gitPast{}
+	if err := e.View(ctx, func(v *engine.View) (err error) {
+		g.plan = v.Plan
+		g.Checkout, err = checkout.Find(ctx, v, e, nil)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	if g.Repo == nil {
+		return g, nil
+	}
+	for _, m := range g.plan.Memos {
+		if m.Was != "" {
+			g.renames = append(g.renames, m)
+		}
+	}
+	g.logged, err = g.Repo.StepCommits(ctx, g.Repo.Head)
+	return g, err
+}
+
+// presentID returns the id that a step has now, if it had this one at that time.
+func (g *gitPast) presentID(id string, at time.Time) string {
+	for _, m := range g.renames {
+		if renamed, err := time.Parse(time.RFC3339, m.Time); m.Was == id && (err != nil || !renamed.Before(at.Truncate(time.Second))) {
+			return m.About
+		}
+	}
+	return id
+}
+
+// commitsOf returns each landing of a step, newest first.
+func (g *gitPast) commitsOf(ctx context.Context, id string) (commits []stepCommit, err error) {
+	revertedBy, undoneBy := map[string]string{}, ""
+	for _, logged := range g.logged {
+		c := stepCommit{Logged: logged}
+		for prefix, by := range revertedBy { // git may have shortened the id
+			if strings.HasPrefix(c.ID, prefix) {
+				c.undoneBy = by
+			}
+		}
+		for _, target := range c.Reverts {
+			if c.undoneBy == "" && len(target) >= 7 {
+				revertedBy[target] = c.ID
+			}
+		}
+		names := func(then string) bool { return g.presentID(then, c.Time) == id }
+		lands, undoes := slices.ContainsFunc(c.Steps, names), slices.ContainsFunc(c.Undoes, names)
+		if !lands && !undoes {
+			continue
+		}
+		if err := g.readChanges(ctx, &c); err != nil {
+			return nil, err
+		} else if g.ofAnotherPlan(c) {
+			continue
+		}
+		if undoes && !lands && c.undoneBy == "" {
+			undoneBy = c.ID
+		}
+		if c.undoneBy == "" {
+			c.undoneBy = undoneBy
+		}
+		if lands {
+			commits = append(commits, c)
+		}
+	}
+	return commits, nil
+}
+
+func (g *gitPast) readChanges(ctx context.Context, c *stepCommit) error {
+	if c.Parent == "" {
+		return nil
+	}
+	deltas, err := g.Repo.Between(ctx, c.Parent, c.ID)
+	for _, d := range deltas {
+		if file, inside := strings.CutPrefix(d.Path, g.Repo.Prefix); inside && engine.IsPlanFile(g.plan, file) {
+			c.ofPlan = append(c.ofPlan, d)
+		} else {
+			c.code = append(c.code, d)
+		}
+	}
+	return err
+}
+
+// ofAnotherPlan reports whether a commit is for a step of the same id in another plan of the repository.
+func (g *gitPast) ofAnotherPlan(c stepCommit) bool {
+	return c.ofPlan == nil && slices.ContainsFunc(c.code, func(d git.Delta) bool {
+		id := path.Base(path.Dir(d.Path))
+		return plan.RoleOf(d.Path) == plan.StepFile && (slices.Contains(c.Steps, id) || slices.Contains(c.Undoes, id))
+	})
+}
+
+func standing(commits []stepCommit) []stepCommit {
+	return slices.DeleteFunc(slices.Clone(commits), func(c stepCommit) bool { return c.undoneBy != "" })
+}
+
+// keptWork returns the work on a step that is not merged, and its branch.
+func (g *gitPast) keptWork(ctx context.Context, id string) (work git.Work, branch string) {
+	for _, id := range append([]string{id}, formerIDs(g.plan, id)...) {
+		if g.Repo == nil {
+			break
+		} else if work = g.Repo.KeptWork(ctx, g.Ref(id)); work.Commit != "" {
+			return work, checkout.ShortRef(g.Ref(id))
+		}
+	}
+	return git.Work{}, ""
+}
+
+func shortCommit(id string) string { return id[:min(len(id), 10)] }
