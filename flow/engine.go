@@ -29,8 +29,18 @@ func Open(dir string, actor Actor) (*Engine, error) {
 	return &Engine{core}, nil
 }
 
+// Find is [Open], and also looks below dir if there is no plan above: it opens the only plan in plans/,
+// and otherwise its error lists the plans that it saw.
+func Find(ctx context.Context, dir string, actor Actor) (*Engine, error) {
+	core, err := engine.Find(ctx, dir, actor)
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{core}, nil
+}
+
 // Init starts a plan in dir, from a built-in template ("minimal" if empty) or the plan in a folder.
-// It never overwrites a file, and refuses a folder that has a plan.
+// It never overwrites a file, and refuses a folder that has a plan. A plan that is started inside another extends it.
 func Init(ctx context.Context, dir, template string, actor Actor) (*Created, error) {
 	return engine.Init(ctx, dir, template, actor)
 }

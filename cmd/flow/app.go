@@ -65,7 +65,7 @@ func (a *app) actor() flow.Actor {
 }
 
 func (a *app) open() (*flow.Engine, error) {
-	engine, err := flow.Open(worker.Plan(context.Background(), a.start(), a.getenv), a.actor())
+	engine, err := flow.Find(context.Background(), worker.Plan(context.Background(), a.start(), a.getenv), a.actor())
 	if err == nil {
 		a.planDir = engine.Dir()
 	}

@@ -17,7 +17,8 @@ func initCommand(a *app) *cobra.Command {
 		Use:   "init [DIR]",
 		Short: "Start a plan; never overwrites",
 		Example: `  flow init
-  flow init .agent --template feature`,
+  flow init .agent --template feature
+  flow init plans/search`,
 		Args:              takes(0, 1),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE: a.do(func(ctx context.Context, args []string) (*view, error) {
@@ -38,6 +39,10 @@ func initCommand(a *app) *cobra.Command {
 				}
 				for _, file := range c.Kept {
 					p.Line("  kept    %s", file)
+				}
+				if c.Extends != "" {
+					p.Line("It extends the plan in %s: it takes that plan's rules, and runs its commands there. To make it stand alone, remove extends from IMPLEMENTATION.md.", c.Extends)
+					p.Line("Work on it from its own folder, or with -C %s", dir)
 				}
 				p.Line("Write the goal in GOAL.md, then add steps with: flow add ID --check COMMAND")
 				p.Line("Commit the plan to git: from then on, only a person can loosen it.")

@@ -73,6 +73,7 @@ func Compare(before, after *Plan, origin Origin) []Effect {
 	c := &comparison{old: before, new: after, origin: origin, oldVersions: map[string]*Step{}, renamed: map[string]string{},
 		results: Given{Finished: map[string]json.RawMessage{}, reopened: map[string]bool{}}}
 	c.documents()
+	c.ancestors()
 	c.entries()
 	c.steps()
 	if c.graphChanged {
@@ -113,7 +114,7 @@ func (c *comparison) documents() {
 			continue
 		}
 		paths[f.Path] = true
-		switch RoleOf(f.Path) {
+		switch roleByName(f.Path) {
 		case WorkflowFile:
 			c.add(PlanClass, f.Path, Pos{}, "%s is %s", f.Path, verbFor(before, after))
 		case ProgressFile, ArchiveFile:
@@ -135,7 +136,7 @@ func verbFor(before, after *File) string {
 }
 
 func (c *comparison) protectedDocument(path string, before, after *File) {
-	role := RoleOf(path)
+	role := roleByName(path)
 	if before == nil || after == nil {
 		c.add(ProtectedClass, path, Pos{}, "%s is %s", path, verbFor(before, after)).Everywhere = role != VoiceFile
 		return

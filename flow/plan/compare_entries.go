@@ -28,6 +28,7 @@ const ProgressHeading = "# Progress\n"
 func (c *comparison) entries() {
 	for _, was := range c.old.Memos {
 		switch now := c.new.memos[was.ID]; {
+		case c.old.inherits(was):
 		case now == nil:
 			e := c.add(ProtectedClass, was.File, Pos{}, "%s %s is removed: %s", was.Kind, was.ID, shorten(was.Text))
 			e.Step, e.Entry = was.About, was.ID
@@ -40,7 +41,7 @@ func (c *comparison) entries() {
 		}
 	}
 	for _, m := range c.new.Memos {
-		if c.old.memos[m.ID] != nil {
+		if c.old.memos[m.ID] != nil || c.new.inherits(m) {
 			continue
 		}
 		class, text := ProgressClass, fmt.Sprintf("%s %s is added", m.Kind, m.ID)

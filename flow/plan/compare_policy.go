@@ -32,7 +32,7 @@ func (p Policy) settings() [][2]string {
 		{"review.done", strconv.FormatBool(p.ReviewDone)}, {"review.started", strconv.FormatBool(p.StartedOnly)},
 		{"roles", strings.Join(mapSlice(p.Roles, role), ", ")}, {"protect", strings.Join(p.Protect, ", ")},
 		{"tests", strings.Join(p.Tests, ", ")}, {"evidence", string(p.Evidence)},
-		{"claims.remote", p.Remote}, {"run.setup", p.Run.Setup}, {"run.notify", p.Run.Notify},
+		{"extends", p.Extends}, {"claims.remote", p.Remote}, {"run.setup", p.Run.Setup}, {"run.notify", p.Run.Notify},
 		{"run.sandbox", p.Run.Sandbox}, {"run.wrap", p.Run.Wrap}, {"run.deliver", p.Run.Deliver},
 		{"budget.step", p.Run.StepBudget.describe()}, {"budget.run", p.Run.RunBudget.describe()},
 	}

@@ -38,13 +38,17 @@ type File struct {
 
 	// Meaning is Text without the formatting. It is set for the documents that only a person may change.
 	Meaning Sum
+
+	// Front is the front matter of IMPLEMENTATION.md, which is read again together with what it inherits.
+	Front     string
+	ExtendsAt Pos
 }
 
 // Parse reads one plan file. What is wrong with it is in the result's Problems.
 func Parse(path string, data []byte) *File {
 	r := &reader{file: &File{Path: path, Digest: sha256.Sum256(data)}, doc: markdown.Parse(data)}
 	r.documentProblems()
-	role := RoleOf(path)
+	role := roleByName(path)
 	if role != StepFile {
 		r.file.Text = sumText(r.doc.Text)
 	}
@@ -62,6 +66,7 @@ func Parse(path string, data []byte) *File {
 	case VoiceFile:
 		r.items('V')
 	case RulesFile:
+		r.file.Front = strings.Clone(r.doc.Text[:r.doc.Body])
 		r.policy()
 	case ProgressFile, ArchiveFile:
 		r.entries()

@@ -11,7 +11,7 @@ import (
 const MaxSteps = 100_000
 
 // A Source is somewhere that a plan's files are: a folder, git's index, an old revision.
-// Paths are slash-separated and relative to the plan's folder.
+// Paths are slash-separated and relative to the plan's folder. They start with ".." only for a plan that extends another.
 type Source interface {
 	// List returns what is in a folder ("" for the plan's own), in any order, or nothing if there is no such folder.
 	List(folder string) ([]Name, error)
@@ -32,6 +32,7 @@ type Name struct {
 func Load(src Source) (*Plan, error) {
 	l := &loader{src: src, listings: map[string]*listing{}, plan: &Plan{}}
 	l.documents()
+	l.ancestors(StandardsFile, RulesFile, ProgressFile, ArchiveFile)
 	l.steps()
 	if l.err != nil {
 		return nil, l.err
@@ -108,20 +109,26 @@ func (l *loader) files(paths []string) []*File {
 }
 
 func (l *loader) documents() {
+	if n, _ := l.list("").find("flow.json"); n.Name == "flow.json" {
+		l.plan.problems.add(Warning, "unimported-graph", n.Name, Pos{}, "carry them over with `{flow import . --into NEW}`, or delete the file if the Markdown says it all",
+			"flow does not read this file, which may hold edges that the Markdown lacks")
+	}
+	l.readDocuments(l.plan, "")
+}
+
+// readDocuments gives a plan the documents in a folder: all of them, or those with these roles.
+func (l *loader) readDocuments(p *Plan, folder string, roles ...Role) {
 	var paths []string
-	for _, n := range l.list("").names {
-		if RoleOf(n.Name) != "" {
-			paths = append(paths, n.Name)
-		} else if n.Name == "flow.json" {
-			l.plan.problems.add(Warning, "unimported-graph", n.Name, Pos{}, "carry them over with `{flow import . --into NEW}`, or delete the file if the Markdown says it all",
-				"flow does not read this file, which may hold edges that the Markdown lacks")
+	for _, n := range l.list(folder).names {
+		if role := RoleOf(n.Name); role != "" && (roles == nil || slices.Contains(roles, role)) {
+			paths = append(paths, path.Join(folder, n.Name))
 		}
 	}
-	l.plan.documents = slices.DeleteFunc(l.files(paths), func(f *File) bool { return f == nil })
-	l.plan.roles = map[Role]*File{}
-	for _, f := range l.plan.documents {
-		if role := RoleOf(f.Path); l.plan.roles[role] == nil || f.Path == string(role) {
-			l.plan.roles[role] = f
+	p.documents = slices.DeleteFunc(l.files(paths), func(f *File) bool { return f == nil })
+	p.roles = map[Role]*File{}
+	for _, f := range p.documents {
+		if role := roleByName(f.Path); p.roles[role] == nil || path.Base(f.Path) == string(role) {
+			p.roles[role] = f
 		}
 	}
 }

@@ -42,7 +42,7 @@ func (p *Plan) Memo(id string) *Memo { return p.memos[id] }
 func (p *Plan) indexEntries() {
 	var files []*File
 	for _, f := range p.documents {
-		if RoleOf(f.Path) == ArchiveFile {
+		if roleByName(f.Path) == ArchiveFile {
 			files = append(files, f)
 		}
 	}
@@ -56,10 +56,16 @@ func (p *Plan) indexEntries() {
 	}
 	memos := make([]Memo, 0, count)
 	p.memos = make(map[string]*Memo, count)
+	for _, m := range p.inheritedMemos {
+		p.memos[m.ID], p.Memos = m, append(p.Memos, m)
+	}
 	for _, f := range files {
 		for i := range f.Entries {
 			e := &f.Entries[i]
-			if first := p.memos[e.ID]; first != nil {
+			if first := p.memos[e.ID]; first != nil && p.inherits(first) {
+				// The plan was copied from the one that it extends, and its own entry stands.
+				p.Memos = slices.DeleteFunc(p.Memos, func(m *Memo) bool { return m == first })
+			} else if first != nil {
 				// A git merge can bring the same entry in twice, which does no harm.
 				if !sameEntry(first.Entry, e) {
 					p.problems.add(Error, "duplicate-id", e.File, e.pos(), "keep the original, and add the other with `{flow note}`", "two different entries are called %s", e.ID)
@@ -160,10 +166,12 @@ func (p *Plan) Claimants() map[string][]string {
 		}
 	}
 	for _, r := range p.Items(GoalFile) {
-		claim(r.ID, r.Text)
+		if !r.Inherited() {
+			claim(r.ID, r.Text)
+		}
 	}
 	for _, m := range p.Memos {
-		if (m.Kind == Decision || m.Kind == Answer) && m.Current() {
+		if (m.Kind == Decision || m.Kind == Answer) && m.Current() && !m.Inherited() {
 			claim(m.ID, m.Text)
 		}
 	}

@@ -26,6 +26,12 @@ type Plan struct {
 	memos     map[string]*Memo
 	problems  problemList
 
+	ancestors      []ancestor // the nearest first
+	inheritedMemos []*Memo
+	// policy and listed stand in for what the documents say, once something is added from elsewhere.
+	policy *Policy
+	listed map[Role][]Item
+
 	// The graph, by index into Steps.
 	index          map[string]int
 	needs          [][]int // parallel to each step's Needs; -1 for an unknown step
@@ -65,8 +71,11 @@ func (p *Plan) Title() string {
 	return ""
 }
 
-// Policy returns what IMPLEMENTATION.md asks for, or the default.
+// Policy returns what IMPLEMENTATION.md asks for, with what it inherits, or the default.
 func (p *Plan) Policy() Policy {
+	if p.policy != nil {
+		return *p.policy
+	}
 	if f := p.Document(RulesFile); f != nil && f.Policy != nil {
 		return *f.Policy
 	}
@@ -74,7 +83,11 @@ func (p *Plan) Policy() Policy {
 }
 
 // Items returns the requirements of GoalFile, the standards of StandardsFile or the words of VoiceFile.
+// Inherited must-nots and standards come after the plan's own.
 func (p *Plan) Items(role Role) []Item {
+	if items, listed := p.listed[role]; listed {
+		return items
+	}
 	if f := p.Document(role); f != nil {
 		return f.Items
 	}
@@ -139,6 +152,7 @@ func (p *Plan) build(links []resolvedLink, stepFiles []*File) {
 		p.problems = append(p.problems, f.Problems...)
 	}
 	p.indexItems()
+	p.inherit()
 	p.indexEntries()
 	p.orderSteps(links, stepFiles)
 	p.connect()
@@ -150,7 +164,7 @@ func (p *Plan) build(links []resolvedLink, stepFiles []*File) {
 func (p *Plan) indexItems() {
 	p.items = make(map[string]*Item, len(p.Items(GoalFile))+len(p.Items(VoiceFile)))
 	for _, f := range p.documents {
-		role := RoleOf(f.Path)
+		role := roleByName(f.Path)
 		if used := p.Document(role); used != f && role != ArchiveFile {
 			p.problems.add(Error, "duplicate-file", f.Path, Pos{}, "merge the two into one", "this file and %s both stand for %s", used.Path, role)
 			continue

@@ -38,6 +38,8 @@ type Policy struct {
 	Remote string
 	// Run is how `flow run` works.
 	Run RunConfig
+	// Extends is the way to the plan that this one takes its rules from, as it is written; "" for none.
+	Extends string
 	// Unreadable is set when the front matter has errors. Only a person can approve then.
 	Unreadable bool
 }
@@ -99,6 +101,8 @@ func (r *reader) policy() {
 		switch field.Key {
 		case "review":
 			r.reviewPolicy(p, field.Value)
+		case "extends":
+			r.extends(p, field.Value)
 		case "protect":
 			p.Protect = r.globs("protect", field.Value)
 		case "tests":
@@ -115,7 +119,7 @@ func (r *reader) policy() {
 			r.budgets(&p.Run, field)
 		case "roles":
 		default:
-			if meant := nearest(field.Key, slices.Values([]string{"review", "protect", "roles", "budget", "claims", "evidence"})); meant != "" && !strings.EqualFold(field.Key, "project") {
+			if meant := nearest(field.Key, slices.Values([]string{"review", "protect", "roles", "budget", "claims", "evidence", "extends"})); meant != "" && !strings.EqualFold(field.Key, "project") {
 				r.problems.add(Warning, "unknown-key", r.file.Path, r.pos(field.KeySpan), "", "flow does not read %q, so it has no effect", field.Key)
 				r.problems.suggest(meant)
 			}

@@ -27,6 +27,7 @@ func policyKeys() []Key {
 				{Name: "window", Help: "How many tokens its model can hold, such as 200k.", Type: amountType},
 			}},
 		}},
+		{Name: "extends", Help: "The folder of another plan, such as ../.. This plan takes its standards, rules, policy, must-nots and decisions, and runs commands where it does.", Type: textType},
 		{Name: "tests", Help: "Globs of the test files. Without them, the usual names in the common languages count.", Type: textType, List: true},
 		{Name: "evidence", Help: "The least grade that an agent's finish needs.", Type: textType, Values: []string{"proven", "checked", "reviewed", "claimed"}},
 		{Name: "protect", Help: "Globs of other files. Changing or deleting one counts as loosening the plan.", Type: textType, List: true},

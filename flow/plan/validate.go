@@ -148,7 +148,8 @@ func (p *Plan) requirementHint(id string) phrase.Text {
 	if strings.ContainsAny(id, ",，、") {
 		return "write several ids as a list: [R1, R2]"
 	}
-	if known := p.Items(GoalFile); len(known) > 0 {
+	if goal := p.Document(GoalFile); goal != nil && len(goal.Items) > 0 {
+		known := goal.Items
 		return phrase.Of("GOAL.md has %s, from %s to %s", phrase.Count(len(known), "requirement"), known[0].ID, known[len(known)-1].ID)
 	}
 	return "write requirements in GOAL.md as list items: - R1: text"

@@ -74,6 +74,7 @@ func (x *Index) Write(in Request) Brief {
 		{name: "preface", text: preface},
 		w.goal(),
 		w.mustNots(),
+		w.inherited(),
 		w.document("standards", "Standards", plan.StandardsFile),
 		w.document("rules", "Working rules", plan.RulesFile),
 		w.decisionsFor("decisions", "Decisions for the whole plan", ""),

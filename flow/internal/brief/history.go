@@ -148,7 +148,7 @@ func (q *quoter) entry(m *plan.Memo) string {
 
 // claimedWords quotes the user under a decision that claims their words, which would otherwise take them out of sight.
 func (q *quoter) claimedWords(m *plan.Memo) (text string) {
-	if !binding(m) {
+	if !binding(m) || m.Inherited() {
 		return ""
 	}
 	quoted := map[string]bool{}

@@ -3,6 +3,7 @@ package brief
 import (
 	"fmt"
 	"maps"
+	"path"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -151,4 +152,4 @@ func word(name string) string {
 	return "'" + strings.ReplaceAll(visible(name), "'", `'\''`) + "'"
 }
 
-func (in Input) path(file string) string { return word(in.Folder + file) }
+func (in Input) path(file string) string { return word(path.Join(in.Folder, file)) }

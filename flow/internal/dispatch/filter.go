@@ -77,6 +77,8 @@ func (r *run) forbids(v *engine.View, d git.Delta, protect []string) string {
 	switch {
 	case slices.ContainsFunc(strings.Split(d.Path, "/"), func(name string) bool { return strings.EqualFold(name, ".flow") }):
 		return "is in flow's own folder"
+	case v.InAncestor(r.checkout.Repo, d.Path):
+		return "belongs to the plan that this one extends"
 	case r.agent.ProjectDir() != r.agent.Dir() && !strings.Contains(file, "/") && plan.RoleOf(file).Marks():
 		return "would hide the plan in " + filepath.Base(r.agent.Dir())
 	case r.checkout.IsPlanFile(v, d.Path):

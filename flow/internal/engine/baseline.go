@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 	"sync"
 
@@ -95,7 +96,7 @@ type baselineState struct {
 
 func (b *baseline) findLoosened() ([]plan.Effect, error) {
 	tx := b.tx
-	if b.repo == nil && len(b.Files) == 0 && tx.history.Head() == tx.revision {
+	if b.repo == nil && len(b.Files) == 0 && tx.history.Head() == tx.revision && tx.plan.Policy().Extends == "" {
 		return nil, nil
 	}
 	confirmed, err := b.version()
@@ -168,6 +169,7 @@ func (b *baseline) load(instead func(path string, o *override) (data []byte, use
 	default:
 		return nil, nil
 	}
+	base.Outside = b.outside()
 	overlay, held := source.Overlay{Base: base, Changed: map[string]*plan.File{}}, map[string][]byte{}
 	for path, o := range b.Files {
 		data, use := o.Data, o.Held
@@ -217,7 +219,7 @@ func (tx *planTx) policies() ([]plan.Policy, error) {
 		return nil, err
 	}
 	loosened, err := b.loosened()
-	if slices.ContainsFunc(loosened, func(e plan.Effect) bool { return plan.RoleOf(e.File) == plan.RulesFile }) {
+	if slices.ContainsFunc(loosened, func(e plan.Effect) bool { return plan.RoleOf(path.Base(e.File)) == plan.RulesFile }) {
 		confirmed, _ := b.version()
 		policies = append(policies, confirmed.plan.Policy())
 	}

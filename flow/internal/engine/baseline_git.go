@@ -27,8 +27,12 @@ func blobAt(entries []git.Entry, path string) string {
 	return ""
 }
 
+// gitTree returns the plan among git's entries. The plans that it extends are as HEAD has them.
 func (tx *planTx) gitTree(repo *git.Repo, entries []git.Entry) *source.Tree {
-	return source.Git(entries, repo.Prefix, tx.disk, func(wanted []git.Entry) ([][]byte, error) { return tx.recent.Contents(tx.ctx, repo, wanted...) })
+	around := tx.aroundAt(repo, repo.Head)
+	tree := source.Git(entries, repo.Prefix, tx.disk, around.Contents)
+	tree.Outside = around
+	return tree
 }
 
 // blobOf returns git's id for a file's bytes, or "" for no file.

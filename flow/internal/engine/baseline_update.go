@@ -112,6 +112,13 @@ func (b *baseline) confirm(path string, data []byte, recorded bool) {
 
 // pin starts the baseline of a plan that git does not track.
 func (b *baseline) pin() error {
+	if err := b.pinOwn(); err != nil || !b.Pinned {
+		return err
+	}
+	return b.tx.pinAncestors()
+}
+
+func (b *baseline) pinOwn() error {
 	if b.repo != nil {
 		return nil
 	} else if b.Pinned {

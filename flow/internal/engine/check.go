@@ -126,14 +126,14 @@ func (tx *planTx) rescued() ([]plan.Diagnostic, error) {
 	return warnings, err
 }
 
-func (e scope) unconfirmedDiagnostics(p *plan.Plan, effects []plan.Effect, severity plan.Severity) []plan.Diagnostic {
+func (tx *planTx) unconfirmedDiagnostics(p *plan.Plan, effects []plan.Effect, severity plan.Severity) []plan.Diagnostic {
 	var diagnostics []plan.Diagnostic
 	for _, effect := range effects {
 		// Leave it out if the plan already has an error about the same thing.
 		step := p.Step(effect.Step)
 		unproven := step != nil && step.Checked() && step.Status == plan.MarkedDone && step.Proof == nil && effect.Pos == step.StatusAt
-		if step == nil || !step.Unreadable && (e.actor.Agent || !unproven) {
-			d := warning("unconfirmed", effect.File, effect.Pos, e.unconfirmedHint(effect), "unconfirmed hand edit: %s", effect.Text)
+		if step == nil || !step.Unreadable && (tx.actor.Agent || !unproven) {
+			d := warning("unconfirmed", effect.File, effect.Pos, tx.unconfirmedHint(effect), "unconfirmed hand edit: %s", effect.Text)
 			d.Severity = severity
 			diagnostics = append(diagnostics, d)
 		}
@@ -141,9 +141,13 @@ func (e scope) unconfirmedDiagnostics(p *plan.Plan, effects []plan.Effect, sever
 	return diagnostics
 }
 
-func (e scope) unconfirmedHint(effect plan.Effect) phrase.Text {
-	switch {
-	case !e.actor.Agent:
+func (tx *planTx) unconfirmedHint(effect plan.Effect) phrase.Text {
+	switch folder := tx.ancestorOf(effect.File); {
+	case folder != "" && !tx.actor.Agent:
+		return phrase.Of("if you made this edit there is nothing to do: committing it to git confirms it, and so does `{flow confirm -C %s}`", fromHere(tx.planAt(folder).dir))
+	case folder != "":
+		return phrase.Of("if you made this edit, undo it, and propose it to the plan that this one extends; if a person did, ask them to run `{person: flow confirm -C %s}`", fromHere(tx.planAt(folder).dir))
+	case !tx.actor.Agent:
 		return "if you made this edit there is nothing to do: committing it to git confirms it, and so does `{flow confirm}`"
 	case plan.RoleOf(effect.File) == "": // a protected file, which no draft can change
 		return phrase.Of("put the file back as it was; if it has to change, leave it changed and run `{flow ask %s}`, so that a person can run `{person: flow confirm}`",
@@ -201,7 +205,9 @@ func (tx *planTx) planInCommit(repo *git.Repo, commit string) (*plan.Plan, error
 	if err != nil {
 		return nil, err
 	}
-	return plan.Load(tx.gitTree(repo, entries))
+	tree := tx.gitTree(repo, entries)
+	tree.Outside = tx.aroundAt(repo, commit)
+	return plan.Load(tree)
 }
 
 // planMovedFrom returns a plan that a commit has in a folder where there is none now, or nil.
@@ -212,7 +218,7 @@ func (tx *planTx) planMovedFrom(repo *git.Repo, commit string) (*plan.Plan, erro
 		if folder, name := path.Split(e.Path); plan.RoleOf(name).Marks() {
 			if still, _ := isPlan(filepath.Join(repo.Top, folder)); !still {
 				there := *repo
-				there.Prefix = folder
+				there.Prefix, there.Head = folder, commit
 				return plan.Load(tx.gitTree(&there, entries))
 			}
 		}

@@ -3,7 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
-	"path/filepath"
+	"maps"
 
 	"github.com/flow/flow/flow/internal/brief"
 	"github.com/flow/flow/flow/internal/fault"
@@ -98,8 +98,13 @@ func (tx *planTx) loadBriefIndex() (*brief.Index, error) {
 	for id, claim := range claims {
 		in.Holders[id] = claim.Holder
 	}
-	if filepath.Base(tx.dir) == agentFolder {
-		in.Folder = agentFolder + "/"
+	in.Folder = tx.planPrefix()
+	for _, role := range []plan.Role{plan.StandardsFile, plan.RulesFile} {
+		texts, err := tx.inheritedText(role)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(in.Texts, texts)
 	}
 	for _, role := range []plan.Role{plan.WorkflowFile, plan.GoalFile, plan.StandardsFile, plan.RulesFile, plan.ProgressFile} {
 		path := PathOf(tx.plan, role)

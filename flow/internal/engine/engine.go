@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/flow/flow/flow/internal/checks"
@@ -36,6 +37,8 @@ type scope struct {
 	dir   string
 	actor Actor
 	store *revision.Store
+	// work is where commands run, as of the last look at the plan.
+	work *atomic.Pointer[string]
 	// home is the plan in the user's checkout, if this is a run's copy of it on another branch.
 	home *Engine
 	memory
@@ -97,19 +100,11 @@ func newEngine(dir string, actor Actor) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{scope: scope{dir: dir, actor: actor, store: revision.Open(dir)}.byDescent(), ask: role.Ask}, nil
+	return &Engine{scope: scope{dir: dir, actor: actor, store: revision.Open(dir), work: &atomic.Pointer[string]{}}.byDescent(), ask: role.Ask}, nil
 }
 
 // Dir returns the plan's folder. Paths in results are relative to it.
 func (e *Engine) Dir() string { return e.dir }
-
-// workDir is where checks run, and what watch and protect globs are relative to.
-func (e scope) workDir() string {
-	if filepath.Base(e.dir) == agentFolder {
-		return filepath.Dir(e.dir)
-	}
-	return e.dir
-}
 
 func (e scope) storePath(name string) string { return filepath.Join(e.dir, ".flow", name) }
 

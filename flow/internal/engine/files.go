@@ -96,25 +96,6 @@ func (tx *planTx) projectInIndex(repo *git.Repo, staged []git.Entry, p *plan.Pla
 	}
 }
 
-// workPrefix is the work folder's path in the repository.
-func (e scope) workPrefix(repo *git.Repo) string {
-	if e.workDir() == e.dir {
-		return repo.Prefix
-	}
-	return strings.TrimSuffix(repo.Prefix, agentFolder+"/")
-}
-
-// inPlan turns a path from the work folder into one from the plan's folder.
-func (e scope) inPlan(file string) string {
-	if e.workDir() == e.dir {
-		return file
-	}
-	if inside, ok := strings.CutPrefix(file, agentFolder+"/"); ok {
-		return inside
-	}
-	return "../" + file
-}
-
 // match returns the files that the globs name, in order, with their digests. Plan files are
 // left out: they have rules of their own, and a proof could never cover the file that holds it.
 func (p *project) match(patterns []string) ([]string, map[string]string, error) {
@@ -128,7 +109,7 @@ func (p *project) match(patterns []string) ([]string, map[string]string, error) 
 			if err != nil {
 				return nil, nil, err
 			}
-			p.found[glob] = slices.DeleteFunc(found, func(file string) bool { return p.plan.File(p.tx.inPlan(file)) != nil })
+			p.found[glob] = slices.DeleteFunc(found, func(file string) bool { return p.isPlanFile(file) })
 		}
 		files = append(files, p.found[glob]...)
 	}
@@ -140,6 +121,12 @@ func (p *project) match(patterns []string) ([]string, map[string]string, error) 
 		p.summed[unsummed[i]] = sum
 	}
 	return files, p.summed, err
+}
+
+// isPlanFile reports whether a path from the work folder is a file of the plan, or of one that it extends.
+func (p *project) isPlanFile(file string) bool {
+	file = p.tx.inPlan(file)
+	return p.plan.File(file) != nil || p.tx.ancestorOf(file) != ""
 }
 
 // watched digests the files that a step watches, or returns "" if it has no globs.

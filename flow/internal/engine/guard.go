@@ -54,7 +54,7 @@ func (e *Engine) CheckWrite(ctx context.Context, path string) error {
 	switch {
 	case paths.Within(path, e.dir):
 		return directWrite(phrase.Of("%s holds the whole plan", path), "PATH")
-	case folder != e.dir && folder == e.workDir() && plan.RoleOf(name).Marks():
+	case folder != e.dir && folder == projectOf(e.dir) && plan.RoleOf(name).Marks():
 		return directWrite(phrase.Of("%s would hide the plan in "+agentFolder+"/", name), string(plan.RoleOf(name)))
 	case name == "pre-commit" && e.isHook(ctx, path):
 		return e.actor.CheckGuardChange()

@@ -21,10 +21,12 @@ type Created struct {
 	Files    []string `json:"files"`
 	// Kept are files that were there already, and were left as they are.
 	Kept []string `json:"kept"`
+	// Extends is the way to the plan that this one extends, since it was started inside that one.
+	Extends string `json:"extends,omitempty"`
 }
 
 // Init starts a plan in dir, from a built-in template ("minimal" if empty) or the plan in a folder.
-// It never overwrites a file, and refuses a folder that has a plan.
+// It never overwrites a file, and refuses a folder that has a plan. A plan that is started inside another extends it.
 func Init(ctx context.Context, dir, template string, actor Actor) (*Created, error) {
 	files, err := templateFiles(template)
 	if err != nil {
@@ -56,13 +58,19 @@ func Init(ctx context.Context, dir, template string, actor Actor) (*Created, err
 	if err != nil {
 		return nil, err
 	}
+	extends, err := e.extendPlanAbove(files)
+	if err != nil {
+		return nil, fault.Wrap(err)
+	}
 	var created *Created
 	err = e.writeStore(ctx, func(tx *revision.Tx) error {
 		if err := refuseExisting(); err != nil {
 			return err
 		}
 		return e.begin(ctx, tx, func(tx *planTx) (err error) {
-			created, err = tx.create("init", files)
+			if created, err = tx.create("init", files); err == nil && tx.plan.Document(plan.RulesFile) == nil {
+				created.Extends = extends
+			}
 			return err
 		}, nil)
 	})

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 
 	"github.com/flow/flow/flow/internal/checks"
@@ -58,8 +59,8 @@ func elementsOf(p *plan.Plan, states *plan.States, step *plan.Step) ([]json.RawM
 
 // standardsToRun refuses standards that cannot be read, since their checks would be passed over.
 func (tx *planTx) standardsToRun() ([]plan.Item, error) {
-	for _, f := range tx.plan.Files {
-		if plan.RoleOf(f.Path) != plan.StandardsFile {
+	for _, f := range slices.Concat(tx.plan.Inherited(plan.StandardsFile), tx.plan.Files) {
+		if plan.RoleOf(path.Base(f.Path)) != plan.StandardsFile {
 			continue
 		}
 		if errs := tx.errorsIn(f.Path); len(errs) > 0 {
@@ -96,7 +97,11 @@ func (tx *planTx) reviewTerms() string {
 		standards = f.Text
 	}
 	policy := tx.plan.Policy()
-	return words.ShortSum(fmt.Sprintf("%q %x %q %q", tx.mustNots(), standards, panel.Default(policy), policy.Need))
+	terms := fmt.Sprintf("%q %x %q %q", tx.mustNots(), standards, panel.Default(policy), policy.Need)
+	for _, f := range tx.plan.Inherited(plan.StandardsFile) {
+		terms += fmt.Sprintf(" %x", f.Text)
+	}
+	return words.ShortSum(terms)
 }
 
 // checks returns what runs the checks: c, unless a run has them run elsewhere.

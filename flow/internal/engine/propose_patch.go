@@ -68,7 +68,7 @@ func (ed *edit) patchPath(file string) string {
 		prefixes = append(prefixes, repo.Prefix)
 	}
 	if ed.workDir() != ed.dir {
-		prefixes = append(prefixes, agentFolder+"/")
+		prefixes = append(prefixes, ed.planPrefix())
 	}
 	for _, prefix := range prefixes {
 		if inside, ok := strings.CutPrefix(file, prefix); ok && ed.base.plan.File(file) == nil {

@@ -85,7 +85,7 @@ func (p *project) changedInGit(repo *git.Repo, commit string, staged bool, patte
 	var present []string
 	for _, c := range changes {
 		file := globs.Relative(prefix, c.Path)
-		if c.Status == 'A' || !globs.Match(patterns, file) || p.plan.File(tx.inPlan(file)) != nil {
+		if c.Status == 'A' || !globs.Match(patterns, file) || p.isPlanFile(file) {
 			continue
 		}
 		if changed[file] = ""; c.Status != 'D' {

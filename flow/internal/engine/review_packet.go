@@ -73,6 +73,9 @@ func (tx *planTx) addBackground(packet *role.Packet) error {
 			return err
 		}
 		packet.Add(doc.title, text)
+		if err := tx.addInherited(packet, doc.role, doc.title, loosened); err != nil {
+			return err
+		}
 		// Show the confirmed text too, or the author could remove a must-not by hand while the review runs.
 		if slices.ContainsFunc(loosened, func(e plan.Effect) bool { return plan.RoleOf(e.File) == doc.role }) {
 			confirmed, _ := b.version()

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -77,10 +78,10 @@ func (e *Engine) Show(ctx context.Context, name, at string) (*Shown, error) {
 		if step := v.plan.Step(name); step != nil {
 			shown.Kind, shown.ID, shown.Path = "step", step.ID, step.Path
 			shown.Step = detail(v.plan, step, describeStep(step, states, claims), states)
-		} else if f := v.plan.File(pathAsInPlan(v.plan, strings.TrimPrefix(name, agentFolder+"/"))); f != nil {
+		} else if f := v.plan.File(pathAsInPlan(v.plan, strings.TrimPrefix(name, tx.planPrefix()))); f != nil {
 			shown.Path = f.Path
 		} else if !shown.item(v.plan, name, states) {
-			return fault.New(fault.Usage, fault.NoStep, words.DidYouMean(v.plan.NearestStep(name), "`{flow status}` lists the steps and requirements"), "%q is not a step, an item, an entry or a file of the plan", name)
+			return fault.New(fault.Usage, fault.NoStep, cmp.Or(tx.hintOtherPlan(name), words.DidYouMean(v.plan.NearestStep(name), "`{flow status}` lists the steps and requirements")), "%q is not a step, an item, an entry or a file of the plan", name)
 		} else {
 			return nil
 		}
@@ -117,6 +118,10 @@ func (shown *Shown) item(p *plan.Plan, id string, states *plan.States) bool {
 		return false
 	}
 	shown.ID, shown.Line, shown.Text = id, item.At.Line, item.Text
+	if item.Inherited() {
+		shown.inherited(p, item)
+		return true
+	}
 	switch id[0] {
 	case 'S':
 		shown.Kind, shown.Path = "standard", PathOf(p, plan.StandardsFile)

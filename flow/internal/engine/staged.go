@@ -117,7 +117,11 @@ func stagedChanges(index git.Index) []string {
 }
 
 func (tx *planTx) checkStaged(repo *git.Repo, index git.Index, touched bool, opts CheckOptions) (*Report, error) {
-	staged, err := load("", tx.gitTree(repo, index.Staged))
+	// What the commit changes in a plan that this one extends is checked with that plan.
+	tree := tx.gitTree(repo, index.Staged)
+	tx.around = tx.aroundIn(repo, index.Staged)
+	tree.Outside = tx.around
+	staged, err := load("", tree)
 	if err != nil {
 		return nil, err
 	}

@@ -191,6 +191,7 @@ func (tx *planTx) waitingNotes() (notes []phrase.Text) {
 	if unconfirmed, _ := tx.unconfirmed(); len(unconfirmed) > 0 {
 		notes = append(notes, phrase.Of("%s: {flow check}", phrase.Count(len(unconfirmed), "unconfirmed hand edit")))
 	}
+	notes = append(notes, tx.notesOnPlans()...)
 	questions := 0
 	for _, m := range tx.plan.Memos {
 		if m.Open() {

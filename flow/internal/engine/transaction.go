@@ -29,6 +29,8 @@ type planTx struct {
 	// source is the disk, or in a preview the disk with the unsaved files laid over it.
 	source  plan.Source
 	unsaved map[string][]byte
+	// around, if set, has the extended plans in the version that counts as confirmed.
+	around plan.Source
 	// unedited is set once the plan is known to have no uncommitted hand edit.
 	unedited bool
 	// careful is set if a commit should give way to the user's git.
@@ -80,6 +82,7 @@ func (e *Engine) begin(ctx context.Context, history *revision.Tx, fn func(*planT
 		return err
 	}
 	tx.source = tx.disk
+	tx.noteAncestors(tx.plan.Ancestors())
 	tx.manifest = manifestOf(tx.plan)
 	tx.revision = tx.manifest.ID()
 	return fn(tx)
@@ -190,7 +193,12 @@ func (tx *planTx) read(path string) ([]byte, error) {
 	return data, err
 }
 
-func (tx *planTx) step(id string) (*plan.Step, error) { return findStep(tx.plan, id) }
+func (tx *planTx) step(id string) (*plan.Step, error) {
+	if step := tx.plan.Step(id); step != nil {
+		return step, nil
+	}
+	return nil, tx.noSuchStep(id)
+}
 
 // FindStep finds a step, or says which was meant.
 func FindStep(p *plan.Plan, id string) (*plan.Step, error) { return findStep(p, id) }

@@ -35,7 +35,9 @@ func (tx *planTx) at(rev string) (*version, error) {
 	if err != nil {
 		return nil, err
 	}
-	return load(snapshot.Revision, source.Snapshot(snapshot, tx.plan))
+	tree := source.Snapshot(snapshot, tx.plan)
+	tree.Outside = tx.disk // a revision has only the plan's own files
+	return load(snapshot.Revision, tree)
 }
 
 func load(rev string, tree *source.Tree) (*version, error) {

@@ -74,7 +74,7 @@ func header() string {
 func (c *cache) load() map[string]*record {
 	var data []byte
 	file := filepath.Join(c.dir, cacheName)
-	if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() {
+	if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() && c.dir != "" {
 		data, _ = os.ReadFile(file)
 	}
 	end := len(data) - crc32.Size

@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"encoding/hex"
 	"path"
 	"slices"
 	"strings"
@@ -14,6 +13,9 @@ import (
 
 // A Tree is a stored set of files: a git commit, git's index, or a revision in the history.
 type Tree struct {
+	// Outside has the plans that this one extends. With none, it extends nothing.
+	Outside plan.Source
+
 	paths []string // sorted
 	// known returns a file that need not be read, or nil.
 	known func(i int) *plan.File
@@ -32,18 +34,7 @@ func Git(entries []git.Entry, prefix string, disk *Disk, contents func([]git.Ent
 		}
 		t.paths = append(t.paths, file)
 	}
-	t.known = func(i int) *plan.File {
-		if !entries[i].Regular {
-			return plan.Irregular(t.paths[i], "a symbolic link or a submodule")
-		}
-		var blob [20]byte
-		if oid := entries[i].OID; len(oid) == 2*len(blob) {
-			if _, err := hex.Decode(blob[:], []byte(oid)); err == nil {
-				return disk.Known(t.paths[i], blob)
-			}
-		}
-		return nil
-	}
+	t.known = func(i int) *plan.File { return disk.asInGit(t.paths[i], entries[i]) }
 	t.read = func(indexes []int) ([][]byte, error) {
 		wanted := make([]git.Entry, len(indexes))
 		for n, i := range indexes {
@@ -78,6 +69,9 @@ func Snapshot(snapshot *revision.Snapshot, current *plan.Plan) *Tree {
 
 // List implements plan.Source.
 func (t *Tree) List(folder string) ([]plan.Name, error) {
+	if t.Outside != nil && isOutside(folder) {
+		return t.Outside.List(folder)
+	}
 	if folder != "" {
 		folder += "/"
 	}
@@ -100,6 +94,9 @@ func (t *Tree) List(folder string) ([]plan.Name, error) {
 
 // Files implements plan.Source.
 func (t *Tree) Files(paths []string) ([]*plan.File, error) {
+	if t.Outside != nil && len(paths) > 0 && isOutside(paths[0]) {
+		return t.Outside.Files(paths)
+	}
 	files := make([]*plan.File, len(paths))
 	var unread, places []int
 	next := 0

@@ -49,7 +49,7 @@ func (s *server) checkouts(ctx context.Context) ([]string, error) {
 
 // open finds the plan for a call. With no folder, that is the one that the command line would find.
 func (s *server) open(ctx context.Context, dir string, actor flow.Actor) (*flow.Engine, error) {
-	own, ownErr := flow.Open(s.Dir, actor)
+	own, ownErr := flow.Find(ctx, s.Dir, actor)
 	if dir == "" || own != nil && dir == own.Dir() {
 		return own, ownErr
 	}

@@ -27,6 +27,8 @@ type Checkout struct {
 	recent *git.Recent
 	// refs starts the names of the steps' branches.
 	refs string
+	// owner comes before a step's id in its branch's name. Plans that extend one another share a Prefix, and may share ids.
+	owner string
 
 	mu sync.Mutex // guards the rest
 	// seen is the last commit of the branch that the run has accounted for, and gains are where others have moved it.
@@ -42,6 +44,9 @@ func Find(ctx context.Context, v *engine.View, e *engine.Engine, recent *git.Rec
 		return c, err
 	}
 	c.Repo, c.Prefix = repo.Committing(ctx), prefix
+	if c.owner = prefix; len(v.Plan.Ancestors()) > 0 {
+		c.owner = repo.Prefix
+	}
 	// git cannot have both flow and flow/x.
 	if _, err := repo.Resolve(ctx, "refs/heads/flow"); err == nil {
 		c.refs = "refs/heads/flow-run/"
@@ -52,9 +57,9 @@ func Find(ctx context.Context, v *engine.View, e *engine.Engine, recent *git.Rec
 
 // Ref is the branch that keeps a step's work until it is merged.
 func (c *Checkout) Ref(id string) string {
-	name := words.Slug(c.Prefix + id)
+	name := words.Slug(c.owner + id)
 	if name != id || len(name) > 200 {
-		name = strings.ToValidUTF8(name[:min(len(name), 150)], "") + "-" + words.ShortSum(c.Prefix+id)
+		name = strings.ToValidUTF8(name[:min(len(name), 150)], "") + "-" + words.ShortSum(c.owner+id)
 	}
 	return c.refs + name
 }
