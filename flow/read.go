@@ -24,6 +24,12 @@ func (e *Engine) Next(ctx context.Context) (*Status, error) {
 	return e.core.Next(ctx)
 }
 
+// WithLabels returns an engine whose Status, Next and Claim look only at the steps that have all these labels.
+// To them, "finished" then means that none of those steps is left.
+func (e *Engine) WithLabels(labels ...string) *Engine {
+	return &Engine{core: e.core.WithLabels(labels...)}
+}
+
 // Eval returns the status that the plan would have if these steps had finished with these outputs. It writes nothing.
 func (e *Engine) Eval(ctx context.Context, outputs map[string]json.RawMessage) (*Status, error) {
 	return e.core.Eval(ctx, outputs)

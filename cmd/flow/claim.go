@@ -12,7 +12,8 @@ import (
 )
 
 func claimCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var labels []string
+	cmd := &cobra.Command{
 		Use:   "claim [ID]",
 		Short: "Take a step, so that nobody else does",
 		Long: `Take a step, or with no ID the one that ranks first. A claim is a lease that all
@@ -24,7 +25,7 @@ wait or needs-person.`,
 		Args:              takes(0, 1),
 		ValidArgsFunction: a.completeFirst(stepIDs),
 		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, args []string) (*view, error) {
-			claim, err := p.Claim(ctx, strings.Join(args, ""))
+			claim, err := p.WithLabels(labels...).Claim(ctx, strings.Join(args, ""))
 			return show(claim, func(p *terminal.Printer, c *flow.Claim) {
 				if c.Step == nil {
 					p.Line("nothing to claim: %s (%s)", terminal.Bold.Of(c.Reason), c.Detail)
@@ -35,4 +36,6 @@ wait or needs-person.`,
 			}), err
 		}),
 	}
+	labelFlag(cmd, &labels)
+	return cmd
 }

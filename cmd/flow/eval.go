@@ -27,7 +27,7 @@ func evalCommand(a *app) *cobra.Command {
 				return nil, usage(`give each step's output by its id: '{"test": {"ok": true}}'`, "{--values} is not a JSON object")
 			}
 			status, err := p.Eval(ctx, outputs)
-			return show(status, printStatus), err
+			return show(status, statusPrinter{all: true}.print), err
 		}),
 	}
 	cmd.Flags().StringVar(&values, "values", "{}", "a `JSON` object of outputs by step id, or - for standard input")

@@ -29,6 +29,7 @@ func mcpNotForAgents() map[string]string {
 		"report":                    "it is for the person who started a run; an agent reads the hand-over with context",
 		"doctor --clear-workspaces": "they are a run's, and a person starts runs",
 		"check --format":            "it is for a terminal or CI; results are structured",
+		"status --all":              "a result is never folded",
 		"context --explain":         "a result always has the sections",
 	}
 }

@@ -10,14 +10,16 @@ import (
 )
 
 func nextCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:               "next",
-		Short:             "Rank the steps that can be taken up, with the reason",
-		Example:           `  flow next`,
+	var labels []string
+	cmd := &cobra.Command{
+		Use:   "next",
+		Short: "Rank the steps that can be taken up, with the reason",
+		Example: `  flow next
+  flow next --label bug`,
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, _ []string) (*view, error) {
-			status, err := p.Next(ctx)
+			status, err := p.WithLabels(labels...).Next(ctx)
 			return show(status, func(p *terminal.Printer, status *flow.Status) {
 				var rows [][]any
 				for _, step := range status.Steps {
@@ -30,4 +32,6 @@ func nextCommand(a *app) *cobra.Command {
 			}), err
 		}),
 	}
+	labelFlag(cmd, &labels)
+	return cmd
 }

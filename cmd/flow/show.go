@@ -77,7 +77,7 @@ func printStep(p *terminal.Printer, step *flow.StepDetail) {
 	if len(step.NeededBy) > 0 {
 		rows = append(rows, []any{terminal.Dim.Of("needed by"), strings.Join(step.NeededBy, ", ")})
 	}
-	for _, key := range [][2]string{{"part of", step.Parent}, {"parts", strings.Join(step.Parts, ", ")}} {
+	for _, key := range [][2]string{{"part of", step.Parent}, {"parts", strings.Join(step.Parts, ", ")}, {"found in", step.FoundIn}} {
 		if key[1] != "" {
 			rows = append(rows, []any{terminal.Dim.Of(key[0]), key[1]})
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,45 +15,70 @@ import (
 )
 
 func statusCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var labels []string
+	var all bool
+	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show the state of every step and requirement",
+		Long: `Show the state of every step and requirement, with parts under their parent. A big plan is
+folded to one screen, starting with what is done. --json is never folded.`,
 		Example: `  flow status
-  flow status --json`,
+  flow status --label bug --all`,
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, _ []string) (*view, error) {
-			status, err := p.Status(ctx)
-			return show(status, printStatus), err
+			status, err := p.WithLabels(labels...).Status(ctx)
+			return show(status, statusPrinter{all: all, filtered: len(labels) > 0}.print), err
 		}),
 	}
+	cmd.Flags().BoolVar(&all, "all", false, "list every step, however many there are")
+	labelFlag(cmd, &labels)
+	return cmd
 }
 
-func printStatus(p *terminal.Printer, status *flow.Status) {
+func labelFlag(cmd *cobra.Command, labels *[]string) {
+	cmd.Flags().StringSliceVar(labels, "label", nil, "only steps that have this `label`; if repeated, they must have each")
+}
+
+// A statusPrinter folds a big plan unless all is set.
+type statusPrinter struct{ all, filtered bool }
+
+func (s statusPrinter) print(p *terminal.Printer, status *flow.Status) {
 	p.Line("%s  %s", terminal.Bold.Of(cmp.Or(status.Title, "Plan")), terminal.Dim.Of("revision "+status.Revision))
 	p.Line("")
+	steps, requirements := stepTree(status.Steps), status.Requirements
+	var foldedSteps []*stepRow
+	var foldedRequirements string
+	if !s.all {
+		requirements, foldedRequirements = foldRequirements(requirements, max(requirementRows, screenRows-len(steps)))
+		steps, foldedSteps = foldSteps(steps, screenRows-len(requirements))
+	}
+	rows := make([][]any, len(steps))
+	for i, row := range steps {
+		rows[i] = []any{terminal.State(row.State), strings.Repeat("  ", row.depth) + row.ID, titleOf(*row.Step), terminal.Dim.Of(aside(row))}
+	}
+	if p.Table("  ", rows); len(status.Steps) == 0 && !s.filtered {
+		p.Line("  There are no steps yet. Add one with: flow add ID")
+	}
+	printFolded(p, "steps", foldedText(foldedSteps))
+	printRequirements(p, requirements)
+	printFolded(p, "requirements", foldedRequirements)
 	counts := map[plan.State]int{}
-	rows := make([][]any, len(status.Steps))
-	for i, step := range status.Steps {
+	for _, step := range status.Steps {
 		if step.Gate == "" {
 			counts[step.State]++
 		}
-		rows[i] = []any{terminal.State(step.State), step.ID, titleOf(step), terminal.Dim.Of(aside(step))}
 	}
-	if p.Table("  ", rows); len(rows) == 0 {
-		p.Line("  There are no steps yet. Add one with: flow add ID")
-	}
-	printRequirements(p, status.Requirements)
-	var summary []string
-	for _, state := range []plan.State{plan.Done, plan.Outdated, plan.Doing, plan.Ready, plan.Blocked, plan.Waiting, plan.Skipped, plan.Dropped} {
-		if counts[state] > 0 {
-			summary = append(summary, fmt.Sprint(counts[state], " ", state))
-		}
-	}
-	if summary != nil {
-		p.Line("\n%s", strings.Join(summary, ", "))
+	if len(counts) > 0 {
+		p.Line("\n%s", countsText(counts, stateOrder...))
 	}
 	printNotes(p, status.Notes)
+}
+
+func printFolded(p *terminal.Printer, what, counts string) {
+	if counts != "" {
+		p.Line("  %s", terminal.Dim.Of("… "+what+" not shown: "+counts+"; --all lists them"))
+	}
 }
 
 func titleOf(step flow.Step) string {
@@ -62,7 +88,29 @@ func titleOf(step flow.Step) string {
 	return headline(step.Title)
 }
 
-func aside(step flow.Step) string {
+// aside is the last column: how far a step has come, and for an open one what marks it out.
+func aside(row *stepRow) string {
+	notes := []string{progressText(row)}
+	if len(row.parts) > 0 {
+		left := len(slices.DeleteFunc(slices.Clone(row.parts), func(part *stepRow) bool { return part.State.Settled() }))
+		notes = append(notes, fmt.Sprintf("%d/%d parts", len(row.parts)-left, len(row.parts)))
+	}
+	if !row.State.Settled() {
+		if row.Priority != "" {
+			notes = append(notes, string(row.Priority)+" priority")
+		}
+		labels := slices.DeleteFunc(slices.Clone(row.Labels), func(label string) bool { return row.parent != nil && slices.Contains(row.parent.Labels, label) })
+		if len(labels) > 0 {
+			notes = append(notes, headline("["+strings.Join(labels, ", ")+"]"))
+		}
+		if row.FoundIn != "" {
+			notes = append(notes, headline("found in "+row.FoundIn))
+		}
+	}
+	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
+}
+
+func progressText(step *stepRow) string {
 	switch {
 	case step.Value != nil:
 		return fmt.Sprintf("%s gate: %t", step.Gate, *step.Value)
@@ -70,9 +118,11 @@ func aside(step flow.Step) string {
 		return fmt.Sprintf("%s gate", step.Gate)
 	case step.Evidence != "":
 		return gradeText(step.Evidence, step.TestsChanged)
-	case step.State == plan.Waiting:
+	case step.State == plan.Waiting && len(step.Needs) > 0:
 		return headline("needs " + strings.Join(step.Needs, ", "))
-	case step.State.Settled() || step.Boxes == 0:
+	case step.State == plan.Waiting && len(step.parts) == 0 && step.Parent != "":
+		return headline("after what " + step.Parent + " needs")
+	case step.State == plan.Waiting || step.State.Settled() || step.Boxes == 0:
 		return step.Holder
 	}
 	return strings.TrimSpace(fmt.Sprintf("%s %d/%d ticked", step.Holder, step.Ticked, step.Boxes))

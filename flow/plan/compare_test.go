@@ -105,6 +105,7 @@ func TestWhatChangingEachKeyMeans(t *testing.T) {
 			{"parent: list", "", "protected: a is no longer a part of list, which then does not wait for it; " + ordinary},
 		},
 		"priority": {{"priority: high", "priority: P4", ordinary}},
+		"found_in": {{"found_in: list", "", ordinary}},
 		"labels":   {{"labels: bug", "", ordinary}},
 		"role":     {{"role: x", "role: y", ordinary}},
 		"round": {

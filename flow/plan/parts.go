@@ -229,7 +229,12 @@ func (s *Step) inherit() {
 	}
 	s.family.dropped = parent.Status == MarkedDropped || parent.family.dropped
 	s.Evidence = cmp.Or(s.Evidence, parent.Evidence)
-	s.Serves = slices.Clip(s.Serves)
+	s.Serves, s.Labels = slices.Clip(s.Serves), slices.Clip(s.Labels)
+	for _, label := range parent.Labels {
+		if !s.HasLabel(label) {
+			s.Labels = append(s.Labels, label)
+		}
+	}
 	for _, ref := range parent.Serves {
 		if !s.serves(ref.ID) {
 			s.Serves = append(s.Serves, Ref{ID: ref.ID, At: s.Parent.At, Inherited: true})

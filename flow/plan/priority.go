@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/flow/flow/markdown"
@@ -20,6 +22,41 @@ func ParsePriority(text string) (Priority, bool) {
 		}
 	}
 	return "", false
+}
+
+// Compare is negative if p is the more urgent, positive if other is, and 0 if they are the same.
+func (p Priority) Compare(other Priority) int { return cmp.Compare(p.level(), other.level()) }
+
+// level counts from 0, the most urgent.
+func (p Priority) level() int {
+	i := slices.Index(priorities, cmp.Or(string(p), "medium"))
+	if i >= slices.Index(priorities, "P0") {
+		i -= slices.Index(priorities, "P0")
+	}
+	return i
+}
+
+// prioritySources gives, for each step, the step whose priority it is ranked by. That is the most urgent of itself and the
+// unfinished steps that wait for it. A part with no priority has its parent's, and only an urgent parent raises a part that has one.
+func (st *States) prioritySources() []*Step {
+	p := st.plan
+	sources := slices.Clone(p.Steps)
+	if !slices.ContainsFunc(p.Steps, func(s *Step) bool { return s.Priority != "" }) {
+		return sources
+	}
+	for _, i := range slices.Backward(p.order) {
+		parent := p.parentOf(i)
+		if parent >= 0 && p.Steps[i].Priority == "" {
+			sources[i] = sources[parent]
+		}
+		for _, j := range p.waiters[i] {
+			theirs := sources[j].Priority
+			if !st.state[j].Settled() && theirs.Compare(sources[i].Priority) < 0 && (j != parent || theirs.Compare("") < 0) {
+				sources[i] = sources[j]
+			}
+		}
+	}
+	return sources
 }
 
 func (r *reader) priority(v *markdown.Value) Priority {

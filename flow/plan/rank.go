@@ -16,8 +16,8 @@ type Pick struct {
 	Reason string
 }
 
-// Rank orders the steps that can be taken up: first those that start on a requirement with nothing
-// done yet, then those that most unfinished steps wait for, then as WORKFLOW.md lists them.
+// Rank orders the steps that can be taken up: by priority, then those that start on a requirement with nothing
+// done yet, then those that most unfinished steps wait for, then as WORKFLOW.md lists them. Filed steps come after planned ones.
 func (st *States) Rank() []Pick {
 	var offered []int
 	for i, state := range st.state {
@@ -25,28 +25,41 @@ func (st *States) Rank() []Pick {
 			offered = append(offered, i)
 		}
 	}
-	unstarted, unblocks := st.unstartedRequirements(), st.countWaiting(offered)
+	unstarted, unblocks, urgent := st.unstartedRequirements(), st.countWaiting(offered), st.prioritySources()
 	// Serving such a requirement ranks above leading to a step that does.
 	tier := func(i int) int {
-		if unstarted[i] == "" {
+		switch s := st.plan.Steps[i]; {
+		case s.FoundIn.ID != "" && st.plan.Filed(s):
+			return -1
+		case unstarted[i] == "":
 			return 0
-		}
-		if st.plan.Steps[i].serves(unstarted[i]) {
+		case s.serves(unstarted[i]):
 			return 2
 		}
 		return 1
 	}
+	level := make([]int, len(st.state))
+	for _, i := range offered {
+		level[i] = urgent[i].Priority.level()
+	}
 	slices.SortStableFunc(offered, func(a, b int) int {
-		return cmp.Or(cmp.Compare(tier(b), tier(a)), cmp.Compare(unblocks[b], unblocks[a]))
+		return cmp.Or(cmp.Compare(level[a], level[b]), cmp.Compare(tier(b), tier(a)), cmp.Compare(unblocks[b], unblocks[a]))
 	})
 	picks := make([]Pick, len(offered))
 	for n, i := range offered {
 		var reasons []string
+		if source := urgent[i]; source.Priority.Compare("") != 0 && source == st.plan.Steps[i] {
+			reasons = append(reasons, fmt.Sprintf("%s priority", source.Priority))
+		} else if source.Priority.Compare("") != 0 {
+			reasons = append(reasons, fmt.Sprintf("%s priority, from %s", source.Priority, source.ID))
+		}
 		if st.state[i] == Outdated {
 			reasons = append(reasons, "outdated: "+st.plan.notDoneReasons[i])
 		}
 		if t := tier(i); t > 0 {
 			reasons = append(reasons, fmt.Sprintf("%s %s, which has nothing done yet", []string{1: "leads to", 2: "serves"}[t], unstarted[i]))
+		} else if t < 0 {
+			reasons = append(reasons, "found in "+st.plan.Steps[i].FoundIn.ID+", and nothing waits for it")
 		}
 		if unblocks[i] > 0 {
 			reasons = append(reasons, "unblocks "+words.Plural(unblocks[i], "step"))

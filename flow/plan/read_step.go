@@ -124,12 +124,13 @@ func (r *reader) gate(v *markdown.Value) gates.Gate {
 	return gate
 }
 
-func (r *reader) parent(v *markdown.Value) Ref {
+// stepRef reads a key that names one step.
+func (r *reader) stepRef(key string, v *markdown.Value) Ref {
 	if v.Kind == markdown.List || v.Kind == markdown.Map {
-		r.unusable("parent", v, "write the id of one step")
+		r.unusable(key, v, "write the id of one step")
 		return Ref{}
 	}
-	return Ref{ID: normalID(r.text("parent", v)), At: r.pos(v.Span)}
+	return Ref{ID: normalID(r.text(key, v)), At: r.pos(v.Span)}
 }
 
 func (r *reader) labels(v *markdown.Value) (labels []string) {

@@ -39,7 +39,10 @@ type Step struct {
 	// Parent is the step that this one is a part of, as the file has it. Its ID is "" if there is none.
 	Parent   Ref
 	Priority Priority
-	Labels   []string
+	// Labels include those of the step's parents.
+	Labels []string
+	// FoundIn is the step during whose work this one came up. It is no edge.
+	FoundIn Ref
 
 	Status   Status
 	StatusAt Pos
@@ -170,6 +173,14 @@ func (s *Step) Mentions() (refs []Ref) {
 	return refs
 }
 
+// givenRef returns the reference if its key was given.
+func givenRef(ref Ref) []Ref {
+	if ref.ID == "" {
+		return nil
+	}
+	return []Ref{ref}
+}
+
 // writtenRefs returns the steps that the edges name, without those that WORKFLOW.md implies.
 func writtenRefs(edges ...Need) (refs []Ref) {
 	for _, edge := range edges {
@@ -185,6 +196,11 @@ func (s *Step) Checked() bool { return len(s.Checks) > 0 || s.Run != "" }
 
 // Exhausted reports whether the step's loop has used all its rounds.
 func (s *Step) Exhausted() bool { return s.Loop != nil && s.Round >= s.Loop.Max }
+
+// HasLabel reports whether the step has a label, in any letter case.
+func (s *Step) HasLabel(label string) bool {
+	return slices.ContainsFunc(s.Labels, func(has string) bool { return strings.EqualFold(normalID(has), normalID(label)) })
+}
 
 func (s *Step) serves(id string) bool {
 	return slices.ContainsFunc(s.Serves, func(r Ref) bool { return r.ID == id })

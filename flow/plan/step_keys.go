@@ -156,16 +156,11 @@ var stepKeys = []stepKey{
 		change: stepChange.evidence,
 	},
 	{
-		Key:  Key{Name: "parent", Help: "The step that this one is a part of. The parent waits for its parts.", Type: textType, RefersTo: aStep},
-		read: func(r *reader, s *Step, v *markdown.Value) { s.Parent = r.parent(v) },
-		mentions: func(s *Step) []Ref {
-			if s.Parent.ID == "" {
-				return nil
-			}
-			return []Ref{s.Parent}
-		},
-		holds:  func(s *Step) bool { return s.PartOf() != nil },
-		change: stepChange.parent,
+		Key:      Key{Name: "parent", Help: "The step that this one is a part of. The parent waits for its parts.", Type: textType, RefersTo: aStep},
+		read:     func(r *reader, s *Step, v *markdown.Value) { s.Parent = r.stepRef("parent", v) },
+		mentions: func(s *Step) []Ref { return givenRef(s.Parent) },
+		holds:    func(s *Step) bool { return s.PartOf() != nil },
+		change:   stepChange.parent,
 	},
 	{
 		Key:    Key{Name: "priority", Help: "How soon the step, and what it waits for, is taken up. The default is medium.", Type: textType, Values: priorities},
@@ -176,6 +171,12 @@ var stepKeys = []stepKey{
 		Key:    Key{Name: "labels", Help: "Words of your own, by which --label picks steps.", Type: textType, List: true},
 		read:   func(r *reader, s *Step, v *markdown.Value) { s.Labels = r.labels(v) },
 		change: ordinaryChange,
+	},
+	{
+		Key:      Key{Name: "found_in", Help: "The step during whose work this one came up. Neither waits for the other.", Type: textType, RefersTo: aStep},
+		read:     func(r *reader, s *Step, v *markdown.Value) { s.FoundIn = r.stepRef("found_in", v) },
+		mentions: func(s *Step) []Ref { return givenRef(s.FoundIn) },
+		change:   stepChange.foundIn,
 	},
 	{
 		Key:    Key{Name: "round", Help: "How many rounds the loop has made. flow counts them.", Type: countType, Progress: true, ReadOnly: true},

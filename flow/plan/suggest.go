@@ -65,7 +65,7 @@ func meantKey(name string) *stepKey {
 	for i := range stepKeys {
 		key := &stepKeys[i]
 		typo := key.guessTypos && plain[0] == key.Name[0] && distance([]rune(plain), []rune(key.Name), 1) <= 1
-		if typo || plain == key.Name || slices.Contains(key.aliases, plain) {
+		if typo || plain == strings.ReplaceAll(key.Name, "_", "") || slices.Contains(key.aliases, plain) {
 			return key
 		}
 	}

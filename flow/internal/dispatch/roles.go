@@ -84,6 +84,11 @@ func (l *loop) stepTask(v *engine.View, caller *engine.Engine, policy plan.Polic
 			return nil, earlier.err
 		}
 	}
+	// Workers that file a bug with every fix would otherwise keep a run going for ever.
+	if origin := v.Plan.Step(step.FoundIn.ID); origin != nil && v.Plan.Filed(step) && v.Plan.Filed(origin) {
+		return nil, fault.New(fault.NotAllowed, fault.NeedsPerson, phrase.Of("`{flow set %s found_in=}` gives it to the run, and `{flow set %s status=dropped}` drops it", step.ID, step.ID),
+			"%s was found in %s, which was not planned either, so the run leaves it to you", step.ID, origin.ID)
+	}
 	t := &task{run: l.run, key: step.ID, engine: caller, method: methodOf(step)}
 	var err error
 	if t.job, err = v.NewJob(step, states, t.method == byWorker); err != nil {

@@ -153,15 +153,18 @@ func (tx *planTx) claim(id, session string) (claim *Claim, err error) {
 		states, claims := tx.statesWith(plan.Given{}, table)
 		pick := plan.Pick{Reason: "asked for by name"}
 		if id != "" {
+			if tx.labels != nil {
+				return fault.New(fault.Usage, fault.BadUsage, "leave out one of the two", "a label picks the step to claim, and %s is named already", id)
+			}
 			if pick.Step, err = tx.available(states, claims, id); err != nil {
 				return err
 			}
 		} else {
 			inReview := tx.inReview()
-			picks := rankPicks(states, inReview)
+			picks := tx.rankPicks(states, inReview)
 			if len(picks) == 0 {
 				claim = &Claim{Revision: tx.revision}
-				if unmet := Unmet(states.Requirements()); len(unmet) > 0 {
+				if unmet := Unmet(tx.selectedRequirements(states.Requirements())); len(unmet) > 0 {
 					claim.Unmet = &unmet
 				}
 				claim.Reason, claim.Detail = tx.idle(states, inReview)

@@ -46,6 +46,8 @@ type scope struct {
 	launch shell.Launcher
 	// relay is "" but in a run's sandbox, where it is the folder through which changes go to the run.
 	relay string
+	// labels are those that a step must have to be listed or handed out; nil for any step.
+	labels []string
 }
 
 // Open finds the plan in dir or the nearest folder above it, looking into .agent/ too.

@@ -32,8 +32,8 @@ func AwaitsReview(step, draft string) string {
 }
 
 // rankPicks ranks the steps to hand out. Work that only waits for its review is not handed out again.
-func rankPicks(states *plan.States, inReview map[string]string) []plan.Pick {
-	return slices.DeleteFunc(states.Rank(), func(pick plan.Pick) bool { return inReview[pick.Step.ID] != "" })
+func (e scope) rankPicks(states *plan.States, inReview map[string]string) []plan.Pick {
+	return slices.DeleteFunc(states.Rank(), func(pick plan.Pick) bool { return inReview[pick.Step.ID] != "" || !e.selects(pick.Step) })
 }
 
 // Unmet returns the ids of the requirements that are open or unserved. A plan with any is not finished.
@@ -49,6 +49,9 @@ func Unmet(requirements []plan.Requirement) []string {
 
 // idle says why there is nothing to hand out. It returns "" if there is something.
 func (tx *planTx) idle(states *plan.States, inReview map[string]string) (reason, detail string) {
+	if tx.labels != nil {
+		return tx.idleForLabels(states, inReview)
+	}
 	reason, detail, settled := tx.idleSteps(states, inReview)
 	if !settled {
 		return reason, detail
@@ -56,7 +59,12 @@ func (tx *planTx) idle(states *plan.States, inReview map[string]string) (reason,
 	if unmet := Unmet(states.Requirements()); len(unmet) > 0 {
 		return "needs-person", WhyUnmet(unmet).String()
 	}
-	return "finished", "every step is done, skipped or dropped"
+	detail = "every step is done, skipped or dropped"
+	// Such as a bug that was filed on the way: it holds nothing up, and must not be forgotten.
+	if ids, _ := tx.history.List(openFolder); len(ids) > 0 {
+		detail += phrase.Of("; `{flow drafts}` has %s", phrase.Count(len(ids), "open draft")).String()
+	}
+	return "finished", detail
 }
 
 // WhyUnmet says why a plan whose steps are all settled is not finished.
@@ -66,9 +74,13 @@ func WhyUnmet(unmet []string) phrase.Text {
 
 // idleSteps is idle without regard to the requirements. settled is set, with no reason, once no step is left.
 func (tx *planTx) idleSteps(states *plan.States, inReview map[string]string) (reason, detail string, settled bool) {
+	return tx.idleAmong(tx.plan.Steps, states, inReview)
+}
+
+func (tx *planTx) idleAmong(steps []*plan.Step, states *plan.States, inReview map[string]string) (reason, detail string, settled bool) {
 	first := map[plan.State]*plan.Step{}
 	reviewed := ""
-	for _, step := range slices.Backward(tx.plan.Steps) {
+	for _, step := range slices.Backward(steps) {
 		state := states.Of(step)
 		if first[state] = step; !state.Offered() {
 			continue

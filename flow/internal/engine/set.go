@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/flow/flow/flow/internal/fault"
@@ -51,8 +52,26 @@ func (e *Engine) Set(ctx context.Context, id string, settings ...Setting) (*Draf
 				return err
 			}
 		}
+		ed.noteUnusable(step)
 		return ed.followStatus(step)
 	})
+}
+
+// noteUnusable says so if the draft gives a step a value that has no effect. That is only a warning, and would go unseen.
+func (ed *edit) noteUnusable(was *plan.Step) {
+	c := ed.draft.Files[was.Path]
+	if c == nil {
+		return
+	}
+	f, had := plan.Parse(was.Path, c.New), ed.plan.File(was.Path).Problems
+	for _, d := range f.Problems {
+		if d.Severity == plan.Warning && d.Code == "bad-value" && !slices.ContainsFunc(had, func(old plan.Diagnostic) bool { return old.Message == d.Message }) {
+			ed.draft.note("%s: %s", d.Wording.Message, d.Wording.Hint)
+		}
+	}
+	if parent := f.Step.Parent.ID; parent != "" && parent != was.Parent.ID && ed.plan.Step(parent) == nil {
+		ed.draft.note("%q is not a step, so parent has no effect: %s", parent, ed.plan.SuggestStep(parent, "name a step"))
+	}
 }
 
 func (s Setting) parse() (*markdown.Value, error) {

@@ -55,12 +55,14 @@ type Step struct {
 	Parent   string        `json:"parent,omitempty"`
 	Priority plan.Priority `json:"priority,omitempty"`
 	Labels   []string      `json:"labels,omitempty"`
+	// FoundIn is the step during whose work this one came up.
+	FoundIn string `json:"found_in,omitempty"`
 }
 
 func describeStep(step *plan.Step, states *plan.States, claims lease.Table) Step {
 	out := Step{ID: step.ID, Title: step.Title, State: states.Of(step), Needs: make([]string, len(step.Needs)), Value: states.Value(step),
 		Gate: step.Gate, Serves: make([]string, len(step.Serves)), Path: step.Path, Boxes: len(step.Boxes),
-		Priority: step.Priority, Labels: step.Labels}
+		Priority: step.Priority, Labels: step.Labels, FoundIn: step.FoundIn.ID}
 	if parent := step.PartOf(); parent != nil {
 		out.Parent = parent.ID
 	}
@@ -111,7 +113,7 @@ func (e *Engine) Next(ctx context.Context) (*Status, error) {
 		}
 		status = tx.statusWithoutSteps(states)
 		inReview := tx.inReview()
-		for _, pick := range rankPicks(states, inReview) {
+		for _, pick := range tx.rankPicks(states, inReview) {
 			step := describeStep(pick.Step, states, nil)
 			step.Reason = pick.Reason
 			status.Steps = append(status.Steps, step)
@@ -170,15 +172,19 @@ func (tx *planTx) status(given plan.Given) (*Status, error) {
 	}
 	status := tx.statusWithoutSteps(states)
 	status.Idle, _ = tx.idle(states, tx.inReview())
-	status.Steps = make([]Step, len(tx.plan.Steps))
-	for i, step := range tx.plan.Steps {
+	steps := tx.selectedSteps()
+	if len(steps) == 0 && tx.labels != nil {
+		status.Notes = append(status.Notes, tx.noneSelected())
+	}
+	status.Steps = make([]Step, len(steps))
+	for i, step := range steps {
 		status.Steps[i] = describeStep(step, states, claims)
 	}
 	return status, nil
 }
 
 func (tx *planTx) statusWithoutSteps(states *plan.States) *Status {
-	requirements := states.Requirements()
+	requirements := tx.selectedRequirements(states.Requirements())
 	return &Status{Revision: tx.revision, Title: tx.plan.Title(), Steps: []Step{}, Requirements: requirements, Unmet: Unmet(requirements), Notes: []string{}}
 }
 

@@ -30,11 +30,17 @@ type NewStep struct {
 	// Priority is critical, high, medium or low, or P0 to P4.
 	Priority string
 	Labels   []string
+	// FoundIn is the step during whose work this one came up. For an agent the default is the step
+	// that a run has started it for, or else the one that it has claimed.
+	FoundIn string
 }
 
 // Add creates steps/ID/STEP.md. Like every shortcut, it commits at once if the draft needs no
 // approval; otherwise it returns the pending draft and a NotAllowed error.
 func (e *Engine) Add(ctx context.Context, id string, step NewStep) (*Draft, error) {
+	if e.actor.Agent {
+		step.FoundIn = cmp.Or(step.FoundIn, os.Getenv(stepVariable))
+	}
 	if e.relay != "" {
 		return relayed[Draft](ctx, e, "add", id, step)
 	}
@@ -56,6 +62,10 @@ func (ed *edit) add(folder, id string, step NewStep) error {
 		}
 		step.Parent = parent.ID
 	}
+	foundIn := ""
+	if origin := ed.foundIn(step); origin != nil {
+		foundIn = origin.ID
+	}
 	body, err := step.body(id)
 	if err != nil {
 		return err
@@ -69,6 +79,7 @@ func (ed *edit) add(folder, id string, step NewStep) error {
 	for _, key := range []markdown.Field{
 		{Key: "parent", Value: text(step.Parent)}, {Key: "needs", Value: texts(step.Needs)}, {Key: "serves", Value: texts(step.Serves)},
 		{Key: "check", Value: list}, {Key: "priority", Value: text(string(priority))}, {Key: "labels", Value: texts(step.Labels)},
+		{Key: "found_in", Value: text(foundIn)},
 	} {
 		if err == nil && (len(key.Value.Items) > 0 || key.Value.Text != "") {
 			err = ed.set(file, key.Key, key.Value)

@@ -40,14 +40,14 @@ type proposeArgs struct {
 	Message string   `json:"message,omitempty"`
 	Base    string   `json:"base,omitempty" about:"Revision you read; needed to replace or delete"`
 	Amend   string   `json:"amend,omitempty" about:"Draft id"`
-	Put     []file   `json:"put,omitempty" about:"Whole files"`
+	Put     []file   `json:"put,omitempty"`
 	Delete  []string `json:"delete,omitempty"`
 	Patch   string   `json:"patch,omitempty" about:"Unified diff"`
 }
 
 func proposeTool() tool {
 	// Amending replaces what a draft held.
-	return define("propose", changes, "Draft a change to plan files, with a message, for someone else to approve.", withPlan(propose))
+	return define("propose", changes, "Draft a change to plan files, for another to approve.", withPlan(propose))
 }
 
 func propose(ctx context.Context, c *call, args proposeArgs) (any, error) {

@@ -12,7 +12,7 @@ type noteArgs struct {
 	Text       string         `json:"text"`
 	Kind       plan.EntryKind `json:"kind,omitempty" enum:"note decision fact"`
 	Step       string         `json:"step,omitempty"`
-	Source     string         `json:"source,omitempty" about:"Of a fact"`
+	Source     string         `json:"source,omitempty"`
 	Supersedes string         `json:"supersedes,omitempty"`
 	Retract    string         `json:"retract,omitempty"`
 	Restore    string         `json:"restore,omitempty"`
@@ -59,7 +59,7 @@ type voteArgs struct {
 }
 
 func voteTool() tool {
-	return define("vote", runs, "Put a question to the plan's panel of roles; records the decision.",
+	return define("vote", runs, "Have the plan's roles decide a question.",
 		withPlan(func(ctx context.Context, c *call, args voteArgs) (any, error) {
 			return c.plan.Vote(ctx, args.Text, flow.VoteOptions{Options: args.Options, Roles: args.Roles, Step: args.Step, Stream: c.stream})
 		}))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/flow/flow/flow"
 	"github.com/flow/flow/flow/plan"
@@ -13,16 +14,18 @@ type statusArgs struct {
 	where
 	paging
 	State  plan.State `json:"state,omitempty" enum:"waiting ready doing blocked done outdated skipped dropped"`
-	Next   bool       `json:"next,omitempty" about:"Only what can start, best first"`
+	Next   bool       `json:"next,omitempty" about:"Ready steps, best first"`
+	Label  string     `json:"label,omitempty"`
 	Values jsonText   `json:"values,omitempty" about:"What if: JSON of outputs by step id"`
 	Graph  string     `json:"graph,omitempty" enum:"mermaid dot svg"`
 }
 
 func statusTool() tool {
-	return define("status", reads, "The state of the plan's steps, gates and requirements.", withPlan(status))
+	return define("status", reads, "The state of steps and requirements.", withPlan(status))
 }
 
 func status(ctx context.Context, c *call, args statusArgs) (any, error) {
+	labelled := c.plan.WithLabels(strings.Split(args.Label, ",")...)
 	var got *flow.Status
 	var err error
 	switch {
@@ -33,18 +36,18 @@ func status(ctx context.Context, c *call, args statusArgs) (any, error) {
 		drawing, err := c.plan.Graph(ctx, args.Graph)
 		return map[string]string{"format": args.Graph, "graph": drawing}, err
 	case args.Next:
-		if err := only(args, "next", "next", "state"); err != nil {
+		if err := only(args, "next", "next", "state", "label"); err != nil {
 			return nil, err
 		}
-		got, err = c.plan.Next(ctx)
+		got, err = labelled.Next(ctx)
 	case args.Values != "":
 		var outputs map[string]json.RawMessage
 		if json.Unmarshal([]byte(args.Values), &outputs) != nil {
 			return nil, usage(`give each step's output by its id: {"test": {"ok": true}}`, "values is not a JSON object")
 		}
-		got, err = c.plan.Eval(ctx, outputs)
+		got, err = labelled.Eval(ctx, outputs)
 	default:
-		got, err = c.plan.Status(ctx)
+		got, err = labelled.Status(ctx)
 	}
 	if got == nil {
 		return nil, err
@@ -101,7 +104,7 @@ type listArgs struct {
 }
 
 func listTool() tool {
-	return define("list", reads, "List plans, open drafts, revisions or entries. The filters are for entries.", list)
+	return define("list", reads, "List plans, open drafts, revisions or entries. Filters are for entries.", list)
 }
 
 func list(ctx context.Context, c *call, args listArgs) (any, error) {
@@ -188,14 +191,14 @@ func listPlans(ctx context.Context, c *call) (any, error) {
 type checkArgs struct {
 	where
 	paging
-	Staged  bool   `json:"staged,omitempty" about:"Check git's index"`
+	Staged  bool   `json:"staged,omitempty"`
 	Against string `json:"against,omitempty" about:"List loosening since this git ref"`
 	Strict  bool   `json:"strict,omitempty"`
 	Doctor  bool   `json:"doctor,omitempty" about:"Check the set-up"`
 }
 
 func checkTool() tool {
-	return define("check", reads, "Find errors in the plan's files. Runs no commands.", withPlan(check))
+	return define("check", reads, "Find errors in the plan. Runs no commands.", withPlan(check))
 }
 
 func check(ctx context.Context, c *call, args checkArgs) (any, error) {

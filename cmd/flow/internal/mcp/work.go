@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/flow/flow/flow"
 )
@@ -16,7 +17,7 @@ type contextArgs struct {
 }
 
 func contextTool() tool {
-	t := define("context", reads, "The brief on a step or the whole plan: goal, rules, decisions. Read before work and after compaction.",
+	t := define("context", reads, "The brief on a step or the plan. Read before work and after compaction.",
 		withPlan(func(ctx context.Context, c *call, args contextArgs) (any, error) {
 			opts := flow.ContextOptions{Step: args.Step}
 			if args.Budget != nil {
@@ -34,16 +35,17 @@ func contextTool() tool {
 type claimArgs struct {
 	where
 	Step    string `json:"step,omitempty"`
+	Label   string `json:"label,omitempty"`
 	Release bool   `json:"release,omitempty"`
 }
 
 func claimTool() tool {
-	return define("claim", adds, "Take a step (default: the best ready one), or release it.", withPlan(claim))
+	return define("claim", adds, "Take a step (default: the best), or release it.", withPlan(claim))
 }
 
 func claim(ctx context.Context, c *call, args claimArgs) (any, error) {
 	if !args.Release {
-		return c.plan.ClaimInSession(ctx, args.Step, c.session)
+		return c.plan.WithLabels(strings.Split(args.Label, ",")...).ClaimInSession(ctx, args.Step, c.session)
 	}
 	if args.Step == "" {
 		return nil, usage("give step", "release needs to know which step")
@@ -59,7 +61,7 @@ type tickArgs struct {
 }
 
 func tickTool() tool {
-	return define("tick", adds, "Tick acceptance boxes that are now true, counting from 1.",
+	return define("tick", adds, "Tick boxes that are now true, counting from 1.",
 		withPlan(func(ctx context.Context, c *call, args tickArgs) (any, error) {
 			if len(args.Boxes) == 0 {
 				return nil, usage("give their numbers, such as [1, 2]", "boxes is empty")
