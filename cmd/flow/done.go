@@ -12,18 +12,26 @@ import (
 )
 
 func doneCommand(a *app) *cobra.Command {
-	var output string
+	var output, message string
 	cmd := &cobra.Command{
 		Use:   "done ID",
 		Short: "Run a step's checks, and finish it if they pass",
 		Long: `Finish a step whose boxes are all ticked. flow runs the step's checks and the standards'
 checks, and writes a proof if they pass. What they print goes to standard error and to a log.`,
 		Example: `  flow done search
+  flow done search -m 'Posts are indexed on save.'
   flow done triage --output '{"urgent": true}'`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeFirst(stepIDs),
 		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, args []string) (*view, error) {
 			opts := flow.DoneOptions{Stream: a.stream()}
+			if message == "-" && output == "-" {
+				return nil, usage("give one of them as text", "{--message} and {--output} cannot both come from standard input")
+			}
+			var err error
+			if opts.Message, err = a.textArg(message); err != nil {
+				return nil, err
+			}
 			if output != "" {
 				text, err := a.textArg(output)
 				if err != nil {
@@ -43,6 +51,7 @@ checks, and writes a proof if they pass. What they print goes to standard error 
 		}),
 	}
 	cmd.Flags().StringVar(&output, "output", "", "the step's result, any `JSON` value, or - for standard input")
+	cmd.Flags().StringVarP(&message, "message", "m", "", "a summary for later steps, or - for standard input; lines may start with Doubts: or Follow-ups:")
 	return cmd
 }
 

@@ -115,6 +115,10 @@ func (a *app) printReview(p *terminal.Printer, r *flow.Review) (shortened bool) 
 	} else {
 		p.Diff(r.Diff)
 	}
+	if r.Code != "" {
+		p.Line("\n%s", terminal.Bold.Of("The code:"))
+		p.Diff(r.Code)
+	}
 	p.Line("")
 	a.printDiagnostics(p, a.planDir, r.Diagnostics)
 	printOverlaps(p, r.Draft)

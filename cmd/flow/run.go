@@ -123,7 +123,7 @@ func printRehearsal(p *terminal.Printer, r *flow.Rehearsal) {
 	}
 	var rows [][]any
 	for i, step := range r.Steps {
-		how := map[string]string{"command": "runs " + step.Command, "input": "takes its value", "gather": "gathers its inputs"}[step.By]
+		how := map[string]string{"command": "runs " + step.Command, "input": "takes its value", "gather": "gathers its inputs", "person": "waits for a person"}[step.By]
 		if step.Role != "" {
 			how = "by " + step.Role + ", reviewed by " + strings.Join(step.Reviewers, ", ")
 		}

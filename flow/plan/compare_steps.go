@@ -119,6 +119,7 @@ func (c *comparison) step(was, s *Step) {
 		c.addForStep(PlanClass, s, s.At, "has its text reformatted")
 	}
 	c.boxes(was, s)
+	c.personsPart(was, s)
 	c.progress(was, s)
 }
 

@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/flow/flow/flow/phrase"
 )
@@ -245,7 +244,7 @@ func (s *Step) inherit() {
 // asksOnlyForParts is false once every part is dropped, since the work is then the step's own again.
 func (s *Step) asksOnlyForParts() bool {
 	ownWork := s.Checked() || len(s.Boxes) > 0 || s.Loop != nil || s.Each != nil || s.Kind == Input || s.Kind == Output ||
-		strings.EqualFold(s.Role, "person") || s.Unreadable
+		s.namesPerson() || s.Unreadable
 	return !ownWork && slices.ContainsFunc(s.Parts(), func(part *Step) bool { return part.Status != MarkedDropped })
 }
 

@@ -237,6 +237,30 @@ func (p *Plan) orderSteps(links []resolvedLink, files []*File) {
 	}
 }
 
+// Earlier returns the steps that s waits for, however indirectly, nearest first. The parents of s and of those steps come before them.
+func (p *Plan) Earlier(s *Step) []*Step {
+	found, seen := []int{p.index[s.ID]}, make([]bool, len(p.Steps))
+	seen[found[0]] = true
+	add := func(i int) {
+		if i >= 0 && !seen[i] {
+			found, seen[i] = append(found, i), true
+		}
+	}
+	for next := 0; next < len(found); next++ {
+		for _, i := range p.waits[found[next]] {
+			add(i)
+		}
+	}
+	// Only now, since a parent waits for its other parts too, and they do not come before s.
+	var parents []int
+	for _, i := range found {
+		for a := p.parentOf(i); a >= 0 && !seen[a]; a = p.parent[a] {
+			parents, seen[a] = append(parents, a), true
+		}
+	}
+	return p.pick(append(parents, found[1:]...))
+}
+
 // Sources returns the steps whose results s works from: those that it or a parent of it needs, its parts, behind
 // a gate those that the gate reads, behind a step that finishes with its parts those parts, and the one whose output it goes through.
 func (p *Plan) Sources(s *Step) (sources []*Step) {

@@ -96,6 +96,8 @@ func (st *States) derive(i int) State {
 		state = st.fromParts(s)
 	case s.Status != MarkedDone || st.given.reopened[s.ID] || st.fromParts(s) == Waiting:
 		state = st.fromNeeds(i)
+	case st.plan.notDoneReasons[i] == "" && s.hasProof() && s.AwaitsTick():
+		return Blocked
 	case st.plan.notDoneReasons[i] == "":
 		return Done
 	case !s.hasProof():

@@ -144,9 +144,10 @@ var stepKeys = []stepKey{
 		change: stepChange.each,
 	},
 	{
-		Key:    Key{Name: "role", Help: "The role in IMPLEMENTATION.md that does this step in `flow run`.", Type: textType, RefersTo: aRole},
+		Key:    Key{Name: "role", Help: "The role in IMPLEMENTATION.md that does this step in `flow run`, or person for a step that no agent may do.", Type: textType, RefersTo: aRole},
 		read:   func(r *reader, s *Step, v *markdown.Value) { s.Role = r.text("role", v) },
-		change: ordinaryChange,
+		holds:  (*Step).namesPerson,
+		change: stepChange.role,
 	},
 	{
 		Key: Key{Name: "evidence", Help: "The least grade that an agent's finish of this step needs, in place of the policy's.",

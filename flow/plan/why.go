@@ -47,6 +47,9 @@ func (st *States) explain(i int) (text string, causes []int) {
 	s := st.plan.Steps[i]
 	switch st.state[i] {
 	case Ready:
+		if st.plan.ForPerson(s) {
+			return "is ready for a person to do", nil
+		}
 		return "is ready to be worked on", nil
 	case Doing:
 		return "is taken: " + st.given.Claims[s.ID], nil
@@ -84,6 +87,9 @@ func (st *States) whyBlocked(i int) string {
 	}
 	if q := st.questions[s.ID]; q != nil {
 		return fmt.Sprintf("a person has yet to answer %s, %q", q.ID, shorten(q.Text))
+	}
+	if s.Status == MarkedDone {
+		return s.AskForTick(st.plan.filesLeft(s)).String()
 	}
 	return phrase.Of("its status says so, until `{flow set %s status=todo}`", s.ID).String()
 }

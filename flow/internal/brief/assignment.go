@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/flow/flow/flow/plan"
 )
 
 const defaultWindow = 128_000
@@ -21,6 +23,8 @@ type Assignment struct {
 	Index, Of int
 	// Findings are why earlier rounds were returned, oldest first.
 	Findings []Finding
+	// Earlier is what their workers handed over.
+	Earlier plan.HandOver
 }
 
 // A Finding is why a round was returned: one line, and then the failing output or the reviewer's words.
@@ -38,6 +42,10 @@ Do the step that the brief below describes, and no other. You are in a git repos
 - If you meet a bug outside this step, leave it and file it: ` + "`flow add ID --title TEXT --text TEXT --label bug`" + `. It waits for review, and does not hold you up.
 - If only a person can settle something, run ` + "`flow ask TEXT --step ID`" + ` and end your turn.
 - $FLOW_INPUTS names a JSON file with the outputs of the steps that this one needs.
+- Put screenshots, or other files that show a person the result, in the folder that $FLOW_EVIDENCE names.
+- End your last message with three parts, each on a new line that starts with its label. The reviewer, later workers and the user read them.
+  After "Summary:" say what the whole change does, and what the next worker has to know. After "Doubts:" list what you are unsure
+  of or could not test. After "Follow-ups:" list work that the goal needs and no step covers. Write "none" for an empty list.
 `
 
 // Room is how many tokens a prompt may take: 70% of the window, less a reserve for the answer.
@@ -60,6 +68,10 @@ func (x *Index) Assign(in Request, a Assignment) string {
 		element = fmt.Sprintf("\n# Your element\n\nThe step is done once for each of %d elements. Do it for number %d alone, which is also in the file that $FLOW_ITEM names:\n%s",
 			a.Of, a.Index, q.report(a.Element, "", "that file"))
 	}
+	if worthPassingOn(a.Earlier) {
+		q := quoter{writer: &writer{}}
+		element += "\n# What the last worker on this step handed over\n\nYours replaces it, so say again what still holds.\n" + q.handOver(a.Earlier, "", "the run's journal")
+	}
 	room := Room(a.Window) - costOf(lead+element).tokens()
 	newest := ""
 	if len(a.Findings) > 0 {
@@ -68,7 +80,9 @@ func (x *Index) Assign(in Request, a Assignment) string {
 		// The newest finding is worth more than any list, so the lists get only what it leaves.
 		newest = Rounds(a.Findings[len(a.Findings)-1:], room-x.Write(least).Tokens)
 	}
-	in.Budget = max(min(in.Budget, room-costOf(newest).tokens()), 1)
+	// What earlier steps decided must not take the room of what they handed over.
+	earlier, _ := (&writer{Index: x, Request: in, seen: map[string]string{}}).earlierDecisions()
+	in.Budget = max(min(in.Budget+Tokens(earlier.text), room-costOf(newest).tokens()), 1)
 	b := x.Write(in)
 	return lead + "\n" + b.Text + element + Rounds(a.Findings, room-b.Tokens)
 }

@@ -65,6 +65,8 @@ type writer struct {
 	Request
 	// seen says where each block of text stands already.
 	seen map[string]string
+	// covered are the earlier steps whose decisions are among what is never cut.
+	covered []string
 }
 
 // Write makes the brief. Its parts go from the most stable to the least, so that prompt caches hit.
@@ -80,7 +82,9 @@ func (x *Index) Write(in Request) Brief {
 		w.decisionsFor("decisions", "Decisions for the whole plan", ""),
 	}
 	if in.Step != nil {
-		fixed = append(fixed, w.step(), w.decisionsFor("step-decisions", "Decisions for this step", in.Step.ID))
+		var earlier part
+		earlier, w.covered = w.earlierDecisions()
+		fixed = append(fixed, earlier, w.step(), w.decisionsFor("step-decisions", "Decisions for this step", in.Step.ID))
 	}
 	fixed = append(fixed, w.standing())
 

@@ -2,6 +2,8 @@ package brief
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/flow/flow/flow/plan"
@@ -86,6 +88,35 @@ func (w *writer) decisionsFor(name, title, step string) part {
 		b.WriteString(q.entry(w.Plan.Memos[i]))
 	}
 	return titled(name, title, b.String())
+}
+
+// earlierDecisions has those for the step's ancestors, and returns the steps that it covers. So that a plan
+// of years still fits a model, it stops at a bound, and those furthest back go in only while there is room.
+func (w *writer) earlierDecisions() (p part, steps []string) {
+	const mostTokens = 24_000
+	if len(w.decisions.all) == len(w.decisions.byStep[wholePlan]) {
+		return p, nil
+	}
+	q := &quoter{writer: w}
+	defer q.keep()
+	written, used := map[int]string{}, cost(0)
+	for _, step := range w.Plan.Earlier(w.Step) {
+		if used.tokens() > mostTokens {
+			break
+		}
+		for _, i := range w.decisions.byStep[step.ID] {
+			written[i] = q.entry(w.Plan.Memos[i])
+			used += costOf(written[i])
+		}
+		if w.decisions.byStep[step.ID] != nil {
+			steps = append(steps, step.ID)
+		}
+	}
+	var b strings.Builder
+	for _, i := range slices.Sorted(maps.Keys(written)) {
+		b.WriteString(written[i])
+	}
+	return titled("earlier-decisions", "Decisions for the steps before it", b.String()), steps
 }
 
 // standing is the least stable of what is never cut, so it comes last of that.

@@ -56,11 +56,12 @@ func (h history) questionList() *list {
 
 func (h history) decisionList() *list {
 	l := &list{name: "other-decisions", title: "Decisions for single steps", what: "decisions for single steps", where: "`flow entries --step ID`"}
-	if h.Step != nil {
-		l.title = "Decisions for the steps that it needs"
+	// Those for the whole plan, the step and its ancestors are among what is never cut.
+	if h.Step == nil {
+		return h.with(l, h.closest(&h.decisions, false)[2:]...)
 	}
-	// The step's own and the whole plan's are among what is never cut.
-	return h.with(l, h.closest(&h.decisions, false)[2:]...)
+	l.title = "Decisions for other steps"
+	return h.with(l, h.decisions.except(h.Plan.Memos, slices.Concat(h.own, []string{wholePlan}, h.covered)...))
 }
 
 func (h history) lessonList() *list {
@@ -165,7 +166,12 @@ func (q *quoter) said(m *plan.Memo) string {
 	if binding(m) {
 		return q.whole(m.Text, m.ID)
 	}
-	return q.report(m.Text, m.ID, q.path(m.File)+": `flow show "+m.ID+"`")
+	where := q.path(m.File) + ": `flow show " + m.ID + "`"
+	if h := m.HandOver(); worthPassingOn(h) || h.Reviews != nil {
+		first, _, _ := strings.Cut(m.Text, "\n\n")
+		return q.report(first, m.ID, where) + q.handOver(h, m.ID, where)
+	}
+	return q.report(m.Text, m.ID, where)
 }
 
 // question returns what an entry answers, itself or by superseding the answer. "No" means nothing without it.

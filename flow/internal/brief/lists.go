@@ -19,7 +19,7 @@ func (w *writer) lists() []*list {
 	h := w.history(sources)
 	unclaimed, claimed := w.voice()
 	return []*list{
-		unclaimed, h.questionList(), w.outputs(sources), w.openSteps(), h.decisionList(), h.lessonList(), h.failure(),
+		unclaimed, h.questionList(), w.outputs(sources), w.handOvers(sources), w.openSteps(), h.decisionList(), h.lessonList(), h.failure(),
 		h.factList(), h.noteList(), claimed, w.about(), w.requirements(), w.finished(), w.newestProse(),
 	}
 }
@@ -96,7 +96,7 @@ func (w *writer) openSteps() *list {
 	}
 	for _, step := range append(steps, inState(plan.Waiting)...) {
 		l.add(func(*quoter) string {
-			if w.States.Of(step) == plan.Ready {
+			if w.States.Of(step) == plan.Ready && !w.Plan.ForPerson(step) {
 				return w.stepLine(step)
 			}
 			return w.stepLine(step) + "  " + w.reason(step) + "\n"

@@ -122,6 +122,9 @@ func (w *writer) constraints() string {
 			text += "- " + line.lead + " " + wordList(line.names) + ".\n"
 		}
 	}
+	if w.Plan.ForPerson(w.Step) {
+		text += "- It is a person's to do. No agent can claim, tick or finish it.\n"
+	}
 	switch least := w.Plan.LeastGrade(w.Step); {
 	case !w.Step.Checked() && plan.GradeReviewed.Below(least):
 		text += "- It has to be " + string(least) + ", and it has no check. Unless it gets one, only a person can accept the work.\n"
@@ -144,6 +147,9 @@ func (w *writer) acceptance(boxes string) string {
 	var b strings.Builder
 	if boxes != "" {
 		b.WriteString(phrase.Of("Make each true, then `{flow tick %s N}`:\n", visible(w.Step.ID)).String() + quote(boxes))
+		if w.Step.AwaitsTick() {
+			b.WriteString("Make a box that starts with (person) true too, and leave it open: a person ticks it once the rest is finished.\n")
+		}
 	}
 	if len(w.Step.Checks) > 0 {
 		b.WriteString("These commands must pass:\n")
@@ -202,6 +208,9 @@ func (w *writer) expected() string {
 		b.WriteString(phrase.Of("Finish with `{flow done %s --output JSON}`.\n", visible(step.ID)).String())
 	default:
 		b.WriteString("Finish with `" + done + "`; `--output JSON` hands a result to later steps.\n")
+	}
+	if !w.Dispatched && step.Run == "" {
+		b.WriteString("`--message TEXT` leaves later steps a summary, with lines for \"Doubts:\" and \"Follow-ups:\" if there are any.\n")
 	}
 	if step.Loop != nil {
 		b.WriteString("Finishing reopens " + word(step.Loop.To) + " and what follows it.\n")

@@ -27,6 +27,8 @@ type Job struct {
 	ReviewTerms string
 	// Credit says in the step's entry who did the work, if that was not the caller.
 	Credit string
+	// HandOver goes into that entry too.
+	HandOver plan.HandOver
 }
 
 // Command runs a run step's command, once or for each element, and gives the job its output.

@@ -41,7 +41,7 @@ func (r *run) record(rec journal.Record) {
 		if r.done = slices.DeleteFunc(r.done, func(id string) bool { return id == rec.Step }); rec.Kind == journal.Finished {
 			r.done = append(r.done, rec.Step)
 		}
-	case journal.Element, journal.Calling:
+	case journal.Element, journal.Calling, journal.HandedOver:
 		return
 	}
 	if r.opts.Events != nil {

@@ -75,6 +75,7 @@ func (t *task) landOnce(ctx context.Context) error {
 
 func (t *task) finishing(ctx context.Context, others []*checks.Job) engine.Finishing {
 	t.job.Credit = fmt.Sprintf(" Done by %s in round %d, and approved by %s.", t.roles.implementer.Name, t.progress().Rounds+1, words.List(t.approvers()))
+	t.job.HandOver = t.handOver()
 	f := engine.Finishing{Job: t.job, Renew: others, Require: func(v *engine.View) error {
 		if err := t.mustBeComplete(v); err != nil {
 			// It was complete when it was reviewed, so the user has stashed or undone its ticks since.
@@ -82,6 +83,9 @@ func (t *task) finishing(ctx context.Context, others []*checks.Job) engine.Finis
 				failure.Free = true
 			}
 			return err
+		}
+		if back := t.lateDecision(v); back != nil {
+			return back
 		}
 		return t.mustOwnBranch(ctx)
 	}}

@@ -6,6 +6,7 @@ import (
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
@@ -69,7 +70,9 @@ func (l *loop) rehearse(ctx context.Context) (*Rehearsal, error) {
 			if _, err := l.stepTask(v, caller, policy, states, step); err != nil && fault.CodeOf(err) != fault.NotReady {
 				out.Obstacle = fault.As(err)
 			}
-			if methodOf(step) == byWorker {
+			if v.Plan.ForPerson(step) {
+				out.By, out.Obstacle = string(byPerson), nil
+			} else if methodOf(step) == byWorker {
 				c, _ := rolesFor(v.Plan, policy, step) // the obstacle says what is missing
 				out.Role = c.implementer.Name
 				if !step.Checked() && plan.GradeReviewed.Below(v.Plan.LeastGrade(step)) {
@@ -79,7 +82,7 @@ func (l *loop) rehearse(ctx context.Context) (*Rehearsal, error) {
 					out.Reviewers = append(out.Reviewers, config.Name)
 				}
 				if briefs++; l.opts.MaxBriefs == 0 || briefs <= l.opts.MaxBriefs {
-					if out.Brief, err = assignment(v, &checks.Job{Step: step}, c.implementer, 0, nil); err != nil {
+					if out.Brief, err = assignment(v, &checks.Job{Step: step}, c.implementer, 0, journal.Standing{}); err != nil {
 						return err
 					}
 				}

@@ -31,7 +31,7 @@ func (t *task) review(ctx context.Context) error {
 	var turns []*panel.Turn
 	var names []string
 	for _, config := range t.roles.panel {
-		turns, names = append(turns, &panel.Turn{Role: config, Packet: packet}), append(names, config.Name)
+		turns, names = append(turns, &panel.Turn{Role: config, Packet: t.packetFor(config, packet)}), append(names, config.Name)
 	}
 	if err := t.stepBudget(); err != nil {
 		return err
@@ -51,6 +51,24 @@ func (t *task) review(ctx context.Context) error {
 	return t.rule(turns)
 }
 
+// packetFor adds what only this reviewer gets.
+func (t *task) packetFor(config plan.RoleConfig, packet role.Packet) role.Packet {
+	var own []string
+	for _, f := range t.progress().Findings {
+		for i := 0; f.HandOver != nil && i < len(f.HandOver.Reviews); i++ {
+			if r := f.HandOver.Reviews[i]; r.Reviewer == config.Name {
+				own = append(own, fmt.Sprintf("In round %d you %s it:\n%s\n", f.Round, map[bool]string{true: "approved", false: "rejected"}[r.Approve], r.Text))
+			}
+		}
+	}
+	const newest = 3
+	packet.Add("Your own earlier findings, oldest first", strings.Join(own[max(len(own)-newest, 0):], "\n"))
+	if config.Run != "" {
+		packet.Task += "\nIf you can read files, the whole project with this change is in the folder that $FLOW_WORKTREE names."
+	}
+	return packet
+}
+
 // rule counts the verdicts as those on a draft are counted.
 func (t *task) rule(turns []*panel.Turn) error {
 	policy := *t.policy.Load()
@@ -58,6 +76,7 @@ func (t *task) rule(turns []*panel.Turn) error {
 	policy.Reviewers = nil
 	var approvals []journal.Approval
 	var absent *panel.Absence
+	said := &plan.HandOver{}
 	for _, h := range turns {
 		if policy.Reviewers = append(policy.Reviewers, h.Role.Name); h.Absent != nil {
 			if t.report(journal.Record{Kind: journal.Note, Text: "no verdict: " + h.Role.Name + " " + h.Absent.Why}); !h.Role.Advisory {
@@ -68,6 +87,8 @@ func (t *task) rule(turns []*panel.Turn) error {
 		approves := h.Answer.Choice == panel.Approve
 		verdicts = append(verdicts, panel.Verdict{Reviewer: h.Role.Name, Agent: true, Started: true, Approve: approves, Advisory: h.Role.Advisory,
 			Message: h.Answer.Reason, Statement: h.Answer.Statement})
+		said.Reviews = append(said.Reviews, plan.CodeReview{Reviewer: h.Role.Name, Approve: approves, Text: h.Answer.Words})
+		said.FollowUps = union(said.FollowUps, h.Answer.FollowUps)
 		if approves && !h.Role.Advisory {
 			approvals = append(approvals, journal.Approval{Role: h.Role.Name, Reason: h.Answer.Reason})
 		}
@@ -86,7 +107,7 @@ func (t *task) rule(turns []*panel.Turn) error {
 	}
 	switch {
 	case veto != nil:
-		veto.Detail = strings.Join(objections, "\n\n")
+		veto.Detail, veto.HandOver = strings.Join(objections, "\n\n"), said
 		return veto
 	case len(approvals) < panel.Quorum(policy):
 		return cmp.Or[error](t.stepBudget(), t.question(fmt.Sprintf("Its checks pass, but it could not be reviewed: %s %s. Answer once that is mended.", absent.Role, absent.Why)))
@@ -94,12 +115,12 @@ func (t *task) rule(turns []*panel.Turn) error {
 	for _, objection := range objections {
 		t.report(journal.Record{Kind: journal.Note, Text: "a dissent that does not stand, from " + objection})
 	}
-	t.report(journal.Record{Kind: journal.Merging, Commit: t.work.Commit, Approvals: approvals, Evidence: checks.ToJSON(t.job.Evidence)})
+	t.report(journal.Record{Kind: journal.Merging, Commit: t.work.Commit, Approvals: approvals, HandOver: said, Evidence: checks.ToJSON(t.job.Evidence)})
 	return nil
 }
 
 func (t *task) codePacket(ctx context.Context) (role.Packet, error) {
-	packet := role.Packet{Task: panel.CodeReviewTask, Key: "verdict", Choices: []string{panel.Approve, "reject"}}
+	packet := role.Packet{Task: panel.CodeReviewTask, Key: "verdict", Choices: []string{panel.Approve, "reject"}, FollowUps: true}
 	diff, err := t.checkout.Repo.Patch(ctx, t.work.Base, t.work.Commit, panel.MaxDiff)
 	if err != nil {
 		return packet, err
@@ -138,13 +159,14 @@ func (t *task) codePacket(ctx context.Context) (role.Packet, error) {
 	packet.Add("What flow noticed", strings.Join(notes, "\n"))
 	packet.Add("Why earlier attempts were returned", panel.LinesThatFit(slices.Compact(earlier)))
 	packet.Add("The step's output", string(t.job.Output))
-	packet.Add("The change", cmp.Or(diff, "No file is changed."))
 	for _, config := range t.roles.panel {
 		if config.Window > 0 && brief.Tokens(diff) > brief.Room(config.Window) {
 			return packet, &roundFailure{Text: "the change is too large for " + config.Name + " to read whole", Detail: "Make it smaller, or propose smaller steps."}
 		}
 	}
-	return packet, nil
+	code := panel.Code{Repo: t.checkout.Repo, Tree: t.work.Commit, Prefix: t.checkout.Prefix, Deltas: deltas, Diff: diff,
+		Step: t.job.Step, CheckOutput: t.checkOutput, Said: t.progress().HandOver}
+	return packet, code.AddTo(ctx, &packet, t.roles.panel)
 }
 
 // noticed lists the changed files that a check names.

@@ -19,6 +19,7 @@ const (
 	byWorker  method = "worker"
 	byCommand method = "command"
 	byInput   method = "input"
+	byPerson  method = "person"
 	// byGathering is for a step that asks for no work, and only passes on what its needs gave.
 	byGathering method = "gather"
 )
@@ -78,6 +79,9 @@ func rolesFor(p *plan.Plan, policy plan.Policy, step *plan.Step) (c roles, err e
 
 // stepTask returns the task for a step that is ready, or why the run cannot take it on.
 func (l *loop) stepTask(v *engine.View, caller *engine.Engine, policy plan.Policy, states *plan.States, step *plan.Step) (*task, error) {
+	if v.Plan.ForPerson(step) {
+		return nil, engine.LeftToPerson(step)
+	}
 	earlier := l.setAside[step.ID]
 	if earlier.job != nil {
 		if _, err := v.Unchanged(earlier.job); err == nil && earlier.job.Step.Keys == step.Keys {
@@ -107,7 +111,7 @@ func (l *loop) stepTask(v *engine.View, caller *engine.Engine, policy plan.Polic
 			err = fault.New(fault.NotAllowed, fault.NeedsInput, phrase.Of("give it: {flow run --input '%s=JSON'}, or {flow done %s --output JSON}", step.ID, step.ID), "%s is an input, and has no value", step.ID)
 		}
 	}
-	if open := v.OpenBoxes(step); err == nil && open != nil && t.method != byWorker {
+	if open := v.OpenBoxes(step); err == nil && open != nil && (t.method != byWorker || step.Loop != nil && step.AwaitsTick()) {
 		err = fault.With(fault.New(fault.NotAllowed, fault.OpenBoxes, phrase.Of("when they are true, tick each with `{flow tick %s NUMBER}`", step.ID), "%s has open boxes, and no worker to tick them", step.ID), open)
 	}
 	// No agent has a part in such a step, so there is nothing for a reviewer to doubt.

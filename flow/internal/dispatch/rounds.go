@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/flow/flow/flow/internal/checks"
@@ -14,6 +15,7 @@ import (
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/phrase"
+	"github.com/flow/flow/flow/plan"
 )
 
 const defaultRounds = 3
@@ -40,6 +42,10 @@ func (t *task) implement(ctx context.Context) (err error) {
 			// While the user is on another branch, a worker cannot tick its boxes.
 			if _, busy := t.checkout.Tip(ctx); busy != nil {
 				back.Free = true
+			}
+			// Work that is judged by a decision which its worker never heard has not failed.
+			if late, ok := errors.AsType[*roundFailure](t.mustHaveHeard(ctx)); ok && late.Text != back.Text {
+				back.Free, back.Detail = true, back.Detail+"\n\nBesides, "+late.Text+". "+late.Detail
 			}
 			back.Kind = journal.Returned
 			t.report(journal.Record(*back))
@@ -71,6 +77,9 @@ func (t *task) round(ctx context.Context) error {
 		if err := t.checkWork(ctx); err != nil {
 			return err
 		}
+		if err := t.mustHaveHeard(ctx); err != nil {
+			return err
+		}
 		if err := t.assess(ctx); err != nil {
 			return err
 		}
@@ -94,7 +103,12 @@ func (t *task) mustHaveRounds() error {
 	if last.Log != "" {
 		text += " (see " + last.Log + ")"
 	}
-	return t.question(text + ". How should it go on? Answering allows " + words.Plural(t.rounds(), "more round") + ".")
+	q := t.question(text + ". How should it go on? Answering allows " + words.Plural(t.rounds(), "more round") + ".")
+	if last.HandOver != nil {
+		objections := slices.DeleteFunc(slices.Clone(last.HandOver.Reviews), func(r plan.CodeReview) bool { return r.Approve })
+		q += question(plan.HandOver{Reviews: objections}.Markdown())
+	}
+	return q
 }
 
 func (t *task) question(text string) question {
@@ -185,6 +199,7 @@ func (t *task) check(ctx context.Context, when string, others []*checks.Job) (pa
 	if err != nil {
 		return "", err
 	}
+	t.checkOutput = checks.LogEnds(log.Name())
 	failed := checks.FirstFailure(results)
 	if err = log.End(failed); failed != nil {
 		err = &roundFailure{Text: when + checks.Describe(failed), Detail: failed.Tail, Log: log.Path()}

@@ -226,7 +226,7 @@ func (l *loop) resume(ctx context.Context) error {
 // reopened before the journal hears of that, the work that was approved here would be merged as it is.
 func (l *loop) finishedElsewhere(p *plan.Plan) (ids []string) {
 	for id, standing := range l.journal.Steps() {
-		if step := p.Step(id); standing.Asked != "" && l.running[id] == nil && step != nil && step.Status == plan.MarkedDone && p.Proven(step) {
+		if step := p.Step(id); standing.Asked != "" && l.running[id] == nil && step != nil && step.Status == plan.MarkedDone && p.Proven(step) && !step.AwaitsTick() {
 			ids = append(ids, id)
 		}
 	}

@@ -149,13 +149,14 @@ func (l *loop) outdated(v *engine.View, claims lease.Table) map[*task]error {
 	return found
 }
 
-// calls lists the open questions, and the drafts that only a person can approve.
+// calls lists the open questions, the steps and boxes that are a person's, and the drafts that only a person can approve.
 func (l *loop) calls(p *plan.Plan, drafts []engine.OpenDraft) (calls []call) {
 	for _, m := range p.Memos {
 		if m.Open() {
 			calls = append(calls, call{m.ID, "question " + m.ID + ": " + m.Text})
 		}
 	}
+	calls = append(calls, l.personsParts(p)...)
 	for _, draft := range drafts {
 		panelGaveUp := l.tried[draft.Version] && l.running[draftKey(draft.ID)] == nil
 		if draft.State == engine.DraftPending && !draft.Invalid && (draft.Class == plan.ProtectedClass || panelGaveUp) {

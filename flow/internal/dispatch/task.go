@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/flow/flow/flow/internal/checks"
@@ -41,6 +42,8 @@ type task struct {
 	work git.Work
 	// base is the commit that the worker has started from, and checked the work that has passed in this task, with its log.
 	base, checked, checkLog string
+	// checkOutput is what the last checks printed.
+	checkOutput string
 	// merged is the work as it was last merged with the user's branch.
 	merged    string
 	formerIDs []string
@@ -185,6 +188,8 @@ func (t *task) reportFinish(f *engine.Finished, log string) {
 		t.report(journal.Record{Kind: journal.Stopped, Text: "its finish waits for review as draft " + f.Draft})
 		t.pending = checkout.Until(fault.New(fault.NotAllowed, fault.NeedsPerson, phrase.Of("see it with `{flow review %s}`; then approve it, or discard it to have the step done again", f.Draft),
 			"the finish of %s, draft %s, is not approved", t.key, f.Draft), func(ctx context.Context) bool { return t.isClosed(ctx, f.Draft) })
+	case fault.CodeOf(ending) == fault.NeedsPerson:
+		t.report(journal.Record{Kind: journal.Blocked, Text: strings.TrimPrefix(ending.Error(), t.key+" waits: ") + t.whereToAnswer()})
 	case ending != nil:
 		t.report(journal.Record{Kind: journal.Blocked, Text: ending.Error(), Log: log})
 		if fault.CodeOf(ending) == fault.CheckFailed {

@@ -108,7 +108,11 @@ func (t *task) turn(ctx context.Context, given checks.Files, element int) (json.
 	if err != nil {
 		return nil, err
 	}
-	config := t.roles.implementer
+	evidence := filepath.Join(dir, "evidence")
+	if err := os.Mkdir(evidence, 0o700); err != nil {
+		return nil, err
+	}
+	config, env := t.roles.implementer, append(env, evidenceVariable+"="+evidence)
 	terms := t.confine(descent.Caller{Name: config.Name, Role: true}, t.slot.Work.Top, dir)
 	if config.Agent == "codex" && !sandbox.Nests {
 		terms.box = nil // it could not start its own, which keeps it to the Writable folders
@@ -122,17 +126,20 @@ func (t *task) turn(ctx context.Context, given checks.Files, element int) (json.
 		Timeout: cmp.Or(config.Timeout, defaultWorkTime), Silence: cmp.Or(t.policy.Load().Run.Silence, defaultSilence),
 		At: role.Place{Work: t.slot.Work.Dir, Plan: t.engine.Dir(), Env: slices.Concat(env, t.environment(), terms.env()), Launch: terms.launch},
 	}
+	var decisions, log, lastWords string
 	if err := t.engine.View(ctx, func(v *engine.View) (err error) {
-		job.Prompt, err = assignment(v, t.job, config, element, t.progress().Findings)
+		if job.Prompt, err = assignment(v, t.job, config, element, t.progress()); err == nil {
+			_, decisions = personsDecisions(v.Plan, v.Plan.Step(t.key))
+		}
 		return err
 	}); err != nil {
 		return nil, err
 	}
-	var log string
 	err = t.attempt(ctx, t.key, config.Name, func(ctx context.Context, m *meter) (role.Usage, error) {
 		log, job.At.Transcript, job.Watch = m.path, m.log, m.watch
-		t.report(journal.Record{Kind: journal.Working, Role: config.Name, Commit: t.base, Log: log, Text: elementName(t.job, element)})
+		t.report(journal.Record{Kind: journal.Working, Role: config.Name, Commit: t.base, Log: log, Text: elementName(t.job, element), Decisions: decisions})
 		outcome, err := role.Work(ctx, job)
+		lastWords = outcome.Text
 		return outcome.Usage, err
 	})
 	if failure, failed := errors.AsType[*role.Failure](err); failed {
@@ -140,6 +147,7 @@ func (t *task) turn(ctx context.Context, given checks.Files, element int) (json.
 	} else if err != nil {
 		return nil, err
 	}
+	t.keepHandOver(lastWords, evidence, element)
 	return readOutput(filepath.Join(dir, checks.OutputVariable+".json"))
 }
 
@@ -162,16 +170,19 @@ func (t *task) environment() []string {
 }
 
 // assignment is the implementer's whole prompt.
-func assignment(v *engine.View, j *checks.Job, config plan.RoleConfig, element int, findings []journal.Record) (string, error) {
+func assignment(v *engine.View, j *checks.Job, config plan.RoleConfig, element int, st journal.Standing) (string, error) {
 	index, in, err := v.Brief(j.Step.ID)
 	if err != nil {
 		return "", err
 	}
 	a := brief.Assignment{Prompt: config.Prompt, Window: config.Window}
+	if element == 0 {
+		a.Earlier = st.HandOver
+	}
 	if element < len(j.Elements) {
 		a.Element, a.Index, a.Of = string(j.Elements[element]), element+1, len(j.Elements)
 	}
-	for _, f := range findings {
+	for _, f := range st.Findings {
 		a.Findings = append(a.Findings, brief.Finding{Summary: f.Text, Detail: f.Detail})
 	}
 	return index.Assign(in, a), nil

@@ -205,6 +205,8 @@ func (tx *planTx) available(states *plan.States, table lease.Table, id string) (
 		return nil, fault.New(fault.NotAllowed, fault.NotReady, "work on those: `{flow next}` shows what can be done now", "%s, and finishes with its parts", states.Reason(step))
 	case state == plan.Done && step.FinishesWithParts():
 		return nil, fault.New(fault.NotAllowed, fault.AlreadyDone, phrase.Of("for more work, add a part: `{flow add ID --parent %s}`", step.ID), "%s is done already, with its parts", step.ID)
+	case !state.Settled() && !tx.mayDo(step):
+		return nil, LeftToPerson(step)
 	case state.Offered() || state == plan.Doing && tx.holds(table[step.ID]):
 		return step, nil
 	case state == plan.Doing:

@@ -98,14 +98,14 @@ func (v *View) Uncommitted(commit string, owner Owner, written map[string]*Chang
 	return u, nil
 }
 
-// takeOwn moves a step's ticks and entries out of Others. The ticks of other steps wait for those steps' commits.
+// takeOwn moves a step's ticks and entries out of Others. The ticks of other open steps wait for those steps' commits.
 func (u *Uncommitted) takeOwn(p, head *plan.Plan, owner Owner, committed map[string][]byte) {
 	unticked := strings.NewReplacer("[x]", "[ ]", "[X]", "[ ]", "\r\n", "\n").Replace
 	for file, is := range u.Others {
 		f, was := p.File(file), committed[file]
 		switch {
 		case f == nil:
-		case f.Step != nil && was != nil && unticked(string(was)) == unticked(string(is)):
+		case f.Step != nil && was != nil && (f.Step.Status != plan.MarkedDone || f.Step.ID == owner.Step) && unticked(string(was)) == unticked(string(is)):
 			if delete(u.Others, file); f.Step.ID == owner.Step {
 				u.Own[file] = is
 			}
@@ -173,8 +173,10 @@ func (u *Uncommitted) takeFinish(head *version, id string, written map[string]*C
 		}
 		finishes := file == step.Path && step.Loop == nil && plan.Parse(file, data).Step.Status != plan.Todo
 		for i := 0; finishes && i < len(step.Boxes); i++ {
-			doc := markdown.Parse(data)
-			data = doc.Tick(doc.Boxes()[i], true)
+			if now := plan.Parse(file, c.New).Step.Boxes; i < len(now) && now[i].Ticked { // a person's may be open
+				doc := markdown.Parse(data)
+				data = doc.Tick(doc.Boxes()[i], true)
+			}
 		}
 		u.Own[file] = data
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/role"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
@@ -20,6 +21,8 @@ type DoneOptions struct {
 	Output json.RawMessage
 	// Stream receives what the checks print, as they print it.
 	Stream io.Writer
+	// Message is the summary for later steps. Doubts and follow-ups go after lines that start with "Doubts:" and "Follow-ups:".
+	Message string
 }
 
 // An Attempt is what came of trying to finish a step.
@@ -34,7 +37,7 @@ type Attempt struct {
 	Because  string     `json:"because,omitempty"`
 }
 
-// Done finishes a step that is ready, outdated or claimed by the caller, and has every box ticked. It runs the
+// Done finishes a step that is ready, outdated or claimed by the caller, and has every box ticked but a person's. It runs the
 // step's command and checks and the standards' checks, and writes the proof if the step is still what it was.
 func (e *Engine) Done(ctx context.Context, id string, opts DoneOptions) (*Attempt, error) {
 	if err := e.mustWrite(); err != nil {
@@ -52,6 +55,7 @@ func (e *Engine) Done(ctx context.Context, id string, opts DoneOptions) (*Attemp
 	}); err != nil {
 		return nil, err
 	}
+	j.HandOver = role.ReadHandOver(opts.Message)
 	attempt := &Attempt{Checks: []checks.Result{}}
 	stop := claims.Keep(ctx)
 	blocked, affected, err := e.work(ctx, j, attempt, opts.Stream)
@@ -64,7 +68,9 @@ func (e *Engine) Done(ctx context.Context, id string, opts DoneOptions) (*Attemp
 	}
 	var ending error
 	attempt.Draft, err = e.shortcut(ctx, message, func(ed *edit) (err error) {
-		ending, err = ed.finishAndRenew(j, blocked, affected)
+		if ending, err = ed.finishAndRenew(j, blocked, affected); err == nil && blocked == nil {
+			ed.draft.Code = ed.codeToReview(j, attempt.Log)
+		}
 		return err
 	})
 	if err == nil {
@@ -122,8 +128,8 @@ func (tx *planTx) startJob(id string, output json.RawMessage) (*checks.Job, erro
 
 func (tx *planTx) openBoxes(step *plan.Step) (open []plan.Diagnostic) {
 	for i, box := range step.Boxes {
-		if !box.Ticked {
-			open = append(open, failure("open-box", step.Path, box.Pos, phrase.Of("when it is true: {flow tick %s %d}", step.ID, i+1), "this box is not ticked"))
+		if hint, blocks := tx.tickHint(step, i+1); blocks && !box.Ticked {
+			open = append(open, failure("open-box", step.Path, box.Pos, hint, "this box is not ticked"))
 		}
 	}
 	if open == nil {

@@ -30,19 +30,24 @@ type ownWork struct {
 	affected []*checks.Job
 }
 
-// ownWork takes the work to have started at the commit of the caller's claim, or else at HEAD. A run grades its own steps.
+// workBase is where the work on a step started: at the commit of the caller's claim, or else at HEAD.
+func (tx *planTx) workBase(repo *git.Repo, id string) string {
+	if claim := tx.leases.Last(tx.claimsPath(), id); tx.holds(claim) && claim.Base != "" {
+		// After a rebase, that commit's place is where it meets HEAD.
+		fork, _ := repo.MergeBase(tx.ctx, claim.Base, repo.Head)
+		return cmp.Or(fork, repo.Head)
+	}
+	return repo.Head
+}
+
+// ownWork finds nothing for a run, which grades its own steps.
 func (tx *planTx) ownWork(j *checks.Job) (w ownWork, err error) {
 	if w.plan = tx.plan; tx.recent != nil {
 		return w, nil
 	}
 	watched := tx.actor.Agent && slices.ContainsFunc(tx.plan.Steps, func(s *plan.Step) bool { return len(s.Watch) > 0 && s.Status == plan.MarkedDone })
 	if repo, _ := tx.repo(); repo != nil && repo.Head != "" && (watched || j.Step.Run == "" && len(j.Step.Checks) > 0) {
-		w.repo, w.prefix, w.base = repo, tx.workPrefix(repo), repo.Head
-		if claim := tx.leases.Last(tx.claimsPath(), j.Step.ID); tx.holds(claim) && claim.Base != "" {
-			// After a rebase, that commit's place is where it meets HEAD.
-			fork, _ := repo.MergeBase(tx.ctx, claim.Base, repo.Head)
-			w.base = cmp.Or(fork, repo.Head)
-		}
+		w.repo, w.prefix, w.base = repo, tx.workPrefix(repo), tx.workBase(repo, j.Step.ID)
 		w.describe = tx.describeChanges(repo)
 		if w.change, err = w.changedSince(tx.ctx, w.base); err != nil {
 			return w, err

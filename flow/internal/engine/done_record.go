@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -60,7 +61,7 @@ func (ed *edit) finish(j *checks.Job, blocked *checks.Result) (ending, err error
 		return nil, err
 	}
 	if step.Loop != nil {
-		return ed.loop(step)
+		return ed.loop(step, j.HandOver)
 	}
 	if j.Output != nil {
 		output, err := markdown.ParseValue(string(j.Output))
@@ -78,11 +79,17 @@ func (ed *edit) finish(j *checks.Job, blocked *checks.Result) (ending, err error
 	if err := ed.reopenParents(step); err != nil {
 		return nil, err
 	}
-	ed.logResult(step.ID, "Finished."+j.Credit)
+	result := "Finished."
+	if ending, err = ed.leaveToPerson(step, j.HandOver.Files); err != nil {
+		return nil, err
+	} else if ending != nil {
+		result = "Finished, but for what a person has to tick."
+	}
+	ed.logResult(step.ID, result+j.Credit+j.HandOver.Markdown())
 	proof := j.Proof
 	proof.By, proof.At = ed.actor.Name, now().Format(time.RFC3339)
 	j.Evidence.Apply(&proof)
-	return nil, ed.prove(step, j, proof)
+	return ending, ed.prove(step, j, proof)
 }
 
 // renew gives a step whose checks have passed again a new proof, which keeps who finished it and when.
@@ -117,11 +124,11 @@ func (ed *edit) prove(step *plan.Step, j *checks.Job, proof plan.Proof) error {
 }
 
 // loop starts the loop's next round, or asks a person once the rounds are used up.
-func (ed *edit) loop(step *plan.Step) (ending, err error) {
+func (ed *edit) loop(step *plan.Step, h plan.HandOver) (ending, err error) {
 	if step.Exhausted() {
 		ed.draft.Message = "block " + step.ID
 		ed.draft.Entry = ed.log(plan.Entry{Kind: plan.Question, Step: step.ID,
-			Text: fmt.Sprintf("The loop back to %s has run %s without ending. Should it go on? An answer gives it as many again.", step.Loop.To, words.Plural(step.Round, "round"))})
+			Text: fmt.Sprintf("The loop back to %s has run %s without ending. Should it go on? An answer gives it as many again.", step.Loop.To, words.Plural(step.Round, "round")) + h.Markdown()})
 		return fault.New(fault.NotAllowed, fault.LoopExhausted, phrase.Of("a person can give it more with `{person: flow answer %s TEXT}`; go on with other work meanwhile", ed.draft.Entry),
 			"%s is blocked: its loop has used all %s", step.ID, phrase.Count(step.Loop.Max, "round")), nil
 	}
@@ -132,8 +139,8 @@ func (ed *edit) loop(step *plan.Step) (ending, err error) {
 			}
 		}
 	}
-	ed.logResult(step.ID, fmt.Sprintf("Finished round %d of %d, which reopens %s and what follows it.", step.Round+1, step.Loop.Max, step.Loop.To))
-	err = ed.set(step.Path, "round", number(step.Round+1))
+	ed.logResult(step.ID, fmt.Sprintf("Finished round %d of %d, which reopens %s and what follows it.", step.Round+1, step.Loop.Max, step.Loop.To)+h.Markdown())
+	err = cmp.Or(ed.untickForPerson(step), ed.set(step.Path, "round", number(step.Round+1)))
 	ed.draft.Finished = append(ed.draft.Finished, step.ID)
 	return nil, err
 }

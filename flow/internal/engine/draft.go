@@ -79,6 +79,8 @@ type Review struct {
 	*Draft
 	// Diff is a unified diff of the draft against its base.
 	Diff string `json:"diff"`
+	// Code is, for an agent's finish of a step, a unified diff of its work.
+	Code string `json:"code,omitempty"`
 	// MustNots are what the goal forbids.
 	MustNots []string `json:"must_nots"`
 }
@@ -111,6 +113,9 @@ func (e *Engine) Review(ctx context.Context, id string) (*Review, error) {
 		review = &Review{MustNots: tx.mustNots()}
 		if review.Diff, err = tx.diff(d); err == nil {
 			review.Draft, err = tx.describe(d)
+		}
+		if err == nil {
+			tx.showCode(review, d)
 		}
 		return err
 	})

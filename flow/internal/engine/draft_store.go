@@ -40,6 +40,8 @@ type draft struct {
 	Finished []string `json:"finished,omitempty"`
 	// Standards digests the standards' checks that ran with them.
 	Standards string `json:"standards,omitempty"`
+	// Code is the work that an agent's finish is for.
+	Code *finishedCode `json:"code,omitempty"`
 	// Patch is a patch that did not apply, kept so that it is not lost, and Refused says why.
 	Patch        []byte            `json:"patch,omitempty"`
 	Refused      []plan.Diagnostic `json:"refused,omitempty"`

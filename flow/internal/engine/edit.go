@@ -165,6 +165,9 @@ func (ed *edit) dropProof(step *plan.Step) error {
 	if step.Proof == nil {
 		return nil
 	}
+	if err := ed.untickForPerson(step); err != nil {
+		return err
+	}
 	return ed.writeProof(step, step.Path, plan.Proof{Tests: step.Proof.Tests})
 }
 

@@ -31,9 +31,11 @@ func AwaitsReview(step, draft string) string {
 	return "the finish of " + step + " waits for review as draft " + draft
 }
 
-// rankPicks ranks the steps to hand out. Work that only waits for its review is not handed out again.
-func (e scope) rankPicks(states *plan.States, inReview map[string]string) []plan.Pick {
-	return slices.DeleteFunc(states.Rank(), func(pick plan.Pick) bool { return inReview[pick.Step.ID] != "" || !e.selects(pick.Step) })
+// rankPicks ranks the steps to hand out to the caller. Work that only waits for its review is not handed out again.
+func (tx *planTx) rankPicks(states *plan.States, inReview map[string]string) []plan.Pick {
+	return slices.DeleteFunc(states.Rank(), func(pick plan.Pick) bool {
+		return inReview[pick.Step.ID] != "" || !tx.selects(pick.Step) || !tx.mayDo(pick.Step)
+	})
 }
 
 // Unmet returns the ids of the requirements that are open or unserved. A plan with any is not finished.
@@ -79,10 +81,13 @@ func (tx *planTx) idleSteps(states *plan.States, inReview map[string]string) (re
 
 func (tx *planTx) idleAmong(steps []*plan.Step, states *plan.States, inReview map[string]string) (reason, detail string, settled bool) {
 	first := map[plan.State]*plan.Step{}
-	reviewed := ""
+	var reviewed, persons string
 	for _, step := range slices.Backward(steps) {
 		state := states.Of(step)
 		if first[state] = step; !state.Offered() {
+			continue
+		} else if !tx.mayDo(step) {
+			persons = LeftToPerson(step).Error()
 			continue
 		} else if inReview[step.ID] == "" {
 			return "", "", false
@@ -93,6 +98,8 @@ func (tx *planTx) idleAmong(steps []*plan.Step, states *plan.States, inReview ma
 		return "wait", states.Reason(step), false
 	} else if reviewed != "" {
 		return "wait", reviewed, false
+	} else if persons != "" {
+		return "needs-person", persons, false
 	} else if step := cmp.Or(first[plan.Blocked], first[plan.Waiting]); step != nil {
 		return "needs-person", states.Reason(step), false
 	}

@@ -52,7 +52,9 @@ func (tx *planTx) idleForLabels(states *plan.States, inReview map[string]string)
 		return "needs-person", tx.noneSelected()
 	}
 	open := slices.DeleteFunc(selected, func(step *plan.Step) bool { return states.Of(step).Settled() })
-	if slices.ContainsFunc(open, func(step *plan.Step) bool { return states.Of(step).Offered() && inReview[step.ID] == "" }) {
+	if slices.ContainsFunc(open, func(step *plan.Step) bool {
+		return states.Of(step).Offered() && inReview[step.ID] == "" && tx.mayDo(step)
+	}) {
 		return "", ""
 	}
 	reason, detail, settled := tx.idleAmong(tx.plan.WithNeeds(open), states, inReview)

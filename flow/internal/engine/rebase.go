@@ -102,6 +102,9 @@ func (tx *planTx) requirementsChangedSince(rev string, ids []string) []string {
 func (d *draft) approvedContent() string {
 	var b strings.Builder
 	b.WriteString(string(d.Class) + "\n")
+	if d.Code != nil {
+		b.WriteString(d.Code.Sum + "\n")
+	}
 	for _, e := range d.Effects {
 		if e.Loosens && e.Entry == "" {
 			b.WriteString(e.Text + "\n")
@@ -114,6 +117,9 @@ func (d *draft) approvedContent() string {
 			added := plan.Parse(path, []byte(c.appended()))
 			b.Write(added.Prose[:])
 			for _, e := range added.Entries {
+				if d.Code != nil && e.Kind == plan.Result {
+					continue // a better summary of the same code gets no second try
+				}
 				fmt.Fprintf(&b, "%q\n", []string{string(e.Kind), e.Step, e.Ref, e.Source, e.Text})
 			}
 			continue

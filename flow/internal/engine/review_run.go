@@ -123,6 +123,9 @@ func (tx *planTx) prepareReview(d *draft, opts RunOptions) (sit reviewRun, err e
 		roles = slices.DeleteFunc(roles, func(role plan.RoleConfig) bool { return d.verdictOf(role.Name, true) != nil })
 	}
 	packet, err := tx.reviewPacket(d)
+	if err == nil {
+		err = tx.addCode(&packet, d, roles)
+	}
 	for _, role := range roles {
 		h := &panel.Turn{Role: role, Packet: withObjections(packet, role.Name, append(refused, d))}
 		if d.by(Actor{Name: role.Name, Agent: true}) {

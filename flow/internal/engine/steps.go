@@ -127,12 +127,13 @@ func (tx *planTx) mustBeFree(id string, except *plan.Step) error {
 	return nil
 }
 
-// Tick ticks a step's acceptance boxes, which count from 1.
+// Tick ticks a step's acceptance boxes, which count from 1. A person's tick finishes a step that lacks only that.
 func (e *Engine) Tick(ctx context.Context, id string, boxes ...int) (*Draft, error) {
 	if e.relay != "" {
 		return relayed[Draft](ctx, e, "tick", id, boxes)
 	}
-	return e.shortcut(ctx, "tick "+id+" "+strings.Trim(fmt.Sprint(boxes), "[]"), func(ed *edit) error {
+	complete := false
+	draft, err := e.shortcut(ctx, "tick "+id+" "+strings.Trim(fmt.Sprint(boxes), "[]"), func(ed *edit) error {
 		step, err := ed.step(id)
 		if err != nil {
 			return err
@@ -147,12 +148,20 @@ func (e *Engine) Tick(ctx context.Context, id string, boxes ...int) (*Draft, err
 			if step.Boxes[n-1].Ticked {
 				continue
 			}
+			if err := ed.mustMayTick(step, n); err != nil {
+				return err
+			}
 			if err := ed.splice(step.Path, func(doc *markdown.Document) ([]byte, error) { return doc.Tick(doc.Boxes()[n-1], true), nil }); err != nil {
 				return err
 			}
 		}
-		return nil
+		complete, err = ed.afterTick(step)
+		return err
 	})
+	if err == nil && complete {
+		return e.finishTicked(ctx, id, draft)
+	}
+	return draft, err
 }
 
 // Remove deletes a step and its links in WORKFLOW.md. The draft is invalid while another step names it.

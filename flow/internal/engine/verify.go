@@ -186,5 +186,5 @@ func (tx *planTx) renewable(step *plan.Step, j *checks.Job, state plan.State) bo
 		return step.Proof.Output != step.OutputDigest() || step.Proof.Watched != j.Proof.Watched || recounted
 	}
 	// An outdated run step has to run again, and that is for `flow done`.
-	return state == plan.Outdated && step.Run == "" && tx.openBoxes(step) == nil
+	return state == plan.Outdated && step.Run == "" && tx.openBoxes(step) == nil && !tx.needsPersonAgain(step)
 }

@@ -15,28 +15,31 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"github.com/flow/flow/flow/plan"
 )
 
 // The kinds of record that the journal itself reads.
 const (
-	Started   = "started"
-	Ended     = "ended"
-	Preparing = "preparing"
-	Working   = "working"
-	Element   = "element"
-	Checking  = "checking"
-	Merging   = "merging"
-	Returned  = "returned"
-	Reopened  = "reopened"
-	Blocked   = "blocked"
-	Finished  = "finished"
-	Stopped   = "stopped"
-	Calling   = "calling"
-	Spent     = "spent"
-	Note      = "note"
-	Flaky     = "flaky"
-	Outside   = "outside"
-	Delivery  = "delivery"
+	Started    = "started"
+	Ended      = "ended"
+	Preparing  = "preparing"
+	Working    = "working"
+	Element    = "element"
+	HandedOver = "handed-over"
+	Checking   = "checking"
+	Merging    = "merging"
+	Returned   = "returned"
+	Reopened   = "reopened"
+	Blocked    = "blocked"
+	Finished   = "finished"
+	Stopped    = "stopped"
+	Calling    = "calling"
+	Spent      = "spent"
+	Note       = "note"
+	Flaky      = "flaky"
+	Outside    = "outside"
+	Delivery   = "delivery"
 )
 
 // A Record is one line. Fields may be added, and none changes its meaning.
@@ -64,6 +67,10 @@ type Record struct {
 	Free   bool   `json:"free,omitempty"`
 	// Evidence is what the trials showed of the work that is being merged.
 	Evidence json.RawMessage `json:"evidence,omitempty"`
+	// HandOver has the worker's words in a HandedOver record. After a review, it has every verdict in full and the reviewers' follow-ups.
+	HandOver *plan.HandOver `json:"hand_over,omitempty"`
+	// Decisions digests the decisions of people that a worker was briefed on.
+	Decisions string `json:"decisions,omitempty"`
 }
 
 // An Approval is a reviewer's.

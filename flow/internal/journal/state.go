@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"time"
+
+	"github.com/flow/flow/flow/plan"
 )
 
 // A Tally is what was spent.
@@ -37,6 +39,9 @@ type Standing struct {
 	Elements []json.RawMessage
 	// Worked is the work that is complete, and Approved is set once its review has passed.
 	Worked, Approved *Record
+	// Briefed is the start of the last round's first worker, and HandOver what the workers have said so far.
+	Briefed  *Record
+	HandOver plan.HandOver
 }
 
 // State is what the records add up to.
@@ -78,13 +83,19 @@ func (s Standing) after(r Record) Standing {
 	s.Spent = s.Spent.Plus(r.Tally)
 	switch r.Kind {
 	case Preparing:
-		// What was said of an earlier text would mislead, but the money is gone.
+		// What was said of an earlier text would mislead, but the money is gone, and the work is kept.
 		if s.Asked != "" && s.Asked != r.Asked {
-			s = Standing{Spent: s.Spent}
+			s = Standing{Spent: s.Spent, HandOver: s.HandOver}
 		}
 		s.Asked, s.AtWork = r.Asked, ""
 	case Working:
-		s.AtWork, s.Worked, s.Approved = r.Commit, nil, nil
+		if s.AtWork, s.Worked, s.Approved = r.Commit, nil, nil; len(s.Elements) == 0 {
+			s.Briefed = &r
+		}
+	case HandedOver:
+		if r.HandOver != nil {
+			s.HandOver = *r.HandOver
+		}
 	case Element:
 		s.Elements = append(slices.Clip(s.Elements), r.Output)
 	case Checking:

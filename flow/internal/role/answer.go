@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,10 @@ type Answer struct {
 	Reason string
 	// Statement is all that the role said, if that was more than the choice and the reason.
 	Statement string
+	// Words are all that too, as prose and without the choice.
+	Words string
+	// FollowUps are work that it leaves for other steps.
+	FollowUps []string
 	// Usage is valid with an error too.
 	Usage Usage
 }
@@ -52,7 +57,16 @@ func (p Packet) read(text string) (Answer, error) {
 	if before != "" || len(fields) > 0 {
 		answer.Statement = text
 	}
+	said := []string{before, answer.Reason}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if texts := textsOf(fields[key]); labelOf(key) == "follow-ups" {
+			answer.FollowUps = bounded(texts)
+		} else if text := strings.Join(texts, "\n"); text != "" {
+			said = append(said, key+": "+text)
+		}
+	}
 	answer.Reason = cmp.Or(answer.Reason, before, "(no reason given)")
+	answer.Words = cmp.Or(strings.Join(slices.DeleteFunc(said, func(text string) bool { return text == "" }), "\n\n"), answer.Reason)
 	return answer, nil
 }
 

@@ -72,16 +72,17 @@ func tickTool() tool {
 
 type doneArgs struct {
 	where
-	Step   string   `json:"step"`
-	Output jsonText `json:"output,omitempty" about:"JSON for gates to read"`
+	Step    string   `json:"step"`
+	Output  jsonText `json:"output,omitempty" about:"JSON for gates to read"`
+	Message string   `json:"message,omitempty"`
 }
 
 func doneTool() tool {
-	return define("done", runs, "Run a step's checks, and finish it if they pass. Tick its boxes first.", withPlan(done))
+	return define("done", runs, "Run a step's checks, and finish it if they pass. Tick boxes first; sum up in message.", withPlan(done))
 }
 
 func done(ctx context.Context, c *call, args doneArgs) (any, error) {
-	opts := flow.DoneOptions{Stream: c.stream}
+	opts := flow.DoneOptions{Stream: c.stream, Message: args.Message}
 	if args.Output != "" {
 		opts.Output = json.RawMessage(args.Output)
 	}

@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/checks"
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/internal/role"
+	"github.com/flow/flow/flow/internal/secrets"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
+	"github.com/flow/flow/flow/plan"
+)
+
+// finishedCode is the checkout as it was when an agent finished a step there, kept for the reviewer of that finish.
+type finishedCode struct {
+	Step string `json:"step"`
+	// Base is the commit that the work started from, and Tree the files without any change to the plan.
+	Base string `json:"base"`
+	Tree string `json:"tree,omitempty"`
+	// Sum names the change alone, so that mended code is a new draft to its reviewer, and the same code is not.
+	Sum string `json:"sum,omitempty"`
+	// Problem says why there is no Tree.
+	Problem string        `json:"problem,omitempty"`
+	Log     string        `json:"log,omitempty"`
+	Said    plan.HandOver `json:"said,omitzero"`
+}
+
+// codeToReview stores the caller's work in git, unless no review can come of this finish. A run has its work reviewed before.
+func (tx *planTx) codeToReview(j *checks.Job, log string) *finishedCode {
+	policies, _ := tx.policies()
+	reviewed := !j.Step.Checked() || j.Step.Proof != nil || j.Evidence.On(j.Step).FallsShort(tx.plan.LeastGrade(j.Step)) ||
+		slices.ContainsFunc(policies, func(p plan.Policy) bool { return p.ReviewDone })
+	if !reviewed || !tx.actor.Agent || tx.recent != nil {
+		return nil
+	}
+	repo, _ := tx.repo()
+	if repo == nil || repo.Head == "" {
+		return nil
+	}
+	c := &finishedCode{Step: j.Step.ID, Base: tx.workBase(repo, j.Step.ID), Log: log, Said: j.HandOver}
+	if err := tx.storeCode(repo, c); err != nil {
+		c.Problem = err.Error()
+	}
+	return c
+}
+
+func (tx *planTx) storeCode(repo *git.Repo, c *finishedCode) error {
+	tree, err := repo.CheckoutTree(tx.ctx)
+	if err != nil {
+		return err
+	}
+	deltas, err := repo.Between(tx.ctx, c.Base, tree)
+	if err != nil {
+		return err
+	}
+	undo, change := map[string]git.Blob{}, ""
+	for _, d := range deltas {
+		if file, inside := strings.CutPrefix(d.Path, repo.Prefix); inside && isPlanFile(tx.plan, file) {
+			undo[d.Path] = d.Old
+		} else {
+			change += fmt.Sprintln(d.Path, d.New)
+		}
+	}
+	c.Sum = words.ShortSum(change)
+	c.Tree, err = repo.Amend(tx.ctx, tree, undo)
+	return err
+}
+
+// diff returns the change, or why it cannot be shown whole.
+func (c *finishedCode) diff(ctx context.Context, repo *git.Repo) (diff, problem string) {
+	if c.Problem != "" {
+		return "", c.Problem
+	} else if repo == nil {
+		return "", "there is no git repository here"
+	}
+	diff, err := repo.Patch(ctx, c.Base, c.Tree, panel.MaxDiff)
+	if err != nil {
+		return "", "git no longer has it"
+	} else if len(diff) > panel.MaxDiff {
+		return "", "the change is larger than the limit of 1 MiB"
+	}
+	return secrets.Own().Mask(diff), ""
+}
+
+// showCode gives a review the code that its draft finishes.
+func (tx *planTx) showCode(review *Review, d *draft) {
+	if d.Code == nil {
+		return
+	}
+	repo, _ := tx.repo()
+	diff, problem := d.Code.diff(tx.ctx, repo)
+	if review.Code = diff; problem != "" {
+		review.Notes = append(slices.Clip(review.Notes), "its code cannot be shown: "+problem)
+	}
+}
+
+// addCode gives a role the code that a draft finishes. Where the policy has each finish reviewed, none is approved unread.
+func (tx *planTx) addCode(packet *role.Packet, d *draft, readers []plan.RoleConfig) error {
+	c := d.Code
+	if c == nil || tx.plan.Step(c.Step) == nil {
+		return nil
+	}
+	repo, _ := tx.repo()
+	diff, problem := c.diff(tx.ctx, repo)
+	if problem != "" && tx.plan.Policy().ReviewDone {
+		return fault.New(fault.Invalid, fault.TooLarge, phrase.Of("have git ignore what is generated or downloaded, and run `{flow done %s}` again; or ask a person to review it", c.Step),
+			"the code of draft %s cannot be shown to a role: %s", d.ID, problem)
+	} else if problem != "" {
+		packet.Add("The change", "It cannot be shown: "+problem)
+		return nil
+	}
+	deltas, err := repo.Between(tx.ctx, c.Base, c.Tree)
+	if err != nil {
+		return err
+	}
+	packet.Task += "\n\n" + panel.FinishTask
+	code := panel.Code{Repo: repo, Tree: c.Tree, Prefix: tx.workPrefix(repo), Deltas: deltas, Diff: diff, Step: tx.plan.Step(c.Step), Said: c.Said}
+	if c.Log != "" {
+		code.CheckOutput = checks.LogEnds(filepath.Join(tx.records().storePath("logs"), filepath.Base(c.Log)))
+	}
+	return code.AddTo(tx.ctx, packet, readers)
+}

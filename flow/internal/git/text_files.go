@@ -1,0 +1,59 @@
+package git
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/shutdown"
+)
+
+// A TextFile is a file of a tree, with its content.
+type TextFile struct {
+	Path string
+	Data []byte
+}
+
+// TextFiles reads those of the paths that are text files in a tree, the smallest first, up to room bytes in all.
+func (r *Repo) TextFiles(ctx context.Context, tree string, paths []string, room int) (files []TextFile, tooLarge []string, err error) {
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return strings.ContainsAny(path, "\r\n") })
+	if len(paths) == 0 {
+		return nil, nil, nil
+	}
+	var out strings.Builder
+	cmd := r.command(ctx, "cat-file", "--batch-check")
+	cmd.Stdin, cmd.Stdout = strings.NewReader(tree+":"+strings.Join(paths, "\n"+tree+":")+"\n"), &out
+	if err := explain(ctx, cmd, shutdown.Command(ctx, cmd)); err != nil {
+		return nil, nil, err
+	}
+	type blob struct {
+		path, oid string
+		size      int
+	}
+	var blobs []blob
+	for i, line := range strings.SplitN(out.String(), "\n", len(paths)) {
+		b := blob{path: paths[i]}
+		if _, err := fmt.Sscanf(line, "%s blob %d", &b.oid, &b.size); err == nil && isID(b.oid) {
+			blobs = append(blobs, b)
+		}
+	}
+	slices.SortStableFunc(blobs, func(a, b blob) int { return cmp.Compare(a.size, b.size) })
+	var oids []string
+	for _, b := range blobs {
+		if room -= b.size; room >= 0 {
+			oids = append(oids, b.oid)
+		} else {
+			tooLarge = append(tooLarge, b.path)
+		}
+	}
+	contents, err := r.Blobs(ctx, oids)
+	for i, data := range contents {
+		if !bytes.Contains(data, []byte{0}) {
+			files = append(files, TextFile{blobs[i].path, data})
+		}
+	}
+	return files, tooLarge, err
+}
