@@ -103,7 +103,9 @@ func (l *loop) stepTask(v *engine.View, caller *engine.Engine, policy plan.Polic
 		t.method, t.job.Output, t.job.ReviewTerms = byGathering, t.job.Gather(nil), ""
 	case t.method == byWorker:
 		t.engine = l.agent
-		err = t.assignRoles(v, policy)
+		if err = t.assignRoles(v, policy); err == nil {
+			err = t.awaitsSplit(v)
+		}
 	case t.method == byGathering:
 		t.job.Output = t.job.Inputs
 	case t.method == byInput:

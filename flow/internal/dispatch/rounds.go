@@ -49,6 +49,9 @@ func (t *task) implement(ctx context.Context) (err error) {
 			}
 			back.Kind = journal.Returned
 			t.report(journal.Record(*back))
+			if err := t.stopForSplit(ctx); err != nil {
+				return err
+			}
 		}
 		if err = t.round(ctx); ctx.Err() != nil && err != nil {
 			return ctx.Err()

@@ -159,8 +159,10 @@ func (l *loop) calls(p *plan.Plan, drafts []engine.OpenDraft) (calls []call) {
 	calls = append(calls, l.personsParts(p)...)
 	for _, draft := range drafts {
 		panelGaveUp := l.tried[draft.Version] && l.running[draftKey(draft.ID)] == nil
-		if draft.State == engine.DraftPending && !draft.Invalid && (draft.Class == plan.ProtectedClass || panelGaveUp) {
+		if draft.State == engine.DraftPending && !draft.Invalid && (draft.Class == plan.ProtectedClass || panelGaveUp || l.policy.Load().PersonOnly) {
 			calls = append(calls, call{draft.ID, "draft " + draft.ID + " needs " + draft.Awaits + ": " + draft.Message})
+			// It may hold no step up, as a filed bug does not, and then nothing else would mention it.
+			l.noteOnce(calls[len(calls)-1].text)
 		}
 	}
 	return calls

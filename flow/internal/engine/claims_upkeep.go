@@ -125,6 +125,7 @@ func (tx *planTx) settleClaims(d *draft, after *plan.Plan) {
 				delete(table, e.Step)
 			}
 		}
+		tx.releaseSplit(table, after)
 		return nil
 	})
 }

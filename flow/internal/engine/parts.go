@@ -1,6 +1,11 @@
 package engine
 
-import "github.com/flow/flow/flow/plan"
+import (
+	"slices"
+
+	"github.com/flow/flow/flow/internal/lease"
+	"github.com/flow/flow/flow/plan"
+)
 
 // reopenParents takes back the finish of each step above a part that is being finished, so that
 // its own check and boxes are tried on the new work. One that is outdated is offered again anyway.
@@ -24,4 +29,34 @@ func (tx *planTx) parentTexts(part *plan.Step) (texts []string) {
 		texts = append(texts, text)
 	}
 	return texts
+}
+
+// releaseSplit frees each step that is claimed here and has just got a part. Its holder goes on to
+// those, and the claim would keep the step from being offered after them. A run releases its own.
+func (tx *planTx) releaseSplit(table lease.Table, after *plan.Plan) {
+	for id, l := range table {
+		was, step := tx.plan.Step(id), after.Step(id)
+		if was != nil && step != nil && len(step.Parts()) > len(was.Parts()) && l.Proof == "" && l.Checkout == tx.dir && l.Holder != RunName {
+			delete(table, id)
+		}
+	}
+}
+
+// PendingSplit returns a draft by one of the policy's roles that gives a step new parts, and is neither rejected nor invalid; or "".
+func (v *View) PendingSplit(step string, policy plan.Policy) string {
+	open, _ := v.tx.openDrafts() // without them, the step is merely worked on whole
+	for _, d := range open {
+		if len(d.Diagnostics) > 0 || !slices.ContainsFunc(d.Authors, func(a Actor) bool { return a.Agent && policy.Role(a.Name) != nil }) {
+			continue
+		}
+		for file, c := range d.Files {
+			if c.Old != nil || c.New == nil || plan.RoleOf(file) != plan.StepFile || plan.Parse(file, c.New).Step.Parent.ID != step {
+				continue
+			}
+			if r, _ := v.tx.ruleOnVerdicts(d); r.state != DraftRejected {
+				return d.ID
+			}
+		}
+	}
+	return ""
 }

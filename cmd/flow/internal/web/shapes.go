@@ -36,6 +36,8 @@ type edge struct {
 	To    string          `json:"to"`
 	Field string          `json:"field,omitempty"`
 	Is    gates.Predicate `json:"is,omitempty"`
+	// Part is set on the edge from a part to its parent.
+	Part bool `json:"part,omitempty"`
 	// Loop is the most rounds, on an edge that leads back.
 	Loop   int    `json:"loop,omitempty"`
 	Round  int    `json:"round,omitempty"`
@@ -79,6 +81,9 @@ func shapeOf(step *plan.Step, states *plan.States) shape {
 			s.edges, seen[e] = append(s.edges, e), true
 		}
 	}
+	if parent := step.PartOf(); parent != nil {
+		s.edges = append(s.edges, edge{From: step.ID, To: parent.ID, Part: true})
+	}
 	if step.Loop != nil {
 		s.edges = append(s.edges, edge{From: step.ID, To: step.Loop.To, Loop: step.Loop.Max, Round: step.Round})
 	}
@@ -86,7 +91,7 @@ func shapeOf(step *plan.Step, states *plan.States) shape {
 }
 
 func (e edge) same(other edge) bool {
-	return e.From == other.From && e.To == other.To && e.Field == other.Field && e.Is == other.Is && (e.Loop > 0) == (other.Loop > 0)
+	return e.From == other.From && e.To == other.To && e.Field == other.Field && e.Is == other.Is && e.Part == other.Part && (e.Loop > 0) == (other.Loop > 0)
 }
 
 // markChanges says what a sketch does to each node and edge, and brings back those that it removes.

@@ -144,3 +144,16 @@ visit("code in a title is shown as code", { ...small, [stepFile("docs")]: "# Doc
   await v.sees(/^search$/, v.node("docs").locator("strong code"));
   await v.sees(/^search$/, v.panel().locator("h2 code"));
 });
+
+visit(
+  "a part has an edge to its parent, and deleting it removes the key",
+  { ...small, ...step("auth", "parent: api", "Auth") },
+  async (v) => {
+    await v.sees("part of");
+    await v.node("api").click();
+    await v.page.getByRole("region", { name: "Needs" }).getByRole("button", { name: "Disconnect auth" }).click();
+    await v.commit();
+    assert.doesNotMatch(v.rig.read(stepFile("auth")), /parent/);
+    assert.equal(v.rig.read(api), small[api]);
+  },
+);

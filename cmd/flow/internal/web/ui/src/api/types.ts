@@ -31,6 +31,7 @@ export interface Edge {
   to: string;
   field?: string;
   is?: Predicate;
+  part?: boolean;
   loop?: number;
   round?: number;
   change?: Change;

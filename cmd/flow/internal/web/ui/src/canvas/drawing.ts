@@ -35,6 +35,7 @@ export interface Drawing {
 
 export function edgeLabel(edge: Edge, from?: Step, to?: Step): string {
   if (edge.loop) return t("loop {round}/{max}", { round: edge.round ?? 0, max: edge.loop });
+  if (edge.part) return t("part of");
   if (from?.gate && !to?.gate) return edge.is === "falsy" ? t("if false") : t("if true");
   const field = edge.field && edge.field.length > 24 ? `…${edge.field.slice(-23)}` : edge.field;
   return [field, edge.is && t(edge.is === "falsy" ? "is false" : "is not empty")].filter(Boolean).join("\n");

@@ -133,6 +133,7 @@ export const zh = {
   "Focus on this step": "聚焦此步骤",
   "Delete this step": "删除此步骤",
   Loop: "循环",
+  "part of": "属于",
   Edge: "连线",
   "Connect again": "重新连接",
   "Make it a loop": "改为循环",

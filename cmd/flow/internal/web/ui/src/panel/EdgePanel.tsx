@@ -17,7 +17,7 @@ function replace(edge: Edge, next?: Edge) {
 
 export function EdgePanel({ edge }: { edge: Edge }) {
   const { graph } = usePlan();
-  const mayLoop = !edge.loop && graph.diagnostics.some((d) => d.code === "cycle");
+  const mayLoop = !edge.loop && !edge.part && graph.diagnostics.some((d) => d.code === "cycle");
   return (
     <PanelFrame title={edge.loop ? t("Loop") : t("Edge")}>
       <div className="row">

@@ -68,10 +68,12 @@ export function write(path: string, shown: string, text: string) {
 
 export function connecting(edge: Edge): Edit {
   if (edge.loop) return { op: "set", step: edge.from, key: "loop", value: JSON.stringify({ to: edge.to, max: edge.loop }) };
+  if (edge.part) return { op: "set", step: edge.from, key: "parent", value: JSON.stringify(edge.to) };
   return { op: "connect", step: edge.to, from: edge.from, field: edge.field, is: edge.is };
 }
 
 export function disconnecting(edge: Edge): Edit {
   if (edge.loop) return { op: "set", step: edge.from, key: "loop", value: "" };
+  if (edge.part) return { op: "set", step: edge.from, key: "parent", value: "" };
   return { op: "disconnect", step: edge.to, from: edge.from, field: edge.field, is: edge.is };
 }

@@ -22,7 +22,7 @@ export function usePlan(): Plan {
 }
 
 export const edgeKey = (edge: Edge) =>
-  JSON.stringify([edge.from, edge.to, edge.field ?? "", edge.loop ? "loop" : (edge.is ?? "")]);
+  JSON.stringify([edge.from, edge.to, edge.field ?? "", edge.loop ? "loop" : edge.part ? "part" : (edge.is ?? "")]);
 
 export function useLivePlan() {
   const actions = useDraft((draft) => draft.actions);
