@@ -46,7 +46,7 @@ func (r *Repo) Unlisted(ctx context.Context, top, commit, glob string) error {
 		os.WriteFile(filepath.Join(gitDir, "commondir"), []byte(r.CommonDir+"\n"), 0o666)); err != nil {
 		return err
 	}
-	linked := &Repo{Top: top, env: append(plainEnvironment(), "GIT_DIR="+gitDir, "GIT_WORK_TREE="+top), settings: []string{"-c", "core.fsmonitor=false"}}
+	linked := &Repo{Top: top, env: append(plainEnvironment(), "GIT_DIR="+gitDir, "GIT_WORK_TREE="+top), settings: []string{"-c", "core.fsmonitor=false"}, compared: r.compared}
 	_, err := linked.write(ctx, "", "update-ref", "--no-deref", "HEAD", commit)
 	if err == nil {
 		_, err = linked.write(ctx, "", "read-tree", commit)

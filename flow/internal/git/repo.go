@@ -15,6 +15,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 )
 
 // ErrNoRepo means that a folder is not in a work tree, or git is not installed.
@@ -33,6 +34,8 @@ type Repo struct {
 	// settings are given to every command, and held is a lock that every command inherits.
 	settings []string
 	held     *os.File
+	// compared is the last comparison. Each stage of a step asks for the same one.
+	compared *atomic.Pointer[comparison]
 }
 
 // Find returns the repository whose work tree holds dir, which need not exist.
@@ -69,6 +72,7 @@ func Find(ctx context.Context, dir string) (*Repo, error) {
 		Head:      strings.TrimSpace(head),
 		env:       probe.env,
 		sha256:    format == "sha256",
+		compared:  new(atomic.Pointer[comparison]),
 	}
 	r.env = append(r.env, "GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+r.Top)
 	if index := r.inheritedIndex(); index != "" {

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // A Worktree is a folder of flow's own with a commit's files in it.
@@ -21,8 +20,8 @@ type Worktree struct {
 	*Repo
 	user  *Repo
 	index string
-	// resetTo is the commit of the last Reset, which the files may well still be at.
-	resetTo string
+	// restorable is how many more files Reset may write one by one.
+	restorable int
 }
 
 // Worktree returns the one at top, which need not exist yet.
@@ -40,48 +39,6 @@ func (w *Worktree) edit(ctx context.Context, stdin string, args ...string) (stri
 
 // unlock clears up after a git that was killed with an earlier flow.
 func (w *Worktree) unlock() { _ = os.Remove(w.index + ".lock") }
-
-// Reset makes the files just those of a commit, but for what git ignores there.
-func (w *Worktree) Reset(ctx context.Context, commit string) error {
-	// The search for stray files goes through every folder, so it runs beside the rest. It holds only if what is ignored stays the same.
-	var err error
-	var strays bool
-	var search sync.WaitGroup
-	sameRules := commit == w.resetTo || w.matches(ctx, commit, ":(glob,icase)**/.gitignore", ".gitmodules")
-	if sameRules {
-		search.Go(func() { strays = w.hasStrays(ctx) })
-	}
-	if commit != w.resetTo || !w.matches(ctx, commit) {
-		sameRules = sameRules && commit != w.resetTo // else any file may be the one that was changed
-		_, err = w.edit(ctx, "", "read-tree", "--reset", "-u", commit)
-	}
-	search.Wait()
-	if w.resetTo = commit; err == nil && (strays || !sameRules) {
-		_, err = w.edit(ctx, "", "clean", "-ffdq")
-	}
-	if err != nil || !exists(w.path(".gitmodules")) {
-		return err
-	}
-	// git leaves a submodule as it is. One at another commit would pass for a change.
-	stale, err := w.output(ctx, "diff-files", "--name-only", "-z", "--ignore-submodules=untracked")
-	for _, path := range splitNUL(stale) {
-		if exists(w.path(path + "/.git")) {
-			err = errors.Join(err, RemoveAll(w.path(path)), os.Mkdir(w.path(path), 0o777))
-		}
-	}
-	return err
-}
-
-// matches reports whether the index and the tracked files, or those of them in the pathspecs, are surely as a commit has them.
-func (w *Worktree) matches(ctx context.Context, commit string, pathspecs ...string) bool {
-	_, err := w.output(ctx, append([]string{"diff-index", "--quiet", "--ignore-submodules=none", commit, "--"}, pathspecs...)...)
-	return err == nil
-}
-
-func (w *Worktree) hasStrays(ctx context.Context) bool {
-	out, err := w.output(ctx, "clean", "-ffd", "--dry-run")
-	return err != nil || out != ""
-}
 
 // Snapshot returns a tree of the files as they are, whatever was or was not committed.
 // It leaves out, and lists, new files that git ignored in base and would not ignore now.

@@ -42,3 +42,47 @@ func TestResetUndoesWhateverWasDoneAndKeepsWhatIsIgnored(t *testing.T) {
 		}
 	}
 }
+
+// Each change is made and undone, with what a check may leave in the way.
+func TestResetGivesWhatAFreshCheckoutHas(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.sh(`mkdir src; echo one >src/a; echo text >kept; echo built >.gitignore; git add -A; git commit -qm base; git tag base`)
+	changes := map[string]string{
+		"edit": "echo two >src/a", "mode": "chmod +x src/a", "delete": "rm -r src", "add": "mkdir -p new/deep; echo x | tee new/deep/b >':(glob)*'",
+		"file": "rm -r src; echo x >src", "link": "ln -sf ../kept src/a", "forced": "echo x >built; git add -f built",
+	}
+	for name, change := range changes {
+		f.sh("git checkout -q base; " + change + "; git add -A; git commit -qm change; git tag " + name)
+	}
+	const describe = `find . | LC_ALL=C sort; find . -type l; find . -type f -perm -100; find . -type f | LC_ALL=C sort | xargs cksum`
+	reset := func(w *Worktree, mess, commit string) string {
+		f.sh("mkdir -p '" + w.Top + "'; cd '" + w.Top + "'; " + mess)
+		if err := w.Reset(t.Context(), commit); err != nil {
+			t.Fatal(err)
+		}
+		return f.sh("cd '"+w.Top+"'; "+describe) + must(w.output(t.Context(), "ls-files", "--stage"))
+	}
+	repo := f.repo()
+	worktree := func() *Worktree {
+		dir := t.TempDir()
+		return repo.Worktree(filepath.Join(dir, "top"), filepath.Join(dir, "index"))
+	}
+	w := worktree()
+	base := reset(w, "true", "base")
+	for name := range changes {
+		want := reset(worktree(), "true", name)
+		for _, mess := range []string{"true", "rm -rf new src/a", "rm -rf new; echo stray >new; echo '* eol=crlf' >.gitattributes"} {
+			w.restorable = maxPathspecs
+			if got := reset(w, mess, name); got != want {
+				t.Errorf("after %q, a reset to %s gives\n%s\nwant\n%s", mess, name, got, want)
+			}
+			if quick := w.restorable < maxPathspecs; mess == "true" && quick != (name != "file" && name != "link") {
+				t.Errorf("for %s, it wrote the files one by one: %t", name, quick)
+			}
+			if got := reset(w, mess, "base"); got != base {
+				t.Errorf("after %q, a reset from %s gives\n%s\nwant\n%s", mess, name, got, base)
+			}
+		}
+	}
+}

@@ -101,6 +101,9 @@ func (r *Repo) SetRef(ctx context.Context, ref, commit string) error {
 
 // Between returns what differs from one tree or commit to another, in the order of paths.
 func (r *Repo) Between(ctx context.Context, from, to string) ([]Delta, error) {
+	if last := r.compared.Load(); last != nil && last.from == from && last.to == to {
+		return slices.Clone(last.deltas), nil
+	}
 	// git would read the index, and has no use for it.
 	out, err := r.with("GIT_INDEX_FILE="+r.ownPath("no-index-%s")).output(ctx, "diff-tree", "-r", "--raw", "-z", "--no-abbrev", "--no-renames", from, to, "--")
 	if err != nil {
@@ -111,7 +114,16 @@ func (r *Repo) Between(ctx context.Context, from, to string) ([]Delta, error) {
 	for i, d := range diffs {
 		deltas[i] = Delta{d.path, Blob{d.oldMode, d.oldID}, Blob{d.newMode, d.newID}}
 	}
+	if err == nil && isID(from) && isID(to) {
+		r.compared.Store(&comparison{from, to, slices.Clone(deltas)})
+	}
 	return deltas, err
+}
+
+// A comparison is an answer of [Repo.Between], which ids make true for ever.
+type comparison struct {
+	from, to string
+	deltas   []Delta
 }
 
 // Patch returns the unified diff from one commit to another, or its first most bytes and one more.

@@ -4,6 +4,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -28,6 +29,8 @@ type Pool struct {
 
 	mu    sync.Mutex
 	taken map[int]bool
+	// trees are kept from step to step, since each knows how far its index has come.
+	trees map[string]*git.Worktree
 }
 
 // A Slot is the workspaces of one step under way.
@@ -72,7 +75,7 @@ func Touch(planDir string) { _ = os.Chtimes(DirOf(planDir), time.Time{}, time.No
 // Open makes no workspace yet. prefix is the path in the repository of the folder where commands run.
 func Open(ctx context.Context, planDir string, repo *git.Repo, prefix, branch string) (*Pool, error) {
 	borrowed, err := repo.Borrow(ctx, branch)
-	return &Pool{Dir: DirOf(planDir), repo: repo, prefix: prefix, borrowed: borrowed, taken: map[int]bool{}}, err
+	return &Pool{Dir: DirOf(planDir), repo: repo, prefix: prefix, borrowed: borrowed, taken: map[int]bool{}, trees: map[string]*git.Worktree{}}, err
 }
 
 // Take returns the free slot with the lowest number, and the function that frees it.
@@ -85,6 +88,10 @@ func (p *Pool) Take() (slot Slot, free func()) {
 	}
 	p.taken[n] = true
 	slot = Slot{p.workspace("work", n), p.workspace("check", n), p.workspace("copy", n), p.workspace("trial", n)}
+	for _, w := range []*Workspace{slot.Work, slot.Check, slot.Trial} {
+		w.tree = cmp.Or(p.trees[w.Top], w.tree)
+		p.trees[w.Top] = w.tree
+	}
 	// Each step gets the refs anew, since the one before it may have made a tag.
 	borrow := sync.OnceValues(func() (git.Borrowed, error) { return p.repo.WithRefs(context.Background(), p.borrowed) })
 	slot.Work.borrow, slot.Check.borrow, slot.Trial.borrow = borrow, borrow, borrow
