@@ -37,7 +37,7 @@ type Rehearsed = dispatch.Rehearsed
 
 // Account reads the record that runs keep. It works while one is running, and before any has.
 func (e *Engine) Account(ctx context.Context) (*Account, error) {
-	return dispatch.ReadAccount(ctx, e.core)
+	return dispatch.ReadAccount(ctx, e.core, AccountOptions{})
 }
 
 // An Account shows what runs cost, what they finished, and what is left.

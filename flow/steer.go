@@ -14,3 +14,45 @@ func (e *Engine) Undo(ctx context.Context, id, reason string) (*Undone, error) {
 
 // Undone is what came of undoing a step.
 type Undone = dispatch.Undone
+
+// Inspect is [Engine.Show] for the plan as it is now, with all that is known of the work on a step.
+func (e *Engine) Inspect(ctx context.Context, name string) (*Inspection, error) {
+	return dispatch.Inspect(ctx, e.core, name)
+}
+
+// An Inspection is one thing in a plan, and for a step the work on it.
+type Inspection = dispatch.Inspection
+
+// StepWork is what has been done on a step.
+type StepWork = dispatch.StepWork
+
+// A StepCommit holds work on a step.
+type StepCommit = dispatch.StepCommit
+
+// A StepResult is an entry that says how a step was finished, blocked or reopened.
+type StepResult = dispatch.StepResult
+
+// A Round is one attempt at a step in a run, with what its worker and its reviewers said.
+type Round = dispatch.Round
+
+// DiffStep returns a step's code change: what is merged, and then what is kept on its branch.
+func (e *Engine) DiffStep(ctx context.Context, id string) (*StepDiff, error) {
+	return dispatch.DiffStep(ctx, e.core, id)
+}
+
+// A StepDiff is the code change of a step.
+type StepDiff = dispatch.StepDiff
+
+// AccountWith is [Engine.Account] for a stretch of time, such as that since the caller last looked.
+func (e *Engine) AccountWith(ctx context.Context, opts AccountOptions) (*Account, error) {
+	return dispatch.ReadAccount(ctx, e.core, opts)
+}
+
+// AccountOptions narrow an account to a stretch of time.
+type AccountOptions = dispatch.AccountOptions
+
+// A RoleAccount is what one role has spent.
+type RoleAccount = dispatch.RoleAccount
+
+// A Remark is something that an entry says, such as a worker's doubt.
+type Remark = dispatch.Remark

@@ -26,7 +26,7 @@ func mcpNotForAgents() map[string]string {
 		"serve":                     "it is a page for a person, and never ends",
 		"watch":                     "it never ends; an agent calls check",
 		"run":                       "it starts agents, and lasts for hours",
-		"report":                    "it is for the person who started a run; an agent reads the hand-over with context",
+		"report --format": "results are structured",
 		"doctor --clear-workspaces": "they are a run's, and a person starts runs",
 		"check --format":            "it is for a terminal or CI; results are structured",
 		"status --all":              "a result is never folded",
@@ -39,7 +39,7 @@ func mcpNotForAgents() map[string]string {
 func mcpRoutes() map[string]string {
 	return map[string]string{
 		"next": "status next", "eval": "status", "graph": "status", "graph --format": "graph",
-		"show": "show id", "why": "show id", "diff": "show draft", "doctor": "check doctor",
+		"show": "show id", "why": "show id", "diff": "show draft id diff", "report": "list what=report", "doctor": "check doctor",
 		"drafts": "list what=drafts", "log": "list what=revisions", "entries": "list what=entries search",
 		"context": "context step", "claim": "claim step", "release": "claim release step",
 		"tick": "tick step boxes", "done": "done step", "verify": "verify steps",

@@ -97,8 +97,9 @@ func printOutcome(p *terminal.Printer, o *flow.Outcome) {
 }
 
 // printWeak gives the steps that have one reason a line together, so that a long run's list stays short.
-func printWeak(p *terminal.Printer, weak []flow.WeakFinish) {
-	var rows [][]any
+func printWeak(p *terminal.Printer, weak []flow.WeakFinish) { p.Table("", weakRows(weak)) }
+
+func weakRows(weak []flow.WeakFinish) (rows [][]any) {
 	for len(weak) > 0 {
 		first := weak[0]
 		var ids []string
@@ -111,7 +112,7 @@ func printWeak(p *terminal.Printer, weak []flow.WeakFinish) {
 		})
 		rows = append(rows, []any{terminal.Yellow.Of(gradeText(first.Evidence, first.TestsChanged)), strings.Join(ids, ", ") + ": " + first.Why})
 	}
-	p.Table("", rows)
+	return rows
 }
 
 func printRehearsal(p *terminal.Printer, r *flow.Rehearsal) {

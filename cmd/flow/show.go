@@ -18,6 +18,7 @@ func showCommand(a *app) *cobra.Command {
 		Use:   "show ID|PATH",
 		Short: "Show a step, requirement, entry or file",
 		Long: `Show a step, a requirement, a standard, the user's words, an entry or a file.
+A step comes with the work on it: its commits, grade, rounds, summaries, verdicts, files and logs.
 For a file, the text goes to standard output and its revision to standard error.`,
 		Example: `  flow show search
   flow show R1
@@ -25,8 +26,16 @@ For a file, the text goes to standard output and its revision to standard error.
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeFirst(shownIDs),
 		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, args []string) (*view, error) {
-			shown, err := p.Show(ctx, planPath(args[0]), at)
-			return show(shown, a.printShown), err
+			if at != "" {
+				shown, err := p.Show(ctx, planPath(args[0]), at)
+				return show(shown, a.printShown), err
+			}
+			found, err := p.Inspect(ctx, planPath(args[0]))
+			return show(found, func(p *terminal.Printer, found *flow.Inspection) {
+				if a.printShown(p, found.Shown); found.StepWork != nil {
+					a.printWork(p, found.StepWork)
+				}
+			}), err
 		}),
 	}
 	cmd.Flags().StringVar(&at, "at", "", "as it was at this `revision`")

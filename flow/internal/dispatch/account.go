@@ -44,6 +44,8 @@ type Account struct {
 	// plan there. Its questions and drafts are answered in the folder Plan, or, if that is "", with the branch checked out.
 	Branch string `json:"branch,omitempty"`
 	Plan   string `json:"plan,omitempty"`
+	// Since is set if the account is narrowed to what came after that time: its events, costs, news, weak finishes and doubts.
+	Since time.Time `json:"since,omitzero"`
 	// Running is set while a run is at work, and Active is then the latest event of each step under way.
 	Running bool    `json:"running"`
 	Active  []Event `json:"active"`
@@ -55,6 +57,8 @@ type Account struct {
 	Undelivered  Cost                 `json:"undelivered"`
 	Steps        []StepAccount        `json:"steps"`
 	Requirements []RequirementAccount `json:"requirements"`
+	// Roles divides the total by who spent it, the costliest first. Checks and commands have the role "".
+	Roles []RoleAccount `json:"roles"`
 
 	// Ending says how the last run ended, and is "" if it has not. Delivery is the text of its event of that kind.
 	// Flaky and Outside are all its events of those kinds.
@@ -64,6 +68,13 @@ type Account struct {
 	Outside  []Event `json:"outside"`
 	// New are the steps that are done on Branch and not in the checkout. With no Branch, they are those that the last run finished.
 	New []StepAccount `json:"new"`
+	// Doubts are those of the workers on finished steps, and Objections those of reviewers who were outvoted. FollowUps are what
+	// the New steps left to do. Decisions are the agents', and like Reopened go back as far as the last run. All are newest first.
+	Doubts     []Remark `json:"doubts"`
+	Objections []Remark `json:"objections"`
+	FollowUps  []Remark `json:"follow_ups"`
+	Decisions  []Remark `json:"decisions"`
+	Reopened   []Remark `json:"reopened"`
 
 	// The hand-over.
 	Done      []string       `json:"done"`
@@ -72,8 +83,15 @@ type Account struct {
 	Questions []engine.Entry `json:"questions"`
 	Drafts    []string       `json:"drafts"`
 	Next      []string       `json:"next"`
+	// ForPerson are those of the Next steps that only a person can do.
+	ForPerson []string `json:"for_person"`
+	// Unconfirmed are the hand edits that wait for a person.
+	Unconfirmed []plan.Effect `json:"unconfirmed"`
 	// Unmet are the ids of the requirements that are open or unserved.
 	Unmet []string `json:"unmet"`
+
+	// narrowed is set with Since, and for a first look, which has no time to go back to.
+	narrowed bool
 }
 
 // A StepAccount is what runs have spent on a step.
@@ -83,6 +101,14 @@ type StepAccount struct {
 	State  plan.State `json:"state"`
 	Rounds int        `json:"rounds"`
 	Cost   Cost       `json:"cost"`
+	// Summary is the worker's, for a step that is new.
+	Summary string `json:"summary,omitempty"`
+}
+
+// A RoleAccount is what one role has spent, on steps and on other turns, such as a planner's.
+type RoleAccount struct {
+	Role string `json:"role"`
+	Cost Cost   `json:"cost"`
 }
 
 // A RequirementAccount is what runs have spent on the steps that serve a requirement.

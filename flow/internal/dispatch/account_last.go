@@ -21,15 +21,22 @@ func lastRun(records []journal.Record) (last []journal.Record) {
 	return last
 }
 
-// reviewLastRun fills in what the last run has to tell. isNew says which of the steps that are done belong in New.
-func (a *Account) reviewLastRun(ctx context.Context, e *engine.Engine, last []journal.Record) (isNew func(id string) bool, err error) {
-	finished := map[string]bool{}
-	for _, r := range last {
+func (a *Account) findWarnings(records []journal.Record) {
+	for _, r := range records {
 		switch r.Kind {
 		case journal.Flaky:
 			a.Flaky = append(a.Flaky, eventOf(r))
 		case journal.Outside:
 			a.Outside = append(a.Outside, eventOf(r))
+		}
+	}
+}
+
+// reviewLastRun fills in what the last run has to tell. isNew says which of the steps that are done belong in New.
+func (a *Account) reviewLastRun(ctx context.Context, e *engine.Engine, last []journal.Record) (isNew func(id string) bool, err error) {
+	finished := map[string]bool{}
+	for _, r := range last {
+		switch r.Kind {
 		case journal.Delivery:
 			a.Delivery = r.Text
 		case journal.Ended:
@@ -63,9 +70,9 @@ func branchOfLastRun(ctx context.Context, e *engine.Engine, records []journal.Re
 	return nil
 }
 
-func accountOfBranch(ctx context.Context, w *worktree.Worktree, records []journal.Record) (a *Account, err error) {
+func accountOfBranch(ctx context.Context, w *worktree.Worktree, records []journal.Record, in period) (a *Account, err error) {
 	if err := w.Read(ctx, false, func(e *engine.Engine) (err error) {
-		a, err = accountOf(ctx, e, records)
+		a, err = accountIn(ctx, e, records, in)
 		return err
 	}); err != nil {
 		return nil, err

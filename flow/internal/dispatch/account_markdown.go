@@ -29,19 +29,34 @@ func (a *Account) Markdown() string {
 			waiting = append(waiting, literal(r.Step)+" is blocked: "+literal(r.Text))
 		}
 	}
-	m.list("Needs a person", append(waiting, lines(a.Drafts, func(id string) string { return "Draft " + literal(id) + " is open." })...))
+	for _, id := range a.ForPerson {
+		waiting = append(waiting, literal(id)+" is ready for a person to do.")
+	}
+	for _, e := range a.Unconfirmed {
+		waiting = append(waiting, "A hand edit is unconfirmed: "+literal(e.Text))
+	}
+	m.listUpTo(longList, "Needs a person", append(waiting, lines(a.Drafts, func(id string) string { return "Draft " + literal(id) + " is open." })...))
 	m.list("Finishes that deserve a look", lines(a.Weak, func(w WeakFinish) string {
 		return fmt.Sprintf("%s is %s: %s", literal(w.Step), w.Evidence, w.Why)
 	}))
+	m.list("Doubts of the workers", lines(a.Doubts, remarkLine))
+	m.list("Objections that did not stand", lines(a.Objections, remarkLine))
 	m.list("Checks that passed only alone", lines(a.Flaky, eventLine))
 	m.list("Commits that the run did not make", lines(a.Outside, eventLine))
-	m.list("Finished", lines(a.New, stepLine))
+	m.listUpTo(longList, "Finished", lines(a.New, stepLine))
+	m.list("Reopened", lines(a.Reopened, remarkLine))
+	m.list("Decided by agents", lines(a.Decisions, remarkLine))
+	m.list("Follow-ups", lines(a.FollowUps, remarkLine))
 	m.list("Requirements", lines(a.Requirements, func(r RequirementAccount) string {
 		return fmt.Sprintf("%s is %s, with %d of %s done", literal(r.ID), r.State, r.Delivered, words.Plural(r.Steps, "step"))
 	}))
 	m.list("Next", lines(a.Next, literal))
 	if len(a.Events) > 0 {
-		m.list("Cost", []string{"All runs in this clone: " + costLine(a.Total), "Of that, on steps that are not done: " + costLine(a.Undelivered)})
+		total := "All runs in this clone: "
+		if !a.Since.IsZero() {
+			total = "Runs in this clone since then: "
+		}
+		m.list("Cost", append([]string{total + costLine(a.Total), "Of that, on steps that are not done: " + costLine(a.Undelivered)}, lines(a.Roles, roleLine)...))
 	}
 	if a.Total.Partial {
 		m.WriteString("\nSome agent did not report its tokens or its money, so a figure may be missing or too low.\n")
@@ -54,8 +69,16 @@ func (a *Account) headline() string {
 	if a.Branch != "" {
 		done = fmt.Sprintf("The branch %s finishes **%s**.", literal(a.Branch), words.Plural(len(a.New), "step"))
 	}
+	if a.narrowed {
+		done = fmt.Sprintf("Finished so far: **%s**.", words.Plural(len(a.New), "step"))
+	}
+	if !a.Since.IsZero() {
+		done = fmt.Sprintf("Finished since %s: **%s**.", a.Since.Format("2006-01-02 15:04 MST"), words.Plural(len(a.New), "step"))
+	}
 	switch {
-	case len(a.Events) == 0:
+	case len(a.Events) == 0 && a.narrowed && !a.Running:
+		return done
+	case len(a.Events) == 0 && !a.narrowed:
 		return "No run has been recorded here."
 	case a.Running:
 		return done + " The run is still at work."
@@ -80,7 +103,19 @@ func stepLine(s StepAccount) string {
 	if s.Rounds > 0 {
 		line += " (" + words.Plural(s.Rounds, "round") + ", " + costLine(s.Cost) + ")"
 	}
+	if s.Summary != "" {
+		line += ". " + literal(s.Summary)
+	}
 	return line
+}
+
+func remarkLine(r Remark) string { return eventLine(Event{Step: r.Step, Text: r.Text}) }
+
+func roleLine(r RoleAccount) string {
+	if r.Role == "" {
+		return "Checks and commands: " + costLine(r.Cost)
+	}
+	return "The role " + literal(r.Role) + ": " + costLine(r.Cost)
 }
 
 // costLine spells out the currency, since a pair of dollar signs is a formula to some hosts.
@@ -104,9 +139,13 @@ func lines[T any](items []T, line func(T) string) (all []string) {
 
 type markdownReport struct{ strings.Builder }
 
-// list writes a section, or nothing if it has no items.
-func (m *markdownReport) list(heading string, items []string) {
-	const mostBytes = 7000
+// The bytes that a section may take.
+const shortList, longList = 3500, 7000
+
+func (m *markdownReport) list(heading string, items []string) { m.listUpTo(shortList, heading, items) }
+
+// listUpTo writes a section, or nothing if it has no items.
+func (m *markdownReport) listUpTo(mostBytes int, heading string, items []string) {
 	if len(items) == 0 {
 		return
 	}

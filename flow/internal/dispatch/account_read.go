@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
@@ -15,23 +16,51 @@ import (
 const newestEvents, mostSpending = 200, 500
 
 // ReadAccount reads the record that runs keep. It works while one is running, and before any has.
-func ReadAccount(ctx context.Context, e *engine.Engine) (*Account, error) {
+func ReadAccount(ctx context.Context, e *engine.Engine, opts AccountOptions) (a *Account, err error) {
+	now := time.Now()
+	in, err := periodOf(e, opts.Since, now)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Look && (opts.Since == "" || in.seen != nil) {
+		in.shown = map[string]bool{}
+	}
 	records, err := journal.Read(e.JournalPath())
 	if err != nil {
 		return nil, fault.Wrap(err)
 	}
 	if w := branchOfLastRun(ctx, e, records); w != nil {
-		a, err := accountOfBranch(ctx, w, records)
-		return a, fault.Wrap(err)
+		a, err = accountOfBranch(ctx, w, records, in)
+	} else {
+		a, err = accountIn(ctx, e, records, in)
 	}
-	return accountOf(ctx, e, records)
+	if err == nil && in.shown != nil {
+		keepLook(e, now.UTC().Truncate(time.Millisecond), len(records), in.shown)
+	}
+	return a, fault.Wrap(err)
 }
 
 func accountOf(ctx context.Context, e *engine.Engine, records []journal.Record) (*Account, error) {
-	a := &Account{Running: e.Running(), Active: []Event{}, Events: []Event{}, Spending: []Event{}, Steps: []StepAccount{}, Requirements: []RequirementAccount{},
-		Flaky: []Event{}, Outside: []Event{}, New: []StepAccount{}, Done: []string{}, Blocked: []plan.Reason{}, Questions: []engine.Entry{}, Drafts: []string{}, Next: []string{}}
-	a.recount(records)
-	isNew, err := a.reviewLastRun(ctx, e, lastRun(records))
+	return accountIn(ctx, e, records, period{})
+}
+
+func accountIn(ctx context.Context, e *engine.Engine, records []journal.Record, in period) (*Account, error) {
+	a := &Account{Since: in.since.UTC(), Running: e.Running(), Active: []Event{}, Events: []Event{}, Spending: []Event{}, Steps: []StepAccount{}, Requirements: []RequirementAccount{},
+		Flaky: []Event{}, Outside: []Event{}, New: []StepAccount{}, Done: []string{}, Blocked: []plan.Reason{}, Questions: []engine.Entry{}, Drafts: []string{}, Next: []string{},
+		Doubts: []Remark{}, Objections: []Remark{}, FollowUps: []Remark{}, Decisions: []Remark{}, Reopened: []Remark{}, ForPerson: []string{}}
+	counted, last := in.of(records), lastRun(records)
+	a.recount(counted)
+	a.Roles, a.narrowed = roleCosts(counted), in.narrowed
+	if in.narrowed {
+		// A step may have been under way for longer.
+		whole := Account{Running: a.Running, Active: []Event{}}
+		whole.recount(last)
+		a.Active = whole.Active
+		a.findWarnings(counted)
+	} else {
+		a.findWarnings(last)
+	}
+	isNew, err := a.reviewLastRun(ctx, e, last)
 	if err != nil {
 		return nil, err
 	}
@@ -40,9 +69,17 @@ func accountOf(ctx context.Context, e *engine.Engine, records []journal.Record) 
 		if err != nil {
 			return err
 		}
-		a.Revision = v.Revision
-		a.balance(v.Plan, states, records, isNew)
-		return a.handOver(v, states)
+		inPeriod := func(string) bool { return true }
+		if in.narrowed {
+			inPeriod = finishedIn(in, v.Plan)
+			isNew = inPeriod
+		}
+		a.Revision, a.Unconfirmed = v.Revision, v.Unconfirmed()
+		a.balance(v.Plan, states, records, counted, isNew, inPeriod)
+		a.readEntries(v.Plan, states, in, last)
+		err = a.handOver(v, states)
+		a.Weak = slices.DeleteFunc(a.Weak, func(w WeakFinish) bool { return !inPeriod(w.Step) })
+		return err
 	}); err != nil {
 		return nil, err
 	}
@@ -58,7 +95,7 @@ func (a *Account) recount(records []journal.Record) {
 		case journal.Spent:
 			spending = append(spending, r)
 			continue
-		case journal.Element, journal.Calling:
+		case journal.Element, journal.Calling, journal.HandedOver:
 			continue
 		case journal.Note, journal.Flaky, journal.Outside, journal.Delivery:
 		case journal.Started, journal.Ended:
@@ -132,14 +169,38 @@ func stepCosts(p *plan.Plan, records []journal.Record) map[string]*stepCost {
 	return all
 }
 
-// balance adds up what each step and requirement cost, and how much of that finished nothing.
-func (a *Account) balance(p *plan.Plan, states *plan.States, records []journal.Record, isNew func(id string) bool) {
-	spentOn := stepCosts(p, records)
+func roleCosts(records []journal.Record) []RoleAccount {
+	spent, roles := map[string]journal.Tally{}, []RoleAccount{}
+	for _, r := range records {
+		if r.Tally != (journal.Tally{}) {
+			spent[r.Role] = spent[r.Role].Plus(r.Tally)
+		}
+	}
+	for _, role := range slices.Sorted(maps.Keys(spent)) {
+		roles = append(roles, RoleAccount{role, costOf(spent[role])})
+	}
+	slices.SortStableFunc(roles, func(a, b RoleAccount) int {
+		x, y := spent[a.Role], spent[b.Role]
+		return cmp.Or(cmp.Compare(y.USD, x.USD), cmp.Compare(y.Tokens, x.Tokens), cmp.Compare(y.Seconds, x.Seconds))
+	})
+	return roles
+}
+
+// balance adds up what each step and requirement cost in the counted records, and how much of that finished nothing.
+// A step that is new has its cost in all of the records.
+func (a *Account) balance(p *plan.Plan, states *plan.States, records, counted []journal.Record, isNew, finishedInPeriod func(id string) bool) {
+	spentOn := stepCosts(p, counted)
+	ever := spentOn
+	if len(counted) < len(records) {
+		ever = stepCosts(p, records)
+	}
 	for _, step := range p.Steps {
 		// The work was done by hand, in an agent's own session or in another clone. A command costs nothing wherever it runs.
-		if o := spentOn[step.ID]; (o == nil || !o.finished) && states.Of(step) == plan.Done && step.Gate == "" && step.Run == "" && step.Kind == plan.Task && !step.FinishesWithParts() {
-			o = cmp.Or(o, &stepCost{unseen: true})
-			o.spent, spentOn[step.ID] = o.spent.Plus(unknownCost()), o
+		if o := ever[step.ID]; (o == nil || !o.finished) && finishedInPeriod(step.ID) && states.Of(step) == plan.Done && step.Gate == "" && step.Run == "" && step.Kind == plan.Task && !step.FinishesWithParts() {
+			for _, costs := range []map[string]*stepCost{spentOn, ever} {
+				o = cmp.Or(costs[step.ID], &stepCost{unseen: true})
+				o.spent, costs[step.ID] = o.spent.Plus(unknownCost()), o
+			}
 		}
 	}
 	sum := func(ids []string) (Cost, Cost) {
@@ -169,6 +230,9 @@ func (a *Account) balance(p *plan.Plan, states *plan.States, records []journal.R
 			a.Steps = append(a.Steps, account)
 		}
 		if account.State == plan.Done && step.Gate == "" && isNew(step.ID) {
+			if whole := ever[step.ID]; whole != nil {
+				account.Rounds, account.Cost = whole.rounds, costOf(whole.spent)
+			}
 			a.New = append(a.New, account)
 		}
 	}
@@ -194,7 +258,9 @@ func (a *Account) handOver(v *engine.View, states *plan.States) error {
 	inReview := v.InReview()
 	for _, pick := range states.Rank() {
 		if inReview[pick.Step.ID] == "" {
-			a.Next = append(a.Next, pick.Step.ID)
+			if a.Next = append(a.Next, pick.Step.ID); v.Plan.ForPerson(pick.Step) {
+				a.ForPerson = append(a.ForPerson, pick.Step.ID)
+			}
 		}
 	}
 	return a.addDrafts(v)

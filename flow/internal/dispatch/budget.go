@@ -102,7 +102,7 @@ func (t *task) startOnce(ctx context.Context, step, name string, start func(cont
 	defer m.log.Close()
 	within, cancel := t.withinStepTime(ctx)
 	defer cancel()
-	t.record(journal.Record{Kind: journal.Calling, Step: step, Role: name, Tally: journal.Tally{Open: 1}})
+	t.record(journal.Record{Kind: journal.Calling, Step: step, Role: name, Log: m.path, Tally: journal.Tally{Open: 1}})
 	began := time.Now()
 	used, err := start(within, m)
 	m.count(used, journal.Tally{Seconds: time.Since(began).Seconds(), NoTokens: used.Tokens == nil, NoUSD: used.USD == nil, Open: -1})

@@ -25,8 +25,8 @@ type stepCommit struct {
 // A gitPast is what the branch's history says of a plan's steps. It goes by the commits' messages, which outlast a rebase.
 type gitPast struct {
 	*checkout.Checkout
-	plan    *plan.Plan
-	renames []*plan.Memo
+	plan *plan.Plan
+	renameLog
 	// logged are the commits that concern any step, newest first.
 	logged []git.Logged
 }
@@ -44,19 +44,25 @@ func readGitPast(ctx context.Context, e *engine.Engine) (g *gitPast, err error) 
 	if g.Repo == nil {
 		return g, nil
 	}
-	for _, m := range g.plan.Memos {
-		if m.Was != "" {
-			g.renames = append(g.renames, m)
-		}
-	}
+	g.renameLog = renamesIn(g.plan)
 	g.logged, err = g.Repo.StepCommits(ctx, g.Repo.Head)
 	return g, err
 }
 
+// A renameLog is the entries that record renames, oldest first.
+type renameLog []*plan.Memo
+
+func renamesIn(p *plan.Plan) renameLog {
+	return slices.DeleteFunc(slices.Clone(p.Memos), func(m *plan.Memo) bool { return m.Was == "" })
+}
+
 // presentID returns the id that a step has now, if it had this one at that time.
-func (g *gitPast) presentID(id string, at time.Time) string {
-	for _, m := range g.renames {
-		if renamed, err := time.Parse(time.RFC3339, m.Time); m.Was == id && (err != nil || !renamed.Before(at.Truncate(time.Second))) {
+func (renames renameLog) presentID(id string, at time.Time) string {
+	for _, m := range renames {
+		if m.Was != id {
+			continue
+		}
+		if renamed, err := time.Parse(time.RFC3339, m.Time); err != nil || !renamed.Before(at.Truncate(time.Second)) {
 			return m.About
 		}
 	}
@@ -126,6 +132,14 @@ func (g *gitPast) ofAnotherPlan(c stepCommit) bool {
 
 func standing(commits []stepCommit) []stepCommit {
 	return slices.DeleteFunc(slices.Clone(commits), func(c stepCommit) bool { return c.undoneBy != "" })
+}
+
+// commitOfFinish returns the commit that brought in a finished step's proof. Its ID is "" if there is none.
+func (g *gitPast) commitOfFinish(ctx context.Context, step *plan.Step) stepCommit {
+	if g.Repo == nil || step.Status != plan.MarkedDone || step.Proof == nil || step.Proof.At == "" || methodOf(step) != byWorker {
+		return stepCommit{}
+	}
+	return stepCommit{Logged: g.Repo.CommitThatAdded(ctx, step.Proof.At, g.Repo.Prefix+step.Path)}
 }
 
 // keptWork returns the work on a step that is not merged, and its branch.

@@ -136,6 +136,9 @@ func (g *gitPast) mustNeedNoCommit(ctx context.Context, e *engine.Engine, step *
 	if byRun {
 		why = phrase.Of("no commit of this branch says `Flow-Step: %s` and is still in force", step.ID)
 	}
+	if c := g.commitOfFinish(ctx, step); c.ID != "" {
+		why = phrase.Of("%s; its finish came with commit %s", why, shortCommit(c.ID))
+	}
 	return fault.New(fault.Invalid, fault.NoCommit, phrase.Of("take its code back yourself, as with `git revert`, and reopen it with `{flow set %s status=todo}`", step.ID),
 		"%s has no commit of its own, so nothing was undone: %s", step.ID, why)
 }

@@ -60,6 +60,16 @@ func (v *View) States(free ...string) (*plan.States, lease.Table, error) {
 // Protected returns globs of the files that any of the policies protects.
 func (v *View) Protected(policies ...plan.Policy) []string { return v.tx.protectGlobs(policies...) }
 
+// Unconfirmed returns what hand edits have loosened, or nothing if that cannot be told.
+func (v *View) Unconfirmed() []plan.Effect {
+	effects, err := v.tx.unconfirmed()
+	// Errors, as in a file that is half typed, can pass for loosening.
+	if err != nil || len(v.tx.unconfirmedDiagnostics(v.Plan, effects, plan.Warning)) == 0 {
+		return []plan.Effect{}
+	}
+	return effects
+}
+
 // Idle says which steps keep others from being handed out, as [Claim] does. settled is set instead once no step is left.
 func (v *View) Idle(states *plan.States) (reason, detail string, settled bool) {
 	return v.tx.idleSteps(states, v.tx.inReview())

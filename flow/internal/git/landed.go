@@ -33,6 +33,13 @@ func (r *Repo) CommitsTouching(ctx context.Context, base, tip string, paths []st
 	return r.log(ctx, withPaths([]string{"--no-merges", tip, "^" + base}, paths[:min(len(paths), maxPathspecs)]...)...)
 }
 
+// CommitThatAdded returns the newest commit of HEAD that added a text to a file, following renames. Its ID is "" if git finds none.
+func (r *Repo) CommitThatAdded(ctx context.Context, text, path string) Logged {
+	out, _ := r.output(ctx, withPaths([]string{"log", "--max-count=1", "--format=%H %P", "--no-patch", "--no-show-signature", "--follow", "-S" + text, r.Head}, path)...)
+	ids := append(strings.Fields(out), "", "")
+	return Logged{ID: ids[0], Parent: ids[1]}
+}
+
 func (r *Repo) log(ctx context.Context, args ...string) (commits []Logged, err error) {
 	out, err := r.output(ctx, append([]string{"rev-list", "--topo-order", "--encoding=UTF-8", "--format=%at %P%n%B%x00"}, args...)...)
 	for _, record := range splitNUL(out) {
@@ -64,11 +71,11 @@ func (r *Repo) KeptWork(ctx context.Context, branch string) Work {
 	return Work{work.Base, tip}
 }
 
-// PatchWithout is the diff from one commit to another as git prints it, without these paths, and cut like that of [Repo.Patch].
-func (r *Repo) PatchWithout(ctx context.Context, from, to string, paths []string, most int) (string, error) {
+// PatchWithout is the diff from one commit to another as git prints it, without these changes, and cut like that of [Repo.Patch].
+func (r *Repo) PatchWithout(ctx context.Context, from, to string, without []Delta, most int) (string, error) {
 	args := []string{"-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", from, to, "--"}
-	for _, path := range paths {
-		args = append(args, ":(exclude,literal)"+path)
+	for _, d := range without {
+		args = append(args, ":(exclude,literal)"+d.Path)
 	}
 	return r.outputUpTo(ctx, most, args...)
 }

@@ -103,6 +103,7 @@ func routeOf(command string) (r route, ok bool) {
 		"review":  {"show", nil, []string{"draft"}},
 		"drafts":  {"list", is{"what": "drafts"}, nil},
 		"entries": {"list", is{"what": "entries"}, []string{"search"}},
+		"report":  {"list", is{"what": "report"}, nil},
 		"log":     {"list", is{"what": "revisions"}, nil},
 		"doctor":  {"check", is{"doctor": true}, nil},
 		"release": {"claim", is{"release": true}, []string{"step"}},

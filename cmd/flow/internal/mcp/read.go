@@ -66,11 +66,12 @@ type showArgs struct {
 	paging
 	ID    string `json:"id,omitempty" about:"Step, R1, S1, V1, entry, or file path"`
 	At    string `json:"at,omitempty" about:"Revision"`
+	Diff  bool   `json:"diff,omitempty"`
 	Draft string `json:"draft,omitempty"`
 }
 
 func showTool() tool {
-	return define("show", reads, "Read one thing with its revision, why a step waits, or a draft with its diff.", withPlan(show))
+	return define("show", reads, "Read one thing with its revision; a step with its work, or its diff; a draft.", withPlan(show))
 }
 
 func show(ctx context.Context, c *call, args showArgs) (any, error) {
@@ -82,9 +83,16 @@ func show(ctx context.Context, c *call, args showArgs) (any, error) {
 		return c.plan.Review(ctx, args.Draft)
 	case args.ID == "":
 		return nil, usage("give id or draft", "there is nothing to show")
+	case args.Diff:
+		if err := only(args, "diff", "diff", "id"); err != nil {
+			return nil, err
+		}
+		return c.plan.DiffStep(ctx, args.ID)
+	case args.At != "":
+		return c.plan.Show(ctx, args.ID, args.At)
 	}
-	shown, err := c.plan.Show(ctx, args.ID, args.At)
-	if err != nil || shown.Step == nil || args.At != "" {
+	shown, err := c.plan.Inspect(ctx, args.ID)
+	if err != nil || shown.Step == nil || shown.Branch != "" {
 		return shown, err
 	}
 	reasons, err := c.plan.Why(ctx, shown.ID)
@@ -94,7 +102,8 @@ func show(ctx context.Context, c *call, args showArgs) (any, error) {
 type listArgs struct {
 	where
 	paging
-	What   string         `json:"what" enum:"plans drafts entries revisions"`
+	What   string         `json:"what" enum:"plans drafts entries revisions report"`
+	Since  string         `json:"since,omitempty"`
 	Search string         `json:"search,omitempty"`
 	Kind   plan.EntryKind `json:"kind,omitempty"`
 	Step   string         `json:"step,omitempty"`
@@ -104,11 +113,11 @@ type listArgs struct {
 }
 
 func listTool() tool {
-	return define("list", reads, "List plans, open drafts, revisions or entries. Filters are for entries.", list)
+	return define("list", reads, "List plans, drafts, revisions, entries (with filters), a report of runs.", list)
 }
 
 func list(ctx context.Context, c *call, args listArgs) (any, error) {
-	takes := map[string][]string{"entries": {"search", "kind", "step", "author", "all", "limit"}, "revisions": {"limit"}}
+	takes := map[string][]string{"entries": {"search", "kind", "step", "author", "all", "limit"}, "revisions": {"limit"}, "report": {"since"}}
 	if err := only(args, args.What, takes[args.What]...); err != nil {
 		return nil, err
 	}
@@ -120,6 +129,9 @@ func list(ctx context.Context, c *call, args listArgs) (any, error) {
 	}
 	if err := c.openPlan(ctx); err != nil {
 		return nil, err
+	}
+	if args.What == "report" {
+		return report(ctx, c.plan, args.Since)
 	}
 	// The revision is read first: if the plan moves in between, a write based on it is stale, which is the safe side.
 	result := map[string]any{}
@@ -139,6 +151,21 @@ func list(ctx context.Context, c *call, args listArgs) (any, error) {
 		result[args.What] = entries
 	}
 	return result, err
+}
+
+// report leaves out the events and the spending over time, which are for charts. It makes no look, so that the next page is of the same report.
+func report(ctx context.Context, p *flow.Engine, since string) (any, error) {
+	if since == "last" {
+		return nil, usage("give a time ago such as 8h or 2d, or a date such as 2026-03-01", "this tool does not keep when you last looked")
+	}
+	account, err := p.AccountWith(ctx, flow.AccountOptions{Since: since})
+	if err != nil {
+		return nil, err
+	}
+	result := merge(account)
+	delete(result, "events")
+	delete(result, "spending")
+	return result, nil
 }
 
 // listDrafts leaves each draft's long lists to show.

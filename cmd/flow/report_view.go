@@ -1,0 +1,201 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/flow/flow/cmd/flow/internal/terminal"
+	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/phrase"
+)
+
+// printAccount puts first what a person who has been away needs first. since is as they typed it.
+func printAccount(p *terminal.Printer, a *flow.Account, since string) {
+	if a.Branch != "" {
+		p.Line("this is the plan on the branch %s, where the last run worked\n", terminal.Bold.Of(a.Branch))
+	}
+	if !a.Since.IsZero() {
+		p.Line("since %s\n", timeText(a.Since))
+	} else if since != "" {
+		p.Line("this is your first look, so everything is new\n")
+	}
+	p.Line("%s", terminal.Bold.Of("Needs you"))
+	needsYou(a).print(p)
+	printWayToAnswer(p, a)
+	p.Line("\n%s", terminal.Bold.Of("Deserves a look"))
+	deservesALook(a).print(p)
+	p.Line("\n%s", terminal.Bold.Of("New"))
+	news(a).print(p)
+	p.Line("")
+	standing(a).print(p)
+	p.Line("\n%s", terminal.Bold.Of("Cost"))
+	printSpending(p, a)
+}
+
+// A section is a table of lines, of which the first of each kind has a label.
+type section [][]any
+
+func (s *section) add(style terminal.Style, label string, lines ...string) {
+	for _, line := range lines {
+		if line != "" {
+			*s, label = append(*s, []any{style.Of(label), line}), ""
+		}
+	}
+}
+
+// addSome is add for lines that can be left to --json if there are many.
+func (s *section) addSome(style terminal.Style, label string, lines []string) {
+	const most = 20
+	if len(lines) > most {
+		lines = append(lines[:most:most], fmt.Sprintf("and %d more, which --json has", len(lines)-most))
+	}
+	s.add(style, label, lines...)
+}
+
+func (s section) print(p *terminal.Printer) {
+	if len(s) == 0 {
+		p.Line("%s", terminal.Dim.Of("nothing"))
+	}
+	p.Table("", s)
+}
+
+// stalled reports whether no step is under way or ready for an agent, so that only a person can get an unmet requirement met.
+func stalled(a *flow.Account) bool { return len(a.Next) == len(a.ForPerson) && len(a.Active) == 0 }
+
+func needsYou(a *flow.Account) (s section) {
+	var questions, blocked, edits []string
+	asked := map[string]bool{}
+	for _, q := range a.Questions {
+		if asked[q.Step] = true; q.Step != "" {
+			q.ID += " (" + q.Step + ")"
+		}
+		// A question is never cut short: it cannot be answered so.
+		questions = append(questions, strings.Split(q.ID+": "+q.Text, "\n")...)
+	}
+	var waiting []string
+	for _, r := range a.Blocked {
+		if asked[r.Step] {
+			waiting = append(waiting, r.Step)
+		} else {
+			blocked = append(blocked, r.Text)
+		}
+	}
+	for _, e := range a.Unconfirmed {
+		edits = append(edits, e.Text)
+	}
+	s.add(terminal.Yellow, "questions", questions...)
+	s.addSome(terminal.Red, "blocked", append([]string{someOf(waiting)}, blocked...))
+	s.add(terminal.Yellow, "yours to do", someOf(a.ForPerson))
+	s.add(terminal.Yellow, "drafts", someOf(a.Drafts))
+	if s.addSome(terminal.Yellow, "hand edits", edits); edits != nil {
+		s.add(terminal.Plain, "", "`flow confirm --dry-run` shows them")
+	}
+	if stalled(a) {
+		s.add(terminal.Yellow, "unmet", someOf(a.Unmet))
+	}
+	return s
+}
+
+func deservesALook(a *flow.Account) section {
+	s := section(weakRows(a.Weak))
+	s.addSome(terminal.Yellow, "doubts", remarkLines(a.Doubts))
+	s.addSome(terminal.Yellow, "objections", remarkLines(a.Objections))
+	s.addSome(terminal.Yellow, "flaky", eventLines(a.Flaky))
+	s.addSome(terminal.Yellow, "outside", eventLines(a.Outside))
+	return s
+}
+
+func news(a *flow.Account) (s section) {
+	var finished []string
+	for _, step := range a.New {
+		line := step.ID
+		if about := cmp.Or(step.Summary, step.Title); about != "" && about != step.ID {
+			line += ": " + inOneLine(about)
+		}
+		finished = append(finished, line)
+	}
+	s.addSome(terminal.Green, "finished", finished)
+	s.addSome(terminal.Yellow, "reopened", remarkLines(a.Reopened))
+	s.addSome(terminal.Plain, "decided", remarkLines(a.Decisions))
+	s.addSome(terminal.Plain, "follow-ups", remarkLines(a.FollowUps))
+	return s
+}
+
+func standing(a *flow.Account) (s section) {
+	var active []string
+	for _, e := range a.Active {
+		active = append(active, e.Step+": "+e.Kind+", for "+durationText(time.Since(e.Time).Seconds()))
+	}
+	if a.Running && active == nil {
+		active = []string{"a run is up, with no step under way"}
+	}
+	s.add(terminal.Magenta, "running", active...)
+	// With a question open, the ending mostly repeats that.
+	if !a.Running && len(a.Events) > 0 && (a.Ending == "" || len(a.Questions) == 0) {
+		s.add(terminal.Plain, "last run", inOneLine(cmp.Or(a.Ending, "it was cut off; `flow run` carries on")))
+	}
+	s.add(terminal.Plain, "delivery", a.Delivery)
+	s.add(terminal.Green, "done", cmp.Or(someOf(a.Done), "nothing yet"))
+	if !stalled(a) {
+		s.add(terminal.Yellow, "unmet", someOf(a.Unmet))
+	}
+	s.add(terminal.Cyan, "next", cmp.Or(someOf(a.Next), "no step is ready"))
+	return s
+}
+
+func printWayToAnswer(p *terminal.Printer, a *flow.Account) {
+	switch {
+	case a.Branch == "" || len(a.Questions)+len(a.Drafts) == 0:
+	case a.Plan == "":
+		p.Line("\nto answer, switch to %s, use `flow answer`, commit, and switch back", a.Branch)
+	default:
+		p.Line("")
+		if len(a.Questions) > 0 {
+			p.Line("to answer: %s", phrase.Of("{flow answer -C %s %s TEXT}", a.Plan, a.Questions[0].ID).String())
+		}
+		if len(a.Drafts) > 0 {
+			p.Line("to review: %s", phrase.Of("{flow review -C %s %s}", a.Plan, a.Drafts[0]).String())
+		}
+	}
+}
+
+func eventLines(events []flow.Event) (lines []string) {
+	for _, e := range events {
+		lines = append(lines, strings.TrimPrefix(e.Step+": "+e.Text, ": "))
+	}
+	return lines
+}
+
+func remarkLines(remarks []flow.Remark) (lines []string) {
+	for _, r := range remarks {
+		line := strings.TrimPrefix(r.Step+": "+inOneLine(r.Text), ": ")
+		if strings.HasSuffix(line, "…") {
+			line += " (flow show " + r.Entry + ")"
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// inOneLine keeps the start of a long text.
+func inOneLine(text string) string {
+	const most = 300
+	line := []rune(strings.Join(strings.Fields(text), " "))
+	if len(line) > most {
+		line = append(slices.Clip(line[:most]), '…')
+	}
+	return string(line)
+}
+
+func timeText(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+
+func someOf(ids []string) string {
+	const most = 12
+	if len(ids) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(ids[:most], ", "), len(ids)-most)
+	}
+	return strings.Join(ids, ", ")
+}

@@ -1,0 +1,101 @@
+package dispatch
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/plan"
+)
+
+// A Remark is something that an entry says. `flow show` has all of the entry.
+type Remark struct {
+	Step   string `json:"step,omitempty"`
+	Entry  string `json:"entry"`
+	Author string `json:"author"`
+	Text   string `json:"text"`
+}
+
+func remark(m *plan.Memo, text string) Remark { return Remark{m.About, m.ID, m.Author, text} }
+
+// lastFinishes returns, for each step, the result that tells of its newest finish.
+func lastFinishes(p *plan.Plan) map[string]*plan.Memo {
+	finishes := map[string]*plan.Memo{}
+	for _, m := range p.Memos {
+		if m.Kind == plan.Result && strings.HasPrefix(m.Text, "Finished") {
+			finishes[m.About] = m
+		}
+	}
+	return finishes
+}
+
+// finishedIn returns a test for the steps whose newest finish is in a period.
+func finishedIn(in period, p *plan.Plan) func(id string) bool {
+	finishes := lastFinishes(p)
+	return func(id string) bool {
+		if m := finishes[id]; m != nil {
+			return in.has(m)
+		}
+		proof := p.Step(id).Proof
+		return proof != nil && in.hasTime(proof.At)
+	}
+}
+
+// readEntries fills in what workers have handed over, and what was decided or reopened. It follows [Account.balance].
+func (a *Account) readEntries(p *plan.Plan, states *plan.States, in period, last []journal.Record) {
+	finishes, isNew := lastFinishes(p), map[string]*StepAccount{}
+	for i := range a.New {
+		isNew[a.New[i].ID] = &a.New[i]
+	}
+	recent := in.has
+	if !in.narrowed {
+		recent = func(m *plan.Memo) bool { return last != nil && period{since: last[0].Time}.has(m) }
+	}
+	for _, m := range slices.Backward(p.Memos) {
+		step := p.Step(m.About)
+		switch {
+		case !m.Current():
+			continue
+		case m.Kind == plan.Decision && m.Agent:
+			if recent(m) {
+				a.Decisions = append(a.Decisions, remark(m, m.Text))
+			}
+		case m.Kind != plan.Result || step == nil:
+			continue
+		case strings.HasPrefix(m.Text, "Reopened: "):
+			if recent(m) {
+				a.Reopened = append(a.Reopened, remark(m, strings.TrimPrefix(m.Text, "Reopened: ")))
+			}
+		case m != finishes[step.ID] || step.Status != plan.MarkedDone || in.narrowed && !in.has(m):
+			continue
+		default:
+			// One that waits for a person's tick is news once more, when it is done.
+			if a.addHandOver(m, isNew[step.ID]); states.Of(step) == plan.Blocked {
+				continue
+			}
+		}
+		if in.shown != nil {
+			in.shown[m.ID] = true
+		}
+	}
+}
+
+// addHandOver takes a finish's doubts, and more if its step is new.
+func (a *Account) addHandOver(m *plan.Memo, step *StepAccount) {
+	h := m.HandOver()
+	for _, doubt := range h.Doubts {
+		a.Doubts = append(a.Doubts, remark(m, doubt))
+	}
+	for _, review := range h.Reviews {
+		if !review.Approve {
+			a.Objections = append(a.Objections, Remark{m.About, m.ID, review.Reviewer, review.Text})
+		}
+	}
+	if step == nil {
+		return
+	}
+	step.Summary = h.Summary
+	for _, followUp := range h.FollowUps {
+		a.FollowUps = append(a.FollowUps, remark(m, followUp))
+	}
+}
