@@ -71,7 +71,8 @@ func (e *Engine) ProjectDir() string {
 
 // Import reads a plan in another format from a file or folder, and starts a plan in dir from it.
 // If dir has a plan, the steps are added to it as by Add: in a draft, committed at once if it needs
-// no approval. Import never replaces a step or a document, and never changes its source.
+// no approval. Import never changes its source, and only an update replaces a step.
+// If from is "", it imports the task list that the project has, or returns a list of them if there are several.
 func Import(ctx context.Context, from, dir string, opts ImportOptions, actor Actor) (*Imported, error) {
 	return engine.Import(ctx, from, dir, opts, actor)
 }
@@ -84,6 +85,12 @@ type Imported = engine.Imported
 
 // An ImportedStep is a step as Import writes it.
 type ImportedStep = engine.ImportedStep
+
+// An ImportedRequirement is a requirement as Import writes it.
+type ImportedRequirement = engine.ImportedRequirement
+
+// A FoundSource is a task list that Import found in a project.
+type FoundSource = engine.FoundSource
 
 // An ImportNote is one line of the report. Line is 0 for a note on a whole file.
 type ImportNote = engine.ImportNote

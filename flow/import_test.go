@@ -3,6 +3,7 @@ package flow_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -54,8 +55,12 @@ func importValid(t *rapid.T, files importFiles) *plan.Plan {
 	return p
 }
 
+// importBytes takes the boxes if it is asked to choose.
 func importBytes(t *rapid.T, data []byte, commands bool) (*importer.Graph, importFiles) {
 	g, err := importer.Read(importer.Source{Name: "source", Data: data})
+	if refusal, ok := errors.AsType[*importer.Error](err); ok && refusal.Unsure {
+		g, err = importer.Read(importer.Source{Name: "source", Data: data, Tasks: "boxes"})
+	}
 	if err != nil {
 		t.Fatalf("%v\n%s", err, data)
 	}
@@ -251,42 +256,59 @@ func TestAnyMarkdownPlanImportsAsAValidPlan(t *testing.T) {
 	})
 }
 
-// TestMarkdownPlansAreReadAsPeopleWriteThem gives each step as id, * if done, and <needs.
+// TestMarkdownPlansAreReadAsPeopleWriteThem gives each step as id, * if done, ^parent and <needs.
 func TestMarkdownPlansAreReadAsPeopleWriteThem(t *testing.T) {
 	const four = "- [ ] T1 a\n- [ ] T2 b (deps: none)\n- [ ] T3 c (deps: none)\n- [ ] T4 d "
 	for name, c := range map[string]struct{ text, want string }{
-		"boxes without ids":       {"- [x] Buy milk\n- [~] 写文档\n- [ ] Buy milk\n", "buy-milk* 写文档<buy-milk buy-milk-2<写文档"},
-		"words like ids":          {"- [ ] OAuth2 login\n- [ ] 3 retries\n- [ ] S3 bucket\n", "oauth2-login 3-retries<oauth2-login s3-bucket<3-retries"},
-		"spellings of ids":        {"- [ ] **T1.1** a\n- [ ] [AB-2] b\n- [ ] **T3: c**\n- [ ] `T4` d\n- [ ] #5 e\n", "T1.1 AB-2<T1.1 T3<AB-2 T4<T3 5<T4"},
-		"a list":                  {four + "(depends on T1, T2 and T3)", "T1 T2 T3 T4<T1,T2,T3"},
-		"a range":                 {four + "(after T1-T3)", "T1 T2 T3 T4<T1,T2,T3"},
-		"a range in words":        {four + "\n  - **Blocked by:** T1 (the schema), T2 through T3", "T1 T2 T3 T4<T1,T2,T3"},
-		"a range in Chinese":      {four + "\n  - 依赖：T1～T2、T3", "T1 T2 T3 T4<T1,T2,T3"},
-		"a nested list":           {four + "\n  - Depends on:\n    - T1\n    - t3\n  - T2 is unrelated", "T1 T2 T3 T4<T1,T3"},
-		"a wrapped line":          {four + "(depends\n  on T2)", "T1 T2 T3 T4<T2"},
-		"in italics":              {four + "\n  - _Depends on: T2_", "T1 T2 T3 T4<T2"},
-		"not dependencies":        {four + "gives up after 3 tries, needs 2 GB and does not depend on T1", "T1 T2 T3 T4"},
-		"reversed":                {"- [ ] T1 a\n- [ ] T2 b (blocks T1)\n", "T1<T2 T2"},
-		"parallel":                {"## A\n- [x] T001 a\n- [ ] T002 [P] b\n- [ ] T003 [P] [US1] c\n## B\n- [ ] T004 [P] d\n- [ ] T005 e (depends on T002)\n- [ ] T006 f\n", "T001* T002<T001 T003<T001 T004<T002,T003 T005<T002 T006<T004,T005"},
-		"a section":               {"- [ ] T1 a\n- [ ] T2 b\n- [ ] T3 c\n- [ ] T4 d\n\n## Dependencies\n- Tests (T1-T2) before the rest (T3)\n- T3 → T4\n- T1 does not depend on T4\n", "T1 T2 T3<T1,T2 T4<T3"},
-		"a phase":                 {"## Phase 1\n- [ ] T1 a\n- [ ] T2 b\n## Phase 2\n- [ ] T3 c (depends on Phase 1)\n", "T1 T2 T3<T1,T2"},
-		"a legend":                {"Legend:\n- [ ] to be started\n- [x] over\n\n- [ ] a\n\n## Notes\n- [ ] Pending - not begun\n- [~] In progress\n", "a"},
-		"fences":                  {"- [ ] a\n  ```\n  depends on T9\n  ```\n```\n- [ ] b\n```\n<!-- - [ ] c -->\n> - [ ] d\n", "a"},
-		"nested boxes":            {"- [ ] 1. a\n  - [x] 1.1 b\n- [ ] 2. c (depends on 1.1)\n", "1 2<1"},
-		"numbers":                 {"# Plan\n## Goals\n1. no\n## Steps\n1. a ✅\n   - [x] box\n2. b\n3. c (after step 1)\n", "1* 2<1 3<1"},
-		"colour codes":            {"- [x] T1 a\n\x1b[32m- [ ] T2 b\x1b[0m\n", "T1* T2<T1"},
-		"boxes in no list":        {"[x] one\n[ ] two\n```\n[ ] three\n```\n", "one* two<one"},
-		"Chinese numbers":         {"1、建表（已完成）\n2、接口\n", "1* 2<1"},
-		"optional tasks":          {"- [ ] 1. a\n  - [ ] 1.1 b\n  - [ ] 1.2 c (depends on 1.1)\n- [ ]* 2.1 d\n", "1 2.1<1"},
-		"a long cycle":            {"- [ ] T1 a (depends on T4)\n- [ ] T2 b (depends on T1)\n- [ ] T3 c (depends on T2)\n- [ ] T4 d (depends on T3)\n", "T1 T2<T1 T3<T2 T4<T3"},
-		"a section called review": {"# P\n## Build\n1. a\n## Review\n1. b\n", "a b<a"},
-		"lazy numbers":            {"1. a\n1. b\n", "a b<a"},
-		"headings":                {"# P\n### Task 1: a\n- [x] **Step 1: x**\n### Task 2: b\n**Depends on:** Task 1\n**Status:** In progress\n- [ ] **Step 1: x**\n### Task 3: c (done)\n", "1* 2<1 3*"},
-		"plain headings":          {"# P\n## Overview\n## Design\n## Build\nDepends on: Design\n", "design build<design"},
-		"bullets":                 {"# TODO\n## Done\n- a\n## Tasks\n- b\n", "a* b<a"},
-		"a table":                 {"| Task | Description | Depends On | Status |\n|-|-|-|-|\n| A-1 | a | — | ✅ Done |\n| A-2 | b \\| c | | ⬜ |\n| A-3 | d | A-1<br>A-2 | not done |\n", "A-1* A-2 A-3<A-1,A-2"},
-		"a table of phases":       {"Phase | What | Depends on | Status\n-|-|-|-\n**1** | a | - | done (May)\n2 | b | Phase 1 | next\n3 | c | 1-2 |\n", "1* 2<1 3<1,2"},
-		"a table of names":        {"| Task | Needs |\n|-|-|\n| Design it | |\n| Build it | Design it |\n", "design-it build-it<design-it"},
+		"boxes without ids":         {"- [x] Buy milk\n- [~] 写文档\n- [ ] Buy milk\n", "buy-milk* 写文档<buy-milk buy-milk-2<写文档"},
+		"words like ids":            {"- [ ] OAuth2 login\n- [ ] 3 retries\n- [ ] S3 bucket\n", "oauth2-login 3-retries<oauth2-login s3-bucket<3-retries"},
+		"spellings of ids":          {"- [ ] **T1.1** a\n- [ ] [AB-2] b\n- [ ] **T3: c**\n- [ ] `T4` d\n- [ ] #5 e\n", "T1.1 AB-2<T1.1 T3<AB-2 T4<T3 5<T4"},
+		"a list":                    {four + "(depends on T1, T2 and T3)", "T1 T2 T3 T4<T1,T2,T3"},
+		"a range":                   {four + "(after T1-T3)", "T1 T2 T3 T4<T1,T2,T3"},
+		"a range in words":          {four + "\n  - **Blocked by:** T1 (the schema), T2 through T3", "T1 T2 T3 T4<T1,T2,T3"},
+		"a range in Chinese":        {four + "\n  - 依赖：T1～T2、T3", "T1 T2 T3 T4<T1,T2,T3"},
+		"a nested list":             {four + "\n  - Depends on:\n    - T1\n    - t3\n  - T2 is unrelated", "T1 T2 T3 T4<T1,T3"},
+		"a wrapped line":            {four + "(depends\n  on T2)", "T1 T2 T3 T4<T2"},
+		"in italics":                {four + "\n  - _Depends on: T2_", "T1 T2 T3 T4<T2"},
+		"not dependencies":          {four + "gives up after 3 tries, needs 2 GB and does not depend on T1", "T1 T2 T3 T4"},
+		"reversed":                  {"- [ ] T1 a\n- [ ] T2 b (blocks T1)\n", "T1<T2 T2"},
+		"parallel":                  {"## A\n- [x] T001 a\n- [ ] T002 [P] b\n- [ ] T003 [P] [US1] c\n## B\n- [ ] T004 [P] d\n- [ ] T005 e (depends on T002)\n- [ ] T006 f\n", "T001* T002<T001 T003<T001 T004<T002,T003 T005<T002 T006<T004,T005"},
+		"a section":                 {"- [ ] T1 a\n- [ ] T2 b\n- [ ] T3 c\n- [ ] T4 d\n\n## Dependencies\n- Tests (T1-T2) before the rest (T3)\n- T3 → T4\n- T1 does not depend on T4\n", "T1 T2 T3<T1,T2 T4<T3"},
+		"a phase":                   {"## Phase 1\n- [ ] T1 a\n- [ ] T2 b\n## Phase 2\n- [ ] T3 c (depends on Phase 1)\n", "phase-1 T1^phase-1 T2^phase-1 phase-2 T3^phase-2<phase-1"},
+		"a legend":                  {"Legend:\n- [ ] to be started\n- [x] over\n\n- [ ] a\n\n## Notes\n- [ ] Pending - not begun\n- [~] In progress\n", "a"},
+		"fences":                    {"- [ ] a\n  ```\n  depends on T9\n  ```\n```\n- [ ] b\n```\n<!-- - [ ] c -->\n> - [ ] d\n", "a"},
+		"nested boxes":              {"- [ ] 1. a\n  - [x] 1.1 b\n- [ ] 2. c (depends on 1.1)\n", "1* 1.1*^1 2<1.1"},
+		"numbers":                   {"# Plan\n## Goals\n1. no\n## Steps\n1. a ✅\n   - [x] box\n2. b\n3. c (after step 1)\n", "1* 2<1 3<1"},
+		"colour codes":              {"- [x] T1 a\n\x1b[32m- [ ] T2 b\x1b[0m\n", "T1* T2<T1"},
+		"boxes in no list":          {"[x] one\n[ ] two\n```\n[ ] three\n```\n", "one* two<one"},
+		"Chinese numbers":           {"1、建表（已完成）\n2、接口\n", "1* 2<1"},
+		"optional tasks":            {"- [ ] 1. a\n  - [ ] 1.1 b\n  - [ ]* 1.2 c\n  - [ ] 1.3 d\n- [ ]\\* 2. e\n- [ ] 3. f\n", "1 1.1^1 1.2<1.1 1.3^1<1.1 2<1 3<1"},
+		"a long cycle":              {"- [ ] T1 a (depends on T4)\n- [ ] T2 b (depends on T1)\n- [ ] T3 c (depends on T2)\n- [ ] T4 d (depends on T3)\n", "T1 T2<T1 T3<T2 T4<T3"},
+		"a section called review":   {"# P\n## Build\n1. a\n## Review\n1. b\n", "a b<a"},
+		"lazy numbers":              {"1. a\n1. b\n", "a b<a"},
+		"headings":                  {"# P\n### Task 1: a\n- [x] **Step 1: x**\n### Task 2: b\n**Depends on:** Task 1\n**Status:** In progress\n- [ ] **Step 1: x**\n### Task 3: c (done)\n", "1* 2<1 3*"},
+		"plain headings":            {"# P\n## Overview\n## Design\n## Build\nDepends on: Design\n", "design build<design"},
+		"bullets":                   {"# TODO\n## Done\n- a\n## Tasks\n- b\n", "a* b<a"},
+		"a table":                   {"| Task | Description | Depends On | Status |\n|-|-|-|-|\n| A-1 | a | — | ✅ Done |\n| A-2 | b \\| c | | ⬜ |\n| A-3 | d | A-1<br>A-2 | not done |\n", "A-1* A-2 A-3<A-1,A-2"},
+		"a table of phases":         {"Phase | What | Depends on | Status\n-|-|-|-\n**1** | a | - | done (May)\n2 | b | Phase 1 | next\n3 | c | 1-2 |\n", "phase-1* phase-2<phase-1 phase-3<phase-1,phase-2"},
+		"flat subtasks":             {"- [ ] 1. a\n- [ ] 1.1 b\n- [ ] 1.2 (P) c\n- [ ] 1.3 d (P)\n- [ ] 2. e\n- [ ] 2.5 f\n", "1 1.1^1 1.2^1<1.1 1.3^1<1.1 2<1 2.5<2"},
+		"a summary and sections":    {"## Phases\n- [x] **Phase 1: a**\n- [x] **Phase 2: b**\n- [ ] **Phase 3: c**\n## Details\n### Phase 2: b\n- [x] 02-01-PLAN.md -- d\n### Phase 2.1: e\n### 🚧 Phase 3: c\n- [ ] 03-01: f\n", "phase-1* phase-2*<phase-1 02-01*^phase-2 phase-3<phase-2 03-01^phase-3 phase-2.1<phase-3"},
+		"rows and sections":         {"| Milestone | Status |\n|-|-|\n| M1 a | Complete |\n| M2 b | Planned |\n| M3 c | Complete |\n\n## M3 c\nText.\n", "M1* M2<M1 M3*<M2"},
+		"forms that disagree":       {"- [x] T1 a\n- [x] T2 b\n\n## T1 a\nStatus: in progress\n## T2 b\n", "T1 T2*<T1"},
+		"a summary in bullets":      {"- Phase 1: Complete ✅ (9 tests)\n\n## Phase 1: a\n## Phase 2: b\n", "phase-1* phase-2<phase-1"},
+		"phases, not questions":     {"# P\n### Phase A: a\n- x\n### Phase B: b\n- y\n## Undecided\n1. Which?\n2. Where?\n", "phase-A phase-B<phase-A"},
+		"phases, not weeks":         {"# P\n## Phase 1: a\n## Phase 2: b\n## Schedule\n### Week 1\n", "phase-1 phase-2<phase-1"},
+		"boxes, not past bugs":      {"## 1. A\n- [x] a\n- [ ] b\n## 2. B\n- [ ] c\n- [ ] d\n- [ ] e\n## Bugs\n### B1: x\n### B2: y\n", "1 a*^1 b^1<a 2<1 c^2 d^2<c e^2<d"},
+		"counting anew":             {"## Phase 1\n### Task 1: a\n## Phase 2\n### Task 1: b\n", "phase-1 1.1^phase-1 phase-2<phase-1 2.1^phase-2"},
+		"several phases":            {"## Phase 1\n## Phase 2\n## Phase 3\n## Phase 4\nDepends on: Phases 1-3\n", "phase-1 phase-2<phase-1 phase-3<phase-2 phase-4<phase-1,phase-3,phase-2"},
+		"an edge against phases":    {"## Phase 1\n- [ ] T1 a (depends on T4)\n- [ ] T2 b\n## Phase 2\n- [ ] T3 c\n- [ ] T4 d\n", "phase-1 T1^phase-1<T4 T2^phase-1<T1 phase-2 T3^phase-2 T4^phase-2<T3"},
+		"a quoted document":         {"### Task 1: a\n```md\n```sh\nx\n```\n## Step 1: no\nStatus: done\n```\n### Task 2: b\n", "1 2<1"},
+		"words that start like dep": {four + "(DepotKind, T1) for DEP-2 (dependency-free, T3)", "T1 T2 T3 T4"},
+		"fields between bars":       {"### Task 1: a\n**Time**: 1 | **依赖**: 无\n### Task 2: b\n**Time**: 1 | **Needs**: Task 1 | **Status**: done\n", "1 2*<1"},
+		"done, with a remark":       {"## Task 1: a ✅ (9 tests)\n## Task 2: b (completed 2026-01-05)\n## Task 3: c - DONE, but slow\n", "1* 2*<1 3<2"},
+		"a rule at the top":         {"---\n## Monday\nTask:\n- [x] a\n---\n- [ ] b\n", "a* b<a"},
+		"broken front matter":       {"---\ntitle: \"a\\d\"\n---\n- [ ] b\n", "b"},
+		"a table of names":          {"| Task | Needs |\n|-|-|\n| Design it | |\n| Build it | Design it |\n", "design-it build-it<design-it"},
 	} {
 		got, err := flow.Import(context.Background(), name, filepath.Join(t.TempDir(), "new"), flow.ImportOptions{Data: []byte(c.text), DryRun: true}, flow.Actor{Name: "sam"})
 		if err != nil {
@@ -295,7 +317,7 @@ func TestMarkdownPlansAreReadAsPeopleWriteThem(t *testing.T) {
 		}
 		var steps []string
 		for _, s := range got.Steps {
-			steps = append(steps, s.ID+map[plan.Status]string{plan.MarkedDone: "*"}[s.Status]+strings.TrimSuffix("<"+strings.Join(s.Needs, ","), "<"))
+			steps = append(steps, s.ID+map[plan.Status]string{plan.MarkedDone: "*"}[s.Status]+strings.TrimSuffix("^"+s.Parent, "^")+strings.TrimSuffix("<"+strings.Join(s.Needs, ","), "<"))
 		}
 		if strings.Join(steps, " ") != c.want {
 			t.Errorf("%s: got %s, want %s\n%v", name, steps, c.want, got.Report)

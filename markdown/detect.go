@@ -16,7 +16,8 @@ func looksLikeFront(content string, closed bool) bool {
 			sawBlank, sawHash = sawBlank || line == "", sawHash || line != ""
 			continue
 		}
-		chance, afterHeading := keyChanceOf(line), sawHash && sawBlank
+		// Nobody starts a YAML comment with "## ", so that needs no blank line to be a heading.
+		chance, afterHeading := keyChanceOf(line), sawHash && (sawBlank || strings.HasPrefix(content, "## "))
 		switch {
 		case chance == surelyKey,
 			chance == likelyKey && !sawBlank && !sawHash,

@@ -72,5 +72,9 @@ func (a *app) reportView(report *flow.Report, format string) *view {
 			warnings = ", " + plural(len(r.Diagnostics), "warning")
 		}
 		p.Line("%s %s%s, revision %s", terminal.Green.Of("ok:"), plural(r.Steps, "step"), warnings, r.Revision)
+		if r.Empty {
+			p.Line("%s flow saw no step (steps/ID/STEP.md) and no requirement (R1 in GOAL.md) here.", terminal.Yellow.Of("The plan is empty:"))
+		}
+		printSources(p, r.Sources)
 	})
 }

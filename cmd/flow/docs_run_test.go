@@ -30,7 +30,7 @@ func docScenes() map[string]string {
 		"flow init":                     "git rm -rq . && git commit -qm empty",
 		"flow show search":              "git rm -q IMPLEMENTATION.md && git commit -qm plain && sed 's/Search the/Find the/' steps/search/STEP.md >new.md",
 		"flow check --against":          "git update-ref refs/remotes/origin/main HEAD",
-		"flow import TODO.md":           "git rm -rq . && echo '- [ ] Write the docs' >TODO.md",
+		"flow import --dry-run":         "git rm -rq . && mkdir cart && echo '- [ ] 1. Add up' >cart/tasks.md && echo '- [ ] Write the docs' >TODO.md",
 		"flow note 'Index on save":      "echo 索引 >report.md",
 		"flow say":                      "flow say 'Make it pop' && flow say 'Just joking'",
 		"flow add search":               "flow rename search find && git add . && git commit -qm rename",

@@ -44,6 +44,7 @@ func initCommand(a *app) *cobra.Command {
 					p.Line("It extends the plan in %s: it takes that plan's rules, and runs its commands there. To make it stand alone, remove extends from IMPLEMENTATION.md.", c.Extends)
 					p.Line("Work on it from its own folder, or with -C %s", dir)
 				}
+				printSources(p, c.Sources)
 				p.Line("Write the goal in GOAL.md, then add steps with: flow add ID --check COMMAND")
 				p.Line("Commit the plan to git: from then on, only a person can loosen it.")
 			}), nil

@@ -110,6 +110,9 @@ func (r *reader) documentProblems() {
 		severity, code := Error, "bad-encoding"
 		switch p.Kind {
 		case markdown.BadFrontMatter:
+			if role := RoleOf(r.file.Path); role == ProgressFile || role == ArchiveFile {
+				continue // a log has no keys, so its --- is a rule between days
+			}
 			code = "bad-front-matter"
 		case markdown.ConflictMarkers:
 			code = "conflict-markers"

@@ -36,6 +36,9 @@ type Report struct {
 	Prefix string `json:"-"`
 	// Plans are the folders of the plans that a staged check looked at.
 	Plans []string `json:"plans,omitzero"`
+	// Empty is set if the plan has no step and no requirement. Sources are the task lists beside a plan that has no step.
+	Empty   bool     `json:"empty,omitempty"`
+	Sources []string `json:"sources,omitempty"`
 }
 
 // Check finds every problem in the plan. It runs no command from the plan and records nothing.
@@ -48,6 +51,7 @@ func (e *Engine) Check(ctx context.Context, opts CheckOptions) (*Report, error) 
 			return err
 		}
 		report = &Report{Revision: tx.revision, Diagnostics: quoteSource(diagnostics, tx.read), Steps: len(tx.plan.Steps), Dir: e.dir}
+		report.Empty, report.Sources = len(tx.plan.Steps)+len(tx.plan.Items(plan.GoalFile)) == 0, tx.unimported()
 		if repo, _ := tx.repo(); repo != nil {
 			report.Prefix = repo.Prefix
 		}

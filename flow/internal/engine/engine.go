@@ -65,7 +65,7 @@ func Open(dir string, actor Actor) (*Engine, error) {
 			}
 		}
 		if at == filepath.Dir(at) {
-			return nil, fault.New(fault.Usage, fault.NoPlan, "start one with `{flow init}`, or name its folder with {-C}", "there is no WORKFLOW.md or GOAL.md in %s or above it", start)
+			return nil, noPlanIn(start, nil)
 		}
 	}
 }
@@ -87,14 +87,21 @@ func isMissing(err error) bool {
 
 func isPlan(dir string) (bool, error) {
 	// Listing is slow for a big folder, and only needed for unusual spellings.
-	if _, err := os.Lstat(filepath.Join(dir, string(plan.WorkflowFile))); err == nil {
+	if _, err := os.Lstat(filepath.Join(dir, string(plan.WorkflowFile))); err == nil && !hasForeignWorkflow(dir) {
 		return true, nil
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return false, nil //nolint:nilerr // what cannot be seen is no plan
 	}
 	entries, err := os.ReadDir(dir)
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return plan.RoleOf(e.Name()).Marks() }), err
+	return marksPlan(dir, entries), err
+}
+
+func marksPlan(dir string, entries []fs.DirEntry) bool {
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		role := plan.RoleOf(e.Name())
+		return role.Marks() && (role != plan.WorkflowFile || !hasForeignWorkflow(dir))
+	})
 }
 
 func newEngine(dir string, actor Actor) (*Engine, error) {

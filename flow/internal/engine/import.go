@@ -25,15 +25,25 @@ type ImportOptions struct {
 	Tasks string
 	// Tag picks one of the lists in a Task Master file.
 	Tag string
+	// Update brings in what the source has gained since it was imported, and leaves alone what was edited in the plan.
+	Update bool
+	// Project is the folder to look in when no source is named. The default is the one that the plan is for.
+	Project string
 }
 
 // Imported is what Import found, and what it did with it.
 type Imported struct {
-	// Format is flow, deepseek, openspec, spec-kit, backlog, taskmaster or markdown.
+	// Format is flow, deepseek, openspec, spec-kit, kiro, gsd, backlog, taskmaster, beads, ralph, github or markdown.
 	Format string         `json:"format"`
 	Dir    string         `json:"dir"`
 	DryRun bool           `json:"dry_run"`
 	Steps  []ImportedStep `json:"steps"`
+	// Requirements are the ones that are added to GOAL.md, or reworded there.
+	Requirements []ImportedRequirement `json:"requirements,omitempty"`
+	// Sources are what was read.
+	Sources []string `json:"sources,omitempty"`
+	// Found are the task lists to choose from, when none was named and nothing was imported.
+	Found []FoundSource `json:"found,omitempty"`
 	// Report is all that was guessed, changed or left out.
 	Report []ImportNote `json:"report"`
 	// Revision is the revision that holds the steps, once they are written.
@@ -44,10 +54,25 @@ type Imported struct {
 
 // An ImportedStep is a step as Import writes it.
 type ImportedStep struct {
-	ID     string      `json:"id"`
-	Title  string      `json:"title"`
-	Status plan.Status `json:"status"`
-	Needs  []string    `json:"needs"`
+	ID       string        `json:"id"`
+	Title    string        `json:"title"`
+	Status   plan.Status   `json:"status"`
+	Needs    []string      `json:"needs"`
+	Parent   string        `json:"parent,omitempty"`
+	Serves   []string      `json:"serves,omitempty"`
+	Priority plan.Priority `json:"priority,omitempty"`
+	Labels   []string      `json:"labels,omitempty"`
+	// Group is set if the source has the step only as a heading over others.
+	Group bool `json:"group,omitempty"`
+	// Updated is set if the plan had the step, and an update rewrites it.
+	Updated bool `json:"updated,omitempty"`
+}
+
+// An ImportedRequirement is a requirement as Import writes it. Name is what the source calls it.
+type ImportedRequirement struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	Text string `json:"text"`
 }
 
 // An ImportNote is one line of the report. Line is 0 for a note on a whole file.
@@ -56,18 +81,30 @@ type ImportNote struct {
 	File    string `json:"file"`
 	Line    int    `json:"line"`
 	Message string `json:"message"`
+	// Count is how many things were left out, in a note that counts them.
+	Count int `json:"count,omitempty"`
 }
 
 // Import reads a plan in another format from a file or folder, and starts a plan in dir from it.
 // If dir has a plan, the steps are added to it as by Add: in a draft, committed at once if it needs
-// no approval. Import never replaces a step or a document, and never changes its source.
+// no approval. Import never changes its source, and only an update replaces a step.
+// If from is "", it imports the task list that the project has, or returns a list of them if there are several.
 func Import(ctx context.Context, from, dir string, opts ImportOptions, actor Actor) (*Imported, error) {
-	job, err := readImport(from, opts)
+	dir = roomForPlan(resolved(dir))
+	if marked, _ := isPlan(dir); !marked {
+		if marked, _ = isPlan(filepath.Join(dir, agentFolder)); marked {
+			dir = filepath.Join(dir, agentFolder)
+		}
+	}
+	if from == "" && opts.Data == nil && (!opts.Update || recordsIn(dir) == nil) {
+		found, list, err := findSource(dir, opts)
+		if from = found; from == "" {
+			return list, err
+		}
+	}
+	job, err := readImport(from, dir, opts)
 	if err != nil {
 		return nil, err
-	}
-	if dir, err = filepath.Abs(dir); err != nil {
-		return nil, fault.Wrap(err)
 	}
 	if _, err := actor.checked(); err != nil {
 		return nil, err
@@ -85,14 +122,6 @@ func Import(ctx context.Context, from, dir string, opts ImportOptions, actor Act
 		}
 	case isMissing(err) || err == nil && !info.IsDir():
 		return nil, fault.New(fault.Usage, fault.BadUsage, "give {--into} a folder, which need not exist yet", "%s is not a folder", dir)
-	}
-	if dir, err = realFolder(dir); err != nil {
-		return nil, err
-	}
-	if marked, _ := isPlan(dir); !marked {
-		if marked, _ = isPlan(filepath.Join(dir, agentFolder)); marked {
-			dir = filepath.Join(dir, agentFolder)
-		}
 	}
 	e, err := newEngine(dir, actor)
 	if err != nil {
@@ -113,7 +142,10 @@ func (j *importJob) run(ctx context.Context, e *Engine) (*Imported, error) {
 	if !exists {
 		return j.start(ctx, e)
 	}
-	draft, err := e.shortcut(ctx, "import "+filepath.Base(j.from), func(ed *edit) error {
+	if len(j.files) == 0 {
+		return j.result, nil
+	}
+	draft, err := e.shortcut(ctx, "import "+filepath.Base(j.sources[0].from), func(ed *edit) error {
 		err := j.buildIn(ed.planTx)
 		for file, data := range j.files {
 			err = cmp.Or(err, ed.put(file, data))
@@ -135,6 +167,11 @@ func (j *importJob) start(ctx context.Context, e *Engine) (*Imported, error) {
 			}
 			if err := j.buildIn(tx); err != nil {
 				return err
+			}
+			if !j.sources[0].graph.IsExport() {
+				if _, err := e.extendPlanAbove(j.files); err != nil {
+					return err
+				}
 			}
 			created, err := tx.create("import", j.files)
 			if err == nil {

@@ -23,6 +23,8 @@ type Created struct {
 	Kept []string `json:"kept"`
 	// Extends is the way to the plan that this one extends, since it was started inside that one.
 	Extends string `json:"extends,omitempty"`
+	// Sources are the task lists beside the plan, which Import can bring in.
+	Sources []string `json:"sources,omitempty"`
 }
 
 // Init starts a plan in dir, from a built-in template ("minimal" if empty) or the plan in a folder.
@@ -37,6 +39,7 @@ func Init(ctx context.Context, dir, template string, actor Actor) (*Created, err
 			return nil, fault.New(fault.Usage, fault.PlanExists, "give another folder", "%s holds the steps of the plan above it", dir)
 		}
 	}
+	dir = roomForPlan(dir)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, fault.Wrap(err)
 	}
@@ -74,6 +77,9 @@ func Init(ctx context.Context, dir, template string, actor Actor) (*Created, err
 			return err
 		}, nil)
 	})
+	if err == nil {
+		created.Sources = FindSources(projectOf(dir))
+	}
 	return created, fault.Wrap(err)
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
-	"github.com/flow/flow/flow/plan"
 )
 
 // Checkouts returns the top folder of each worktree of dir's repository, its own first. For a run's workspace it also has the user's checkout.
@@ -95,7 +94,7 @@ func Plans(ctx context.Context, dir string) ([]string, error) {
 		if at != dir && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" }) {
 			return
 		}
-		if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return plan.RoleOf(e.Name()).Marks() }) {
+		if marksPlan(at, entries) {
 			plans = append(plans, at)
 		}
 		for _, e := range entries {

@@ -42,7 +42,7 @@ func Find(ctx context.Context, dir string, actor Actor) (*Engine, error) {
 		}
 	}
 	if len(plans) == 0 {
-		return nil, err
+		return nil, noPlanIn(start, FindSources(start))
 	}
 	return nil, fault.New(fault.Usage, fault.NoPlan, phrase.Of("name one, as in `{flow status -C %s}`", fromHere(plans[0])),
 		"there is no plan in %s itself, but below it: %s", start, describePlans(ctx, plans, actor))

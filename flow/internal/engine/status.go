@@ -120,6 +120,9 @@ func (e *Engine) Next(ctx context.Context) (*Status, error) {
 		}
 		if reason, detail := tx.idle(states, inReview); reason != "" {
 			status.Idle, status.Notes = reason, append(status.Notes, detail)
+			for _, note := range tx.importNotes() {
+				status.Notes = append(status.Notes, note.String())
+			}
 		} else if warning := states.Tunnel(); warning != "" {
 			status.Notes = append(status.Notes, warning)
 		}
@@ -191,6 +194,7 @@ func (tx *planTx) statusWithoutSteps(states *plan.States) *Status {
 // waitingNotes lists what waits for someone.
 func (tx *planTx) waitingNotes() (notes []phrase.Text) {
 	const largeLog = 500
+	notes = tx.importNotes()
 	if ids, _ := tx.history.List(openFolder); len(ids) > 0 {
 		notes = append(notes, phrase.Of("%s: {flow drafts}", phrase.Count(len(ids), "open draft")))
 	}

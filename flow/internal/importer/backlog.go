@@ -53,6 +53,7 @@ func (r *reader) holdsBacklog(dir string) bool {
 }
 
 func (r *reader) backlog(dir string) error {
+	r.Main = dir
 	for _, name := range []string{path.Join(dir, "config.yml"), "backlog.config.yml"} {
 		data, _ := r.bytes(name) // it gives only the title
 		if config, err := markdown.ParseValue(markdown.Decode(data)); err == nil {
@@ -85,11 +86,11 @@ func (r *reader) backlogTasks(names []string) error {
 			continue
 		}
 		t := &tree{file: name, doc: doc}
-		s := &Step{ID: t.required(doc.Front, "task", "id"), at: t.at(doc.Front.Get("id")), Needs: t.ids(doc.Front, "dependencies")}
+		s := &Step{ID: t.required(doc.Front, "task", "id"), at: t.at(doc.Front.Get("id")), Needs: t.ids(doc.Front, "dependencies"), stated: true}
 		s.title = inline(cmp.Or(t.text(doc.Front, "title"), s.ID))
 		s.body = blocks("# "+s.title, backlogMarker().ReplaceAllString(doc.Text[doc.Body:], ""))
 		r.setStatus(s, t.text(doc.Front, "status"), s.at)
-		s.keep(others(doc.Front, "id", "title", "status", "dependencies"))
+		s.keepRest(doc.Front, "id", "title", "status", "dependencies", "parent_task_id", "parent")
 		if t.err != nil {
 			return t.err
 		}
@@ -98,13 +99,7 @@ func (r *reader) backlogTasks(names []string) error {
 	r.sortBacklog(fronts)
 	x := newIndex(r.Steps)
 	for _, s := range r.Steps {
-		id := cmp.Or(scalar(fronts[s].Get("parent_task_id")), scalar(fronts[s].Get("parent")))
-		if parent := x.find(id); parent != nil && parent != s {
-			parent.Needs = append(parent.Needs, Need{Step: s.ID, at: s.at, from: s, guessed: true})
-			r.note(guessed, s.at, "%s is a subtask, so %s waits for it", s.ID, parent.ID)
-		} else if id != "" {
-			r.note(unknownDependency, s.at, "%s is a subtask of %s, which is not in the source", s.ID, words.Summary(id))
-		}
+		r.makePart(s, cmp.Or(scalar(fronts[s].Get("parent_task_id")), scalar(fronts[s].Get("parent"))), x)
 	}
 	return nil
 }

@@ -11,14 +11,14 @@ var (
 	citeAside  = pattern(`^[(（][^()（）]*[)）]`)
 	citeRange  = pattern("^[*`\\s]*(?:\\.{2,3}|…|[-–—~～至到]|(?i:to|through|thru)\\s)")
 	citeWord   = pattern(`^[A-Za-z0-9]+(?:(?:[-_]|\.{1,3})[A-Za-z0-9]+)*`)
-	citeGroup  = pattern(`^((?i:` + groupWords + `))\s*(\d+(?:\.\d+)*)`)
+	citeGroup  = pattern(`^((?i:` + groupWords + `))s?\s*(\d+(?:\.\d+)*|[A-Z]\b)`)
 	citeAny    = pattern(`[A-Za-z0-9]+(?:(?:[-_]|\.{1,3})[A-Za-z0-9]+)*`)
 	numberTail = pattern(`\d+[a-z]?$`)
 )
 
 // cited reads the ids that text starts with, and returns what follows them.
 func (p *page) cited(text string) (needs []Need, rest string) {
-	for last := ""; ; {
+	for last, group := "", ""; ; {
 		dash := ""
 		if last != "" {
 			dash = citeRange().FindString(text)
@@ -32,7 +32,13 @@ func (p *page) cited(text string) (needs []Need, rest string) {
 		word := citeWord().FindString(next)
 		var found []Need
 		if m := citeGroup().FindStringSubmatch(next); m != nil {
-			word, found = m[0], p.group(strings.ToLower(m[1]), m[2])
+			if word, found, group = m[0], p.group(strings.ToLower(m[1]), m[2]), strings.ToLower(m[1]); found != nil && dash != "" {
+				found = append(found, p.span(needs[len(needs)-1].Step, found[0].Step)...)
+			}
+		} else if more := p.group(group, word); group != "" && more != nil { // "Phases 1, 2" and "Phases 1-3"
+			if found = more; dash != "" {
+				found = append(found, p.span(needs[len(needs)-1].Step, more[0].Step)...)
+			}
 		} else if dash != "" {
 			if found = p.span(last, word); found != nil {
 				found = found[1:]
@@ -83,25 +89,24 @@ func (p *page) span(first, last string) (needs []Need) {
 		return nil
 	}
 	for i := p.place[from]; i <= p.place[to]; i++ {
-		needs = append(needs, Need{Step: p.Steps[i].ID, from: p.Steps[i]})
+		// A range of tasks passes over the headings between them, and a range of phases over their tasks.
+		if s := p.Steps[i]; s == to || s.Group == from.Group && !to.isPartOf(s) || s.parent == from.parent && from.Group {
+			needs = append(needs, Need{Step: s.ID, from: s})
+		}
 	}
 	return needs
 }
 
-// group returns the tasks of a section such as "Phase 2".
-func (p *page) group(word, number string) (needs []Need) {
-	is := func(b *block) bool {
-		return b.isHeading() && b.label.id == number && (b.label.word == word || b.label.word == "")
+// group returns the step of a section such as "Phase 2".
+func (p *page) group(word, number string) []Need {
+	s := p.index.find(word + "-" + number)
+	if k := p.index.exact[number]; s == nil && k != nil && (k.Group || p.tasks[p.place[k]].block.kind == rowBlock) {
+		s = k
 	}
-	for _, k := range p.tasks {
-		if is(k.block) || k.block.inside(is) != nil {
-			needs = append(needs, Need{Step: k.step.ID, from: k.step})
-		}
+	if s == nil {
+		return nil
 	}
-	if needs == nil && p.tasks[0].block.kind == rowBlock && p.index.exact[number] != nil { // a table of phases
-		return []Need{{Step: number}}
-	}
-	return needs
+	return []Need{{Step: s.ID, from: s}}
 }
 
 // mentioned returns the tasks whose ids occur anywhere in text. A bare number is too common to count,

@@ -1,16 +1,25 @@
 package importer
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // breakCycles drops the edges that close a cycle: guesses first, then those that point at a later step.
 func (g *Graph) breakCycles() {
-	tangled := g.tangled()
-	if len(tangled) == 0 {
-		return
-	}
-	place := map[*Step]int{}
+	// A parent is two nodes: its start, which its parts wait for, and itself, which waits for them.
+	place, starts, accepted := map[*Step]int{}, map[*Step]*Step{}, newEdges()
+	start := func(s *Step) *Step { return cmp.Or(starts[s], s) }
 	for i, s := range g.Steps {
-		place[s] = i
+		if place[s] = i; s.parent != nil && starts[s.parent] == nil {
+			starts[s.parent] = &Step{}
+		}
+	}
+	for _, s := range g.Steps {
+		if s.parent != nil {
+			accepted.add(start(s), start(s.parent))
+			accepted.add(s.parent, s)
+		}
 	}
 	rank := func(s *Step, need Need) int {
 		switch {
@@ -21,18 +30,17 @@ func (g *Graph) breakCycles() {
 		}
 		return 0
 	}
-	accepted := newEdges()
 	for round := range 3 {
 		for _, s := range g.Steps {
 			s.Needs = slices.DeleteFunc(s.Needs, func(need Need) bool {
-				if !tangled[s] || !tangled[need.from] || rank(s, need) != round {
-					return false
-				}
 				switch {
+				case need.from == nil || rank(s, need) != round:
+					return false
+				case need.from.isPartOf(s): // it waits for its parts anyway
 				case need.from == s:
 					g.note(cycleBroken, need.at, "%s depends on itself, so that edge is left out", s.ID)
-				case round == 0 || !accepted.lead(need.from, s):
-					accepted.add(s, need.from)
+				case !accepted.lead(need.from, start(s)):
+					accepted.add(start(s), need.from)
 					return false
 				case need.guessed:
 					g.note(guessed, s.at, "%s does not wait for %s, which depends on it", s.ID, need.from.ID)
@@ -43,18 +51,6 @@ func (g *Graph) breakCycles() {
 			})
 		}
 	}
-}
-
-// tangled returns the steps that are in or behind a cycle.
-func (g *Graph) tangled() map[*Step]bool {
-	tangled := map[*Step]bool{}
-	for _, s := range g.Steps {
-		tangled[s] = true
-	}
-	for _, s := range g.sorted() {
-		delete(tangled, s)
-	}
-	return tangled
 }
 
 // sorted lists each step after its needs, and leaves out those in or behind a cycle.

@@ -13,6 +13,8 @@ import (
 var (
 	dependsOn = pattern(`(?i)(?:(?:\b|_)(?:(depends?[ _-]?(?:up)?on|dependent on|depends|dependenc(?:y|ies)|deps?|blocked[ _-]?by|prerequisites?|prereqs?)|(requires|needs|after)|(blocks))|(依赖于?|前置(?:任务|依赖|条件)?))` +
 		`[*_]*[ \p{Zs}]*([:：])?[*_]*`)
+	// In "DepotKind" and "DEP-01", the word goes on.
+	goesOn   = pattern(`^(?:[-_/]?[A-Za-z0-9])`)
 	nothing  = pattern(`(?i)^(?:(?:none|nothing|no|n/a|nil)\b|无|没有|[-–—]*$|\[\]$)`)
 	negation = pattern(`(?i)(?:\bnot?|n't|\bnever|no longer|不|无)[ *_]*$`)
 	// An amount is a whole number or a range that no word such as "task" announces.
@@ -43,25 +45,23 @@ func (p *page) dependencies(shape string) {
 			k.stated = len(k.step.Needs) > 0
 		}
 	}
-	stated, parallel := 0, false
 	p.orderSections()
-	for _, k := range p.tasks {
-		if parallel = parallel || k.parallel; k.stated || len(k.step.Needs) > 0 {
-			stated++
-		}
-	}
+	// Headings over tasks follow each other unless the tasks say how they do, so only the tasks count here.
+	tasks := only(p.tasks, func(k *task) bool { return len(k.parts) == 0 })
+	stated := len(only(tasks, func(k *task) bool { return k.stated || len(k.step.Needs) > 0 }))
 	at := Place{File: p.name}
 	switch {
 	case len(p.tasks) == 1 || !slices.ContainsFunc(p.tasks, func(k *task) bool { return !k.stated }):
-	case parallel:
-		p.sequence()
-		p.note(guessed, at, "a task that states no dependency waits for those before it; neighbours marked [P] in one section do not wait for each other")
-	case 3*stated < len(p.tasks) || shape == numbers || p.Format == "spec-kit":
-		p.sequence()
+	case slices.ContainsFunc(tasks, func(k *task) bool { return k.parallel }):
+		p.sequence(nil)
+		p.note(guessed, at, "a task that states no dependency waits for those before it; neighbours marked as parallel in one section do not wait for each other")
+	case 3*stated < len(tasks) || shape == numbers || p.Format == "spec-kit" || p.Format == "gsd":
+		p.sequence(nil)
 		p.note(guessed, at, "a task that states no dependency waits for the one before it")
-	case slices.ContainsFunc(p.tasks[1:], func(k *task) bool { return !k.stated && len(k.step.Needs) == 0 }):
-		p.note(guessed, at, "many tasks state their dependencies, so those that do not (%d) are taken to have none", len(p.tasks)-stated)
+	case slices.ContainsFunc(tasks[1:], func(k *task) bool { return !k.stated && len(k.step.Needs) == 0 }):
+		p.note(guessed, at, "many tasks state their dependencies, so those that do not (%d) are taken to have none", len(tasks)-stated)
 	}
+	p.setOptionalAside()
 }
 
 // stated reads phrases such as "(depends on T3, T4)" and lines such as "依赖：T1.2".
@@ -86,13 +86,15 @@ func (p *page) stated(k *task, titles map[string]*Step) {
 			lead, value := line[:m[0]], line[m[1]:]
 			weak, reverse, colon := m[4] >= 0 || m[8] >= 0 && m[10] < 0, m[6] >= 0, m[10] >= 0
 			opens := strings.Trim(lead, "-*+_# \t") == "" && i > 0 || strings.HasSuffix(strings.TrimRight(lead, "*_"), "(") || strings.HasSuffix(lead, "（")
-			if negation().MatchString(lead) {
+			opens = opens || colon && strings.HasSuffix(strings.TrimRight(lead, "*_ "), "|")
+			if negation().MatchString(lead) || m[8] < 0 && !colon && goesOn().MatchString(line[max(m[3], m[5], m[7]):]) {
 				continue
 			}
 			if opens && !reverse && (colon || !weak && strings.TrimSpace(value) == "") {
 				if strings.TrimSpace(value) == "" {
 					value = listUnder(lines[i:])
 				}
+				value, _, _ = strings.Cut(value, " | ")
 				p.listed(k, value, at, titles)
 				continue
 			}
@@ -115,7 +117,7 @@ func (p *page) stated(k *task, titles map[string]*Step) {
 					k.step.Needs, k.stated = append(k.step.Needs, need), true
 				}
 			}
-			if len(needs) == 0 && m[2] >= 0 && (colon || opens) {
+			if len(needs) == 0 && (m[2] >= 0 && opens && !strings.Contains(bare(line[m[2]:m[3]]), "dependenc") || !weak && !reverse && colon) {
 				p.listed(k, value, at, titles)
 			} else if len(read) > 0 || m[2] >= 0 {
 				p.noteUnread(k, sentenceEnd().Split(value, 2)[0], read)

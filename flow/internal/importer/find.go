@@ -1,37 +1,79 @@
 package importer
 
 import (
+	"errors"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/flow/flow/flow/plan"
 )
 
 // toolFiles are the places where other tools keep their tasks.
 func toolFiles() []string {
 	return []string{
 		".kiro/specs/*/tasks.md", "specs/*/tasks.md", "openspec/changes/*/tasks.md", ".planning/ROADMAP.md",
-		"docs/plans/*.md", "docs/superpowers/plans/*.md", ".beads/issues.jsonl", "prd.json", "ralph/prd.json", "scripts/ralph/prd.json",
+		".beads/issues.jsonl",
+		"prd.json", "ralph/prd.json", ".ralph/prd.json", "scripts/ralph/prd.json", "tasks/prd.json",
 		".taskmaster/tasks/tasks.json", "tasks/tasks.json", "tasks.json", "flow.json",
+		".kiro/specs/*/requirements.md", "specs/*/spec.md",
 	}
 }
 
 var taskListName = pattern(`(?i)^(?:.*[-_. ])?(?:to-?dos?|tasks|task[-_ ]?(?:list|queue)|plans?|roadmap|backlog|milestones)\.md$`)
 
-// Find returns the paths in a project's folder that are likely to hold tasks. It goes by names, and reads next to nothing.
-func Find(folder fs.FS) (found []string) {
+// A Found is a source in a project's folder. Its Graph is nil if the user has to say what its tasks are, or mend it.
+type Found struct {
+	Path  string
+	Graph *Graph
+}
+
+// Find returns the sources in a project's folder. It looks only where tools and people usually keep them.
+func Find(folder fs.FS) []Found {
 	r := &reader{src: Source{Folder: folder}}
+	var names, documents []string
 	for _, glob := range toolFiles() {
-		names, _ := fs.Glob(folder, glob) // the patterns are valid
-		found = append(found, names...)
+		found, _ := fs.Glob(folder, glob) // the patterns are valid
+		names = append(names, found...)
 	}
 	for _, dir := range []string{"backlog", ".backlog"} {
 		if r.holdsBacklog(path.Join(dir, "tasks")) {
-			found = append(found, dir)
+			names = append(names, dir)
 		}
 	}
 	for _, dir := range []string{".", ".agent", ".agents", "docs", "tasks"} {
-		found = append(found, slices.DeleteFunc(r.markdownIn(dir), func(name string) bool { return !taskListName().MatchString(path.Base(name)) })...)
+		for _, name := range r.markdownIn(dir) {
+			if role := plan.RoleOf(path.Base(name)); taskListName().MatchString(path.Base(name)) {
+				names = append(names, name)
+			} else if role == plan.GoalFile || role == plan.RulesFile || role == plan.ProgressFile {
+				documents = append(documents, name)
+			}
+		}
 	}
-	return slices.DeleteFunc(found, func(name string) bool { return strings.EqualFold(path.Base(name), "README.md") })
+	for _, dir := range []string{"docs/plans", "docs/superpowers/plans", ".agent/plans", "plans"} {
+		names = append(names, r.markdownIn(dir)...)
+	}
+	if found := readAll(folder, names, false); len(found) > 0 {
+		return found
+	}
+	// Goal and progress files hold tasks less often, so they count only where nothing else does.
+	return readAll(folder, documents, true)
+}
+
+func readAll(folder fs.FS, names []string, onlyMarked bool) (found []Found) {
+	for _, name := range names {
+		src := Source{Folder: folder, Name: name, onlyMarked: onlyMarked}
+		if info, err := fs.Stat(folder, name); err == nil && info.IsDir() {
+			src.Folder, _ = fs.Sub(folder, name) // the name is valid
+			src.Name = "."
+		}
+		g, err := Read(src)
+		bad, _ := errors.AsType[*Error](err)
+		again := g != nil && slices.ContainsFunc(found, func(f Found) bool { return f.Path == g.Main })
+		if !again && !strings.EqualFold(path.Base(name), "README.md") && (bad == nil || bad.Unsure || bad.Line > 1) {
+			found = append(found, Found{name, g})
+		}
+	}
+	return found
 }

@@ -18,6 +18,10 @@ type Graph struct {
 	Format string
 	Steps  []*Step
 	Notes  []Note
+	// Requirements are those that come with the tasks.
+	Requirements []*Requirement
+	// Main is the file or folder that holds the tasks, within the source.
+	Main string
 	// Sources are the files that were read.
 	Sources []string
 
@@ -25,6 +29,9 @@ type Graph struct {
 	after string // the prose that follows the last step
 	// documents are whole plan files, by name.
 	documents map[string]string
+	// record is what this import leaves for the next, and again is set if the plan had some of the source before.
+	record Record
+	again  bool
 }
 
 // A Step is a task, a node or a step of an export.
@@ -32,6 +39,17 @@ type Step struct {
 	ID     string
 	Status plan.Status
 	Needs  []Need
+	// Group is set for a step that the source has only as a heading over others.
+	Group bool
+	// Updated is set for a step that an earlier import wrote.
+	Updated bool
+
+	parent   *Step
+	serves   []*Requirement
+	priority plan.Priority
+	labels   []string
+	optional bool
+	stated   bool // the source gives its status
 
 	at      Place
 	title   string // inline Markdown
@@ -67,6 +85,8 @@ type Place struct {
 type Note struct {
 	Place
 	Code, Message string
+	// Count is how many things were left out, in a note that counts them.
+	Count int
 }
 
 // The codes of notes.
@@ -79,12 +99,15 @@ const (
 	cycleBroken       = "cycle"
 	loopMade          = "loop"
 	commandInert      = "command"
+	keptHere          = "kept"
 )
 
 // An Error is a source that cannot be imported.
 type Error struct {
 	Place
 	phrase.Wording
+	// Unsure is set if the source has tasks, and the user has to say which they are.
+	Unsure bool
 }
 
 func (e *Error) Error() string { return e.Message.String() }
@@ -93,8 +116,15 @@ func fail(at Place, hint phrase.Text, template string, values ...any) error {
 	return &Error{Place: at, Wording: phrase.Wording{Message: phrase.Of(template, values...), Hint: hint}}
 }
 
+// IsExport reports whether the source is a whole plan, which is copied as it is.
+func (g *Graph) IsExport() bool { return g.Format == ownFormat || g.Format == "deepseek" }
+
 func (g *Graph) note(code string, at Place, format string, args ...any) {
 	g.Notes = append(g.Notes, Note{Place: at, Code: code, Message: fmt.Sprintf(format, args...)})
+}
+
+func (g *Graph) noteCount(at Place, count int, format string, args ...any) {
+	g.Notes = append(g.Notes, Note{Place: at, Code: notCarried, Message: fmt.Sprintf(format, args...), Count: count})
 }
 
 func (s *Step) key(name string) *markdown.Value {
@@ -120,7 +150,17 @@ func (g *Graph) Clone() *Graph {
 		copies[s] = new(*s)
 		clone.Steps = append(clone.Steps, copies[s])
 	}
+	required := map[*Requirement]*Requirement{}
+	clone.Requirements = nil
+	for _, q := range g.Requirements {
+		required[q] = new(*q)
+		clone.Requirements = append(clone.Requirements, required[q])
+	}
 	for _, s := range clone.Steps {
+		s.parent, s.serves = copies[s.parent], slices.Clone(s.serves)
+		for i, q := range s.serves {
+			s.serves[i] = required[q]
+		}
 		s.Needs, s.keys = slices.Clone(s.Needs), slices.Clone(s.keys)
 		for i, need := range s.Needs {
 			s.Needs[i].from = copies[need.from]

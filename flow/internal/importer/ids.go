@@ -13,7 +13,8 @@ func idShape(id string) string {
 // doubtIDs gives a title its first word back where that only looks like an id, as in "Q3 report".
 func (p *page) doubtIDs() {
 	shapes, series, withID := map[string]int{}, map[string]map[string]bool{}, 0
-	for _, k := range p.tasks {
+	tasks := only(p.tasks, func(k *task) bool { return !k.namesGroup() && (!k.block.isHeading() || len(k.parts) == 0) })
+	for _, k := range tasks {
 		if shape := idShape(k.id); k.id != "" {
 			if series[shape] == nil {
 				series[shape] = map[string]bool{}
@@ -22,12 +23,12 @@ func (p *page) doubtIDs() {
 		}
 	}
 	cited := p.citedWords()
-	for _, k := range p.tasks {
+	for _, k := range tasks {
 		shape := idShape(k.id)
 		switch {
-		case k.whole == "" || k.word != "" && k.namesTask() || cited[looseID(k.id)]:
-		case 2*shapes[shape] > len(p.tasks) && (len(p.tasks) > 1 || shape == "t" || strings.HasSuffix(shape, "-")):
-		case 2*withID > len(p.tasks) && (k.marked || len(series[shape]) > 1): // a list may hold several series
+		case k.whole == "" || k.word != "" || len(k.twins)+len(k.parts) > 0 || k.parent != nil && strings.HasPrefix(k.id, k.parent.id+".") || cited[looseID(k.id)]:
+		case 2*shapes[shape] > len(tasks) && (len(tasks) > 1 || shape == "t" || strings.HasSuffix(shape, "-")):
+		case 2*withID > len(tasks) && (k.marked || len(series[shape]) > 1): // a list may hold several series
 		default:
 			p.note(guessed, Place{p.name, k.block.line}, "%q is taken as part of its title, since few tasks have an id like it", k.id)
 			k.id, k.word, k.title = "", "", k.whole
@@ -70,24 +71,4 @@ func (p *page) citedWords() map[string]bool {
 		}
 	}
 	return words
-}
-
-// noteNested reports the items that have an id, and yet are only text of the task that holds them.
-func (p *page) noteNested() {
-	tasks, ids, nested := map[*block]bool{}, map[string]bool{}, map[*block][]string{}
-	for _, k := range p.tasks {
-		tasks[k.block], ids[looseID(k.step.ID)] = true, true
-	}
-	for _, b := range p.blocks {
-		// A plain item that starts with a task's id only cites it.
-		if id := b.label.id; id != "" && b.isItem() && (b.box || b.label.title != "" && !ids[looseID(id)]) {
-			holder := b.inside(func(h *block) bool { return tasks[h] })
-			nested[holder] = append(nested[holder], id)
-		}
-	}
-	for _, k := range p.tasks {
-		if found := nested[k.block]; found != nil {
-			p.note(notCarried, k.step.at, "items nested in %s stay in its text, and are not steps: %s", k.step.ID, strings.Join(found, ", "))
-		}
-	}
 }

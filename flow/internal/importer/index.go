@@ -32,7 +32,9 @@ func newIndex(steps []*Step) *index {
 		x.exact[s.ID] = s
 		id := looseID(s.ID)
 		addUnique(x.loose, id, s)
-		addUnique(x.numbers, strings.TrimLeftFunc(id, func(c rune) bool { return !unicode.IsDigit(c) }), s)
+		if !s.Group {
+			addUnique(x.numbers, strings.TrimLeftFunc(id, func(c rune) bool { return !unicode.IsDigit(c) }), s)
+		}
 	}
 	for _, s := range steps {
 		for _, alias := range s.aliases {

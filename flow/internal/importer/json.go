@@ -16,17 +16,43 @@ type tree struct {
 	file string
 	doc  *markdown.Document
 	err  error
+	// before is how many lines of the file come before doc.
+	before int
 }
 
-func (r *reader) json(name, text string) error {
-	t := &tree{file: name, doc: markdown.Parse([]byte(text))}
+// parseJSON reads a file, or a line of one that has this many lines before it.
+func parseJSON(name, text string, before int) (*tree, *markdown.Value, error) {
+	t := &tree{file: name, doc: markdown.Parse([]byte(text)), before: before}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
 		line, _ := t.doc.Position(max(0, int(syntax.Offset)-1))
-		return fail(Place{name, line}, "mend the JSON; it allows no comments and no comma after the last item", "this is not valid JSON: %v", syntax)
+		return nil, nil, fail(Place{name, before + line}, "mend the JSON; it allows no comments and no comma after the last item", "this is not valid JSON: %v", syntax)
 	}
 	root, err := markdown.ParseValue(text)
 	if err != nil {
-		return fail(Place{File: name}, formatsHint, "%v", err)
+		return nil, nil, fail(Place{File: name}, formatsHint, "%v", err)
+	}
+	return t, root, nil
+}
+
+func (r *reader) json(name, text string) error {
+	var issue struct {
+		Type string `json:"issue_type"`
+	}
+	if first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n"); json.Unmarshal([]byte(first), &issue) == nil && (rest != "" || issue.Type != "") {
+		return r.beads(name, text)
+	}
+	t, root, err := parseJSON(name, text, 0)
+	if err != nil {
+		return err
+	}
+	if root.Kind == markdown.List {
+		root = &markdown.Value{Kind: markdown.Map, Fields: []markdown.Field{{Key: "issues", Value: root}}}
+		if issues := t.objects(root, "issues"); len(issues) == 0 {
+			return t.err
+		} else if storiesOf(root) == "" {
+			r.github(t, issues)
+			return t.err
+		}
 	}
 	if inner := root.Get("flow"); inner.Get("nodes") != nil {
 		root = inner
@@ -36,10 +62,12 @@ func (r *reader) json(name, text string) error {
 		r.own(t, root)
 	case root.Get("nodes") != nil:
 		r.deepSeek(t, root)
+	case storiesOf(root) != "":
+		r.ralph(t, root, storiesOf(root))
 	case root.Get("tasks") != nil || len(tagsOf(root)) > 0:
 		r.taskMaster(t, root)
 	default:
-		return fail(t.at(root), formatsHint, `this JSON has no "nodes", no "tasks" and no "format": "flow"`)
+		return fail(t.at(root), formatsHint, `this JSON has no "nodes", no "tasks", no "userStories" and no "format": "flow"`)
 	}
 	return t.err
 }
@@ -49,7 +77,7 @@ func (t *tree) at(v *markdown.Value) Place {
 		return Place{File: t.file}
 	}
 	line, _ := t.doc.Position(v.Span.Start)
-	return Place{t.file, line}
+	return Place{t.file, t.before + line}
 }
 
 func (t *tree) stop(err error) {

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,6 +13,7 @@ type label struct {
 	// word stands before a number, as in "Task 3" or "Phase 2".
 	word     string
 	parallel bool
+	optional bool
 	status   string
 	// whole is the title with its id, for when that is only its first word. It is empty if the id is sure.
 	whole string
@@ -20,28 +22,43 @@ type label struct {
 }
 
 const (
-	taskWords  = `task|step|story|ticket|任务|步骤`
-	groupWords = `phase|stage|milestone|part|sprint|week|day|阶段|里程碑`
+	taskWords  = `task|step|story|ticket|任务|步骤|タスク`
+	endWords   = `done|completed?|shipped|blocked|in progress|cancell?ed|dropped|deferred|todo|已?完成|进行中`
+	groupWords = `phase|stage|milestone|part|sprint|week|day|epic|chunk|wave|batch|iteration|workstream|fase|阶段|里程碑|フェーズ`
 )
 
 var (
 	labelStart = pattern("^([*_`\\[(]*)(?:((?i:" + taskWords + "|" + groupWords + `))[\s\p{Zs}]*#?)?` +
-		`(#?(?:[A-Za-z]{1,12}[-_]){0,2}[A-Za-z]{0,5}\d+[a-z]?(?:[.-][A-Z]?\d+[a-z]?)*)` +
-		"([*_`\\])]*(?:[:：、]|[.)](?:[*_\\s\\p{Zs}]|$))?[*_]*)([\\s\\p{Zs}]*(?:[-–—:：|][\\s\\p{Zs}]+)?)")
+		`(#?(?:[A-Za-z]{1,12}[-_]){0,2}[A-Za-z]{0,5}\d+[a-z]?(?:[.-][A-Z]?\d+[a-zA-Z]?)*)` +
+		"([*_`\\])]*(?:[:：、]|[.)](?:[*_\\s\\p{Zs}]|$))?[*_]*)([\\s\\p{Zs}]*(?:(?:--|[-–—:：|])[\\s\\p{Zs}]+)?)")
+	letterStart  = pattern(`^([*_]*)((?i:` + taskWords + "|" + groupWords + `)) ([A-Z]|[IVX]{2,4})([*_]*(?:[:：.)]| [-–—] |$)[*_]*)( *)`)
+	optionalMark = pattern(`^\\?\*(?:[\s\p{Zs}]+|(\d))`)
+	// Neither a picture nor a date in front of an id hides it, nor does the rest of a GSD plan's file name.
+	beforeID     = pattern(`^(?:[\p{So}\x{FE0F}\x{200D}]+ *|(\(\d{4}-\d\d-\d\d[^()]*\)) )`)
+	planFile     = pattern("^([*`]*)\\[?(\\d[\\d.]*-\\d+[a-zA-Z]?)-PLAN(?:\\.md)?(?:\\]\\([^()]*\\))?")
 	notAnID      = pattern(`^(?:\d{4}-\d\d(?:-\d\d)?|(?i:utf-?\d+|sha-?\d+|iso-?\d+|ipv\d|v\d+(?:\.\d+)*|x86|s3|ec2|md5|es\d+|h26\d|\d+[a-z]|\d+\.\d+x))$`)
-	parallelMark = pattern(`(?:^|[\s\p{Zs}]+)[*` + "`" + `]*\[P\][*` + "`" + `]*(\s|\[|$)`)
+	parallelMark = pattern(`(?:^|[\s\p{Zs}]+)[*` + "`" + `]*(?:\[P\]|\(P\))[*` + "`" + `]*(\s|\[|$)`)
 	statusFirst  = pattern(`^(?:\[([ xX~-])\][\s\p{Zs}]+|([` + doneSigns + openSigns + blockedSigns + `])\x{FE0F}?[\s\p{Zs}]*)`)
-	statusLast   = pattern(`(?i)[\s\p{Zs}]*(?:(?:[-–—] )?([` + doneSigns + openSigns + blockedSigns + `])\x{FE0F}?(?: *\**(?:done|completed?|已?完成)\**)?|(?:[(（\[]|[-–—] )\**(done|completed?|blocked|in progress|cancell?ed|dropped|deferred|todo|已?完成|进行中)\**[)）\]]?)$`)
+	// A status with a remark stays in the title.
+	statusWithin = pattern(`(?:(?i:[:–—-] +(?:done|completed?)[ *]*[(` + doneSigns + `]|[(\[](?:` + endWords + `)\b)|\b(?:DONE|COMPLETED?)\b|[` + doneSigns + `]).*`)
+	statusLast   = pattern(`(?i)[\s\p{Zs}]*(?:(?:[-–—] )?([` + doneSigns + openSigns + blockedSigns + `])\x{FE0F}?(?: *\**(?:` + endWords + `)\**)?|(?:[(（\[]|[-–—] )\**(` + endWords + `)\**)` +
+		`[ ,:(]*(?:\d{4}-\d\d(?:-\d\d)?)?[)）\]]{0,2}$`)
 )
 
 func readLabel(head string) label {
 	var l label
-	head = strings.TrimPrefix(head, "* ") // "[ ]*" marks an optional task
+	if l.optional = optionalMark().MatchString(head); l.optional { // "[ ]*"
+		head = optionalMark().ReplaceAllString(head, "$1")
+	}
+	head = planFile().ReplaceAllString(head, "$1$2")
 	if m := statusFirst().FindStringSubmatch(head); m != nil {
 		l.status, head = m[1]+m[2], head[len(m[0]):]
 	}
 	if m := statusLast().FindStringSubmatch(head); m != nil && len(m[0]) < len(head) {
 		l.status, head = m[1]+m[2], head[:len(head)-len(m[0])]
+	}
+	if l.status == "" {
+		l.status = strings.TrimLeft(statusWithin().FindString(head), "([:-–— ")
 	}
 	if l.parallel = parallelMark().MatchString(head); l.parallel {
 		head = parallelMark().ReplaceAllString(head, " $1")
@@ -51,11 +68,17 @@ func readLabel(head string) label {
 	if strings.HasPrefix(l.title, "~~") && strings.Count(l.title, "~~") == 2 && (strings.HasSuffix(l.title, "~~") || labelStart().MatchString(l.title[2:])) {
 		l.status, struck = "dropped", "~~"
 	}
-	m := labelStart().FindStringSubmatch(l.title[len(struck):])
-	if m == nil {
-		return l
+	text, date := l.title[len(struck):], ""
+	if m := beforeID().FindStringSubmatch(text); m != nil {
+		text, date = text[len(m[0]):], " "+m[1]
 	}
-	opener, word, id, closer, rest := m[1], m[2], m[3], m[4], l.title[len(struck)+len(m[0]):]
+	m := labelStart().FindStringSubmatch(text)
+	if m == nil {
+		if m = letterStart().FindStringSubmatch(text); m == nil {
+			return l
+		}
+	}
+	opener, word, id, closer, rest := m[1], m[2], m[3], m[4], strings.TrimRight(text[len(m[0]):]+date, " ")
 	marked := word != "" || strings.TrimSpace(closer) != "" || strings.ContainsAny(m[5], "-–—:：|")
 	switch {
 	case closer+m[5] == "" && rest != "" && rest[0] < 0x80,
@@ -79,4 +102,22 @@ func (l label) namesTask() bool {
 		return slices.Contains(strings.Split(taskWords, "|"), l.word)
 	}
 	return l.id != "" && unicode.IsLetter(rune(l.id[0]))
+}
+
+func (l label) namesGroup() bool { return l.word != "" && !l.namesTask() }
+
+// standsAlone reports whether a box has an id for the whole plan. "Step 2", "3." and "AC1" count within one task.
+func (l label) standsAlone() bool {
+	return l.id != "" && l.word != "step" && !strings.HasPrefix(l.id, "AC") && (l.word != "" || strings.Trim(l.id, "0123456789") != "")
+}
+
+// series is what the ids of one list share: "phase" for Phase 2, "t" for T003, and nothing for a bare number.
+func (l label) series() string { return cmp.Or(l.word, idShape(l.id)) }
+
+// name is the same for each form in which a page lists one thing.
+func (l label) name() string {
+	if l.namesGroup() && idShape(l.id) == "" {
+		return l.word + "-" + looseID(l.id)
+	}
+	return looseID(l.id)
 }

@@ -11,11 +11,12 @@ import (
 	"github.com/flow/flow/markdown"
 )
 
-// A page is a Markdown plan while it is read. OpenSpec's and spec-kit's task lists are such pages.
+// A page is a Markdown plan while it is read. The task lists of most tools are such pages.
 type page struct {
 	*reader
 	name    string
 	doc     *markdown.Document
+	lines   []string
 	blocks  []*block
 	heading *block // the title of the whole page
 	legends map[*block]bool
@@ -28,8 +29,14 @@ type page struct {
 // A task is a block that becomes a step.
 type task struct {
 	label
-	block     *block
+	block *block
+	// twins are the other blocks that list it, and order is where the first of them all starts.
+	twins     []*block
+	order     int
+	parent    *task
+	parts     []*task
 	step      *Step
+	before    string
 	text      string
 	needsCell *string
 	// stated is set when the task itself says what it depends on, even if that is nothing.
@@ -37,9 +44,6 @@ type task struct {
 }
 
 var (
-	// A field is a line such as "- **Status**: done".
-	statusField   = pattern(`(?im)^[-*+ ]*(?:status|状态)[*_]*[ ]*[:：][*_ ]*(.+)$`)
-	commandField  = pattern("(?im)^[-*+ ]*(?:check|verify|verification|test|run|验证|检查)[*_]*[ ]*[:：][*_ ]*`([^`\n]+)`[.。]?[ ]*$")
 	startsBlock   = pattern("^(?:[-*+>#|]|\\d+[.)] |```|~~~|<|_|[\\p{L} ]{1,20}[:：])")
 	hidden        = pattern("(?ms)<!--.*?-->|^[ \t]*(?:```[^`\n]*|~~~[^\n]*)\n.*?(?:^[ \t]*(?:```|~~~)|\\z)")
 	colourCode    = pattern(`\x1b\[[0-9;]*m`)
@@ -48,67 +52,126 @@ var (
 	openSpecID    = pattern(`^\d+\.\d+`)
 )
 
-func (r *reader) markdown(name, text string) error {
+// newPage mends what people and agents mean as Markdown, and finds its blocks.
+func (r *reader) newPage(name, text string) (*page, error) {
 	if colourCode().MatchString(text) {
 		text = colourCode().ReplaceAllString(text, "")
 		r.note(notCarried, Place{File: name}, "a terminal's colour codes are left out")
 	}
+	text = r.nestFences(name, r.withoutBadFront(name, text))
 	doc, err := parse(name, text)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if spaced, line := spaceBoxes(doc); line > 0 {
 		r.note(guessed, Place{name, line}, `lines that start like "-[ ]" or "- []" are read as boxes`)
 		text = spaced
 		if doc, err = parse(name, text); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if listed := asLists(doc); listed != text {
 		r.note(guessed, Place{File: name}, `lines that start with a box or with "1、" are read as list items`)
 		if doc, err = parse(name, listed); err != nil {
+			return nil, err
+		}
+	}
+	p := &page{reader: r, name: name, doc: doc, lines: slices.Collect(strings.Lines(doc.Text)), blocks: outline(doc)}
+	p.legends, p.tables = legends(doc, p.blocks), tables(doc, p.blocks, r.src.Tasks == rows)
+	if len(p.blocks) > 0 && p.blocks[0].level == 1 && (p.blocks[0].label.id == "" || p.blocks[0].end >= len(strings.TrimSpace(doc.Text))) {
+		p.heading, p.blocks[0].label = p.blocks[0], label{}
+	}
+	return p, nil
+}
+
+func (r *reader) markdown(name, text string) error {
+	p, err := r.newPage(name, text)
+	if err != nil {
+		return err
+	}
+	if r.title = inline(strings.TrimSuffix(path.Base(name), path.Ext(name))); p.heading != nil {
+		r.title = p.heading.head
+	}
+	chosen, err := p.choose()
+	if err != nil || len(chosen.found) == 0 {
+		return err
+	}
+	if chosen.shape != boxes && r.src.Tasks == "" {
+		r.note(guessed, Place{name, chosen.found[0].line}, "the tasks are taken to be the %s; --tasks picks something else", chosen.shape)
+	}
+	r.noteLeft(Place{name, 1}, "its front matter", others(p.doc.Front))
+	tasks, taken := p.arrange(chosen.found)
+	owners := p.divide(taken)
+	p.account(func(line int) bool { return owners[line] != nil }, chosen.shape)
+	for _, k := range tasks {
+		p.readText(k)
+	}
+	p.tasks = tasks
+	p.doubtIDs()
+	p.nameTasks()
+	texts := map[*Step]string{}
+	for _, k := range p.tasks {
+		p.finish(k)
+		texts[k.step] = k.title + "\n" + k.text
+	}
+	p.noteLinks()
+	if r.Format = p.format(chosen); r.Format == "gsd" && r.src.Folder != nil {
+		p.gsdPlans()
+	}
+	p.dependencies(chosen.shape)
+	for _, file := range r.requirementFiles(name) {
+		text, err := r.text(file)
+		if err = cmp.Or(err, r.requirements(file, text)); err != nil {
 			return err
 		}
 	}
-	p := &page{reader: r, name: name, doc: doc, blocks: outline(doc)}
-	p.legends, p.tables = legends(doc, p.blocks), tables(doc, p.blocks, r.src.Tasks == rows)
-	r.title = inline(strings.TrimSuffix(path.Base(name), path.Ext(name)))
-	if len(p.blocks) > 0 && p.blocks[0].level == 1 && (p.blocks[0].label.id == "" || p.blocks[0].end >= len(strings.TrimSpace(doc.Text))) {
-		p.heading, r.title = p.blocks[0], p.blocks[0].head
-	}
-	shape, found := p.chooseShape()
-	if len(found) == 0 {
-		return nil
-	}
-	r.noteLeft(Place{name, 1}, "its front matter", others(doc.Front))
-	for _, b := range found {
-		p.tasks = append(p.tasks, p.task(b))
-	}
-	p.doubtIDs()
-	p.nameTasks()
-	for _, k := range p.tasks {
-		p.finish(k)
-	}
-	p.noteNested()
-	p.keepProse(shape)
-	p.noteLinks()
-	switch r.Format = "markdown"; {
-	case shape == boxes && specKitID().MatchString(p.tasks[0].id):
-		r.Format = "spec-kit"
-	case shape == boxes && (openSpecID().MatchString(p.tasks[0].id) || openSpecTitle().MatchString(r.title)):
-		r.Format = "openspec"
-	}
-	p.dependencies(shape)
+	r.link(texts)
 	return nil
 }
 
-func (p *page) task(b *block) *task {
+// format names the tool whose habits the page has.
+func (p *page) format(chosen reading) string {
+	first, has := chosen.found[0].label, func(text string) bool { return strings.Contains(p.doc.Text, text) }
+	switch {
+	case has("**Plans") && has("Phase ") && has("**Goal"):
+		return "gsd"
+	case chosen.shape != boxes:
+	case specKitID().MatchString(first.id):
+		return "spec-kit"
+	case has("_Requirements: "):
+		return "kiro"
+	case openSpecID().MatchString(first.id) || openSpecTitle().MatchString(p.title):
+		return "openspec"
+	}
+	return "markdown"
+}
+
+// readText gives a task its text, and then what its other forms say.
+func (p *page) readText(k *task) {
+	first := p.form(k.block)
+	k.label, k.text, k.needsCell = first.label, first.text, first.needsCell
+	// After a code block, a line about a status may be part of something that the task quotes.
+	opening, _, _ := strings.Cut(k.text, "```")
+	if field := statusField().FindStringSubmatch(hidden().ReplaceAllString(opening, "")); field != nil && k.status == "" && !k.block.box {
+		k.status = field[1]
+	}
+	for _, b := range k.twins {
+		twin := p.form(b)
+		k.title = cmp.Or(k.title, twin.title)
+		k.text = blocks(k.text, strings.TrimLeft(strings.TrimPrefix(twin.title, k.title), " -–—:"), twin.text)
+		if twin.needsCell != nil {
+			k.text = blocks(k.text, "Depends on: "+*twin.needsCell)
+		}
+	}
+}
+
+func (p *page) form(b *block) *task {
 	if t := p.tables[b]; t != nil {
 		return t.row(b)
 	}
-	k := &task{block: b, label: b.label, text: p.doc.Text[min(b.rest, b.end):b.end]}
+	k := &task{block: b, label: b.label, text: strings.Join(b.own, "")}
 	if b.isHeading() {
-		k.text = strings.TrimSuffix(trimLines(k.text), "\n\n---")
+		k.text = trimLines(strings.TrimSuffix("\n\n"+trimLines(k.text), "\n\n---"))
 		return k
 	}
 	// A title that is wrapped goes on in the next lines.
@@ -124,90 +187,44 @@ func (p *page) task(b *block) *task {
 	return k
 }
 
-// nameTasks gives an id to each task that has none: its number if that is its own, or its first words.
+// nameTasks gives each task its step. A task with no id gets its number if that is its own, or else its first words.
 func (p *page) nameTasks() {
-	names, numbered, made := namer{}, map[string]int{}, 0
+	names, numbered, parents, unnamed, made := namer{}, map[string]int{}, map[string][]*task{}, 0, 0
 	for _, k := range p.tasks {
 		if k.id == "" {
 			numbered[k.block.number]++
+			unnamed++
 		} else {
-			names[fold(k.id)] = 1
+			parents[k.name()] = slices.Compact(append(parents[k.name()], k.parent))
+			names[fold(k.name())] = 1
 		}
 	}
 	for _, k := range p.tasks {
-		k.step = &Step{ID: k.id, Status: plan.Todo, at: Place{p.name, k.block.line}}
+		s := &Step{ID: k.id, Status: plan.Todo, at: Place{p.name, k.block.line}, before: k.before, Group: k.block.isHeading() && len(k.parts) > 0}
 		switch number := k.block.number; {
+		case k.id != "" && k.name() != looseID(k.id): // Phase 1, since there may be a Task 1 too
+			if s.ID = k.word + "-" + k.id; parents[looseID(k.id)] == nil && unnamed == 0 {
+				s.aliases = append(s.aliases, k.id)
+			}
+		case k.id != "" && idShape(k.id) == "" && len(parents[k.name()]) > 1 && k.parent != nil && k.parent.id != "": // each group counts from 1
+			s.ID = k.parent.id + "." + k.id
 		case k.id != "":
-		case number != "" && len(numbered) >= len(p.tasks) && names[number] == 0:
-			k.step.ID = names.free(number)
+		case number != "" && len(numbered) >= unnamed && names[number] == 0:
+			s.ID = names.free(number)
 		default:
-			k.step.ID = names.free(slug(k.title))
+			s.ID = names.free(slug(beforeID().ReplaceAllString(k.title, "")))
 			made++
 		}
 		if k.block.number != "" && numbered[k.block.number] <= 1 {
-			k.step.aliases = append(k.step.aliases, k.block.number)
+			s.aliases = append(s.aliases, k.block.number)
 		}
-		p.Steps = append(p.Steps, k.step)
+		if k.parent != nil {
+			s.parent, s.optional = k.parent.step, k.parent.step.optional
+		}
+		s.title, s.optional = cmp.Or(k.title, inline(s.ID)), s.optional || k.optional && k.block.box
+		k.step, p.Steps = s, append(p.Steps, s)
 	}
 	if made > 0 {
 		p.note(guessed, Place{File: p.name}, "ids are made from the first words of %s that had none", words.Plural(made, "task"))
-	}
-}
-
-func (p *page) finish(k *task) {
-	s, b := k.step, k.block
-	s.title = cmp.Or(k.title, inline(s.ID))
-	s.body = blocks("# "+s.title, k.text)
-	visible := hidden().ReplaceAllString(k.text, "")
-	inner := asBody(k.text).Boxes()
-	open := slices.ContainsFunc(inner, func(box markdown.Box) bool { return !box.Ticked })
-	section := b.inside((*block).isHeading)
-	field := statusField().FindStringSubmatch(visible)
-	switch {
-	case b.box:
-		if p.setMark(s, b.mark); s.Status == plan.Todo && k.status != "" {
-			// An open box says that it is not done, whatever else the line says.
-			if status, _, _ := readStatus(k.status); status != plan.MarkedDone {
-				p.setStatus(s, k.status, s.at)
-			}
-		}
-	case k.status != "":
-		p.setStatus(s, k.status, s.at)
-	case field != nil:
-		p.setStatus(s, field[1], s.at)
-	case len(inner) > 0 && !open:
-		s.Status = plan.MarkedDone
-		p.note(guessed, s.at, "%s is taken as done, since all its boxes are ticked", s.ID)
-	case section != nil && section != p.heading && len(inner) == 0:
-		text := cmp.Or(section.label.status, section.head)
-		if status, _, _ := readStatus(text); status != plan.Todo {
-			s.Status = status
-			p.note(guessed, s.at, "%s is taken as %s, since it is under %q", s.ID, status, words.Summary(section.head))
-		} else if word, _, _ := statusWord(text); word == plan.MarkedDone {
-			p.note(statusChanged, s.at, "%s is under %q, which is not plainly done, so it is todo", s.ID, words.Summary(section.head))
-		}
-	}
-	if s.Status == plan.MarkedDropped && strings.HasPrefix(b.head, "~~") {
-		p.note(guessed, s.at, "%s is struck through, so it is dropped", s.ID)
-	}
-	if s.Status == plan.MarkedDone && open {
-		p.note(statusChanged, s.at, "%s is done, although one of its boxes is open", s.ID)
-	}
-	for _, box := range inner {
-		if id := readLabel(box.Text).id; id != "" {
-			s.aliases = append(s.aliases, id)
-		}
-	}
-	checks := &markdown.Value{Kind: markdown.List}
-	for _, m := range commandField().FindAllStringSubmatch(visible, -1) {
-		if command := strings.TrimSpace(m[1]); command != "" && command[0] != '-' {
-			checks.Items = append(checks.Items, str(command))
-		}
-	}
-	if len(checks.Items) == 1 {
-		checks = checks.Items[0]
-	}
-	if checks.Text != "" || len(checks.Items) > 0 {
-		s.keys = append(s.keys, markdown.Field{Key: "check", Value: checks})
 	}
 }

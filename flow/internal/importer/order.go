@@ -74,12 +74,18 @@ func (p *page) relate(clause string, at Place) (edges int) {
 	return edges
 }
 
-// sequence makes each task that states nothing wait for the earlier ones that nothing waits for yet.
-// A run of [P] tasks in one section all wait for the same ones.
-func (p *page) sequence() {
+// sequence makes each part of a task that states nothing wait for the earlier ones that nothing waits for yet.
+// A run of parallel tasks in one section all wait for the same ones. Nothing waits for an optional task.
+func (p *page) sequence(parent *task) {
+	var list []*task
+	if parent == nil {
+		list = only(p.tasks, func(k *task) bool { return k.parent == nil })
+	} else {
+		list = parent.parts
+	}
 	var loose, awaited []*Step
-	for i, k := range p.tasks {
-		if i == 0 || !k.parallel || !p.tasks[i-1].parallel || k.block.inside((*block).isHeading) != p.tasks[i-1].block.inside((*block).isHeading) {
+	for i, k := range list {
+		if p.sequence(k); i == 0 || !k.parallel || !list[i-1].parallel || k.block.inside((*block).isHeading) != list[i-1].block.inside((*block).isHeading) {
 			awaited = slices.Clone(loose)
 		}
 		if !k.stated {
@@ -87,10 +93,32 @@ func (p *page) sequence() {
 				k.step.Needs = append(k.step.Needs, Need{Step: s.ID, from: s, at: k.step.at, guessed: true})
 			}
 		}
+		if k.aside() {
+			continue
+		}
 		needed := map[*Step]bool{}
 		for _, need := range k.step.Needs {
 			needed[cmp.Or(need.from, p.index.find(need.Step))] = true
 		}
 		loose = append(slices.DeleteFunc(loose, func(s *Step) bool { return needed[s] }), k.step)
+	}
+}
+
+// aside reports whether a task is optional within one that is not.
+func (k *task) aside() bool { return k.step.optional && (k.parent == nil || !k.parent.step.optional) }
+
+// setOptionalAside takes optional tasks out of their parents, which would wait for them.
+func (p *page) setOptionalAside() {
+	var optional []*Step
+	for _, k := range only(p.tasks, (*task).aside) {
+		s := k.step
+		if s.parent != nil && len(s.Needs) == 0 {
+			s.Needs = []Need{{Step: s.parent.ID, from: s.parent, at: s.at, guessed: true}}
+		}
+		s.parent, s.priority, optional = nil, "low", append(optional, s)
+		s.label("optional")
+	}
+	if optional != nil {
+		p.note(guessed, optional[0].at, "optional tasks get that label and a low priority, have no parent and serve no requirement, so that they hold nothing up: %s", listSteps(optional))
 	}
 }

@@ -30,6 +30,7 @@ type block struct {
 	mark             string
 	parent           *block
 	label            label
+	own              []string // the lines below its first that no step inside it has
 }
 
 var (
@@ -74,7 +75,7 @@ func outline(doc *markdown.Document) (all []*block) {
 		if len(open) > 0 {
 			b.parent = open[len(open)-1]
 		}
-		if b.kind != rowBlock {
+		if b.kind != rowBlock && (!b.isHeading() || priorityIn(b.head, priorityHead) == "") {
 			b.label = readLabel(b.head)
 		}
 		all, open = append(all, b), append(open, b)
@@ -100,6 +101,8 @@ func (b *block) inside(match func(*block) bool) *block {
 }
 
 func (b *block) isHeading() bool { return b.kind == headingBlock }
+
+func (b *block) isPhase() bool { return b.isHeading() && b.label.namesGroup() }
 
 func (b *block) isItem() bool { return b.kind == bulletBlock || b.kind == numberedBlock }
 

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/flow/flow/markdown"
@@ -72,35 +73,56 @@ func (p *page) noteLinks() {
 	}
 }
 
-// keepProse keeps all that is not a task, in its place between the tasks.
-func (p *page) keepProse(shape string) {
-	prose := func(from, to int) string {
-		if h := p.heading; h != nil && from <= h.start && h.rest <= to {
-			return p.doc.Text[from:h.start] + p.doc.Text[h.rest:to]
+var fenceLine = pattern("^([ \t]*)(`{3,})([^`]*)$")
+
+// nestFences lengthens the fence around a quoted document that has code blocks of its own. Markdown would end the
+// quotation at the first of those, and take the rest of it for part of the plan.
+func (g *Graph) nestFences(name, text string) string {
+	lines := strings.Split(text, "\n")
+	for i := 0; i < len(lines); i++ {
+		outer := fenceLine().FindStringSubmatch(lines[i])
+		if outer == nil {
+			continue
 		}
-		return p.doc.Text[from:max(from, to)]
-	}
-	from := p.doc.Body
-	for _, k := range p.tasks {
-		to := k.block.start
-		if t := p.tables[k.block]; t != nil {
-			to = t.header.start
+		// A fence that names a language can only open a block.
+		first, end, depth := 0, i, 1
+		for depth > 0 && end+1 < len(lines) {
+			end++
+			if m := fenceLine().FindStringSubmatch(lines[end]); m == nil || len(m[2]) < len(outer[2]) {
+				continue
+			} else if strings.TrimSpace(m[3]) != "" {
+				depth++
+			} else {
+				depth, first = depth-1, cmp.Or(first, end)
+			}
 		}
-		k.step.before, from = prose(from, to), k.block.end
-	}
-	p.after = prose(from, len(p.doc.Text))
-	left, next := 0, 0
-	var first Place
-	for _, box := range p.doc.Boxes() {
-		for next < len(p.tasks) && p.tasks[next].block.end <= box.Span.Start {
-			next++
-		}
-		if next == len(p.tasks) || box.Span.Start < p.tasks[next].block.start {
-			line, _ := p.doc.Position(box.Span.Start)
-			first, left = cmp.Or(first, Place{p.name, line}), left+1
+		switch {
+		case first == 0:
+			g.note(guessed, Place{name, i + 1}, "this code block is never closed, so nothing after it is a task")
+			return strings.Join(lines, "\n")
+		case depth == 0 && end > first:
+			lines[i], lines[end] = strings.Replace(lines[i], "`", "````", 1), outer[1]+"```"+outer[2]
+			g.note(guessed, Place{name, i + 1}, "this code block holds others, and is taken to end on line %d", end+1)
+			i = end
+		default:
+			i = first
 		}
 	}
-	if left > 0 && shape == boxes {
-		p.note(notCarried, first, "boxes that are empty, or in a legend, a check list or a quotation, are not tasks; WORKFLOW.md keeps them as prose (%d)", left)
+	return strings.Join(lines, "\n")
+}
+
+// withoutBadFront keeps front matter that is not valid from stopping an import, which has no use for it.
+// It becomes a code block, or plain Markdown if it is a section between two rules.
+func (g *Graph) withoutBadFront(name, text string) string {
+	doc := markdown.Parse([]byte(text))
+	opener, rest, _ := strings.Cut(text, "\n")
+	if len(doc.Problems) == 0 || doc.Problems[0].Kind != markdown.BadFrontMatter || strings.TrimSpace(opener) != "---" {
+		return text
 	}
+	g.note(guessed, Place{name, 1}, "what follows this --- is not valid front matter, so it is read as text")
+	front, body, closed := strings.Cut(rest, "\n---\n")
+	if !closed || strings.Contains(front, "\n## ") || slices.ContainsFunc(strings.Split(front, "\n"), boxLine().MatchString) {
+		return "***\n" + rest
+	}
+	return "````yaml\n" + front + "\n````\n" + body
 }

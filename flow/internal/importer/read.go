@@ -25,9 +25,14 @@ type Source struct {
 	Tasks string
 	// Tag picks one of the lists in a Task Master file.
 	Tag string
+
+	// onlyMarked passes over a file in which nothing is marked as a task.
+	onlyMarked bool
 }
 
-const formatsHint = "flow imports Markdown plans, OpenSpec and spec-kit tasks.md, Backlog.md folders, Task Master's tasks.json, DeepSeek Flow's flow.json and its own exports"
+const formatsHint = "flow imports Markdown plans; the files of Kiro, spec-kit, OpenSpec, GSD, Backlog.md, Task Master, Beads, ralph and DeepSeek Flow; the JSON of `gh issue list`; and its own exports"
+
+var jsonStart = pattern(`^\s*(?:\{|\[\s*(?:\{|\]\s*$))`)
 
 type reader struct {
 	*Graph
@@ -36,7 +41,7 @@ type reader struct {
 
 // Read detects the source's format, and reads it.
 func Read(src Source) (*Graph, error) {
-	r := &reader{Graph: &Graph{}, src: src}
+	r := &reader{Graph: &Graph{Main: src.Name}, src: src}
 	read := r.file
 	if src.Name == "." {
 		read = r.folder
@@ -46,13 +51,13 @@ func Read(src Source) (*Graph, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case len(r.Steps) == 0 && len(r.documents) == 0:
+	case len(r.Steps)+len(r.documents)+len(r.Requirements) == 0:
 		return nil, fail(at, phrase.Of("tasks are boxes, numbered items, headings or table rows; %s", formatsHint), "there are no tasks here")
 	case len(r.Steps) > plan.MaxSteps:
 		return nil, fail(at, "split it into several plans", "there are %d tasks, and the limit is %d steps", len(r.Steps), plan.MaxSteps)
 	case src.Tag != "" && r.Format != "taskmaster":
 		return nil, fail(at, "leave out {--tag}", "only Task Master's files have tags")
-	case src.Tasks != "" && !slices.Contains([]string{"markdown", "openspec", "spec-kit"}, r.Format):
+	case src.Tasks != "" && !slices.Contains([]string{"markdown", "openspec", "spec-kit", "kiro", "gsd"}, r.Format):
 		return nil, fail(at, "leave out {--tasks}", "this is not a Markdown plan")
 	}
 	return r.Graph, nil
@@ -67,7 +72,7 @@ func (r *reader) folder(root string) error {
 			return r.backlog(dir)
 		}
 	}
-	for _, name := range []string{"tasks.json", "tasks/tasks.json", ".taskmaster/tasks/tasks.json", "tasks.md", "TASKS.md"} {
+	for _, name := range []string{"tasks.json", "tasks/tasks.json", ".taskmaster/tasks/tasks.json", "tasks.md", "TASKS.md", "ROADMAP.md", ".planning/ROADMAP.md", "issues.jsonl", ".beads/issues.jsonl", "prd.json"} {
 		if r.exists(name) {
 			return r.file(name)
 		}
@@ -79,6 +84,9 @@ func (r *reader) folder(root string) error {
 	for _, pattern := range []string{"openspec/changes/*/tasks.md", "changes/*/tasks.md", "specs/*/tasks.md", "*/tasks.md"} {
 		found, _ := fs.Glob(r.src.Folder, pattern) // the patterns are valid
 		inside = append(inside, found...)
+	}
+	if len(inside) == 0 {
+		inside = only(r.markdownIn(root), holdsRequirements)
 	}
 	switch {
 	case len(inside) == 1:
@@ -104,13 +112,27 @@ func (r *reader) file(name string) error {
 	if err != nil {
 		return err
 	}
+	r.Main = name
 	switch extension := strings.ToLower(path.Ext(name)); {
-	case extension == ".json" || extension != ".md" && strings.HasPrefix(strings.TrimSpace(text), "{"):
+	case extension == ".jsonl":
+		return r.beads(name, text)
+	case extension == ".json" || extension != ".md" && jsonStart().MatchString(text):
 		return r.json(name, text)
-	case slices.Contains([]string{".yaml", ".yml", ".toml", ".csv", ".xml", ".html", ".jsonl"}, extension):
+	case slices.Contains([]string{".yaml", ".yml", ".toml", ".csv", ".xml", ".html"}, extension):
 		return fail(Place{File: name}, formatsHint, "this is not Markdown or JSON")
 	case r.src.Folder != nil && r.src.Tasks == "" && isBacklogTask(text):
 		return r.backlogTasks([]string{name})
+	case r.src.Tasks == "" && isGSDPlan(text):
+		return r.gsdPlan(name, text)
+	case r.src.Tasks == "" && holdsRequirements(name):
+		if tasks := path.Join(path.Dir(name), "tasks.md"); r.exists(tasks) {
+			return r.file(tasks)
+		}
+		r.Format, r.title = "markdown", "Plan"
+		if err := r.requirements(name, text); err != nil || len(r.Requirements) > 0 {
+			return err
+		}
+		r.Notes = nil
 	}
 	return r.markdown(name, text)
 }

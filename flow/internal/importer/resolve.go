@@ -1,9 +1,12 @@
 package importer
 
 import (
+	"slices"
+
 	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/markdown"
 )
 
 // resolve makes the graph one that a plan can hold, and notes each change.
@@ -13,12 +16,17 @@ func (g *Graph) resolve(opts Options) error {
 		g.connect(s, x, opts.Into)
 	}
 	g.breakCycles()
+	g.settleParents()
 	g.rename(opts.Prefix)
+	g.recognise(opts)
 	for _, s := range g.Steps {
 		for i, need := range s.Needs {
 			if need.from != nil {
 				s.Needs[i].Step = need.from.ID
 			}
+		}
+		if parent := x.exact[scalar(s.key("parent"))]; parent != nil { // of an export
+			s.keys[slices.IndexFunc(s.keys, func(f markdown.Field) bool { return f.Key == "parent" })].Value = str(parent.ID)
 		}
 		if s.loop != nil && x.exact[s.loop.To] != nil {
 			s.loop.To = x.exact[s.loop.To].ID

@@ -1,9 +1,13 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 )
 
 // The things that a Markdown file's tasks can be.
@@ -19,9 +23,21 @@ const (
 func Shapes() []string { return []string{boxes, numbers, headings, rows, bullets} }
 
 var (
-	tasksHead = pattern(`(?i)^(?:(?:implementation|next|action|open) )?(?:tasks?|steps|to-? ?dos?|plan|items|task list|backlog|任务|任务列表|步骤|实施步骤|计划|待办)$`)
-	proseHead = pattern(`(?i)^(?:overview|summary|introduction|background|context|goals?|non-goals|notes?|risks?|references?|dependencies|open questions|table of contents|contents|概述|背景|目标|备注)$`)
+	tasksHead     = pattern(`(?i)^(?:(?:implementation|next|action|open) )?(?:tasks?|steps|to-? ?dos?|plan|items|task list|task queue|backlog|任务|任务列表|步骤|实施步骤|计划|待办)$`)
+	proseHead     = pattern(`(?i)^(?:overview|summary|introduction|background|context|goals?|non-goals|notes?|risks?|references?|dependencies|open questions|table of contents|contents|概述|背景|目标|备注)$`)
+	checklistHead = pattern(`(?i)checklist|definition of done|(?:success|acceptance|exit|completion) criteria|task completeness|^(?:final )?(?:verification|validation)$|验收标准|检查清单`)
 )
+
+// A reading takes the blocks of one shape for a page's tasks.
+type reading struct {
+	shape string
+	found []*block
+}
+
+func (r reading) String() string {
+	first := r.found[0]
+	return fmt.Sprintf("the %s (%d, from line %d: %q)", r.shape, len(r.found), first.line, words.Summary(cmp.Or(first.label.title, first.head)))
+}
 
 // pick returns the blocks that match and are in no other that does.
 func (p *page) pick(match func(*block) bool) (found []*block) {
@@ -33,22 +49,11 @@ func (p *page) pick(match func(*block) bool) (found []*block) {
 	return found
 }
 
+// candidates returns all that could be a task of this shape.
 func (p *page) candidates(shape string) []*block {
 	switch shape {
 	case boxes:
-		found := p.pick(func(b *block) bool { return b.box && b.head != "" })
-		if !mostHaveIDs(found) {
-			return found
-		}
-		// Beside tasks with ids, a section of boxes without any is a check list.
-		hasIDs := map[*block]bool{}
-		for _, b := range found {
-			hasIDs[b.inside((*block).isHeading)] = hasIDs[b.inside((*block).isHeading)] || b.label.id != ""
-		}
-		return slices.DeleteFunc(found, func(b *block) bool {
-			section := b.inside((*block).isHeading)
-			return section != nil && !hasIDs[section] && checklistHead().MatchString(section.head)
-		})
+		return p.pick(func(b *block) bool { return b.box && b.head != "" })
 	case rows:
 		return p.pick(func(b *block) bool { return p.tables[b] != nil })
 	case headings:
@@ -58,50 +63,93 @@ func (p *page) candidates(shape string) []*block {
 	found := p.pick(func(b *block) bool {
 		return b.kind == kind && b.inside((*block).isItem) == nil && b.inside(func(h *block) bool { return h != p.heading && proseHead().MatchString(bare(h.head)) }) == nil
 	})
-	if slices.ContainsFunc(found, func(b *block) bool { return b.inside(p.headsTasks) != nil }) {
-		return slices.DeleteFunc(found, func(b *block) bool { return !p.underTasks(b) })
+	if declared := only(found, p.underTasks); len(declared) > 0 {
+		return declared
 	}
 	return found
 }
 
-var checklistHead = pattern(`(?i)checklist|definition of done|success criteria|acceptance criteria|task completeness|验收标准|检查清单`)
-
-func (p *page) headsTasks(b *block) bool {
-	return b != p.heading && b.isHeading() && tasksHead().MatchString(bare(b.head))
-}
-
+// underTasks reports whether an item's section is called Tasks or the like, or is a column of a board.
 func (p *page) underTasks(b *block) bool {
-	return b.inside(func(h *block) bool {
-		_, isStatus, _ := statusWord(h.head) // a column of a board
-		return p.headsTasks(h) || isStatus && h != p.heading && h.isHeading() && h.head != ""
-	}) != nil
+	section := b.inside((*block).isHeading)
+	if section == nil || section == p.heading || section.head == "" {
+		return false
+	}
+	_, isStatus, _ := statusWord(section.head)
+	return tasksHead().MatchString(bare(section.head)) || isStatus && !strings.EqualFold(bare(section.head), "review")
 }
 
-// taskHeadings prefers headings that call themselves tasks, then the innermost numbered ones, then the fullest level.
+// taskHeadings prefers headings that call themselves tasks, then phases, then those that state a status or
+// dependencies, then the innermost numbered ones, then the fullest level.
 func (p *page) taskHeadings() []*block {
-	if found := p.pick(func(b *block) bool { return b.isHeading() && b.label.namesTask() }); len(found) > 0 {
-		return found
+	named := p.pick(func(b *block) bool { return b.isHeading() && b.label.namesTask() })
+	if worded := p.pick(func(b *block) bool {
+		return b.isHeading() && b.label.namesTask() && b.label.word != "" && b.label.word != "step"
+	}); len(worded) > 0 {
+		named = p.pick(func(b *block) bool {
+			return b.isHeading() && b.label.namesTask() && (b.label.word != "" || b.level == worded[0].level && b.parent == worded[0].parent)
+		})
 	}
-	numbered := func(b *block) bool { return b.isHeading() && (b.label.id != "" || b.label.status != "") }
-	groups := map[*block]bool{}
-	for _, b := range p.blocks {
-		if numbered(b) {
-			groups[b.inside(numbered)] = true
+	phases := p.innermost(func(b *block) bool {
+		return b.label.namesGroup() || b.label.id != "" && b.inside((*block).isPhase) != nil && strings.Contains(b.label.id, ".")
+	})
+	// A plan in phases may also divide the same work into weeks.
+	uses, most := map[string]int{}, ""
+	for _, b := range only(phases, (*block).isPhase) {
+		if uses[b.label.word]++; uses[b.label.word] > uses[most] {
+			most = b.label.word
 		}
 	}
-	best := p.pick(func(b *block) bool { return numbered(b) && !groups[b] })
+	phases = only(phases, func(b *block) bool { return !b.isPhase() || b.label.word == most || b.inside((*block).isPhase) != nil })
+	if len(named) >= max(1, len(phases)) || slices.ContainsFunc(named, func(b *block) bool { return b.inside((*block).isPhase) != nil }) {
+		return named
+	}
+	if len(phases) > 0 {
+		return phases
+	}
+	best := p.innermost(p.tracked)
+	if len(best) < 2 {
+		best = p.innermost(func(b *block) bool { return b.label.id != "" })
+	} else if !mostHaveIDs(best) { // their neighbours are tasks that state nothing
+		best = p.pick(func(b *block) bool { return p.mayBeTask(b) && b.level == best[0].level })
+	}
 	if len(best) > 0 {
 		return best
 	}
 	for level := 1; level <= 3; level++ {
-		found := p.pick(func(b *block) bool {
-			return b.isHeading() && b.level == level && !proseHead().MatchString(bare(b.head)) && !tasksHead().MatchString(bare(b.head))
-		})
+		found := p.pick(func(b *block) bool { return p.mayBeTask(b) && b.level == level })
 		if len(found) > len(best) && (len(best) < 2 || distinct(found, func(b *block) string { return bare(b.head) }) == len(found)) {
 			best = found
 		}
 	}
 	return best
+}
+
+func (p *page) mayBeTask(b *block) bool {
+	return b.isHeading() && !proseHead().MatchString(bare(b.head)) && !tasksHead().MatchString(bare(b.head))
+}
+
+// innermost returns the headings that match and hold no other that does.
+func (p *page) innermost(match func(*block) bool) []*block {
+	heading := func(b *block) bool { return b.isHeading() && match(b) }
+	outer := map[*block]bool{}
+	for _, b := range only(p.blocks, heading) {
+		outer[b.inside(heading)] = true
+	}
+	return p.pick(func(b *block) bool { return heading(b) && !outer[b] })
+}
+
+var trackingField = pattern(`(?im)^[-*+ ]*(?:status|状态|depends on|blocked by|依赖)[*_]*[ ]*[:：]`)
+
+// tracked reports whether a heading has a status, or states one or its dependencies before the next heading.
+func (p *page) tracked(b *block) bool {
+	text, _, _ := strings.Cut(p.doc.Text[b.start:b.end], "\n#")
+	_, isColumn, _ := statusWord(b.head)
+	return b != p.heading && !isColumn && (b.label.status != "" || trackingField().MatchString(text))
+}
+
+func only[T any](all []T, match func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(v T) bool { return !match(v) })
 }
 
 func distinct(all []*block, key func(*block) string) int {
@@ -116,73 +164,164 @@ func mostHaveIDs(all []*block) bool {
 	return 2*distinct(all, func(b *block) string { return b.label.id }) > len(all)
 }
 
-// chooseShape decides what the tasks are: whatever has ids, and otherwise whatever records a status.
-func (p *page) chooseShape() (shape string, tasks []*block) {
-	if shape = p.src.Tasks; shape != "" {
-		return shape, p.candidates(shape)
+// choose decides what the tasks are. Each shape's blocks that look like tasks give a reading, and the one that
+// accounts for most of them all wins. If it leaves out much of another, the user has to choose.
+func (p *page) choose() (reading, error) {
+	if shape := p.src.Tasks; shape != "" {
+		return reading{shape, p.candidates(shape)}, nil
 	}
-	found := map[string][]*block{}
-	for _, shape := range Shapes() {
-		found[shape] = p.candidates(shape)
+	readings := p.likelyReadings()
+	if len(readings) == 0 && !p.src.onlyMarked {
+		return p.lastResort()
 	}
-	has := func(shape string) bool { return len(found[shape]) > 0 }
-	every := func(shape string, match func(*block) bool) bool {
-		return has(shape) && !slices.ContainsFunc(found[shape], func(b *block) bool { return !match(b) })
+	var best reading
+	var covered map[*block]bool
+	weight := 0
+	for _, r := range readings {
+		covers, n := p.covers(r), 0
+		for _, other := range readings {
+			n += len(only(other.found, func(b *block) bool { return covers[b] }))
+		}
+		if r.shape == headings { // it has the boxes of its tasks to its credit
+			n += len(only(p.blocks, func(b *block) bool { return b.box && covers[b] && isAcceptanceBox(b) }))
+		}
+		if n > weight {
+			best, covered, weight = r, covers, n
+		}
 	}
-	subSteps := every(boxes, func(b *block) bool { return b.label.word == "step" || b.label.id == "" })
-	namedHeadings := every(headings, func(b *block) bool { return b.label.namesTask() })
-	switch {
-	case mostHaveIDs(found[boxes]) && (!subSteps || !namedHeadings):
-		shape = boxes
-	case namedHeadings && len(found[headings]) >= len(found[rows]) && (len(found[headings]) > 1 || every(boxes, func(b *block) bool { return b.start > found[headings][0].start && b.end <= found[headings][0].end })):
-		shape = headings
-	case has(rows) && (p.tables[found[rows][0]].id >= 0 || len(found[rows]) >= len(found[boxes])):
-		shape = rows
-	case has(numbers) && every(boxes, func(b *block) bool { return b.inside(func(p *block) bool { return p.kind == numberedBlock }) != nil }):
-		shape = numbers
-	case has(boxes):
-		shape = boxes
-	case mostHaveIDs(found[bullets]):
-		shape = bullets
-	case len(found[headings]) > 1 && mostHaveIDs(found[headings]) && (!has(numbers) || found[headings][0].label.word == "" && !p.underTasks(found[numbers][0])):
-		shape = headings
-	case has(numbers):
-		shape = numbers
-	case has(bullets) && (every(bullets, p.underTasks) || len(found[headings]) < 2 && p.heading != nil && tasksHead().MatchString(bare(p.heading.head))):
-		shape = bullets
-	case len(found[headings]) > 1 || namedHeadings:
-		shape = headings
-	default:
-		return "", nil
+	for _, rival := range readings {
+		left := only(rival.found, func(b *block) bool { return !covered[b] })
+		if len(left) > 1 && (2*len(left) >= weight || len(only(left, func(b *block) bool { return b.isHeading() && b.label.word == "task" })) > 1) {
+			return best, p.unsure(best, rival)
+		}
 	}
-	p.noteShape(shape, found)
-	return shape, found[shape]
+	return best, nil
 }
 
-// noteShape says what else could have been the tasks.
-func (p *page) noteShape(shape string, found map[string][]*block) {
-	var rivals []string
-	for _, other := range []string{boxes, numbers, rows} {
-		n := 0
-		for _, b := range found[other] {
-			i, same := slices.BinarySearchFunc(found[shape], b.start, func(t *block, at int) int { return t.start - at })
-			if !same && (i == 0 || found[shape][i-1].end <= b.start) {
-				n++
+// likelyReadings are in the order that settles a tie.
+func (p *page) likelyReadings() (readings []reading) {
+	heads := p.taskHeadings()
+	if len(only(heads, func(b *block) bool { return b.label.namesTask() || b.label.namesGroup() })) == 0 && len(only(heads, p.tracked)) < min(2, len(heads)) {
+		heads = nil
+	}
+	all, hasBoxes := p.candidates(boxes), map[*block]bool{}
+	for _, b := range all {
+		hasBoxes[b.inside((*block).isHeading)] = true
+	}
+	if heads != nil && heads[0].label.namesTask() {
+		all = slices.DeleteFunc(all, isAcceptanceBox)
+	}
+	list := func(shape string) reading {
+		found := p.candidates(shape)
+		if shape == numbers && len(all) > 0 && len(only(all, func(b *block) bool { return b.inside(func(n *block) bool { return n.kind == numberedBlock }) == nil })) == 0 {
+			return reading{shape, found} // every box is in one of them
+		}
+		return reading{shape, only(found, func(b *block) bool {
+			// Under a heading with an id, a list with no marks only details that task.
+			owner := b.inside(p.numberedHeading)
+			return p.underTasks(b) && !hasBoxes[b.inside((*block).isHeading)] && (owner == nil || owner.isPhase() || owner == b.parent)
+		})}
+	}
+	numbered, bulleted, table := list(numbers), list(bullets), reading{rows, p.candidates(rows)}
+	// Beside anything else that looks like tasks, a check list is not the plan.
+	plain := only(all, func(b *block) bool {
+		section := b.inside((*block).isHeading)
+		return b.label.standsAlone() || section == nil || section == p.heading || section.label.id != "" || !checklistHead().MatchString(bare(section.head))
+	})
+	if len(plain) > 0 || len(heads) > 0 || len(table.found)+len(numbered.found) > 0 {
+		all = plain
+	}
+	readings = []reading{numbered, {boxes, all}, table, bulleted, {headings, heads}}
+	if heads != nil && !heads[0].label.namesGroup() && len(only(all, func(b *block) bool { return b.label.standsAlone() })) == 0 {
+		readings = slices.Insert(readings[:4], 0, readings[4])
+	}
+	readings = only(readings, func(r reading) bool { return len(r.found) > 0 })
+	// Numbered headings are a rival too, unless they are only the chapters around the tasks.
+	if chapters := p.taskHeadings(); heads == nil && len(readings) > 0 && len(chapters) > 1 && mostHaveIDs(chapters) &&
+		!slices.ContainsFunc(readings, func(r reading) bool {
+			return r.found[0].inside(func(h *block) bool { return h != p.heading && h.label.id != "" }) != nil
+		}) {
+		readings = append(readings, reading{headings, chapters})
+	}
+	return readings
+}
+
+// isAcceptanceBox reports whether a box only details the task whose heading it is under.
+func isAcceptanceBox(b *block) bool {
+	return !b.label.standsAlone() && b.inside(func(h *block) bool {
+		return h.isHeading() && h.parent != nil && h.label.namesTask() || h.level > 1 && h.label.namesTask()
+	}) != nil
+}
+
+// covers returns the blocks that a reading makes steps of, and all that is inside its tasks.
+// A phase only groups tasks, so it does not account for any that it holds.
+func (p *page) covers(r reading) map[*block]bool {
+	covered, whole := map[*block]bool{}, map[*block]bool{}
+	for _, b := range r.found {
+		whole[b] = !b.isPhase()
+	}
+	_, taken := p.arrange(r.found)
+	for _, b := range p.blocks {
+		whole[b] = whole[b] || whole[b.parent]
+		covered[b] = whole[b] || taken[b] != nil
+	}
+	return covered
+}
+
+// lastResort reads a page on which nothing is marked as a task. Only a list that is most of the page will do.
+func (p *page) lastResort() (reading, error) {
+	heads, numbered, bulleted := reading{headings, p.taskHeadings()}, reading{numbers, p.candidates(numbers)}, reading{bullets, p.candidates(bullets)}
+	isMostOfPage := func(r reading) bool {
+		size := 0
+		for _, b := range r.found {
+			size += b.end - b.start
+		}
+		for _, b := range p.blocks {
+			if b.isHeading() && r.shape != headings {
+				size += b.rest - b.start
 			}
 		}
-		if n > 0 && other != shape {
-			rivals = append(rivals, fmt.Sprintf("%s (%d)", other, n))
+		return len(r.found) > 0 && 2*size > len(p.doc.Text)-p.doc.Body
+	}
+	// Several lists in one section are lists of different things.
+	lists := map[*block]int{}
+	for i, b := range numbered.found {
+		if i == 0 || b.start != numbered.found[i-1].end && b.number == "1" {
+			lists[b.inside((*block).isHeading)]++
 		}
 	}
-	at := Place{p.name, found[shape][0].line}
-	if kind := found[shape][0].kind; shape == numbers || shape == bullets {
-		if left := len(p.pick(func(b *block) bool { return b.kind == kind && b.inside((*block).isItem) == nil })) - len(found[shape]); left > 0 {
-			p.note(notCarried, at, "items in sections that do not seem to list tasks stay as prose in WORKFLOW.md (%d)", left)
-		}
+	oneEach := !slices.ContainsFunc(numbered.found, func(b *block) bool { return lists[b.inside((*block).isHeading)] > 1 })
+	var sure reading
+	switch {
+	case len(heads.found) > 1 && mostHaveIDs(heads.found) && isMostOfPage(heads):
+		sure = heads
+	case mostHaveIDs(bulleted.found) && isMostOfPage(bulleted):
+		sure = bulleted
+	case oneEach && isMostOfPage(numbered):
+		sure = numbered
+	case len(numbered.found) == 0 && p.heading != nil && tasksHead().MatchString(bare(p.heading.head)) && len(heads.found) < 2:
+		sure = bulleted
+	case len(only(heads.found, p.tracked)) > 0 && isMostOfPage(heads):
+		sure = heads
 	}
-	if len(rivals) > 0 {
-		p.note(guessed, at, "the tasks are taken to be the %s; other %s stay as prose in WORKFLOW.md, unless --tasks picks them", shape, strings.Join(rivals, " and "))
-	} else if shape == headings || shape == bullets {
-		p.note(guessed, at, "the tasks are taken to be the %s; --tasks picks something else", shape)
+	if len(sure.found) > 0 {
+		return sure, nil
 	}
+	if possible := only([]reading{heads, numbered, bulleted}, func(r reading) bool { return len(r.found) > 1 }); len(possible) > 0 {
+		err := p.unsure(possible...)
+		err.Message, err.Unsure = phrase.Of("nothing here is marked as a task; %s", err.Message), false
+		return sure, err
+	}
+	return sure, nil
+}
+
+func (p *page) unsure(readings ...reading) *Error {
+	var all, shapes []string
+	for _, r := range readings {
+		all, shapes = append(all, r.String()), append(shapes, r.shape)
+	}
+	return &Error{Place: Place{File: p.name}, Unsure: true, Wording: phrase.Wording{
+		Message: phrase.Of("the tasks could be %s", strings.Join(all, ", or ")),
+		Hint:    phrase.Of("say which with {--tasks} %s; {--dry-run} shows what each gives", strings.Join(shapes, " or ")),
+	}}
 }

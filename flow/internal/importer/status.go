@@ -17,6 +17,12 @@ var (
 	// A date needs its year or a month's name, since "3/10" may be a count.
 	besideDone = pattern(`(?i)\b100 ?%|\[x\]|(?:\b(?:on|in) )?(?:\b\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?(?:[T ]\d\d:\d\d(?::\d\d)?Z?)?|\b\d\d?[-/.]\d\d?[-/.]\d{2,4}\b|` +
 		`(?:\d{4}年)?\d\d?月(?:\d\d?日)?|\b(?:\d\d?(?:st|nd|rd|th)? )?` + months + `\b\.?(?: \d\d?(?:st|nd|rd|th)?\b)?(?:,? \d{4})?)`)
+	remarkStart = pattern(`[(（,，;；—–:：)\]]| - |\. `)
+	tickAlone   = pattern(`^[ *]*[` + doneSigns + `]\x{FE0F}? *([(（—–])`)
+	fraction    = pattern(`\b(\d+) ?(?:/|of) ?(\d+)\b`)
+	noFailures  = pattern(`(?i)\b(?:0|no|zero) (?:tests? )?(?:fail|error|open|blocker)\w*`)
+	reservation = pattern(`(?i)[?？%❌⚠]|n't|部分|未|待|但|\b(?:but|not|except|only|until|unless|if|so far|for now|almost|mostly|nearly|half|some|still|open|todo|tbd|wip|left|` +
+		`(?:part|pend|await|wait|need|remain|fail|block|broke|miss|revert|reopen|rework|redo|defer|stub|incomplet|untest|unverif|unmerg|unconfirm)\w*|in (?:progress|review))\b`)
 	openBox   = pattern(`\[[\s\p{Zs}_-]*\]`)
 	plainDone = pattern(`^` + doneTrim + `\p{L}*` + doneTrim + `$`)
 )
@@ -24,24 +30,38 @@ var (
 const doneTrim = "[\\s\\p{Zs}*_`()（）\\[\\],，;；:：.。!！—–\\x{FE0F}" + doneSigns + "-]*"
 
 // readStatus reads a status as people write it. It is exact if flow's word loses nothing.
-// Beside a word for done, anything but emphasis, a tick, a date or 100% may take it back.
+// A word for done may have emphasis, a tick, a date or 100% beside it, and then a remark that does not take it back.
 func readStatus(text string) (status plan.Status, known, exact bool) {
 	if status, known, exact = statusWord(text); status != plan.MarkedDone {
 		return status, known, exact
 	}
-	rest := besideDone().ReplaceAllString(text, " ")
-	left, _, _ := statusWord(strings.TrimLeft(rest, " (（,，;；—\uFE0F"+doneSigns))
-	if openBox().MatchString(text) || !plainDone().MatchString(rest) || left != plan.MarkedDone && strings.ContainsFunc(rest, unicode.IsLetter) {
+	rest := strings.TrimLeft(besideDone().ReplaceAllString(tickAlone().ReplaceAllString(text, "done $1"), " "), " *_`[(（,，;；—\uFE0F"+doneSigns)
+	word, remark := rest, ""
+	if at := remarkStart().FindStringIndex(rest); at != nil {
+		word, remark = rest[:at[0]], rest[at[1]:]
+	}
+	left, _, _ := statusWord(word)
+	ticked := strings.ContainsAny(text, doneSigns) && !strings.ContainsFunc(word, unicode.IsLetter)
+	if openBox().MatchString(text) || !plainDone().MatchString(word) || left != plan.MarkedDone && !ticked && strings.ContainsFunc(word, unicode.IsLetter) || takesBack(remark) {
 		return plan.Todo, false, false
 	}
-	return status, known, exact
+	return status, known, exact && !strings.ContainsFunc(remark, unicode.IsLetter)
+}
+
+func takesBack(remark string) bool {
+	for _, m := range fraction().FindAllStringSubmatch(remark, -1) {
+		if m[1] != m[2] {
+			return true
+		}
+	}
+	return reservation().MatchString(noFailures().ReplaceAllString(remark, ""))
 }
 
 // statusWord reads the word of a status, whatever stands around it.
 func statusWord(text string) (status plan.Status, known, exact bool) {
 	word := strings.ToLower(text)
-	if i := strings.IndexAny(word, "(（,，;；—"); i > 0 {
-		word = word[:i]
+	if at := remarkStart().FindStringIndex(word); at != nil && at[0] > 0 {
+		word = word[:at[0]]
 	}
 	word = strings.Join(strings.Fields(strings.TrimFunc(word, func(c rune) bool { return !unicode.IsLetter(c) })), " ")
 	switch word {
@@ -55,7 +75,7 @@ func statusWord(text string) (status plan.Status, known, exact bool) {
 		return plan.Todo, strings.Trim(text, "[]-–—\uFE0F "+openSigns) == "", !strings.ContainsAny(text, "🚧🔄🟡")
 	case "x", "yes", "y", "是", "merged", "shipped", "implemented":
 		return plan.MarkedDone, true, true
-	case "no", "n", "否", "not done", "待开始":
+	case "next", "next up", "up next", "queued", "no", "n", "否", "not done", "待开始":
 		return plan.Todo, true, true
 	case "skipped", "won't fix", "obsolete":
 		return plan.MarkedDropped, true, false

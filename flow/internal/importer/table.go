@@ -12,6 +12,8 @@ type table struct {
 	header                         *block
 	names                          []string
 	id, title, status, needs, side int
+	// word is what the first column calls its rows, as in "Phase".
+	word string
 }
 
 // tables gives each row of a table of tasks its table.
@@ -23,7 +25,7 @@ func tables(doc *markdown.Document, all []*block, anyTable bool) map[*block]*tab
 		switch {
 		case b.kind != rowBlock:
 			current = nil
-		case strings.Contains(below, "-") && strings.Trim(below, "|-: \t") == "":
+		case isDelimiter(below):
 			current = newTable(b, cells(strings.TrimPrefix(strings.TrimSpace(doc.Line(b.line+2)), "|")), anyTable)
 		case i == 0 || all[i-1].kind != rowBlock || b.line-all[i-1].line > 2:
 			// Without a leading "|", a header is known only by the delimiter row under it.
@@ -34,11 +36,15 @@ func tables(doc *markdown.Document, all []*block, anyTable bool) map[*block]*tab
 			fallthrough
 		default:
 			if current != nil && strings.Join(cells(b.head), "") != "" {
-				rows[b] = current
+				rows[b], b.label = current, current.row(b).label
 			}
 		}
 	}
 	return rows
+}
+
+func isDelimiter(line string) bool {
+	return strings.Contains(line, "-") && strings.Contains(line, "|") && strings.Trim(line, "|-: \t") == ""
 }
 
 func newTable(header *block, firstRow []string, anyTable bool) *table {
@@ -64,6 +70,14 @@ func newTable(header *block, firstRow []string, anyTable bool) *table {
 	}
 	if t.title < 0 || t.title == t.id {
 		t.title = description
+	}
+	if first := bare(t.names[0]); slices.Contains(strings.Split(groupWords, "|"), first) && !named && t.id <= 0 {
+		t.word = first
+		if l := readLabel(firstRow[0]); t.id < 0 && (l.id != "" && l.title != "" || t.title < 0) {
+			t.title = 0
+		} else if readLabel(firstRow[0]+":").id != "" {
+			t.id = 0
+		}
 	}
 	if t.title < 0 && bare(t.names[max(t.id, 0)]) == "slug" {
 		t.title = t.id
@@ -98,7 +112,7 @@ func (t *table) row(b *block) *task {
 	k := &task{block: b, label: readLabel(cell(t.title))}
 	if id := strings.Trim(cell(t.id), "*`#~. "); id != "" {
 		if l := readLabel(cell(t.id)); l.id != "" && (l.title == "" || l.title[0] == '(') {
-			id, k.parallel = l.id, k.parallel || l.parallel
+			id, k.word, k.parallel = l.id, l.word, k.parallel || l.parallel
 		}
 		if k.id != "" && k.id != id {
 			k.title = cell(t.title)
@@ -106,6 +120,9 @@ func (t *table) row(b *block) *task {
 		if k.id, k.whole = id, ""; t.title == t.id {
 			k.title = id
 		}
+	}
+	if k.id != "" && k.word == "" && (t.id == 0 || t.title == 0) {
+		k.word = t.word
 	}
 	k.parallel = k.parallel || slices.Contains([]string{"yes", "y", "p", "[p]", "x", "✅", "✓", "是"}, bare(cell(t.side)))
 	if cell(t.status) != "" {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/phrase"
-	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
 
@@ -28,18 +27,13 @@ func (r *reader) taskMaster(t *tree, root *markdown.Value) {
 	r.title = inline(cmp.Or(scalar(about.Get("projectName")), "Tasks"))
 	r.noteLeft(t.at(about), "its metadata", others(about, "projectName", "description"))
 	r.noteLeft(t.at(list), "the list", others(list, "tasks", "metadata", "meta"))
-	parents := 0
 	for _, v := range t.objects(list, "tasks") {
-		task := r.masterTask(t, v, "")
-		subtasks := t.objects(v, "subtasks")
-		r.masterSubtasks(t, task, subtasks)
-		r.Steps, parents = append(r.Steps, task), parents+min(1, len(subtasks))
+		task := r.masterTask(t, v, nil)
+		r.Steps = append(r.Steps, task)
+		r.masterSubtasks(t, task, t.objects(v, "subtasks"))
 	}
 	if len(r.Steps) > 0 {
 		r.Steps[0].before = withoutBoxes(scalar(about.Get("description")))
-	}
-	if parents > 0 {
-		r.note(guessed, Place{File: t.file}, "the subtasks of %s are steps: each waits for what its task depends on, and the task waits for them", words.Plural(parents, "task"))
 	}
 }
 
@@ -65,54 +59,35 @@ func (r *reader) pickTag(t *tree, root *markdown.Value) *markdown.Value {
 	return root.Get(tag)
 }
 
-func (r *reader) masterTask(t *tree, v *markdown.Value, parent string) *Step {
-	s := &Step{ID: t.required(v, "task", "id"), at: t.at(v), Needs: t.ids(v, "dependencies")}
-	if parent != "" && !strings.HasPrefix(s.ID, parent+".") {
-		s.ID = parent + "." + s.ID
+func (r *reader) masterTask(t *tree, v *markdown.Value, parent *Step) *Step {
+	id := t.required(v, "task", "id")
+	if parent != nil && !strings.HasPrefix(id, parent.ID+".") {
+		id = parent.ID + "." + id
 	}
-	s.title = inline(cmp.Or(t.text(v, "title"), s.ID))
+	s, read := r.record(t, v, id, "description", "details", "acceptanceCriteria", "testStrategy")
+	s.parent, s.Needs = parent, t.ids(v, "dependencies")
 	r.setStatus(s, t.text(v, "status"), s.at)
-	pieces, read := []string{"# " + s.title}, []string{"id", "title", "status", "dependencies"}
-	for _, part := range [][2]string{{"description", ""}, {"details", "## Details"}, {"acceptanceCriteria", "## Acceptance criteria"}, {"testStrategy", "## Test strategy"}} {
-		if text := scalar(v.Get(part[0])); text != "" {
-			pieces, read = append(pieces, part[1], text), append(read, part[0])
-		}
-	}
-	if parent == "" {
+	if parent == nil {
 		read = append(read, "subtasks")
 	}
-	s.body = trimLines(withoutBoxes(blocks(pieces...))) + "\n"
-	s.keep(others(v, read...))
+	s.keepRest(v, append(read, "id", "status", "dependencies")...)
 	return s
 }
 
 func (r *reader) masterSubtasks(t *tree, task *Step, values []*markdown.Value) {
-	inherited, siblings := slices.Clone(task.Needs), map[string]*Step{}
+	siblings := map[string]*Step{}
 	var subtasks []*Step
 	for _, v := range values {
-		s := r.masterTask(t, v, task.ID)
+		s := r.masterTask(t, v, task)
 		subtasks, siblings[s.ID] = append(subtasks, s), cmp.Or(siblings[s.ID], s)
 	}
 	for _, s := range subtasks {
-		follows := false
 		for i, need := range s.Needs {
 			// A bare number names a sibling if there is one, and otherwise a task.
 			if sibling := cmp.Or(siblings[task.ID+"."+need.Step], siblings[need.Step]); sibling != nil {
-				s.Needs[i].Step, s.Needs[i].from, follows = sibling.ID, sibling, follows || sibling != s
+				s.Needs[i].Step, s.Needs[i].from = sibling.ID, sibling
 			}
 		}
-		for _, need := range inherited {
-			if need.guessed = true; !follows {
-				s.Needs = append(s.Needs, need)
-			}
-		}
-		if task.Status == plan.MarkedDone && s.Status == plan.Todo {
-			r.note(statusChanged, s.at, "%s is still todo, although its task %s is done", s.ID, task.ID)
-		} else if s.Status == plan.Todo && task.Status != plan.Todo {
-			s.Status = task.Status
-			r.note(statusChanged, s.at, "%s is %s, as its task %s is", s.ID, s.Status, task.ID)
-		}
-		task.Needs = append(task.Needs, Need{Step: s.ID, at: s.at, from: s, guessed: true})
 	}
 	r.Steps = append(r.Steps, subtasks...)
 }

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -22,10 +23,15 @@ type Options struct {
 	Prefix      string
 	// Commands lets the source's commands become checks, run steps and roles.
 	Commands bool
+	// Read returns a file of Into.
+	Read func(path string) ([]byte, error)
+	// Record says how the source was read, for the next update. With Update, it is what the last import left.
+	Record Record
+	Update bool
 }
 
-// Files resolves the graph and returns it as plan files. Where the plan has a WORKFLOW.md
-// already, the one returned is the text to append to it. Call it once.
+// Files resolves the graph, and returns the plan files that are new or change. It leaves in the graph only the
+// steps and requirements that they bring. Call it once.
 func (g *Graph) Files(opts Options) (map[string][]byte, error) {
 	if err := g.resolve(opts); err != nil {
 		return nil, err
@@ -47,11 +53,39 @@ func (g *Graph) Files(opts Options) (map[string][]byte, error) {
 		}
 		files[s.path] = append(front, harmless(s.body)...)
 	}
-	if !whole || !intact {
-		workflow = g.workflow(opts.Into, files)
+	if err := g.leaveEdited(opts, files); err != nil {
+		return nil, err
 	}
-	files[string(plan.WorkflowFile)] = []byte(workflow)
-	return files, nil
+	if whole && intact {
+		files[string(plan.WorkflowFile)] = []byte(workflow)
+		return files, nil
+	}
+	if err := g.writeGoal(opts, files); err != nil {
+		return nil, err
+	}
+	return files, opts.rewrite(files, plan.WorkflowFile, func(old []byte) []byte {
+		return g.withRecord(appendTo(old, g.workflow(opts, files)))
+	})
+}
+
+// rewrite puts a document of the plan among the files, if change makes it differ. One that is missing starts empty.
+func (opts Options) rewrite(files map[string][]byte, role plan.Role, change func(old []byte) []byte) (err error) {
+	name, old := string(role), []byte(nil)
+	if f := opts.Into.Document(role); f != nil {
+		name = f.Path
+		old, err = opts.Read(name)
+	}
+	if data := change(old); err == nil && !bytes.Equal(data, old) {
+		files[name] = data
+	}
+	return err
+}
+
+func appendTo(file []byte, text string) []byte {
+	if strings.TrimSpace(text) == "" {
+		return file
+	}
+	return markdown.Parse(file).Append(text)
 }
 
 // settleKeys takes from a step what would run unasked, or claim what nothing here has proved.
@@ -95,6 +129,24 @@ func (s *Step) frontMatter() (front []byte, err error) {
 	}
 	// Always given, so that no numbered list in WORKFLOW.md can add an edge.
 	add("needs", needs)
+	if s.parent != nil {
+		add("parent", str(s.parent.ID))
+	}
+	var serves []string
+	for _, q := range s.serves {
+		if !slices.Contains(serves, q.ID) {
+			serves = append(serves, q.ID)
+		}
+	}
+	if serves != nil {
+		add("serves", list(serves))
+	}
+	if s.priority != "" {
+		add("priority", str(string(s.priority)))
+	}
+	if s.labels != nil {
+		add("labels", list(s.labels))
+	}
 	if s.each != nil {
 		add("each", s.each.value(true))
 	}
@@ -114,6 +166,14 @@ func (s *Step) frontMatter() (front []byte, err error) {
 	return front, nil
 }
 
+func list(texts []string) *markdown.Value {
+	v := &markdown.Value{Kind: markdown.List}
+	for _, text := range texts {
+		v.Items = append(v.Items, str(text))
+	}
+	return v
+}
+
 func (n Need) value(asMap bool) *markdown.Value {
 	v := &markdown.Value{Kind: markdown.Map}
 	for _, f := range [][2]string{{"step", n.Step}, {"field", n.Field}, {"is", string(n.Is)}} {
@@ -128,14 +188,18 @@ func (n Need) value(asMap bool) *markdown.Value {
 }
 
 // workflow is the source's prose, with a link in the place of each task.
-func (g *Graph) workflow(into *plan.Plan, files map[string][]byte) string {
-	pieces := []string{"# " + cmp.Or(g.title, "Imported plan")}
-	if into.Exists() {
+// An update adds only the links to its new steps.
+func (g *Graph) workflow(opts Options, files map[string][]byte) string {
+	pieces, after := []string{"# " + cmp.Or(g.title, "Imported plan")}, g.after
+	if opts.Into.Exists() {
 		pieces[0] = "#" + pieces[0]
 	}
+	if g.again {
+		pieces, after = nil, ""
+	}
 	var list strings.Builder
-	for _, s := range g.Steps {
-		if strings.TrimSpace(s.before) != "" {
+	for _, s := range only(g.Steps, func(s *Step) bool { return !s.Updated }) {
+		if strings.TrimSpace(s.before) != "" && !g.again {
 			pieces = append(pieces, list.String(), s.before)
 			list.Reset()
 		}
@@ -145,11 +209,14 @@ func (g *Graph) workflow(into *plan.Plan, files map[string][]byte) string {
 		}
 		list.WriteString("\n")
 	}
-	text, links := withoutStepLinks(blocks(append(pieces, list.String(), g.after)...), files)
+	text, links := withoutStepLinks(blocks(append(pieces, list.String(), after)...), files)
 	if links > 0 {
 		g.note(notCarried, Place{File: g.Sources[0]}, "the prose has %s that flow would take for steps, which became plain text", words.Plural(links, "link"))
 	}
-	return preface(into) + text
+	if strings.TrimSpace(text) == "" {
+		return ""
+	}
+	return preface(opts.Into) + text
 }
 
 // preface keeps a plan's title, and keeps its steps ahead of the new ones, as linked steps come first.

@@ -1,0 +1,111 @@
+package importer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/markdown"
+)
+
+// record starts a step from a tracker's task: its title, and a section for each of these fields. It returns the fields that it read.
+func (r *reader) record(t *tree, v *markdown.Value, id string, sections ...string) (s *Step, read []string) {
+	s = &Step{ID: id, Status: plan.Todo, at: t.at(v), stated: true}
+	about, _, _ := strings.Cut(strings.TrimSpace(scalar(v.Get("description"))), "\n")
+	s.title = inline(cmp.Or(t.text(v, "title"), scalar(v.Get("name")), about, id))
+	pieces, read := []string{"# " + s.title}, []string{"title"}
+	for _, key := range sections {
+		text := scalar(v.Get(key))
+		if text == "" {
+			continue
+		}
+		if read = append(read, key); key != "description" {
+			pieces = append(pieces, "## "+sentence(key))
+		}
+		pieces = append(pieces, text)
+	}
+	s.body = trimLines(withoutBoxes(blocks(pieces...))) + "\n"
+	return s, read
+}
+
+// sentence turns testStrategy and test_strategy into "Test strategy".
+func sentence(key string) string {
+	var out strings.Builder
+	for _, c := range strings.ReplaceAll(key[1:], "_", " ") {
+		if unicode.IsUpper(c) {
+			out.WriteByte(' ')
+		}
+		out.WriteRune(unicode.ToLower(c))
+	}
+	return strings.ToUpper(key[:1]) + out.String()
+}
+
+// names returns a list's texts, or its objects' names. One value stands for a list of one.
+func names(v *markdown.Value) (all []string) {
+	if absent(v) {
+		return nil
+	}
+	for _, item := range append([]*markdown.Value{v}, v.Items...) {
+		if name := cmp.Or(scalar(item), scalar(item.Get("name"))); name != "" {
+			all = append(all, name)
+		} else if len(item.Fields) > 0 {
+			all = append(all, string(item.JSON()))
+		}
+	}
+	return all
+}
+
+func (s *Step) addComments(comments *markdown.Value, key string) {
+	if absent(comments) || len(comments.Items) == 0 {
+		return
+	}
+	pieces := []string{s.body, "## Comments"}
+	for _, comment := range comments.Items {
+		pieces = append(pieces, withoutBoxes(scalar(comment.Get(key))))
+	}
+	s.body = blocks(pieces...)
+}
+
+func (s *Step) label(labels ...string) {
+	for _, label := range labels {
+		if label = strings.Join(strings.Fields(label), " "); label != "" && !slices.Contains(s.labels, label) {
+			s.labels = append(s.labels, label)
+		}
+	}
+}
+
+// check gives a step commands, which stay inert unless they are asked for.
+func (s *Step) check(commands []string) {
+	list := &markdown.Value{Kind: markdown.List}
+	for _, command := range commands {
+		if command = strings.TrimSpace(command); command != "" && command[0] != '-' {
+			list.Items = append(list.Items, str(command))
+		}
+	}
+	if len(list.Items) == 1 {
+		s.keys = append(s.keys, markdown.Field{Key: "check", Value: list.Items[0]})
+	} else if len(list.Items) > 1 {
+		s.keys = append(s.keys, markdown.Field{Key: "check", Value: list})
+	}
+}
+
+// inOrder makes each step wait for the one before it.
+func (g *Graph) inOrder() {
+	for i := 1; i < len(g.Steps); i++ {
+		g.Steps[i].Needs = append(g.Steps[i].Needs, Need{Step: g.Steps[i-1].ID, from: g.Steps[i-1], at: g.Steps[i].at, guessed: true})
+	}
+	if len(g.Steps) > 1 {
+		g.note(guessed, Place{File: g.Steps[0].at.File}, "each task waits for the one before it, as that tool takes them in order")
+	}
+}
+
+// keepRest takes a task's priority and labels, and keeps the fields that were not read.
+func (s *Step) keepRest(v *markdown.Value, read ...string) {
+	if s.priority = readPriority(scalar(v.Get("priority"))); s.priority != "" {
+		read = append(read, "priority")
+	}
+	s.label(names(v.Get("labels"))...)
+	s.keep(others(v, append(read, "labels")...))
+}

@@ -1,0 +1,279 @@
+package importer
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/markdown"
+)
+
+// A Record is what an import leaves in a comment in WORKFLOW.md, so that an update can tell what the source
+// has gained from what was edited or removed in the plan. It is in a plan file so that it travels with git.
+type Record struct {
+	// Source is a path from the plan's folder, or - for standard input.
+	Source   string `json:"source"`
+	Prefix   string `json:"prefix,omitempty"`
+	Tasks    string `json:"tasks,omitempty"`
+	Tag      string `json:"tag,omitempty"`
+	Commands bool   `json:"commands,omitempty"`
+	// Steps and Requirements are by their ids in the plan.
+	Steps        map[string]trace `json:"steps,omitempty"`
+	Requirements map[string]trace `json:"requirements,omitempty"`
+}
+
+// A trace is three words: a digest of the id in the source, one of the title, and one of what was written.
+type trace string
+
+func traceOf(name, title string) trace {
+	return trace(words.ShortSum(fold(name)) + " " + words.ShortSum(bare(title)) + " ")
+}
+
+func (t trace) word(i int) string { return append(strings.Split(string(t), " "), "", "")[i] }
+
+func (t trace) with(text string) trace { return trace(t.word(0) + " " + t.word(1) + " " + sum(text)) }
+
+// sum ignores line ends and blanks, which git and formatters change.
+func sum(text string) string { return words.ShortSum(strings.Join(strings.Fields(text), " ")) }
+
+var recordLine = pattern(`(?m)^<!-- flow import (\{.*\}) -->`)
+
+// Records returns what the imports into a plan left in its WORKFLOW.md.
+func Records(workflow []byte) (records []Record) {
+	for _, m := range recordLine().FindAllStringSubmatch(markdown.Decode(workflow), -1) {
+		var record Record
+		if json.Unmarshal([]byte(m[1]), &record) == nil {
+			records = append(records, record)
+		}
+	}
+	return records
+}
+
+func (r Record) follows(old Record) bool {
+	return r.Source == old.Source && r.Prefix == old.Prefix && r.Tag == old.Tag
+}
+
+// After returns r with what the last import of its source wrote.
+func (r Record) After(records []Record) Record {
+	if i := slices.IndexFunc(records, r.follows); i >= 0 {
+		r.Steps, r.Requirements = records[i].Steps, records[i].Requirements
+	}
+	return r
+}
+
+// withRecord puts this import's record at the end of WORKFLOW.md, or in the place of the last one's.
+func (g *Graph) withRecord(workflow []byte) []byte {
+	if g.record.Source == "" || g.IsExport() {
+		return workflow
+	}
+	data, _ := json.Marshal(g.record) // it holds only text, in which > is escaped
+	line, doc := "<!-- flow import "+string(data)+" -->", markdown.Parse(workflow)
+	for _, m := range recordLine().FindAllStringSubmatchIndex(doc.Text, -1) {
+		var old Record
+		if json.Unmarshal([]byte(doc.Text[m[2]:m[3]]), &old) == nil && g.record.follows(old) {
+			return doc.Splice(markdown.Span{Start: m[0], End: m[1]}, line)
+		}
+	}
+	return doc.Append(line + "\n")
+}
+
+// match returns the id in the plan that each thing of the source had before, or "". A title counts for more
+// than an id, since putting a task into a numbered list gives the later ones new ids.
+func match(now []trace, before map[string]trace) []string {
+	ids, used := make([]string, len(now)), map[string]bool{}
+	for pass, key := range []func(trace) string{
+		func(t trace) string { return t.word(0) + t.word(1) },
+		func(t trace) string { return t.word(1) },
+		func(t trace) string { return t.word(0) },
+	} {
+		// If most titles are new, the file was written anew, and its ids mean other things.
+		if pass == 2 && 2*len(used) < min(len(now), len(before)) {
+			break
+		}
+		free := map[string][]string{}
+		for id, t := range before {
+			if !used[id] {
+				free[key(t)] = append(free[key(t)], id)
+			}
+		}
+		for i, t := range now {
+			if found := free[key(t)]; ids[i] == "" && len(found) == 1 && !used[found[0]] {
+				ids[i], used[found[0]] = found[0], true
+			}
+		}
+	}
+	return ids
+}
+
+// recognise gives steps and requirements the ids that the last import gave them, and starts this import's record.
+func (g *Graph) recognise(opts Options) {
+	g.record, g.again = opts.Record, len(opts.Record.Steps)+len(opts.Record.Requirements) > 0
+	g.record.Steps, g.record.Requirements = map[string]trace{}, map[string]trace{}
+	g.numberRequirements(opts)
+	names := namer{}
+	for id, t := range opts.Record.Steps {
+		names[fold(id)], g.record.Steps[id] = 1, t
+	}
+	for _, s := range opts.Into.Steps {
+		names[fold(s.ID)] = 1
+	}
+	var traces []trace
+	for _, s := range g.Steps {
+		traces = append(traces, traceOf(s.ID, s.title))
+	}
+	ids, gone, recorded := match(traces, opts.Record.Steps), map[*Step]bool{}, g.again
+	for i, s := range g.Steps {
+		here := opts.Into.Step(s.ID)
+		switch was := s.ID; {
+		case ids[i] != "":
+			s.ID, s.Updated, gone[s] = ids[i], true, opts.Into.Step(ids[i]) == nil
+			traces[i] += trace(opts.Record.Steps[s.ID].word(2))
+		case opts.Update && here != nil && opts.Record.Steps[s.ID] == "" && slug(here.Title) == slug(s.title): // added by hand, or imported without a record
+			s.Updated, g.again = true, true
+		case recorded:
+			if s.ID = names.free(was); s.ID != was {
+				g.note(renamed, s.at, "%q becomes %s, since the plan has or had another step with that id", was, s.ID)
+			}
+		}
+		g.record.Steps[s.ID] = traces[i]
+	}
+	var left []string
+	for _, s := range opts.Into.Steps {
+		if opts.Record.Steps[s.ID] != "" && !slices.Contains(ids, s.ID) {
+			left = append(left, s.ID)
+		}
+	}
+	if left != nil {
+		g.note(keptHere, Place{File: g.Main}, "the source no longer has these steps, which stay in the plan: %s", words.List(left))
+	}
+	g.leaveOut(gone)
+}
+
+// leaveOut keeps steps that were removed from the plan from coming back.
+func (g *Graph) leaveOut(gone map[*Step]bool) {
+	if removed := only(g.Steps, func(s *Step) bool { return gone[s] }); len(removed) > 0 {
+		g.note(keptHere, Place{File: g.Main}, "these steps were removed, renamed or archived here, so they are not brought back, and nothing new waits for them: %s", listSteps(removed))
+	}
+	g.Steps = slices.DeleteFunc(g.Steps, func(s *Step) bool { return gone[s] })
+	for _, s := range g.Steps {
+		if s.Needs = slices.DeleteFunc(s.Needs, func(need Need) bool { return gone[need.from] }); gone[s.parent] {
+			s.parent = nil
+		}
+	}
+}
+
+// leaveEdited takes out of files the steps that the source has not changed, and those that were edited in the plan.
+func (g *Graph) leaveEdited(opts Options, files map[string][]byte) (err error) {
+	var edited []*Step
+	g.Steps = slices.DeleteFunc(g.Steps, func(s *Step) bool {
+		data, before := files[s.path], g.record.Steps[s.ID]
+		if !s.Updated {
+			g.record.Steps[s.ID] = before.with(string(data))
+			return false
+		}
+		delete(files, s.path)
+		if sum(string(data)) == before.word(2) {
+			return true
+		}
+		here := opts.Into.Step(s.ID)
+		old, readErr := opts.Read(here.Path)
+		switch err = cmp.Or(err, readErr); {
+		case sum(markdown.Decode(old)) == before.word(2):
+			files[here.Path], g.record.Steps[s.ID] = data, before.with(string(data))
+			return false
+		case sum(markdown.Decode(old)) == sum(string(data)):
+			g.record.Steps[s.ID] = before.with(string(data))
+		case here.Status != plan.MarkedDone || s.Status != plan.MarkedDone:
+			edited = append(edited, s)
+		}
+		return true
+	})
+	if edited != nil {
+		g.note(keptHere, edited[0].at, "these steps differ in the source, but may have been edited here, so they stay as they are: %s", listSteps(edited))
+	}
+	return err
+}
+
+// numberRequirements gives new requirements the numbers after the last that the plan has or had.
+func (g *Graph) numberRequirements(opts Options) {
+	last, exists := 0, map[string]bool{}
+	count := func(id string) {
+		n, _ := strconv.Atoi(digits().FindString(id))
+		last = max(last, n)
+	}
+	for _, item := range opts.Into.Items(plan.GoalFile) {
+		count(item.ID)
+		exists[item.ID] = true
+	}
+	for id, t := range opts.Record.Requirements {
+		count(id)
+		g.record.Requirements[id] = t
+	}
+	var traces []trace
+	for _, q := range g.Requirements {
+		traces = append(traces, traceOf(q.Name, cmp.Or(q.title, q.text)))
+	}
+	gone := map[*Requirement]bool{}
+	for i, id := range match(traces, opts.Record.Requirements) {
+		q := g.Requirements[i]
+		if q.ID, gone[q] = id, id != "" && !exists[id]; id == "" {
+			last++
+			q.ID = "R" + strconv.Itoa(last)
+		}
+		g.record.Requirements[q.ID] = traces[i] + trace(opts.Record.Requirements[q.ID].word(2))
+	}
+	g.Requirements = slices.DeleteFunc(g.Requirements, func(q *Requirement) bool { return gone[q] })
+	for _, s := range g.Steps {
+		s.serves = slices.DeleteFunc(s.serves, func(q *Requirement) bool { return gone[q] })
+	}
+}
+
+// writeGoal adds the new requirements to GOAL.md, and rewords those that only the source has changed.
+func (g *Graph) writeGoal(opts Options, files map[string][]byte) error {
+	if len(g.Requirements) == 0 {
+		return nil
+	}
+	return opts.rewrite(files, plan.GoalFile, func(goal []byte) []byte {
+		var added strings.Builder
+		g.Requirements = slices.DeleteFunc(g.Requirements, func(q *Requirement) bool {
+			item, before := q.item(), g.record.Requirements[q.ID]
+			if before.word(2) == sum(item) {
+				return true
+			}
+			if before.word(2) == "" {
+				added.WriteString(item)
+			} else if doc, at := itemIn(goal, q.ID); sum(doc.Text[at.Start:at.End]) == before.word(2) {
+				goal = doc.Splice(at, strings.ReplaceAll(strings.TrimSpace(item), "\n", lineEndOf(doc.Text)))
+			} else {
+				g.note(keptHere, q.at, "%s differs in the source, but was edited here, so it stays as it is", q.ID)
+				return true
+			}
+			g.record.Requirements[q.ID] = before.with(item)
+			return false
+		})
+		if goal == nil {
+			return []byte("# Goal\n\n" + added.String())
+		}
+		return appendTo(goal, added.String())
+	})
+}
+
+// itemIn returns where GOAL.md has the item that import wrote for a requirement.
+func itemIn(goal []byte, id string) (doc *markdown.Document, at markdown.Span) {
+	doc = markdown.Parse(goal)
+	for _, item := range doc.Items(func(line string) bool { return strings.HasPrefix(line, id+":") }) {
+		at = markdown.Span{Start: strings.LastIndexByte(doc.Text[:item.Head.Start], '\n') + 1, End: item.Head.Start + len(item.Text)}
+	}
+	return doc, at
+}
+
+func lineEndOf(text string) string {
+	if strings.Contains(text, "\r\n") {
+		return "\r\n"
+	}
+	return "\n"
+}
