@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/phrase"
 )
 
@@ -188,7 +189,7 @@ func (st *States) explainFamilyWait(i int, known []int) (names []string, causes 
 	if len(parts) == 1 {
 		names = append(names, "its part "+parts[0])
 	} else if parts != nil {
-		names = append(names, "its parts "+strings.Join(parts, ", "))
+		names = append(names, "its parts "+words.List(parts))
 	}
 	return names, causes
 }
