@@ -57,6 +57,7 @@ func Room(window int) int {
 // Assign writes a worker's whole prompt. Past its Room, the findings are condensed from the oldest,
 // and the brief's lists give way. What a brief never cuts stays whole, even if it is too much.
 func (x *Index) Assign(in Request, a Assignment) string {
+	in = x.withEarlier(in)
 	in.Dispatched = true
 	lead := conduct
 	if a.Prompt != "" {

@@ -36,6 +36,9 @@ type Request struct {
 	Budget  int
 	// Dispatched is set for a worker of `flow run`, which does not finish its step itself.
 	Dispatched bool
+
+	// decidedEarlier are the earlier steps that have decisions, nearest first. It is not nil once they have been looked for.
+	decidedEarlier []string
 }
 
 // A Failure is a run of checks that failed. Output may lack its middle, if it is long.
@@ -71,7 +74,7 @@ type writer struct {
 
 // Write makes the brief. Its parts go from the most stable to the least, so that prompt caches hit.
 func (x *Index) Write(in Request) Brief {
-	w := &writer{Index: x, Request: in, seen: map[string]string{}}
+	w := &writer{Index: x, Request: x.withEarlier(in), seen: map[string]string{}}
 	fixed := []part{
 		{name: "preface", text: preface},
 		w.goal(),

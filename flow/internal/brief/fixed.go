@@ -90,27 +90,36 @@ func (w *writer) decisionsFor(name, title, step string) part {
 	return titled(name, title, b.String())
 }
 
-// earlierDecisions has those for the step's ancestors, and returns the steps that it covers. So that a plan
+// withEarlier walks the graph once for all the drafts of a brief.
+func (x *Index) withEarlier(in Request) Request {
+	if in.Step == nil || in.decidedEarlier != nil || len(x.decisions.all) == len(x.decisions.byStep[wholePlan]) {
+		return in
+	}
+	in.decidedEarlier = []string{}
+	for _, step := range x.Plan.Earlier(in.Step) {
+		if x.decisions.byStep[step.ID] != nil {
+			in.decidedEarlier = append(in.decidedEarlier, step.ID)
+		}
+	}
+	return in
+}
+
+// earlierDecisions has those for the steps before this one, and returns the steps that it covers. So that a plan
 // of years still fits a model, it stops at a bound, and those furthest back go in only while there is room.
 func (w *writer) earlierDecisions() (p part, steps []string) {
 	const mostTokens = 24_000
-	if len(w.decisions.all) == len(w.decisions.byStep[wholePlan]) {
-		return p, nil
-	}
 	q := &quoter{writer: w}
 	defer q.keep()
 	written, used := map[int]string{}, cost(0)
-	for _, step := range w.Plan.Earlier(w.Step) {
+	for _, id := range w.decidedEarlier {
 		if used.tokens() > mostTokens {
 			break
 		}
-		for _, i := range w.decisions.byStep[step.ID] {
+		for _, i := range w.decisions.byStep[id] {
 			written[i] = q.entry(w.Plan.Memos[i])
 			used += costOf(written[i])
 		}
-		if w.decisions.byStep[step.ID] != nil {
-			steps = append(steps, step.ID)
-		}
+		steps = append(steps, id)
 	}
 	var b strings.Builder
 	for _, i := range slices.Sorted(maps.Keys(written)) {

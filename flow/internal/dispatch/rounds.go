@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/flow/flow/flow/internal/checks"
@@ -102,16 +103,16 @@ func (t *task) mustHaveRounds() error {
 		return t.stepBudget()
 	}
 	last := st.Findings[len(st.Findings)-1]
-	text := fmt.Sprintf("Not finished after %s. The last was returned because %s", words.Plural(st.Rounds, "round"), last.Text)
+	why, objections := last.Text, ""
+	if last.HandOver != nil { // its Text has only the start of a verdict
+		why, _, _ = strings.Cut(why, ": ")
+		objections = plan.HandOver{Reviews: slices.DeleteFunc(slices.Clone(last.HandOver.Reviews), func(r plan.CodeReview) bool { return r.Approve })}.Markdown()
+	}
+	text := fmt.Sprintf("Not finished after %s. The last was returned because %s", words.Plural(st.Rounds, "round"), why)
 	if last.Log != "" {
 		text += " (see " + last.Log + ")"
 	}
-	q := t.question(text + ". How should it go on? Answering allows " + words.Plural(t.rounds(), "more round") + ".")
-	if last.HandOver != nil {
-		objections := slices.DeleteFunc(slices.Clone(last.HandOver.Reviews), func(r plan.CodeReview) bool { return r.Approve })
-		q += question(plan.HandOver{Reviews: objections}.Markdown())
-	}
-	return q
+	return t.question(text+". How should it go on? Answering allows "+words.Plural(t.rounds(), "more round")+".") + question(objections)
 }
 
 func (t *task) question(text string) question {

@@ -215,7 +215,8 @@ func (t *task) isClosed(ctx context.Context, id string) (closed bool) {
 func (r *run) block(ctx context.Context, e *engine.Engine, id, text string) error {
 	draft, err := e.Block(ctx, id, text)
 	if err == nil {
-		r.record(journal.Record{Kind: journal.Blocked, Step: id, Text: text + " (" + r.answerCommand(draft.Entry) + ")"})
+		text, detail, _ := strings.Cut(text, "\n\n")
+		r.record(journal.Record{Kind: journal.Blocked, Step: id, Text: text + " (" + r.answerCommand(draft.Entry) + ")", Detail: detail})
 	}
 	return err
 }

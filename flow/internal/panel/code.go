@@ -10,6 +10,7 @@ import (
 	"github.com/flow/flow/flow/internal/brief"
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/role"
+	"github.com/flow/flow/flow/internal/secrets"
 	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
@@ -56,7 +57,7 @@ func (c Code) AddTo(ctx context.Context, packet *role.Packet, readers []plan.Rol
 	if tooLarge != nil {
 		b.WriteString("(There is no room for " + words.List(tooLarge) + ".)")
 	}
-	packet.Add("The changed files, and those that a check names, in full", b.String())
+	packet.Add("The changed files, and those that a check names, in full", secrets.Own().Mask(b.String()))
 	return err
 }
 
