@@ -69,7 +69,7 @@ func (e *Engine) Done(ctx context.Context, id string, opts DoneOptions) (*Attemp
 	var ending error
 	attempt.Draft, err = e.shortcut(ctx, message, func(ed *edit) (err error) {
 		if ending, err = ed.finishAndRenew(j, blocked, affected); err == nil && blocked == nil {
-			ed.draft.Code = ed.codeToReview(j, attempt.Log)
+			ed.draft.Code = ed.codeToReview(ed.draft.ID, j, attempt.Log)
 		}
 		return err
 	})

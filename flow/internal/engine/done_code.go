@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,8 +33,11 @@ type finishedCode struct {
 	Said    plan.HandOver `json:"said,omitzero"`
 }
 
-// codeToReview stores the caller's work in git, unless no review can come of this finish. A run has its work reviewed before.
-func (tx *planTx) codeToReview(j *checks.Job, log string) *finishedCode {
+// codeFolder has a folder of git objects for each open draft with code. An agent's sandbox may not let it write git's own.
+const codeFolder = "code"
+
+// codeToReview stores the caller's work, unless no review can come of this finish. A run has its work reviewed before.
+func (tx *planTx) codeToReview(draft string, j *checks.Job, log string) *finishedCode {
 	policies, _ := tx.policies()
 	reviewed := !j.Step.Checked() || j.Step.Proof != nil || j.Evidence.On(j.Step).FallsShort(tx.plan.LeastGrade(j.Step)) ||
 		slices.ContainsFunc(policies, func(p plan.Policy) bool { return p.ReviewDone })
@@ -45,13 +49,38 @@ func (tx *planTx) codeToReview(j *checks.Job, log string) *finishedCode {
 		return nil
 	}
 	c := &finishedCode{Step: j.Step.ID, Base: tx.workBase(repo, j.Step.ID), Log: log, Said: j.HandOver}
-	if err := tx.storeCode(repo, c); err != nil {
+	if err := tx.storeCode(draft, c); err != nil {
 		c.Problem = err.Error()
 	}
 	return c
 }
 
-func (tx *planTx) storeCode(repo *git.Repo, c *finishedCode) error {
+// codeRepo returns the repository with a draft's code in it, or nil.
+func (tx *planTx) codeRepo(draft string) *git.Repo {
+	repo, _ := tx.repo()
+	if repo == nil {
+		return nil
+	}
+	return repo.WritingTo(filepath.Join(tx.storePath(codeFolder), draft))
+}
+
+// storeCode also removes the code of drafts that have been closed since the last finish.
+func (tx *planTx) storeCode(draft string, c *finishedCode) error {
+	dir, err := tx.store.Dir(codeFolder)
+	if err != nil {
+		return err
+	}
+	kept, _ := os.ReadDir(dir)
+	open, err := tx.history.List(openFolder)
+	for _, old := range kept {
+		if err == nil && !slices.Contains(open, old.Name()) {
+			_ = os.RemoveAll(filepath.Join(dir, old.Name()))
+		}
+	}
+	if err := os.MkdirAll(filepath.Join(dir, draft), 0o777); err != nil {
+		return err
+	}
+	repo := tx.codeRepo(draft)
 	tree, err := repo.CheckoutTree(tx.ctx)
 	if err != nil {
 		return err
@@ -82,7 +111,7 @@ func (c *finishedCode) diff(ctx context.Context, repo *git.Repo) (diff, problem 
 	}
 	diff, err := repo.Patch(ctx, c.Base, c.Tree, panel.MaxDiff)
 	if err != nil {
-		return "", "git no longer has it"
+		return "", "it is no longer stored"
 	} else if len(diff) > panel.MaxDiff {
 		return "", "the change is larger than the limit of 1 MiB"
 	}
@@ -91,11 +120,10 @@ func (c *finishedCode) diff(ctx context.Context, repo *git.Repo) (diff, problem 
 
 // showCode gives a review the code that its draft finishes.
 func (tx *planTx) showCode(review *Review, d *draft) {
-	if d.Code == nil {
+	if d.Code == nil || !d.open() {
 		return
 	}
-	repo, _ := tx.repo()
-	diff, problem := d.Code.diff(tx.ctx, repo)
+	diff, problem := d.Code.diff(tx.ctx, tx.codeRepo(d.ID))
 	if review.Code = diff; problem != "" {
 		review.Notes = append(slices.Clip(review.Notes), "its code cannot be shown: "+problem)
 	}
@@ -107,7 +135,7 @@ func (tx *planTx) addCode(packet *role.Packet, d *draft, readers []plan.RoleConf
 	if c == nil || tx.plan.Step(c.Step) == nil {
 		return nil
 	}
-	repo, _ := tx.repo()
+	repo := tx.codeRepo(d.ID)
 	diff, problem := c.diff(tx.ctx, repo)
 	if problem != "" && tx.plan.Policy().ReviewDone {
 		return fault.New(fault.Invalid, fault.TooLarge, phrase.Of("have git ignore what is generated or downloaded, and run `{flow done %s}` again; or ask a person to review it", c.Step),

@@ -215,6 +215,11 @@ func (w *Worktree) Restore(ctx context.Context, commit string, paths []string) e
 // maxUntracked keeps a data set that nobody has told git to ignore out of the user's repository.
 const maxUntracked = 32 << 20
 
+// WritingTo returns the repository with its new objects kept in dir, which must exist. Those that it has already can still be read.
+func (r *Repo) WritingTo(dir string) *Repo {
+	return r.with("GIT_OBJECT_DIRECTORY="+dir, `GIT_ALTERNATE_OBJECT_DIRECTORIES="`+quote(filepath.ToSlash(filepath.Join(r.CommonDir, "objects")))+`"`)
+}
+
 // CheckoutTree stores the user's files, but for those that git ignores, as a tree. It leaves the index as it is.
 func (r *Repo) CheckoutTree(ctx context.Context) (string, error) {
 	untracked, err := r.Untracked(ctx)
