@@ -61,12 +61,12 @@ func (l keepLimit) keep(from, store, key string) (kept []string, leftOut string)
 		case !d.Type().IsRegular():
 			why = "not a plain file"
 		default:
-			size, err := copyAtMost(filepath.Join(from, name), filepath.Join(store, turn, safe), room)
-			if errors.Is(err, errNoRoom) {
+			switch size, err := copyAtMost(filepath.Join(from, name), filepath.Join(store, turn, safe), room); {
+			case errors.Is(err, errNoRoom):
 				why = fmt.Sprintf("past the limit of %d MiB", l.turnBytes>>20)
-			} else if err != nil {
+			case err != nil:
 				why = "could not be copied"
-			} else {
+			default:
 				room, kept, taken[strings.ToLower(safe)] = room-size, append(kept, turn+"/"+safe), true
 			}
 		}
