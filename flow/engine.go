@@ -100,3 +100,9 @@ type ImportNote = engine.ImportNote
 func (e *Engine) Export(ctx context.Context, format string) (data json.RawMessage, notes []string, err error) {
 	return e.core.Export(ctx, format)
 }
+
+// WorksElsewhere returns the plan's folder in another worktree, if the caller has claimed this step there. For no
+// step, or one that the caller has not claimed, it does so if all the caller's claims are elsewhere. Otherwise it returns "".
+func (e *Engine) WorksElsewhere(ctx context.Context, step string) string {
+	return e.core.WorksElsewhere(ctx, step)
+}

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"fmt"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -191,4 +192,34 @@ func percentAt(s string, i int) (byte, bool) {
 	}
 	n, _ := strconv.ParseUint(s[i+1:i+3], 16, 8)
 	return byte(n), true
+}
+
+// UnlinkAll is [Document.Unlink] for every link that matches.
+func (d *Document) UnlinkAll(match func(Link) bool) []byte {
+	for {
+		var kept []string
+		end, overlapped := len(d.Text), false
+		for _, l := range slices.Backward(d.Links()) {
+			if !match(l) {
+				continue
+			}
+			cut, whole := d.itemOrRowToRemove(l)
+			text := ""
+			if !whole {
+				cut, text = l.Span, d.clamp(l.Text).of(d.Text)
+			}
+			// What this one cuts depends on the next item, so it waits until that is gone.
+			if cut.End > end {
+				overlapped = true
+				continue
+			}
+			kept, end = append(kept, d.Text[cut.End:end], text), cut.Start
+		}
+		slices.Reverse(kept)
+		data := d.Splice(Span{end, len(d.Text)}, strings.Join(kept, ""))
+		if !overlapped || kept == nil {
+			return data
+		}
+		d = Parse(data)
+	}
 }

@@ -69,6 +69,9 @@ func printOverlaps(p *terminal.Printer, d *flow.Draft) {
 		if len(o.Files) > 1 {
 			more = " and " + plural(len(o.Files)-1, "other file")
 		}
+		if o.Dir != "" {
+			more += ", in " + o.Dir
+		}
 		p.Line("%s draft %s by %s also changes %s%s", terminal.Yellow.Of("overlap:"), o.Draft, o.Author, o.Files[0], more)
 	}
 }

@@ -24,7 +24,7 @@ func draftsCommand(a *app) *cobra.Command {
 			return &view{map[string]any{"drafts": drafts}, func(p *terminal.Printer) {
 				var rows [][]any
 				for _, d := range drafts {
-					rows = append(rows, []any{terminal.Bold.Of(d.ID), terminal.State(d.State), terminal.State(d.Class), d.Author, headline(d.Message)})
+					rows = append(rows, []any{terminal.Bold.Of(d.ID), terminal.State(d.State), terminal.State(d.Class), d.Author, headline(d.Message), terminal.Dim.Of(d.Branch)})
 				}
 				if p.Table("", rows); rows == nil {
 					p.Line("no open drafts")

@@ -16,6 +16,8 @@ func mcpNotForAgents() map[string]string {
 		"answer":                    "a person's decision",
 		"confirm":                   "a person's decision",
 		"undo":                      "a person's decision",
+		"archive":                   "a person's decision",
+		"verify --archived":         "it is for CI; an agent names the archived steps",
 		"say":                       "a person's own words",
 		"setup":                     "an agent must not change what guards it",
 		"hook":                      "an agent must not change what guards it",

@@ -235,6 +235,11 @@ func TestMCPWritesWhereTheCallerIs(t *testing.T) {
 	if !strings.Contains(p.read("../beside/.agent/PROGRESS.md"), "in the worktree") || p.read(".agent/PROGRESS.md") != "" {
 		t.Error("a note went to the wrong checkout")
 	}
+	// An agent whose claim is in a worktree has to say where it writes.
+	p.run("flow", "add", "a", "-C", beside)
+	c.call("claim", `{"dir": %q, "step": "a"}`, beside)
+	c.refused("usage", "note", `{"text": "lost in the main checkout"}`)
+	c.call("note", `{"dir": ".", "text": "meant for the main checkout"}`)
 	c.call("list", `{"what": "plans"}`).is("plans.*.default", "true,false,false,false").is("plans.1.dir", filepath.Join(p.dir, "docs", "second"))
 	c.call("check", `{"staged": true, "against": "HEAD"}`).is("ok", true)
 

@@ -53,7 +53,7 @@ func commandGroups() []commandGroup {
 		}},
 		{"Change the plan:", []command{
 			{"add", addCommand}, {"set", setCommand}, {"rename", renameCommand}, {"remove", removeCommand},
-			{"propose", proposeCommand},
+			{"propose", proposeCommand}, {"archive", archiveCommand},
 		}},
 		{"Review and commit drafts:", []command{
 			{"drafts", draftsCommand}, {"diff", diffCommand}, {"review", reviewCommand}, {"commit", commitCommand},

@@ -139,8 +139,8 @@ func printRequirements(p *terminal.Printer, requirements []plan.Requirement) {
 	var rows [][]any
 	for _, r := range requirements {
 		progress := ""
-		if len(r.Steps) > 0 {
-			progress = fmt.Sprintf("%d/%d", r.Done, r.Done+r.Open)
+		if len(r.Steps)+r.Archived > 0 {
+			progress = fmt.Sprintf("%d/%d", r.Archived+r.Done, r.Archived+r.Done+r.Open)
 		}
 		rows = append(rows, []any{terminal.State(r.State), r.ID, progress, headline(r.Text), terminal.Dim.Of(r.Evidence)})
 	}

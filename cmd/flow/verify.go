@@ -10,7 +10,7 @@ import (
 )
 
 func verifyCommand(a *app) *cobra.Command {
-	var update bool
+	var update, archived bool
 	cmd := &cobra.Command{
 		Use:   "verify [ID...]",
 		Short: "Run finished steps' checks again",
@@ -21,7 +21,7 @@ Without --update it writes nothing.`,
 		Args:              takes(0, -1),
 		ValidArgsFunction: a.complete(stepIDs),
 		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, args []string) (*view, error) {
-			v, err := p.Verify(ctx, flow.VerifyOptions{Steps: args, Update: update, Stream: a.stream()})
+			v, err := p.Verify(ctx, flow.VerifyOptions{Steps: args, Update: update, Archived: archived, Stream: a.stream()})
 			return show(v, func(p *terminal.Printer, v *flow.Verification) {
 				printChecks(p, v.Checks)
 				for _, step := range v.Steps {
@@ -38,5 +38,6 @@ Without --update it writes nothing.`,
 		}),
 	}
 	cmd.Flags().BoolVar(&update, "update", false, "renew the proofs that pass, and reopen the steps that fail")
+	cmd.Flags().BoolVar(&archived, "archived", false, "run the checks of archived steps too")
 	return cmd
 }

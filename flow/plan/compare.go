@@ -70,6 +70,13 @@ type Origin struct {
 
 // Compare returns what changes in the graph from before to after, strictest first.
 func Compare(before, after *Plan, origin Origin) []Effect {
+	if changed := changedArchives(before, after); changed != nil {
+		return compareUnpacked(before, after, changed, origin)
+	}
+	return compare(before, after, origin)
+}
+
+func compare(before, after *Plan, origin Origin) []Effect {
 	c := &comparison{old: before, new: after, origin: origin, oldVersions: map[string]*Step{}, renamed: map[string]string{},
 		results: Given{Finished: map[string]json.RawMessage{}, reopened: map[string]bool{}}}
 	c.documents()

@@ -81,6 +81,9 @@ func (l *loader) ancestors(roles ...Role) {
 			p.problems.add(Warning, "bad-extends", rules.Path, rules.ExtendsAt, extendsHint, "extends has no effect: %s", problem)
 			return
 		}
+		next.Files = slices.SortedFunc(slices.Values(next.documents), func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
+		next.indexItems()
+		next.indexEntries()
 		p.ancestors = append(p.ancestors, next)
 	}
 }
@@ -135,9 +138,6 @@ func (p *Plan) inherit() {
 		for _, f := range a.documents {
 			p.problems = append(p.problems, slices.DeleteFunc(slices.Clone(f.Problems), func(d Diagnostic) bool { return d.Severity != Error })...)
 		}
-		a.Files = slices.SortedFunc(slices.Values(a.documents), func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
-		a.indexItems()
-		a.indexEntries()
 		for _, role := range []Role{GoalFile, StandardsFile} {
 			for _, item := range a.Items(role) {
 				if item.ID = a.folder + "/" + item.ID; item.MustNot || role == StandardsFile {

@@ -42,13 +42,19 @@ type File struct {
 	// Front is the front matter of IMPLEMENTATION.md, which is read again together with what it inherits.
 	Front     string
 	ExtendsAt Pos
+	// Archive is set for a file of archived steps.
+	Archive *Archive
 }
 
 // Parse reads one plan file. What is wrong with it is in the result's Problems.
 func Parse(path string, data []byte) *File {
-	r := &reader{file: &File{Path: path, Digest: sha256.Sum256(data)}, doc: markdown.Parse(data)}
+	file, role := &File{Path: path, Digest: sha256.Sum256(data)}, roleByName(path)
+	if role == StepsArchive {
+		parseArchive(file, data)
+		return file
+	}
+	r := &reader{file: file, doc: markdown.Parse(data)}
 	r.documentProblems()
-	role := roleByName(path)
 	if role != StepFile {
 		r.file.Text = sumText(r.doc.Text)
 	}

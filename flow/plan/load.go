@@ -11,6 +11,7 @@ import (
 const MaxSteps = 100_000
 
 // A Source is somewhere that a plan's files are: a folder, git's index, an old revision.
+// To compare or unpack archives, it also needs a method Read(path string) ([]byte, error).
 // Paths are slash-separated and relative to the plan's folder. They start with ".." only for a plan that extends another.
 type Source interface {
 	// List returns what is in a folder ("" for the plan's own), in any order, or nothing if there is no such folder.
@@ -33,6 +34,7 @@ func Load(src Source) (*Plan, error) {
 	l := &loader{src: src, listings: map[string]*listing{}, plan: &Plan{}}
 	l.documents()
 	l.ancestors(StandardsFile, RulesFile, ProgressFile, ArchiveFile)
+	l.archives()
 	l.steps()
 	if l.err != nil {
 		return nil, l.err
@@ -227,6 +229,9 @@ func (l *loader) resolve(target string) (file, problem string) {
 }
 
 func (l *loader) brokenLink(link *Link, problem string) {
+	if l.plan.linksToArchived(link) {
+		return
+	}
 	l.plan.problems.add(Error, "broken-link", l.plan.Document(WorkflowFile).Path, link.At,
 		"link to a STEP.md in a folder of this plan, or remove the link", "%s %s", link.Path, problem)
 }

@@ -50,6 +50,9 @@ func (p *Plan) indexEntries() {
 	if f := p.Document(ProgressFile); f != nil {
 		files = append(files, f)
 	}
+	if p.unpackedEntries != nil {
+		files = append(files, &File{Entries: p.unpackedEntries})
+	}
 	count := 0
 	for _, f := range files {
 		count += len(f.Entries)
@@ -168,6 +171,13 @@ func (p *Plan) Claimants() map[string][]string {
 	for _, r := range p.Items(GoalFile) {
 		if !r.Inherited() {
 			claim(r.ID, r.Text)
+		}
+	}
+	for _, f := range p.archives {
+		for i, r := range f.Items {
+			if p.items[r.ID] == &f.Items[i] { // or it is listed above, or in an earlier archive
+				claim(r.ID, r.Text)
+			}
 		}
 	}
 	for _, m := range p.Memos {

@@ -20,6 +20,7 @@ const (
 	RulesFile     Role = "IMPLEMENTATION.md"
 	ProgressFile  Role = "PROGRESS.md"
 	ArchiveFile   Role = "PROGRESS.archive.md" // also PROGRESS.archive-2.md and so on
+	StepsArchive  Role = "archive/*.steps.md"
 	VoiceFile     Role = "VOICE.md"
 	StepFile      Role = "STEP.md"
 )
@@ -31,6 +32,8 @@ func RoleOf(file string) Role {
 	if i := strings.LastIndexByte(file, '/'); i >= 0 {
 		if strings.EqualFold(file[i+1:], string(StepFile)) {
 			return StepFile
+		} else if isArchivePath(file) {
+			return StepsArchive
 		}
 		return ""
 	}

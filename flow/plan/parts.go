@@ -77,6 +77,8 @@ func (p *Plan) findParents() {
 	for i, s := range p.Steps {
 		switch j, known := p.index[s.Parent.ID]; {
 		case s.Parent.ID == "":
+		case !known && p.ArchiveOf(s.Parent.ID) != nil:
+			p.ignoreParent(i, "bad-parent", "write found_in in place of parent, to remember where it came from", "it is archived")
 		case !known:
 			p.ignoreParent(i, "unknown-parent", "name the step that this one is a part of, or remove the key", "it is not a step")
 			p.problems.suggest(p.guessStep(s.Parent.ID))

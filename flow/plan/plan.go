@@ -32,6 +32,17 @@ type Plan struct {
 	policy *Policy
 	listed map[Role][]Item
 
+	archives     []*File
+	archivedIDs  func() map[string]*File // made when it is first asked for
+	archivedWork map[string]ArchivedWork // by requirement
+	// foundInArchived are the steps whose found_in names an archived step.
+	foundInArchived map[string]bool
+	// These are for unpacking archives.
+	read            func(path string) ([]byte, error)
+	links           []resolvedLink
+	stepFiles       []*File
+	unpackedEntries []Entry
+
 	// The graph, by index into Steps.
 	index          map[string]int
 	needs          [][]int // parallel to each step's Needs; -1 for an unknown step
@@ -141,7 +152,8 @@ func (p *Plan) pick(indexes []int) []*Step {
 
 func (p *Plan) build(links []resolvedLink, stepFiles []*File) {
 	p.Files = make([]*File, 0, len(p.documents)+len(stepFiles))
-	p.Files = append(p.Files, p.documents...)
+	p.Files = append(append(p.Files, p.documents...), p.archives...)
+	p.links, p.stepFiles = links, stepFiles
 	for _, f := range stepFiles {
 		if f != nil {
 			p.Files = append(p.Files, f)
@@ -155,6 +167,7 @@ func (p *Plan) build(links []resolvedLink, stepFiles []*File) {
 	p.inherit()
 	p.indexEntries()
 	p.orderSteps(links, stepFiles)
+	p.resolveArchived()
 	p.connect()
 	p.validate()
 	p.Diagnostics = p.problems

@@ -10,6 +10,8 @@ type Requirement struct {
 	Steps   []string `json:"steps"` // that serve it, other than gates and dropped steps
 	Done    int      `json:"done"`
 	Open    int      `json:"open"`
+	// Archived counts the archived steps that were done for it, which Steps and Done leave out.
+	Archived int `json:"archived,omitempty"`
 	// Evidence is the grade of the weakest of those that are done.
 	Evidence Grade `json:"evidence,omitempty"`
 }
@@ -21,6 +23,7 @@ func (st *States) Requirements() []Requirement {
 	byID := make(map[string]*Requirement, len(items))
 	for i, item := range items {
 		all[i] = Requirement{ID: item.ID, Text: item.Text, MustNot: item.MustNot, Steps: []string{}}
+		all[i].Archived, all[i].Evidence = st.plan.archivedWork[item.ID].Done, st.plan.archivedWork[item.ID].Evidence
 		byID[item.ID] = &all[i]
 	}
 	for i, s := range st.plan.Steps {
@@ -31,7 +34,7 @@ func (st *States) Requirements() []Requirement {
 			}
 			r.Steps = append(r.Steps, s.ID)
 			if st.state[i] == Done {
-				if r.Done++; r.Done == 1 || s.Grade().Below(r.Evidence) {
+				if r.Done++; r.Done+r.Archived == 1 || s.Grade().Below(r.Evidence) {
 					r.Evidence = s.Grade()
 				}
 			} else if !st.state[i].Settled() {
@@ -41,7 +44,7 @@ func (st *States) Requirements() []Requirement {
 	}
 	for i := range all {
 		switch r := &all[i]; {
-		case r.Done > 0 && r.Open == 0:
+		case r.Done+r.Archived > 0 && r.Open == 0:
 			r.State = "met"
 		case r.MustNot && r.Open == 0:
 			r.State = "must-not"

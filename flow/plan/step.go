@@ -24,16 +24,18 @@ type Step struct {
 	Needs  []Need
 	// NeedsGiven is false when the step takes its need from a numbered list in WORKFLOW.md.
 	NeedsGiven bool
-	Serves     []Ref
-	Checks     []Check
-	Run        string
-	CheckAt    Pos // of check, or else of run
-	Timeout    time.Duration
-	Watch      []string
-	Boxes      []Box
-	Loop       *Loop
-	Each       *Need
-	Role       string
+	// ArchivedNeeds are those that name an archived step. Load takes them out of Needs.
+	ArchivedNeeds []Need
+	Serves        []Ref
+	Checks        []Check
+	Run           string
+	CheckAt       Pos // of check, or else of run
+	Timeout       time.Duration
+	Watch         []string
+	Boxes         []Box
+	Loop          *Loop
+	Each          *Need
+	Role          string
 	// Evidence is the least grade for an agent's finish, in place of the policy's; "" if neither the step nor a parent gives one.
 	Evidence Grade
 	// Parent is the step that this one is a part of, as the file has it. Its ID is "" if there is none.

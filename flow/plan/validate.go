@@ -40,8 +40,8 @@ func (p *Plan) validate() {
 	p.markStepsWithErrors()
 	p.validateProofs()
 	for _, r := range p.Items(GoalFile) {
-		if !r.MustNot && !served[r.ID] {
-			p.problems.add(Warning, "unserved-requirement", p.Document(GoalFile).Path, r.At, phrase.Of("add serves: [%s] to the step that delivers it", r.ID), "no step serves %s", r.ID)
+		if !r.MustNot && !served[r.ID] && p.archivedWork[r.ID].Done == 0 {
+			p.problems.add(Warning, "unserved-requirement", p.fileWith(&r).Path, r.At, phrase.Of("add serves: [%s] to the step that delivers it", r.ID), "no step serves %s", r.ID)
 			served[r.ID] = true // once is enough for an id that is defined twice
 		}
 	}
@@ -126,6 +126,11 @@ func outputName(need Need) string {
 }
 
 func (p *Plan) unknownStep(s *Step, id string, at Pos) {
+	if f := p.ArchiveOf(id); f != nil && p.items[id] == nil {
+		p.problems.add(Error, "unknown-step", s.Path, at, "an archived step can only be a plain need, and only if it was done or dropped; remove it from here",
+			"%q is archived in %s, so how it ended cannot be read", shorten(id), f.Path)
+		return
+	}
 	hint, meant := phrase.Of("create it with `{flow add %s}`, or remove it from here", shorten(id)), ""
 	if strings.ContainsAny(id, ",，、") {
 		hint = "write several ids as a list: [a, b]"

@@ -79,6 +79,7 @@ func (x *Index) Write(in Request) Brief {
 		{name: "preface", text: preface},
 		w.goal(),
 		w.mustNots(),
+		w.archived(),
 		w.inherited(),
 		w.document("standards", "Standards", plan.StandardsFile),
 		w.document("rules", "Working rules", plan.RulesFile),

@@ -211,7 +211,8 @@ func (a *Account) balance(p *plan.Plan, states *plan.States, records, counted []
 				continue
 			}
 			// A loop's step ends up skipped, after rounds that it did finish.
-			if all = all.Plus(o.spent); step == nil || states.Of(step) != plan.Done && (states.Of(step) != plan.Skipped || !o.finished) {
+			if all = all.Plus(o.spent); step == nil && (!o.finished || p.ArchiveOf(id) == nil) ||
+				step != nil && states.Of(step) != plan.Done && (states.Of(step) != plan.Skipped || !o.finished) {
 				undelivered = undelivered.Plus(o.spent)
 			}
 		}

@@ -32,9 +32,12 @@ type gitPast struct {
 }
 
 // readGitPast reads the history without the plan's lock, since that can take a while. Outside git it is empty.
-func readGitPast(ctx context.Context, e *engine.Engine) (g *gitPast, err error) {
+func readGitPast(ctx context.Context, e *engine.Engine, archived ...string) (g *gitPast, err error) {
 	g = &gitPast{}
 	if err := e.View(ctx, func(v *engine.View) (err error) {
+		if err := v.IncludeArchived(archived...); err != nil {
+			return err
+		}
 		g.plan = v.Plan
 		g.Checkout, err = checkout.Find(ctx, v, e, nil)
 		return err

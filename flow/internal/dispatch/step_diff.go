@@ -25,7 +25,7 @@ func DiffStep(ctx context.Context, e *engine.Engine, id string) (*StepDiff, erro
 	const most = 16 << 20
 	d := &StepDiff{}
 	if err := whereWorkIs(ctx, e, id, func(there *engine.Engine, branch string, _ []journal.Record) error {
-		g, err := readGitPast(ctx, there)
+		g, err := readGitPast(ctx, there, id)
 		if err != nil {
 			return err
 		}

@@ -117,6 +117,9 @@ func readWork(ctx context.Context, e *engine.Engine, id string, records []journa
 	w := &StepWork{Commits: []StepCommit{}, Results: []StepResult{}}
 	var step *plan.Step
 	if err := e.View(ctx, func(v *engine.View) (err error) {
+		if err := v.IncludeArchived(id); err != nil {
+			return err
+		}
 		if step, err = v.Step(id); err != nil {
 			return err
 		}
@@ -145,7 +148,7 @@ func readWork(ctx context.Context, e *engine.Engine, id string, records []journa
 	if len(records)+len(w.Results) == 0 && step.Status != plan.MarkedDone {
 		return w, nil
 	}
-	g, err := readGitPast(ctx, e)
+	g, err := readGitPast(ctx, e, id)
 	if err == nil {
 		w.Commits, err = g.workOn(ctx, step)
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/lease"
 	"github.com/flow/flow/flow/internal/remote"
 	"github.com/flow/flow/flow/phrase"
@@ -44,9 +45,13 @@ type Claim struct {
 // claimsPath is in the git folder that all worktrees share, if there is one.
 func (tx *planTx) claimsPath() string {
 	if repo, _ := tx.repo(); repo != nil {
-		return filepath.Join(repo.CommonDir, "flow", "claims-"+revision.Sum([]byte(repo.Prefix)).String()[:12]+".json")
+		return claimsPathIn(repo)
 	}
 	return filepath.Join(tx.storePath("claims"), "claims.json")
+}
+
+func claimsPathIn(repo *git.Repo) string {
+	return filepath.Join(repo.CommonDir, "flow", "claims-"+revision.Sum([]byte(repo.Prefix)).String()[:12]+".json")
 }
 
 func (tx *planTx) leaseTime() time.Duration { return cmp.Or(tx.plan.Policy().Lease, defaultLease) }

@@ -54,6 +54,9 @@ func (tx *planTx) commitStored(d *draft, opts CommitOptions) error {
 	if err := d.mustBeOpen(); err != nil {
 		return err
 	}
+	if err := tx.mustBelongHere(d); err != nil {
+		return err
+	}
 	if d.Base != tx.revision {
 		if !opts.Rebase {
 			return tx.staleError(d)

@@ -98,8 +98,12 @@ func (e *Engine) confirm(ctx context.Context, asSeen func(*HandEdits) bool) (*Co
 		if !asSeen(edits) {
 			return fault.New(fault.Conflict, fault.Stale, "nothing was confirmed; look again", "the hand edits have changed since they were shown")
 		}
-		result = &Confirmation{Revision: tx.revision, Confirmed: orEmpty(edits.Effects)}
-		return tx.confirmAll()
+		own := slices.DeleteFunc(slices.Clone(edits.Effects), func(e plan.Effect) bool { return tx.ancestorOf(e.File) != "" })
+		result = &Confirmation{Revision: tx.revision, Confirmed: orEmpty(own)}
+		if err := tx.confirmAll(); err != nil {
+			return err
+		}
+		return tx.mustConfirmThere(edits.Effects)
 	})
 	return result, err
 }

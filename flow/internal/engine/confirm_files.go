@@ -60,7 +60,7 @@ func (e *Engine) ConfirmFiles(ctx context.Context, opts ConfirmOptions) (*Confir
 		}
 		chosen := []plan.Effect{}
 		for _, effect := range effects {
-			if len(opts.Paths) == 0 || slices.Contains(c.Files, effect.File) {
+			if len(opts.Paths) == 0 && tx.ancestorOf(effect.File) == "" || slices.Contains(c.Files, effect.File) {
 				chosen = append(chosen, effect)
 			} else {
 				c.Left = append(c.Left, effect)
@@ -79,10 +79,13 @@ func (e *Engine) ConfirmFiles(ctx context.Context, opts ConfirmOptions) (*Confir
 		default:
 			c.Confirmed, err = chosen, tx.confirmEdits(files)
 		}
-		if err == nil {
-			result = c
+		if err != nil {
+			return err
 		}
-		return err
+		if result = c; opts.DryRun || len(opts.Paths) > 0 {
+			return nil
+		}
+		return tx.mustConfirmThere(c.Left)
 	})
 	return result, err
 }
@@ -137,6 +140,7 @@ func (tx *planTx) chooseEdited(opts ConfirmOptions, unconfirmed []plan.Effect) (
 	}
 	if confirmed != nil {
 		tx.keepStepsWhole(chosen, confirmed.plan)
+		tx.keepArchivesWhole(chosen, confirmed.plan)
 	}
 	return slices.DeleteFunc(files, func(f editedFile) bool { return !chosen[f.path] }), nil
 }

@@ -40,6 +40,8 @@ type Draft struct {
 	Agent   bool       `json:"agent"`
 	Time    time.Time  `json:"time"`
 	Base    string     `json:"base"`
+	// Branch is the git branch that the draft was made on, if it had to wait.
+	Branch string `json:"branch,omitempty"`
 	// Revision is the revision that the draft made, once it is committed.
 	Revision string `json:"revision,omitempty"`
 	// Digest names the draft's bytes, to which verdicts are bound.
@@ -72,6 +74,8 @@ type Overlap struct {
 	Draft  string   `json:"draft"`
 	Author string   `json:"author"`
 	Files  []string `json:"files"`
+	// Dir is the plan's folder, if the draft is in another worktree.
+	Dir string `json:"dir,omitempty"`
 }
 
 // A Review is all that a reviewer needs to see of a draft.
@@ -164,12 +168,19 @@ func (tx *planTx) describeAmong(d *draft, open []*draft) (*Draft, error) {
 		Base: d.Base, Revision: d.Revision, Digest: d.Digest, Files: orEmpty(slices.Sorted(maps.Keys(d.Files))), Effects: orEmpty(d.Effects),
 		Diagnostics: orEmpty(d.Diagnostics), Verdicts: orEmpty(d.standing()), Overlaps: []Overlap{}, Notes: d.Notes, NotesWording: d.NotesWording, Entry: d.Entry,
 	}
+	if out.Branch = d.Branch; tx.madeElsewhere(d) {
+		note := phrase.Of("it was made on the branch %s, and %s is checked out", d.Branch, tx.branch())
+		out.Notes, out.NotesWording = append(slices.Clip(out.Notes), note.String()), append(slices.Clip(out.NotesWording), note)
+	}
+	if d.open() {
+		open = slices.Concat(open, tx.draftsElsewhere())
+	}
 	for _, other := range open {
 		shared := slices.DeleteFunc(slices.Clone(out.Files), func(path string) bool {
 			return other.Files[path] == nil || d.Files[path].appends(path) || other.Files[path].appends(path)
 		})
 		if other.ID != d.ID && len(shared) > 0 {
-			out.Overlaps = append(out.Overlaps, Overlap{Draft: other.ID, Author: other.Authors[0].Name, Files: shared})
+			out.Overlaps = append(out.Overlaps, Overlap{Draft: other.ID, Author: other.Authors[0].Name, Files: shared, Dir: other.elsewhere})
 		}
 	}
 	r, err := tx.rulingOn(d)

@@ -34,6 +34,8 @@ type draft struct {
 	Time    time.Time          `json:"time"`
 	Base    string             `json:"base"`
 	Files   map[string]*Change `json:"files"`
+	// Branch is the git branch that was checked out when the draft was first kept.
+	Branch string `json:"branch,omitempty"`
 	// Blind is set when the base is not in the history, so that what the files held there is unknown.
 	Blind bool `json:"blind,omitempty"`
 	// Finished are the steps whose checks flow ran for this draft.
@@ -61,6 +63,8 @@ type draft struct {
 	Closed    time.Time `json:"closed,omitzero"`
 
 	stored bool
+	// elsewhere is the plan's folder, for a draft of another worktree.
+	elsewhere string
 	// fromGit marks a draft that only brings the plan into line with git. Like `git pull`, it needs no review and takes errors too.
 	fromGit bool
 }
@@ -126,6 +130,9 @@ func (tx *planTx) save(d *draft) error {
 	}
 	if err := b.pin(); err != nil {
 		return err
+	}
+	if !d.stored {
+		d.Branch = tx.branch()
 	}
 	state := b.state()
 	state[openFolder+"/"+d.ID], d.stored = d.encode(), true

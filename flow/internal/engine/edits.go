@@ -147,10 +147,19 @@ func (ed *edit) changeNeeds(step *plan.Step, fn func([]*markdown.Value) []*markd
 	default:
 		items = append(items, v)
 	}
+	// Needs of archived steps are no edges, and stay as they are.
+	var archived []*markdown.Value
+	items = slices.DeleteFunc(items, func(item *markdown.Value) bool {
+		is := slices.ContainsFunc(step.ArchivedNeeds, func(need plan.Need) bool { return need.Step == item.Text })
+		if is {
+			archived = append(archived, item)
+		}
+		return is
+	})
 	if step.Unreadable || len(items) != len(step.Needs) {
 		return ed.cannotEdit(step.Path, "it has errors")
 	}
-	items = fn(items)
+	items = append(archived, fn(items)...)
 	// If the draft adds an edge and removes it again, the key is removed too.
 	if was := ed.base.plan.Step(step.ID); len(items) == 0 && was != nil && !was.NeedsGiven && len(was.Needs) == 0 {
 		return ed.unsetNeeds(step.Path)

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -84,6 +86,17 @@ func (c confirmedAround) Files(paths []string) ([]*plan.File, error) {
 		}
 		return err
 	}, withIndex)
+}
+
+// mustConfirmThere fails if one of the hand edits is in a plan that this one extends, since only that plan can show all that its file has changed.
+func (tx *planTx) mustConfirmThere(effects []plan.Effect) error {
+	for _, e := range effects {
+		if folder := tx.ancestorOf(e.File); folder != "" {
+			return fault.New(fault.NotAllowed, fault.Unconfirmed, phrase.Of("keep it or take it back there: `{flow confirm -C %s}`", fromHere(tx.planAt(folder).dir)),
+				"the hand edit of %s is left, because that file belongs to the plan that this one extends", e.File)
+		}
+	}
+	return nil
 }
 
 // planAt returns the engine of the plan at a path from this one's folder.

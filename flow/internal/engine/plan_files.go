@@ -46,7 +46,7 @@ func pathAsInPlan(p *plan.Plan, file string) string {
 		file = clean
 	}
 	role := plan.RoleOf(file)
-	if p.File(file) != nil || role == "" || role == plan.ArchiveFile {
+	if p.File(file) != nil || role == "" || role == plan.ArchiveFile || role == plan.StepsArchive {
 		return file
 	}
 	if role != plan.StepFile {

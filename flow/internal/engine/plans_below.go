@@ -139,7 +139,7 @@ func (tx *planTx) hintOtherPlan(id string) phrase.Text {
 
 // noSuchStep is the error for an id that names no step of the plan.
 func (tx *planTx) noSuchStep(id string) error {
-	if hint := tx.hintOtherPlan(id); hint != "" {
+	if hint := tx.hintOtherPlan(id); hint != "" && tx.plan.ArchiveOf(id) == nil {
 		return fault.New(fault.Usage, fault.NoStep, hint, "%q is not a step", id)
 	}
 	_, err := findStep(tx.plan, id)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -18,7 +19,7 @@ import (
 
 // Rebase carries a stale draft onto the current revision by a three-way merge, and validates it there.
 // Approvals survive if the draft's own changes, its class and the requirements that its steps serve are as they were.
-// On a conflict, nothing changes.
+// On a conflict, nothing changes. It also brings a draft from another git branch to the one that is checked out.
 func (e *Engine) Rebase(ctx context.Context, id string) (*Draft, error) {
 	if e.relay != "" {
 		return relayed[Draft](ctx, e, "rebase", id)
@@ -27,7 +28,11 @@ func (e *Engine) Rebase(ctx context.Context, id string) (*Draft, error) {
 		if err := d.mustBeOpen(); err != nil {
 			return err
 		}
-		if d.Base != tx.revision {
+		moves := tx.madeElsewhere(d)
+		if err := tx.bringHere(d); err != nil {
+			return err
+		}
+		if moves || d.Base != tx.revision {
 			if err := tx.rebase(d); err != nil {
 				return err
 			}
@@ -37,7 +42,7 @@ func (e *Engine) Rebase(ctx context.Context, id string) (*Draft, error) {
 }
 
 func (tx *planTx) rebase(d *draft) error {
-	if err := tx.mustNotBeUndone(d); err != nil {
+	if err := cmp.Or(tx.mustBelongHere(d), tx.mustNotBeUndone(d)); err != nil {
 		return err
 	}
 	before, substance, oldBase := d.standing(), d.approvedContent(), d.Base

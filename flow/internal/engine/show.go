@@ -21,6 +21,8 @@ type Shown struct {
 	ID   string `json:"id,omitempty"`
 	Path string `json:"path"`
 	Line int    `json:"line"`
+	// Archived is set for a step or a requirement that is in the archive at Path.
+	Archived bool `json:"archived,omitempty"`
 	// Text is the whole file for a file or a step, and otherwise the item's own text.
 	Text  string      `json:"text"`
 	Step  *StepDetail `json:"step,omitempty"`
@@ -71,6 +73,12 @@ func (e *Engine) Show(ctx context.Context, name, at string) (*Shown, error) {
 		if err != nil {
 			return err
 		}
+		packed := v.plan
+		v, unpacked, err := v.withArchived(name)
+		if err != nil {
+			return err
+		}
+		defer func() { shown.inArchive(packed, unpacked) }()
 		if v.plan != tx.plan {
 			states, claims = v.plan.States(plan.Given{}), nil
 		}

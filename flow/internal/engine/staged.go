@@ -84,6 +84,9 @@ func plansIn(index git.Index) map[string]bool {
 	for _, file := range slices.Concat(stagedChanges(index), index.Unmerged) {
 		folder, name := path.Split(file)
 		role := plan.RoleOf(name)
+		if inPlan := path.Base(folder) + "/" + name; plan.RoleOf(inPlan) == plan.StepsArchive {
+			folder, role = strings.TrimSuffix(file, inPlan), plan.StepsArchive
+		}
 		if marked[folder] && role != "" || role.Marks() {
 			plans[folder] = true
 		} else {

@@ -201,7 +201,7 @@ func (tx *planTx) waitingNotes() (notes []phrase.Text) {
 	if unconfirmed, _ := tx.unconfirmed(); len(unconfirmed) > 0 {
 		notes = append(notes, phrase.Of("%s: {flow check}", phrase.Count(len(unconfirmed), "unconfirmed hand edit")))
 	}
-	notes = append(notes, tx.notesOnPlans()...)
+	notes = slices.Concat(notes, tx.noteOnArchive(), tx.notesOnPlans())
 	questions := 0
 	for _, m := range tx.plan.Memos {
 		if m.Open() {
@@ -223,7 +223,10 @@ func (tx *planTx) waitingNotes() (notes []phrase.Text) {
 // Why explains a step's state in plain words, back to the cause.
 func (e *Engine) Why(ctx context.Context, id string) ([]plan.Reason, error) {
 	var reasons []plan.Reason
-	err := e.view(ctx, func(tx *planTx) error {
+	err := e.view(ctx, func(tx *planTx) (err error) {
+		if reasons, err = tx.whyArchived(id); reasons != nil || err != nil {
+			return err
+		}
 		step, err := tx.step(id)
 		if err != nil {
 			return err

@@ -119,6 +119,9 @@ func (tx *planTx) mustBeFree(id string, except *plan.Step) error {
 	if problem := plan.IDProblem(id); problem != "" {
 		return fault.New(fault.Usage, fault.BadID, "an id is a folder's name, such as search or 搜索", "%q cannot be a step's id: %s", id, problem)
 	}
+	if f := tx.plan.ArchiveOf(id); f != nil && tx.plan.Item(id) == nil {
+		return fault.New(fault.Invalid, fault.DuplicateID, phrase.Of("choose another id; `{flow show %s}` reads that step", id), "the id %s is taken by a step in %s", id, f.Path)
+	}
 	for _, step := range tx.plan.Steps {
 		if step == tx.plan.Step(id) || step != except && strings.EqualFold(step.ID, id) {
 			return fault.New(fault.Invalid, fault.DuplicateID, phrase.Of("choose another id, or change that step with `{flow set %s KEY=VALUE}`", step.ID), "the step %s exists already", step.ID)

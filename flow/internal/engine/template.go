@@ -56,7 +56,7 @@ func templateFiles(name string) (map[string][]byte, error) {
 	}
 	for _, f := range p.Files {
 		// The user's words and the progress belong to the other plan, and are not copied.
-		if role := plan.RoleOf(f.Path); role == plan.VoiceFile || role == plan.ProgressFile || role == plan.ArchiveFile {
+		if role := plan.RoleOf(f.Path); role == plan.VoiceFile || role == plan.ProgressFile || role == plan.ArchiveFile || role == plan.StepsArchive {
 			continue
 		}
 		if files[f.Path], err = disk.Read(f.Path); err == nil && f.Step != nil {

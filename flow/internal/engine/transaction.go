@@ -39,8 +39,10 @@ type planTx struct {
 	// repo gives nil outside git, with an error if git is there and does not work.
 	repo func() (*git.Repo, error)
 	// index gives what git has under the plan's folder.
-	index    func() (git.Index, error)
-	baseline func() (*baseline, error)
+	index           func() (git.Index, error)
+	baseline        func() (*baseline, error)
+	branch          func() string
+	draftsElsewhere func() []*draft
 	// These take a pass over the whole plan, and may be asked for once for each step.
 	briefIndex func() (*brief.Index, error)
 	standards  func() ([]plan.Item, error)
@@ -68,6 +70,7 @@ func (e *Engine) begin(ctx context.Context, history *revision.Tx, fn func(*planT
 		return e.recent.Index(ctx, repo)
 	})
 	tx.baseline = sync.OnceValues(tx.loadBaseline)
+	tx.branch, tx.draftsElsewhere = sync.OnceValue(tx.loadBranch), sync.OnceValue(tx.loadDraftsElsewhere)
 	tx.briefIndex = sync.OnceValues(tx.loadBriefIndex)
 	tx.standards = sync.OnceValues(tx.standardsToRun)
 	for _, prepare := range prepares {
@@ -206,6 +209,9 @@ func FindStep(p *plan.Plan, id string) (*plan.Step, error) { return findStep(p, 
 func findStep(p *plan.Plan, id string) (*plan.Step, error) {
 	if step := p.Step(id); step != nil {
 		return step, nil
+	}
+	if err := archivedError(p, id); err != nil {
+		return nil, err
 	}
 	return nil, fault.New(fault.Usage, fault.NoStep, words.DidYouMean(p.NearestStep(id), "`{flow status}` lists the steps"), "%q is not a step", id)
 }

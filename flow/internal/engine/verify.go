@@ -16,6 +16,8 @@ import (
 type VerifyOptions struct {
 	// Steps are the finished steps to check; all of them if empty.
 	Steps []string
+	// Archived includes the archived steps. One that is named is always checked.
+	Archived bool
 	// Update renews the proofs that pass and reopens the steps that fail.
 	Update bool
 	// Stream receives what the checks print, as they print it.
@@ -40,6 +42,8 @@ type Verified struct {
 	Result string `json:"result"`
 	// Update is "renewed" or "reopened" if the update did that.
 	Update string `json:"update,omitempty"`
+	// Archived is set for an archived step, which no update renews or reopens.
+	Archived bool `json:"archived,omitempty"`
 }
 
 // Verify runs the checks of finished steps and of the standards again, an identical command once.
@@ -49,11 +53,19 @@ func (e *Engine) Verify(ctx context.Context, opts VerifyOptions) (*Verification,
 	var jobs []*checks.Job
 	var standards []plan.Item
 	var broken error
+	var inHand *plan.Plan
 	if err := e.view(ctx, func(tx *planTx) (err error) {
 		v.Revision, broken = tx.revision, tx.unverifiable()
-		if standards, err = tx.standardsToRun(); err == nil {
-			jobs, err = tx.finishedJobs(opts.Steps, standards)
+		if standards, err = tx.standardsToRun(); err != nil {
+			return err
 		}
+		inHand = tx.plan
+		if opts.Archived || len(opts.Steps) > 0 {
+			if tx, _, err = tx.withArchived(opts.Steps...); err != nil {
+				return err
+			}
+		}
+		jobs, err = tx.finishedJobs(opts.Steps, standards)
 		return err
 	}); err != nil {
 		return nil, err
@@ -80,7 +92,7 @@ func (e *Engine) Verify(ctx context.Context, opts VerifyOptions) (*Verification,
 		} else if len(results) == 0 {
 			result = "unchecked"
 		}
-		j.Proof.Tests, v.Checks, v.Steps = tests, append(v.Checks, results...), append(v.Steps, Verified{ID: j.Step.ID, Result: result})
+		j.Proof.Tests, v.Checks, v.Steps = tests, append(v.Checks, results...), append(v.Steps, Verified{ID: j.Step.ID, Result: result, Archived: inHand.Step(j.Step.ID) == nil})
 	}
 	results, err := checker.Standards(ctx, standards)
 	if err != nil {
@@ -92,6 +104,9 @@ func (e *Engine) Verify(ctx context.Context, opts VerifyOptions) (*Verification,
 		hint := phrase.Of("mend the work; `{flow verify --update}` reopens the steps that fail, so that they are offered again")
 		if opts.Update {
 			hint = "mend the work; `{flow next}` offers the steps that were reopened"
+		}
+		if i := slices.IndexFunc(v.Steps, func(s Verified) bool { return s.Result == "failed" }); i >= 0 && v.Steps[i].Archived {
+			hint = phrase.Of("%s is archived, so it is not reopened; add a step that fixes the work", v.Steps[i].ID)
 		}
 		failed = fault.New(fault.Invalid, fault.CheckFailed, hint, "%s", checks.Describe(first))
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/lease"
@@ -88,10 +89,10 @@ type OpenDraft struct {
 	Version string
 }
 
-// Drafts returns the open drafts, oldest first.
+// Drafts returns the open drafts, oldest first, without those that belong to another branch.
 func (v *View) Drafts() (drafts []OpenDraft, err error) {
 	open, err := v.tx.openDrafts()
-	for _, d := range open {
+	for _, d := range slices.DeleteFunc(open, v.tx.belongsElsewhere) {
 		r, _ := v.tx.ruleOnVerdicts(d) // it rules by the policies that can be read
 		drafts = append(drafts, OpenDraft{ID: d.ID, Message: d.Message, Authors: d.Authors, Class: d.Class,
 			State: r.state, Awaits: r.awaits, Invalid: len(d.Diagnostics) > 0, Version: d.ID + string(r.state) + d.approvedContent()})

@@ -21,7 +21,7 @@ func (g *Graph) carryDocuments(opts Options) map[string][]byte {
 		case role == plan.WorkflowFile || existing != nil && existing.Text == f.Text:
 		case opts.Into.Exists() || existing != nil:
 			g.note(notCarried, at, "%s is left out, since the plan keeps its own documents", name)
-		case opts.Prefix != "" && (len(f.Entries) > 0 || role == plan.VoiceFile):
+		case opts.Prefix != "" && (len(f.Entries) > 0 || f.Archive != nil || role == plan.VoiceFile):
 			g.note(notCarried, at, "%s is left out, since the plan's memory names the steps without the prefix", name)
 		case holdsCommands(f) && !opts.Commands:
 			g.note(commandInert, at, "%s is left out, since it holds commands; --commands brings it in", name)
@@ -33,7 +33,7 @@ func (g *Graph) carryDocuments(opts Options) map[string][]byte {
 }
 
 func holdsCommands(f *plan.File) bool {
-	return f.Policy != nil && len(f.Policy.Roles) > 0 || slices.ContainsFunc(f.Items, func(item plan.Item) bool { return len(item.Checks) > 0 })
+	return f.Archive != nil || f.Policy != nil && len(f.Policy.Roles) > 0 || slices.ContainsFunc(f.Items, func(item plan.Item) bool { return len(item.Checks) > 0 })
 }
 
 // sameGoal reports whether R1 means in the plan what it meant in the source.

@@ -61,7 +61,7 @@ func exportOwn(p *plan.Plan, read func(path string) ([]byte, error)) (*ownPlan, 
 			return nil, err
 		}
 		name := string(plan.RoleOf(f.Path))
-		if plan.RoleOf(f.Path) == plan.ArchiveFile {
+		if plan.RoleOf(f.Path) == plan.ArchiveFile || f.Archive != nil {
 			name = f.Path // there may be several
 		}
 		out.Documents[name] = words.LineFeeds(markdown.Decode(data))
@@ -140,7 +140,7 @@ func (r *reader) ownDocuments(t *tree, documents *markdown.Value) {
 	r.documents = map[string]string{}
 	for _, f := range documents.Fields {
 		role := plan.RoleOf(f.Key)
-		if role == "" || role == plan.StepFile || role != plan.ArchiveFile && f.Key != string(role) {
+		if role == "" || role == plan.StepFile || role != plan.ArchiveFile && role != plan.StepsArchive && f.Key != string(role) {
 			t.fail(f.Value, "the documents are WORKFLOW.md, GOAL.md, STANDARDS.md, IMPLEMENTATION.md, PROGRESS.md and VOICE.md", "%q is not a document of a plan", words.Summary(f.Key))
 		}
 		r.documents[f.Key] = t.text(documents, f.Key)

@@ -115,3 +115,5 @@ func (r recorder) Files(paths []string) ([]*plan.File, error) {
 	r.into.reads = append(r.into.reads, read{slices.Clone(paths), slices.Clone(files)})
 	return files, err
 }
+
+func (r recorder) Read(file string) ([]byte, error) { return r.disk.Read(file) }

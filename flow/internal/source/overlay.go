@@ -1,6 +1,7 @@
 package source
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -42,6 +43,14 @@ func (o Overlay) List(folder string) ([]plan.Name, error) {
 		names = append(names, n)
 	}
 	return names, nil
+}
+
+// Read returns a file that the overlay has not changed. One that it has, if it is an archive, holds its own text.
+func (o Overlay) Read(file string) ([]byte, error) {
+	if base, ok := o.Base.(interface{ Read(string) ([]byte, error) }); ok {
+		return base.Read(file)
+	}
+	return nil, errors.ErrUnsupported
 }
 
 // Files implements plan.Source.

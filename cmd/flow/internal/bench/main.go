@@ -27,7 +27,7 @@ func main() {
 	flag.StringVar(&b.backlog, "backlog", "backlog", "Backlog.md's `program`; that part is left out without it")
 	flag.StringVar(&b.dir, "keep", "", "keep the plans in this `folder`, and use those that are there")
 	flag.IntVar(&b.rounds, "rounds", 21, "how often each command is timed; slow ones a third as often, and starts ten times")
-	only := flag.String("only", "start,check,backlog,scale,history,limits,run,run-large,run-setup,run-long,dry-run", "the `parts` to run")
+	only := flag.String("only", "start,check,backlog,scale,history,archive,limits,run,run-large,run-setup,run-long,dry-run", "the `parts` to run")
 	flag.Parse()
 	if err := b.run(strings.Split(*only, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -36,7 +36,7 @@ func main() {
 }
 
 func (b *bench) run(only []string) (err error) {
-	parts := map[string]func() error{"start": b.start, "check": b.check, "backlog": b.againstBacklog, "scale": b.scale, "history": b.history, "limits": b.limits,
+	parts := map[string]func() error{"start": b.start, "check": b.check, "backlog": b.againstBacklog, "scale": b.scale, "history": b.history, "archive": b.archive, "limits": b.limits,
 		"run": b.smallRun, "run-large": b.largeRun, "run-setup": b.setupRun, "run-long": b.longRun, "dry-run": b.dryRun}
 	if b.rounds < 1 || slices.ContainsFunc(only, func(name string) bool { return parts[name] == nil }) {
 		return fmt.Errorf("cannot run %d rounds of %s: see -help", b.rounds, strings.Join(only, ","))

@@ -10,7 +10,9 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/flow/flow/cmd/flow/internal/worker"
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/phrase"
 )
 
 // tools returns every tool. Their names and descriptions are in a model's context
@@ -59,6 +61,9 @@ type call struct {
 	// stream takes what commands print.
 	stream io.Writer
 	plan   *flow.Engine
+	// guardsPlace is set for a call that writes, and does not say where. step is the step that it names, if any.
+	guardsPlace bool
+	step        string
 }
 
 // where is in every tool's arguments. The server's instructions describe it once for all.
@@ -84,6 +89,10 @@ func define[A any](name string, r reach, description string, run func(context.Co
 			}
 			given := reflect.ValueOf(args)
 			c.Folder = given.FieldByName("Folder").String()
+			// A claim is how a second agent of the same name starts its work here.
+			if c.guardsPlace = r != reads && name != "claim" && c.Folder == ""; c.guardsPlace && given.FieldByName("Step").Kind() == reflect.String {
+				c.step = given.FieldByName("Step").String()
+			}
 			if cursor := given.FieldByName("Cursor"); cursor.IsValid() {
 				c.Cursor = cursor.String()
 			}
@@ -103,8 +112,14 @@ func withPlan[A any](run func(context.Context, *call, A) (any, error)) func(cont
 }
 
 func (c *call) openPlan(ctx context.Context) (err error) {
-	c.plan, err = c.open(ctx, c.Folder, c.actor)
-	return err
+	if c.plan, err = c.open(ctx, c.Folder, c.actor); err != nil || !c.guardsPlace || worker.Name(c.Getenv) != "" {
+		return err
+	}
+	if there := c.plan.WorksElsewhere(ctx, c.step); there != "" {
+		return usage(phrase.Of("call again with dir: %s; or, to write in this server's own checkout, with dir: %s", there, c.plan.Dir()),
+			"%s has a claim in the worktree %s, and this call would write in %s", c.actor.Name, there, c.plan.Dir())
+	}
+	return nil
 }
 
 func (s *server) handler(t tool) sdk.ToolHandler {

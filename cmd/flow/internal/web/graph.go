@@ -40,7 +40,7 @@ func (r *request) graph() (any, error) {
 	slices.SortStableFunc(listed, func(a, b plan.Diagnostic) int { return cmp.Compare(a.Severity, b.Severity) }) // errors first
 	g.Diagnostics = listed[:min(len(listed), mostDiagnostics)]
 	for _, f := range sketch.Plan.Files {
-		if role := plan.RoleOf(f.Path); role != plan.StepFile && role != "" {
+		if role := plan.RoleOf(f.Path); role != plan.StepFile && role != plan.StepsArchive && role != "" {
 			g.Documents = append(g.Documents, f.Path)
 		}
 	}

@@ -1,0 +1,128 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/phrase"
+)
+
+// A Selection is what can be archived together without changing the state of anything that stays.
+type Selection struct {
+	Steps []*Step
+	// Stays says why each finished step that was wanted cannot go.
+	Stays map[*Step]phrase.Text
+
+	states *States
+	going  map[*Step]bool
+}
+
+// SelectForArchive picks, among the wanted steps, those that are settled and that no other step still depends on.
+// held gives a further reason for a step to stay, or "".
+func (st *States) SelectForArchive(wanted func(*Step) bool, held func(*Step) phrase.Text) *Selection {
+	p := st.plan
+	sel := &Selection{states: st, going: map[*Step]bool{}, Stays: map[*Step]phrase.Text{}}
+	var staying []*Step
+	for _, s := range p.Steps {
+		if sel.going[s] = wanted(s) && st.Of(s).Settled(); !sel.going[s] {
+			staying = append(staying, s)
+		}
+	}
+	keep := func(s *Step, why phrase.Text) {
+		if sel.going[s] && why != "" {
+			sel.going[s], sel.Stays[s], staying = false, why, append(staying, s)
+		}
+	}
+	for _, s := range p.Steps {
+		if sel.going[s] {
+			keep(s, held(s))
+		}
+	}
+	judged := sel.judgedTogether(keep)
+	for ; len(staying) > 0; staying = staying[1:] {
+		s := staying[0]
+		st.keepWith(s, keep)
+		for _, ref := range s.Serves {
+			if s.Gate != "" || st.Of(s) == Dropped {
+				break
+			}
+			for _, id := range judged[ref.ID] {
+				keep(p.Step(id), phrase.Of("the verdict on %s is about it and %s together", ref.ID, s.ID))
+			}
+			delete(judged, ref.ID)
+		}
+	}
+	sel.Steps = slices.DeleteFunc(slices.Clone(p.Steps), func(s *Step) bool { return !sel.going[s] })
+	return sel
+}
+
+// judgedTogether keeps the steps of the requirements that wait for a verdict or were rejected. It returns the steps of those
+// that were accepted, which go or stay together.
+func (sel *Selection) judgedTogether(keep func(*Step, phrase.Text)) map[string][]string {
+	judged := map[string][]string{}
+	for _, r := range sel.states.Requirements() {
+		if r.State == "open" && r.Open == 0 {
+			for _, id := range r.Steps {
+				keep(sel.states.plan.Step(id), phrase.Of("it serves %s, which has not been accepted", r.ID))
+			}
+		}
+	}
+	return judged
+}
+
+// keepWith keeps the steps that must stay because s does.
+func (st *States) keepWith(s *Step, keep func(*Step, phrase.Text)) {
+	p := st.plan
+	for _, need := range s.Needs {
+		from := p.Step(need.Step)
+		if from != nil && (s.readsNeeds() || from.Gate != "" || st.Of(from) == Skipped || from.Output != nil && !st.Of(s).Settled()) {
+			keep(from, phrase.Of("%s depends on how it ended", s.ID))
+		}
+	}
+	for _, user := range p.Users(s) {
+		if user.readsNeeds() || st.Of(user) == Skipped {
+			keep(user, phrase.Of("it depends on how %s ends", s.ID))
+		}
+	}
+	if s.Each != nil {
+		keep(p.Step(s.Each.Step), phrase.Of("%s goes through its output", s.ID))
+	}
+	if s.Loop != nil && p.Step(s.Loop.To) != nil {
+		for _, round := range p.Following(p.Step(s.Loop.To)) {
+			keep(round, phrase.Of("the loop of %s can reopen it", s.ID))
+		}
+	}
+	for _, relative := range append(slices.Clip(s.Parts()), s.PartOf()) {
+		keep(relative, phrase.Of("a parent and its parts go together, and %s stays", s.ID))
+	}
+}
+
+// metRequirements returns the requirements of GOAL.md that are met and have no step that stays. A must-not always holds.
+func (sel *Selection) metRequirements() map[string]bool {
+	met, p := map[string]bool{}, sel.states.plan
+	for _, r := range sel.states.Requirements() {
+		met[r.ID] = r.State == "met" && !r.MustNot && !slices.ContainsFunc(r.Steps, func(id string) bool { return !sel.going[p.Step(id)] })
+	}
+	return met
+}
+
+// entries returns, by step, the results and notes that go with their steps. Decisions, facts and questions stay in force, and so do
+// entries that are tied to others. So does the last entry, so that git can merge what another branch adds after it.
+func (sel *Selection) entries() map[string][]*Memo {
+	p, tied := sel.states.plan, map[string]bool{}
+	for _, m := range p.Memos {
+		tied[m.Ref] = true
+	}
+	if f := p.Document(ProgressFile); f != nil && len(f.Entries) > 0 {
+		tied[f.Entries[len(f.Entries)-1].ID] = true
+	}
+	going := map[string][]*Memo{}
+	for _, m := range p.Memos {
+		if (m.Kind == Result || m.Kind == Note) && !tied[m.ID] && m.Ref+m.Was == "" && m.Step == m.About && sel.going[p.Step(m.About)] {
+			going[m.About] = append(going[m.About], m)
+		}
+	}
+	return going
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
