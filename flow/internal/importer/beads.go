@@ -5,15 +5,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/markdown"
 )
 
-// beads reads Beads' issues.jsonl, which has one issue a line.
-func (r *reader) beads(name, text string) error {
-	r.Format, r.title = "beads", "Issues"
-	parents, created := map[*Step][]string{}, map[*Step]string{}
-	var left []markdown.Field
-	var gone, loose []Place
+// A bead is one issue, with the text that it was read from.
+type bead struct {
+	*tree
+	value *markdown.Value
+}
+
+// beadsLines reads Beads' issues.jsonl, which has one issue a line.
+func (r *reader) beadsLines(name, text string) error {
+	var issues []bead
 	for i, line := range strings.Split(text, "\n") {
 		if strings.TrimSpace(line) == "" {
 			continue
@@ -22,6 +26,18 @@ func (r *reader) beads(name, text string) error {
 		if err != nil {
 			return err
 		}
+		issues = append(issues, bead{t, v})
+	}
+	return r.beads(name, issues)
+}
+
+func (r *reader) beads(name string, issues []bead) error {
+	r.Format, r.title = "beads", "Issues"
+	parents, created := map[*Step][]string{}, map[*Step]string{}
+	var left []markdown.Field
+	var gone, loose []Place
+	for _, issue := range issues {
+		t, v := issue.tree, issue.value
 		if kind := scalar(v.Get("_type")); t.text(v, "status") == "tombstone" || kind != "" && kind != "issue" {
 			gone = append(gone, t.at(v))
 			continue
@@ -31,19 +47,24 @@ func (r *reader) beads(name, text string) error {
 		}
 		s, read := r.record(t, v, t.required(v, "issue", "id"), "description", "design", "acceptance_criteria", "notes", "close_reason")
 		r.setStatus(s, t.text(v, "status"), s.at)
-		s.priority, created[s] = readPriority("P"+t.text(v, "priority")), t.text(v, "created_at")
-		if s.label(names(v.Get("labels"))...); t.text(v, "issue_type") != "task" {
+		priority := t.text(v, "priority")
+		if s.priority, created[s] = cmp.Or(readPriority("P"+priority), readPriority(priority)), t.text(v, "created_at"); s.priority == "" && priority != "" {
+			r.note(notCarried, s.at, "%s has the priority %q, which flow does not know", s.ID, words.Summary(priority))
+		}
+		if s.label(names(v.Get("labels"))...); bare(t.text(v, "issue_type")) != "task" {
 			s.label(t.text(v, "issue_type"))
 		}
 		s.addComments(v.Get("comments"), "text")
 		for _, link := range t.objects(v, "dependencies") {
-			switch other := t.required(link, "dependency", "depends_on_id"); t.text(link, "type") {
+			// `bd show` gives the other issue itself.
+			kind := cmp.Or(t.text(link, "type"), t.text(link, "dependency_type"))
+			switch other := cmp.Or(t.text(link, "depends_on_id"), t.text(link, "id")); kind {
 			case "blocks", "waits-for", "":
 				s.Needs = append(s.Needs, Need{Step: other, at: s.at})
 			case "parent-child":
 				parents[s] = append(parents[s], other)
 			default:
-				s.body, loose = blocks(s.body, inline(t.text(link, "type")+": "+other)), append(loose, s.at)
+				s.body, loose = blocks(s.body, inline(kind+": "+other)), append(loose, s.at)
 			}
 		}
 		left = append(left, others(v, append(read, "id", "status", "priority", "labels", "issue_type", "dependencies", "comments")...)...)

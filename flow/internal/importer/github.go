@@ -22,7 +22,7 @@ func (r *reader) github(t *tree, issues []*markdown.Value) {
 	var left []markdown.Field
 	for _, v := range issues {
 		if v.Get("number") == nil {
-			t.fail(v, "have `gh issue list` give the fields number,title,body,state,stateReason,labels", `this issue has no "number"`)
+			t.fail(v, "have `gh issue list` give the fields number,title,body,state,stateReason,labels", `this has no "number", so it is not an issue from GitHub`)
 			return
 		}
 		s, read := r.record(t, v, t.required(v, "issue", "number"))

@@ -39,7 +39,7 @@ func (r *reader) json(name, text string) error {
 		Type string `json:"issue_type"`
 	}
 	if first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n"); json.Unmarshal([]byte(first), &issue) == nil && (rest != "" || issue.Type != "") {
-		return r.beads(name, text)
+		return r.beadsLines(name, text)
 	}
 	t, root, err := parseJSON(name, text, 0)
 	if err != nil {
@@ -49,6 +49,12 @@ func (r *reader) json(name, text string) error {
 		root = &markdown.Value{Kind: markdown.Map, Fields: []markdown.Field{{Key: "issues", Value: root}}}
 		if issues := t.objects(root, "issues"); len(issues) == 0 {
 			return t.err
+		} else if issues[0].Get("issue_type") != nil {
+			var beads []bead
+			for _, v := range issues {
+				beads = append(beads, bead{t, v})
+			}
+			return r.beads(name, beads)
 		} else if storiesOf(root) == "" {
 			r.github(t, issues)
 			return t.err

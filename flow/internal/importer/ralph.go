@@ -34,8 +34,16 @@ func (r *reader) ralph(t *tree, root *markdown.Value, key string) {
 			r.setStatus(s, status, s.at)
 		}
 		var criteria []string
-		for _, text := range names(cmp.Or(v.Get("acceptanceCriteria"), v.Get("acceptance_criteria"), v.Get("steps"))) {
-			criteria = append(criteria, box+strings.Join(strings.Fields(text), " "))
+		if list := cmp.Or(v.Get("acceptanceCriteria"), v.Get("acceptance_criteria"), v.Get("steps")); !absent(list) {
+			for _, item := range append([]*markdown.Value{list}, list.Items...) {
+				text := scalar(item)
+				if len(item.Fields) > 0 {
+					text = string(item.JSON())
+				}
+				if text = strings.Join(strings.Fields(text), " "); text != "" {
+					criteria = append(criteria, box+text)
+				}
+			}
 		}
 		s.body = blocks(s.body, strings.Join(criteria, "\n"))
 		s.Needs = slices.Concat(t.ids(v, "dependsOn"), t.ids(v, "depends_on"), t.ids(v, "dependencies"), t.ids(v, "blockedBy"))

@@ -114,8 +114,8 @@ func (r *reader) file(name string) error {
 	}
 	r.Main = name
 	switch extension := strings.ToLower(path.Ext(name)); {
-	case extension == ".jsonl":
-		return r.beads(name, text)
+	case extension == ".jsonl" && !strings.HasPrefix(strings.TrimSpace(text), "["):
+		return r.beadsLines(name, text)
 	case extension == ".json" || extension != ".md" && jsonStart().MatchString(text):
 		return r.json(name, text)
 	case slices.Contains([]string{".yaml", ".yml", ".toml", ".csv", ".xml", ".html"}, extension):

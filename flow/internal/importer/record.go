@@ -50,8 +50,6 @@ func names(v *markdown.Value) (all []string) {
 	for _, item := range append([]*markdown.Value{v}, v.Items...) {
 		if name := cmp.Or(scalar(item), scalar(item.Get("name"))); name != "" {
 			all = append(all, name)
-		} else if len(item.Fields) > 0 {
-			all = append(all, string(item.JSON()))
 		}
 	}
 	return all
