@@ -43,7 +43,9 @@ func (p *page) arrange(found []*block) (tasks []*task, taken map[*block]*task) {
 			if b.isHeading() != heading || a.taken[b] != nil {
 				continue
 			}
-			if twin := a.twin(b, true); twin != nil || series[b.label.series()] && !idRange().MatchString(b.label.id) || heading && namesAny(b, found) {
+			// spec-kit's template has fixed phases, which are kept even where they have nothing to do.
+			inSeries := series[b.label.series()] && !idRange().MatchString(b.label.id) && (!b.isPhase() || !specKitID().MatchString(found[0].label.id))
+			if twin := a.twin(b, true); twin != nil || inSeries || heading && namesAny(b, found) {
 				a.add(b, twin)
 			}
 		}
@@ -129,8 +131,8 @@ func (a *arranger) nest() (tasks []*task) {
 		if around := k.block.inside(func(b *block) bool { return a.taken[b] != nil }); around != nil {
 			k.parent = a.taken[around]
 		}
-		// "Phase 2.1" and "2.5" alone are put in after 2, and are no parts of it.
-		if dot := strings.LastIndexByte(k.id, '.'); dot > 0 && !k.namesGroup() {
+		// "Phase 2.1", "T002.1" and a "2.5" alone are put in after 2, and are no parts of it.
+		if dot := strings.LastIndexByte(k.id, '.'); dot > 0 && !k.namesGroup() && !specKitID().MatchString(k.id) {
 			if whole := latest[k.id[:dot]]; whole != nil && whole.block.kind == k.block.kind && whole.parent == k.parent && !whole.namesGroup() && (len(whole.parts) > 0 || k.id[dot:] == ".1") {
 				k.parent = whole
 			}

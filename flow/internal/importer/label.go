@@ -22,9 +22,9 @@ type label struct {
 }
 
 const (
-	taskWords  = `task|step|story|ticket|任务|步骤|タスク`
+	taskWords  = `task|step|story|ticket|iteration|任务|步骤|タスク`
 	endWords   = `done|completed?|shipped|blocked|in progress|cancell?ed|dropped|deferred|todo|已?完成|进行中`
-	groupWords = `phase|stage|milestone|part|sprint|week|day|epic|chunk|wave|batch|iteration|workstream|fase|阶段|里程碑|フェーズ`
+	groupWords = `phase|stage|milestone|part|sprint|week|day|epic|chunk|wave|batch|workstream|fase|阶段|里程碑|フェーズ`
 )
 
 var (
@@ -40,7 +40,7 @@ var (
 	parallelMark = pattern(`(?:^|[\s\p{Zs}]+)[*` + "`" + `]*(?:\[P\]|\(P\))[*` + "`" + `]*(\s|\[|$)`)
 	statusFirst  = pattern(`^(?:\[([ xX~-])\][\s\p{Zs}]+|([` + doneSigns + openSigns + blockedSigns + `])\x{FE0F}?[\s\p{Zs}]*)`)
 	// A status with a remark stays in the title.
-	statusWithin = pattern(`(?:(?i:[:–—-] +(?:done|completed?)[ *]*[(` + doneSigns + `]|[(\[](?:` + endWords + `)\b)|\b(?:DONE|COMPLETED?)\b|[` + doneSigns + `]).*`)
+	statusWithin = pattern(`(?i:[:–—-] +(?:done|completed?)[ *]*[(` + doneSigns + `].*|[(\[](?:` + endWords + `)\b[^()]*[)\]][*_]*$)|[:–—-] +\**(?:DONE|COMPLETED?)\b.*|[` + doneSigns + `].*`)
 	statusLast   = pattern(`(?i)[\s\p{Zs}]*(?:(?:[-–—] )?([` + doneSigns + openSigns + blockedSigns + `])\x{FE0F}?(?: *\**(?:` + endWords + `)\**)?|(?:[(（\[]|[-–—] )\**(` + endWords + `)\**)` +
 		`[ ,:(]*(?:\d{4}-\d\d(?:-\d\d)?)?[)）\]]{0,2}$`)
 )

@@ -115,6 +115,7 @@ func (r *reader) markdown(name, text string) error {
 		texts[k.step] = k.title + "\n" + k.text
 	}
 	p.noteLinks()
+	p.noteBarePhases(chosen.shape)
 	if r.Format = p.format(chosen); r.Format == "gsd" && r.src.Folder != nil {
 		p.gsdPlans()
 	}
@@ -127,6 +128,18 @@ func (r *reader) markdown(name, text string) error {
 	}
 	r.link(texts)
 	return nil
+}
+
+func (p *page) noteBarePhases(shape string) {
+	var steps []*Step
+	for _, k := range p.tasks {
+		if shape != headings && k.block.isPhase() && len(k.parts)+len(k.twins) == 0 {
+			steps = append(steps, k.step)
+		}
+	}
+	if steps != nil {
+		p.note(guessed, steps[0].at, "these sections have no %s, so each is one step: %s", shape, listSteps(steps))
+	}
 }
 
 // format names the tool whose habits the page has.

@@ -21,7 +21,7 @@ var (
 	tickAlone   = pattern(`^[ *]*[` + doneSigns + `]\x{FE0F}? *([(（—–])`)
 	fraction    = pattern(`\b(\d+) ?(?:/|of) ?(\d+)\b`)
 	noFailures  = pattern(`(?i)\b(?:0|no|zero) (?:tests? )?(?:fail|error|open|blocker)\w*`)
-	reservation = pattern(`(?i)[?？%❌⚠]|n't|部分|未|待|但|\b(?:but|not|except|only|until|unless|if|so far|for now|almost|mostly|nearly|half|some|still|open|todo|tbd|wip|left|` +
+	reservation = pattern(`(?i)[?？%❌⚠]|n't|部分|未|待|但|\b(?:but|not|except|only|until|unless|if|so far|for now|almost|mostly|nearly|half|some|still|open|todo|to do|tbd|wip|left|later|next|draft|placeholder|to follow|follow-?ups?|` +
 		`(?:part|pend|await|wait|need|remain|fail|block|broke|miss|revert|reopen|rework|redo|defer|stub|incomplet|untest|unverif|unmerg|unconfirm)\w*|in (?:progress|review))\b`)
 	openBox   = pattern(`\[[\s\p{Zs}_-]*\]`)
 	plainDone = pattern(`^` + doneTrim + `\p{L}*` + doneTrim + `$`)
