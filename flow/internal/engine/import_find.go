@@ -67,7 +67,7 @@ func recordsIn(dir string) []importer.Record {
 	return nil
 }
 
-// findSource returns the one task list in a project that the plan in dir lacks. If there are several, it returns a list of them.
+// findSource returns a project's one task list, unless the plan in dir has it. If there are several, it returns a list of them.
 func findSource(dir string, opts ImportOptions) (from string, list *Imported, err error) {
 	project, records := cmp.Or(opts.Project, projectOf(dir)), recordsIn(dir)
 	list = &Imported{Dir: dir, DryRun: opts.DryRun, Steps: []ImportedStep{}, Report: []ImportNote{}}
@@ -91,7 +91,7 @@ func findSource(dir string, opts ImportOptions) (from string, list *Imported, er
 		}
 	}
 	switch {
-	case len(fresh) == 1:
+	case len(fresh) == 1 && len(list.Found) == 1:
 		return fresh[0], nil, nil
 	case list.Found == nil:
 		return "", nil, fault.New(fault.Usage, fault.NoSource, "name the file that holds the tasks, as in `{flow import notes.md}`", "there is no task list in the usual places of %s", project)
@@ -101,7 +101,7 @@ func findSource(dir string, opts ImportOptions) (from string, list *Imported, er
 		return "", list, fault.New(fault.Usage, fault.NoSource, "`{flow import --update}` brings in what they have gained", "every task list here is imported already")
 	}
 	return "", list, fault.New(fault.Usage, fault.NoSource, phrase.Of("import the ones that you want, as in `{flow import %s --prefix %s}`", fresh[0], prefixFor(fresh[0])),
-		"there are %d task lists, and nothing was written", len(fresh))
+		"there are %d task lists, and nothing was written", len(list.Found))
 }
 
 // prefixFor suggests a prefix that sets a source's ids apart: its name, or that of its feature's folder.

@@ -124,10 +124,14 @@ func (q *Requirement) item() string {
 		head = strings.TrimLeft(head, "# ")
 	}
 	if head = "- " + q.ID + ": " + strings.TrimSpace(head); q.Name != q.title && "R"+q.Name != q.ID && q.Name != q.ID {
+		name := " (" + q.Name + ")"
+		if idShape(q.Name) == "" {
+			name = " (requirement " + q.Name + ")"
+		}
 		first, more, wrapped := strings.Cut(text, "\n\n")
 		if text == "" || q.section || startsBlock().MatchString(text) {
-			head += " (" + q.Name + ")"
-		} else if text = first + " (" + q.Name + ")"; wrapped {
+			head += name
+		} else if text = first + name; wrapped {
 			text += "\n\n" + more
 		}
 	}

@@ -141,16 +141,33 @@ func (g *Graph) recognise(opts Options) {
 		}
 		g.record.Steps[s.ID] = traces[i]
 	}
-	var left []string
+	for _, q := range g.Requirements {
+		ids = append(ids, q.ID)
+	}
+	g.noteLost(opts, ids)
+	g.leaveOut(gone)
+}
+
+// noteLost reports what the plan has from the last import, and the source no longer has.
+func (g *Graph) noteLost(opts Options, found []string) {
+	var lost []string
+	still := map[string]bool{}
+	for _, id := range found {
+		still[id] = true
+	}
 	for _, s := range opts.Into.Steps {
-		if opts.Record.Steps[s.ID] != "" && !slices.Contains(ids, s.ID) {
-			left = append(left, s.ID)
+		if opts.Record.Steps[s.ID] != "" && !still[s.ID] {
+			lost = append(lost, s.ID)
 		}
 	}
-	if left != nil {
-		g.note(keptHere, Place{File: g.Main}, "the source no longer has these steps, which stay in the plan: %s", words.List(left))
+	for _, item := range opts.Into.Items(plan.GoalFile) {
+		if opts.Record.Requirements[item.ID] != "" && !still[item.ID] {
+			lost = append(lost, item.ID)
+		}
 	}
-	g.leaveOut(gone)
+	if lost != nil {
+		g.note(keptHere, Place{File: g.Main}, "the source no longer has these, which stay in the plan: %s", words.List(lost))
+	}
 }
 
 // leaveOut keeps steps that were removed from the plan from coming back.

@@ -63,6 +63,9 @@ func (g *Graph) Files(opts Options) (map[string][]byte, error) {
 	if err := g.writeGoal(opts, files); err != nil {
 		return nil, err
 	}
+	if len(g.Steps)+len(g.Requirements) == 0 { // no guess has had any effect
+		g.Notes = only(g.Notes, func(n Note) bool { return n.Code == keptHere || n.Count > 0 })
+	}
 	return files, opts.rewrite(files, plan.WorkflowFile, func(old []byte) []byte {
 		return g.withRecord(appendTo(old, g.workflow(opts, files)))
 	})
