@@ -131,7 +131,7 @@ func idsMustBeFree(steps []*importer.Step, into *plan.Plan) error {
 	}
 	var taken []string
 	for _, s := range steps {
-		if used[strings.ToLower(s.ID)] && !s.Updated {
+		if (used[strings.ToLower(s.ID)] || into.ArchiveOf(strings.ToLower(s.ID)) != nil) && !s.Updated {
 			taken = append(taken, s.ID)
 		}
 	}

@@ -46,7 +46,7 @@ func (g *Graph) connect(s *Step, x *index, into *plan.Plan) {
 	var kept []Need
 	seen := map[Need]bool{}
 	for _, need := range s.Needs {
-		outside := need.from == nil && x.exact[need.Step] == nil && into != nil && into.Step(need.Step) != nil
+		outside := need.from == nil && x.exact[need.Step] == nil && into != nil && (into.Step(need.Step) != nil || into.ArchiveOf(need.Step) != nil)
 		if need.from == nil && !outside {
 			if need.from = x.find(need.Step); need.from == nil {
 				g.note(unknownDependency, need.at, "%s depends on %s, which is not in the source, so that edge is left out", s.ID, words.Summary(need.Step))

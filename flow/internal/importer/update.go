@@ -135,7 +135,10 @@ func (g *Graph) recognise(opts Options) {
 		case opts.Update && here != nil && opts.Record.Steps[s.ID] == "" && slug(here.Title) == slug(s.title): // added by hand, or imported without a record
 			s.Updated, g.again = true, true
 		case recorded:
-			if s.ID = names.free(was); s.ID != was {
+			for s.ID = names.free(was); opts.Into.ArchiveOf(s.ID) != nil; {
+				s.ID = names.free(was)
+			}
+			if s.ID != was {
 				g.note(renamed, s.at, "%q becomes %s, since the plan has or had another step with that id", was, s.ID)
 			}
 		}
@@ -145,7 +148,7 @@ func (g *Graph) recognise(opts Options) {
 		ids = append(ids, q.ID)
 	}
 	g.noteLost(opts, ids)
-	g.leaveOut(gone)
+	g.leaveOut(gone, opts.Into)
 }
 
 // noteLost reports what the plan has from the last import, and the source no longer has.
@@ -170,14 +173,18 @@ func (g *Graph) noteLost(opts Options, found []string) {
 	}
 }
 
-// leaveOut keeps steps that were removed from the plan from coming back.
-func (g *Graph) leaveOut(gone map[*Step]bool) {
-	if removed := only(g.Steps, func(s *Step) bool { return gone[s] }); len(removed) > 0 {
-		g.note(keptHere, Place{File: g.Main}, "these steps were removed, renamed or archived here, so they are not brought back, and nothing new waits for them: %s", listSteps(removed))
+// leaveOut keeps steps that were removed from the plan from coming back. One that was archived can still be needed.
+func (g *Graph) leaveOut(gone map[*Step]bool, into *plan.Plan) {
+	removed := func(s *Step) bool { return gone[s] && into.ArchiveOf(s.ID) == nil }
+	if steps := only(g.Steps, removed); len(steps) > 0 {
+		g.note(keptHere, Place{File: g.Main}, "these steps were removed or renamed here, so they are not brought back, and nothing new waits for them: %s", listSteps(steps))
+	}
+	if open := only(g.Steps, func(s *Step) bool { return gone[s] && !removed(s) && s.Status == plan.Todo && s.stated && !s.Group }); len(open) > 0 {
+		g.note(keptHere, Place{File: g.Main}, "these steps are open in the source, and stay archived here: %s", listSteps(open))
 	}
 	g.Steps = slices.DeleteFunc(g.Steps, func(s *Step) bool { return gone[s] })
 	for _, s := range g.Steps {
-		if s.Needs = slices.DeleteFunc(s.Needs, func(need Need) bool { return gone[need.from] }); gone[s.parent] {
+		if s.Needs = slices.DeleteFunc(s.Needs, func(need Need) bool { return removed(need.from) }); gone[s.parent] {
 			s.parent = nil
 		}
 	}
@@ -226,6 +233,10 @@ func (g *Graph) numberRequirements(opts Options) {
 		count(item.ID)
 		exists[item.ID] = true
 	}
+	_, archived := opts.Into.Archived()
+	for _, id := range archived {
+		count(id)
+	}
 	for id, t := range opts.Record.Requirements {
 		count(id)
 		g.record.Requirements[id] = t
@@ -245,7 +256,7 @@ func (g *Graph) numberRequirements(opts Options) {
 	}
 	g.Requirements = slices.DeleteFunc(g.Requirements, func(q *Requirement) bool { return gone[q] })
 	for _, s := range g.Steps {
-		s.serves = slices.DeleteFunc(s.serves, func(q *Requirement) bool { return gone[q] })
+		s.serves = slices.DeleteFunc(s.serves, func(q *Requirement) bool { return gone[q] && opts.Into.ArchiveOf(q.ID) == nil })
 	}
 }
 
