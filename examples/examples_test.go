@@ -87,6 +87,18 @@ func TestARunFinishesTheUnattendedExample(t *testing.T) {
 	}
 }
 
+func TestTheGoalExampleEndsInAnAcceptance(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds the program")
+	}
+	out, err := exec.Command("sh", "goal.sh").CombinedOutput()
+	for _, want := range []string{"Which language", "R1: With no name it says: Hello, !", "finished: 2 steps", "accepted  R1"} {
+		if err != nil || !strings.Contains(string(out), want) {
+			t.Fatalf("no %q (%v) in:\n%s", want, err, out)
+		}
+	}
+}
+
 func TestTheDemoWorksForAnAgentToo(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it builds the program")

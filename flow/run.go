@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/flow/flow/flow/internal/dispatch"
+	"github.com/flow/flow/flow/internal/engine"
 )
 
 // Run works through the plan until every step is settled and a full verify passes, or nothing more can be done.
@@ -57,3 +58,25 @@ func (e *Engine) ClearWorkspaces(ctx context.Context) error {
 
 // A WeakFinish is a finish that deserves a look: one below proven, or whose work changed tests that now fail.
 type WeakFinish = dispatch.WeakFinish
+
+// Stop asks the plan's run to start nothing new, and to end once the steps under way have. With now, the run stops those
+// too, keeping their work, and Stop waits for its end.
+func (e *Engine) Stop(ctx context.Context, now bool) (*Stopping, error) {
+	return dispatch.Stop(ctx, e.core, now)
+}
+
+// Stopping is what came of [Engine.Stop].
+type Stopping = dispatch.Stopping
+
+// Start opens the plan that dir is in, or starts one there, and records a person's words for the planner to work from.
+// It can be repeated, and needs no words once there is a plan. [Engine.Run] does the rest.
+func Start(ctx context.Context, dir, words string, actor Actor) (*Engine, *Started, error) {
+	core, started, err := engine.Start(ctx, dir, words, actor)
+	if core == nil {
+		return nil, nil, err
+	}
+	return &Engine{core: core}, started, err
+}
+
+// Started is what [Start] did.
+type Started = engine.Started

@@ -38,6 +38,10 @@ It runs no command from the plan, records nothing, and works in a read-only clon
 				report, err := flow.CheckStaged(ctx, dir, a.actor(), opts)
 				return a.reportView(report, format), err
 			}
+			if dir := a.getenv("FLOW_PLAN_COPY"); dir != "" && worker.Name(a.getenv) != "" {
+				report, err := worker.CheckCopy(ctx, dir, a.actor())
+				return a.reportView(report, format), err
+			}
 			p, err := a.open()
 			if err != nil {
 				return nil, err

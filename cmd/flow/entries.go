@@ -50,7 +50,7 @@ func entriesCommand(a *app) *cobra.Command {
 
 func printEntry(p *terminal.Printer, e flow.Entry) {
 	about := []string{e.Time, who(e.Author, e.Agent)}
-	for _, part := range [][2]string{{"step ", e.Step}, {"about ", e.Ref}, {"source ", e.Source}} {
+	for _, part := range [][2]string{{"accepts ", e.Accepts}, {"rejects ", e.Rejects}, {"step ", e.Step}, {"about ", e.Ref}, {"source ", e.Source}} {
 		if part[1] != "" {
 			about = append(about, part[0]+part[1])
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
 	"github.com/flow/flow/flow/phrase"
+	"github.com/flow/flow/flow/plan"
 )
 
 // printAccount puts first what a person who has been away needs first. since is as they typed it.
@@ -100,7 +101,13 @@ func needsYou(a *flow.Account) (s section) {
 }
 
 func deservesALook(a *flow.Account) section {
-	s := section(weakRows(a.Weak))
+	var s section
+	for _, r := range a.Requirements {
+		if r.Verdict == plan.Rejected {
+			s.add(terminal.Red, "rejected", strings.Split(r.ID+": "+r.Reason, "\n")...)
+		}
+	}
+	s = append(s, weakRows(a.Weak)...)
 	s.addSome(terminal.Yellow, "doubts", remarkLines(a.Doubts))
 	s.addSome(terminal.Yellow, "objections", remarkLines(a.Objections))
 	s.addSome(terminal.Yellow, "flaky", eventLines(a.Flaky))
@@ -127,7 +134,7 @@ func news(a *flow.Account) (s section) {
 func standing(a *flow.Account) (s section) {
 	var active []string
 	for _, e := range a.Active {
-		active = append(active, e.Step+": "+e.Kind+", for "+durationText(time.Since(e.Time).Seconds()))
+		active = append(active, cmp.Or(e.Step, e.Role)+": "+e.Kind+", for "+durationText(time.Since(e.Time).Seconds()))
 	}
 	if a.Running && active == nil {
 		active = []string{"a run is up, with no step under way"}
@@ -139,6 +146,13 @@ func standing(a *flow.Account) (s section) {
 	}
 	s.add(terminal.Plain, "delivery", a.Delivery)
 	s.add(terminal.Green, "done", cmp.Or(someOf(a.Done), "nothing yet"))
+	var accepted []string
+	for _, r := range a.Requirements {
+		if r.Verdict == plan.Accepted {
+			accepted = append(accepted, r.ID)
+		}
+	}
+	s.add(terminal.Green, "accepted", someOf(accepted))
 	if !stalled(a) {
 		s.add(terminal.Yellow, "unmet", someOf(a.Unmet))
 	}

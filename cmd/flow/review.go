@@ -29,11 +29,13 @@ An agent cannot review its own draft, and only a person can approve a loosening.
 
 --run starts the roles that IMPLEMENTATION.md names, each with a fresh context, and exits 4
 unless the draft ends up approved. With no draft, on a terminal, it takes a person through
-the waiting drafts and the open questions.`,
+the waiting drafts and the open questions.
+A person can approve or reject a requirement too, which overrules the judge.`,
 		Example: `  flow review
   flow review d4k2m9q7x
   flow review d4k2m9q7x --approve --commit
   flow review d4k2m9q7x --reject -m 'keep the check'
+  flow review R1 --reject -m 'the wheel zooms in jumps'
   flow review d4k2m9q7x --run --commit
   flow review d4k2m9q7x --reply test-user -m 'the next step covers that'`,
 		Args:              takes(0, 1),

@@ -31,8 +31,13 @@ func isTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
+// atTerminal reports whether a person can be asked.
+func (a *app) atTerminal() bool {
+	return !a.json && !a.actor().Agent && isTerminal(a.stdin) && isTerminal(a.stdout)
+}
+
 func (a *app) walkThrough(ctx context.Context, engine *flow.Engine) error {
-	if a.json || a.actor().Agent || !isTerminal(a.stdin) || !isTerminal(a.stdout) {
+	if !a.atTerminal() {
 		return usage("give one: {flow review DRAFT}; `{flow drafts}` lists them", "review needs a draft, unless a person runs it on a terminal")
 	}
 	w := &walk{app: a, ctx: ctx, engine: engine, typed: bufio.NewReader(a.stdin)}
@@ -50,7 +55,7 @@ func (w *walk) all() error {
 	drafts = slices.DeleteFunc(drafts, func(d *flow.Draft) bool { return !waitsForPerson(d) })
 	for i, d := range drafts {
 		w.heading("Draft", i, len(drafts))
-		if err := w.draft(d.ID); err != nil {
+		if err := w.draft(d.ID, w.printReview); err != nil {
 			return err
 		}
 	}
@@ -84,7 +89,7 @@ func (w *walk) heading(what string, i, n int) {
 }
 
 // draft shows a draft again if it changes while it is being read.
-func (w *walk) draft(id string) error {
+func (w *walk) draft(id string, present func(*terminal.Printer, *flow.Review) (shortened bool)) error {
 	for {
 		r, err := w.engine.Review(w.ctx, id)
 		if err != nil {
@@ -94,7 +99,7 @@ func (w *walk) draft(id string) error {
 			w.out.Line("draft %s was %s meanwhile", id, terminal.State(r.State))
 			return nil
 		}
-		d, err := w.verdict(r, w.printReview(w.out, r))
+		d, err := w.verdict(r, present(w.out, r))
 		switch {
 		case d == nil || err != nil:
 		case d.State == flow.DraftCommitted:

@@ -49,7 +49,7 @@ func commandGroups() []commandGroup {
 			{"tick", tickCommand}, {"done", doneCommand}, {"verify", verifyCommand},
 		}},
 		{"Run unattended:", []command{
-			{"run", runCommand}, {"report", reportCommand},
+			{"start", startCommand}, {"run", runCommand}, {"stop", stopCommand}, {"report", reportCommand},
 		}},
 		{"Change the plan:", []command{
 			{"add", addCommand}, {"set", setCommand}, {"rename", renameCommand}, {"remove", removeCommand},

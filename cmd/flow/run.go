@@ -22,20 +22,25 @@ func runCommand(a *app) *cobra.Command {
 	var dryRun bool
 	var cmd *cobra.Command
 	cmd = &cobra.Command{
-		Use:   "run",
+		Use:   "run [STEP...]",
 		Short: "Work through the plan unattended",
 		Long: `Work through the plan until every requirement is met, every step is settled and every check passes again.
 
 A step with a command runs in this checkout. Any other goes to the implementer role, in a
 workspace of its own, and is merged once its checks pass and the reviewer role approves.
-However a run ends, the next one carries on from there.`,
+With steps or --label, it does only those and what they need. However a run ends,
+the next one carries on from there.`,
 		Example: `  flow run --dry-run
   flow run --jobs 4 --wait
   flow run --branch night
+  flow run search --label ui
   flow run --input 'topic="search"'`,
-		Args:              takes(0, 0),
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, _ []string) (*view, error) {
+		Args:              takes(0, -1),
+		ValidArgsFunction: a.complete(stepIDs),
+		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, args []string) (*view, error) {
+			if opts.Steps = args; opts.Label == "" && cmd.Flags().Changed("label") {
+				return nil, usage("give a label that a step has", "{--label} cannot be empty")
+			}
 			if opts.Jobs < 1 {
 				return nil, usage("give a number from 1 up", "{--jobs} cannot be %d", opts.Jobs)
 			}
@@ -57,22 +62,31 @@ However a run ends, the next one carries on from there.`,
 				rehearsal, err := p.Rehearse(ctx, opts)
 				return show(rehearsal, printRehearsal), err
 			}
-			progress := a.followRun()
-			opts.Events = progress.event
-			outcome, err := p.Run(ctx, opts)
-			progress.close()
-			return show(outcome, printOutcome), err
+			return outcomeView(a.showRun(ctx, p, opts))
 		}),
 	}
 	cmd.Flags().IntVarP(&opts.Jobs, "jobs", "j", 1, "work on up to this `many` steps at once")
 	cmd.Flags().BoolVar(&opts.Wait, "wait", false, "stay up for answers and approvals")
 	cmd.Flags().StringVar(&opts.Branch, "branch", "", "work on the branch of this `name`, and leave the checkout alone")
+	cmd.Flags().StringVar(&opts.Label, "label", "", "do only the steps with this `label`, and what they need")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the order and the briefs, and start nothing")
 	cmd.Flags().StringArrayVar(&inputs, "input", nil, "give an input step its value, as `ID=JSON`")
 	return cmd
 }
 
-func printOutcome(p *terminal.Printer, o *flow.Outcome) {
+// showRun shows a run as it goes.
+func (a *app) showRun(ctx context.Context, p *flow.Engine, opts flow.WorkOptions) (*flow.Outcome, error) {
+	progress := a.followRun()
+	defer progress.close()
+	opts.Events = progress.event
+	return p.Run(ctx, opts)
+}
+
+func outcomeView(o *flow.Outcome, err error) (*view, error) {
+	return show(o, func(p *terminal.Printer, o *flow.Outcome) { printOutcome(p, o, err == nil) }), err
+}
+
+func printOutcome(p *terminal.Printer, o *flow.Outcome, didItsPart bool) {
 	const most = 20
 	p.Line("")
 	var rows [][]any
@@ -92,6 +106,8 @@ func printOutcome(p *terminal.Printer, o *flow.Outcome) {
 	verdict := terminal.Yellow.Of("not finished:")
 	if o.Finished {
 		verdict = terminal.Green.Of("finished:")
+	} else if didItsPart {
+		verdict = terminal.Green.Of("done as asked:")
 	}
 	p.Line("%s %s done in this run, in %s", verdict, plural(len(o.Done), "step"), costText(o.Cost))
 }
@@ -119,7 +135,10 @@ func printRehearsal(p *terminal.Printer, r *flow.Rehearsal) {
 	for _, note := range r.Notes {
 		p.Line("%s", note)
 	}
-	if len(r.Steps) == 0 {
+	for _, cause := range r.Causes {
+		p.Line("the planner is needed, since %s", cause)
+	}
+	if len(r.Steps) == 0 && len(r.Causes) == 0 {
 		p.Line("no step is left; a run would only verify")
 	}
 	var rows [][]any

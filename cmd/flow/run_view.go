@@ -61,7 +61,7 @@ func (v *progress) close() {
 func (v *progress) event(e flow.Event) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	at := slices.IndexFunc(v.active, func(other flow.Event) bool { return other.Step == e.Step })
+	at := slices.IndexFunc(v.active, func(other flow.Event) bool { return subjectOf(other) == subjectOf(e) })
 	lasting := true
 	switch e.Kind {
 	case "spent":
@@ -69,18 +69,18 @@ func (v *progress) event(e flow.Event) {
 		return
 	case "started", "ended":
 		return
-	case "finished", "blocked", "stopped", "reopened":
+	case "finished", "blocked", "stopped", "reopened", "planned", "accepted", "rejected":
 		if at >= 0 {
 			v.active = slices.Delete(v.active, at, at+1)
 		}
 		if e.Kind == "finished" {
 			v.done++
 		}
-	case "note", "flaky", "outside", "delivery", "waiting", "verifying":
+	case "note", "flaky", "outside", "delivery", "waiting", "verifying", "replanned":
 	default:
 		if lasting = e.Kind == "returned" || e.Kind == "retrying"; at >= 0 {
 			v.active[at] = e
-		} else if e.Step != "" {
+		} else if e.Step != "" || e.Kind != "retrying" {
 			v.active = append(v.active, e)
 		}
 	}
@@ -89,6 +89,14 @@ func (v *progress) event(e flow.Event) {
 		printEvent(v.printer, e)
 	}
 	v.draw()
+}
+
+// subjectOf is the step, or else the planner or the judge.
+func subjectOf(e flow.Event) string {
+	if e.Step == "" {
+		return "role/" + e.Role
+	}
+	return e.Step
 }
 
 func printEvent(p *terminal.Printer, e flow.Event) {

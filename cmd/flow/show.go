@@ -10,6 +10,7 @@ import (
 
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/plan"
 )
 
 func showCommand(a *app) *cobra.Command {
@@ -76,6 +77,21 @@ func (a *app) printShown(p *terminal.Printer, s *flow.Shown) {
 		}
 		p.Line("%s%s %s: %s%s", indent, terminal.Bold.Of(t.ID), terminal.State(cmp.Or(t.State, t.Kind)), headline(t.Text), terminal.Dim.Of(after))
 	}
+	for _, t := range s.Trace {
+		if v := t.Verdict; v != nil {
+			p.Line("\n%s %s by %s at %s", terminal.Bold.Of(t.ID), terminal.State(verdictWord(v)), who(v.Author, v.Agent), v.Time)
+			if p.Block("  ", v.Text); v.Source != "" {
+				p.Line("  %s %s", terminal.Dim.Of("files:"), v.Source)
+			}
+		}
+	}
+}
+
+func verdictWord(v *plan.Entry) string {
+	if v.Rejects != "" {
+		return plan.Rejected
+	}
+	return plan.Accepted
 }
 
 func printStep(p *terminal.Printer, step *flow.StepDetail) {

@@ -135,6 +135,14 @@ func gradeText(grade plan.Grade, testsChanged bool) string {
 	return string(grade)
 }
 
+// requirementWord is the state, or the verdict where that says more.
+func requirementWord(r plan.Requirement) string {
+	if r.Verdict == "" && r.State == "open" && r.ReadyToJudge() {
+		return "to judge"
+	}
+	return cmp.Or(r.Verdict, r.State)
+}
+
 func printRequirements(p *terminal.Printer, requirements []plan.Requirement) {
 	var rows [][]any
 	for _, r := range requirements {
@@ -142,7 +150,7 @@ func printRequirements(p *terminal.Printer, requirements []plan.Requirement) {
 		if len(r.Steps)+r.Archived > 0 {
 			progress = fmt.Sprintf("%d/%d", r.Archived+r.Done, r.Archived+r.Done+r.Open)
 		}
-		rows = append(rows, []any{terminal.State(r.State), r.ID, progress, headline(r.Text), terminal.Dim.Of(r.Evidence)})
+		rows = append(rows, []any{terminal.State(requirementWord(r)), r.ID, progress, headline(r.Text), terminal.Dim.Of(r.Evidence)})
 	}
 	if rows != nil {
 		p.Line("")

@@ -66,6 +66,8 @@ type Origin struct {
 	TrustProofs bool
 	// TrustPerson takes entries that are signed by a person as that person's.
 	TrustPerson bool
+	// TrustVerdicts takes an agent's verdicts as those of a judge that a run started.
+	TrustVerdicts bool
 }
 
 // Compare returns what changes in the graph from before to after, strictest first.

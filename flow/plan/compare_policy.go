@@ -34,6 +34,7 @@ func (p Policy) settings() [][2]string {
 		{"tests", strings.Join(p.Tests, ", ")}, {"evidence", string(p.Evidence)},
 		{"extends", p.Extends}, {"claims.remote", p.Remote}, {"run.setup", p.Run.Setup}, {"run.notify", p.Run.Notify},
 		{"run.sandbox", p.Run.Sandbox}, {"run.wrap", p.Run.Wrap}, {"run.deliver", p.Run.Deliver},
+		{"run.planner", p.Run.Planner}, {"run.judge", p.Run.Judge},
 		{"budget.step", p.Run.StepBudget.describe()}, {"budget.run", p.Run.RunBudget.describe()},
 	}
 }

@@ -26,6 +26,7 @@ const (
 	Result      EntryKind = "result"
 	Retraction  EntryKind = "retraction"
 	Restoration EntryKind = "restoration"
+	Verdict     EntryKind = "verdict"
 )
 
 // An Entry is a heading, a quote and an optional closing line, appended to PROGRESS.md and never changed:
@@ -46,7 +47,13 @@ type Entry struct {
 	// Source says where a fact can be checked.
 	Source string `json:"source,omitempty"`
 	// Was is the step's former id, in the entry that records a rename.
-	Was  string `json:"was,omitempty"`
+	Was string `json:"was,omitempty"`
+	// A verdict Accepts or Rejects a requirement. For is the [States.Subject] that was judged, and Commit the code.
+	Accepts string `json:"accepts,omitempty"`
+	Rejects string `json:"rejects,omitempty"`
+	For     string `json:"for,omitempty"`
+	Commit  string `json:"commit,omitempty"`
+
 	Text string `json:"text"`
 	File string `json:"file"`
 	Line int    `json:"line"`
@@ -61,7 +68,7 @@ const (
 
 // Known reports whether k is one of the kinds above.
 func (k EntryKind) Known() bool {
-	return slices.Contains([]EntryKind{Note, Decision, Fact, Question, Answer, Result, Retraction, Restoration}, k)
+	return slices.Contains([]EntryKind{Note, Decision, Fact, Question, Answer, Result, Retraction, Restoration, Verdict}, k)
 }
 
 func (k EntryKind) verb() string {
@@ -83,7 +90,8 @@ func (e Entry) Markdown() string {
 		who = "agent"
 	}
 	head := "### " + e.ID + fieldSeparator + string(e.Kind) + fieldSeparator + e.Time
-	for _, field := range [][2]string{{who, e.Author}, {"step", e.Step}, {e.Kind.verb(), e.Ref}, {"source", e.Source}, {"was", e.Was}} {
+	for _, field := range [][2]string{{who, e.Author}, {"step", e.Step}, {e.Kind.verb(), e.Ref}, {"source", e.Source}, {"was", e.Was},
+		{"accepts", e.Accepts}, {"rejects", e.Rejects}, {"for", e.For}, {"commit", e.Commit}} {
 		if field[1] != "" {
 			head += fieldSeparator + field[0] + " " + escapeField(field[1])
 		}
@@ -192,6 +200,14 @@ func parseEntryHead(head string) (e Entry, problem string) {
 			e.Source = value
 		case "was":
 			e.Was = normalID(value)
+		case "accepts":
+			e.Accepts = value
+		case "rejects":
+			e.Rejects = value
+		case "for":
+			e.For = value
+		case "commit":
+			e.Commit = value
 		case e.Kind.verb():
 			e.Ref = value
 		}

@@ -90,6 +90,7 @@ func (p *Plan) indexEntries() {
 		slices.SortStableFunc(p.Memos, func(a, b *Memo) int { return strings.Compare(a.Time, b.Time) })
 	}
 	p.findEntryCycles()
+	p.indexVerdicts()
 }
 
 func (p *Plan) followRenames() {

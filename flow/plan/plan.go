@@ -24,6 +24,7 @@ type Plan struct {
 	roles     map[Role]*File
 	items     map[string]*Item
 	memos     map[string]*Memo
+	verdicts  map[string][]*Memo // by requirement
 	problems  problemList
 
 	ancestors      []ancestor // the nearest first

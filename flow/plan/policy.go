@@ -114,7 +114,7 @@ func (r *reader) policy() {
 		case "claims":
 			r.claims(p, field)
 		case "run":
-			r.runConfig(&p.Run, field)
+			r.runConfig(p, field)
 		case "budget":
 			r.budgets(&p.Run, field)
 		case "roles":

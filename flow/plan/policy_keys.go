@@ -37,6 +37,9 @@ func policyKeys() []Key {
 		}},
 		{Name: "run", Help: "How `flow run` works.", Keys: []Key{
 			{Name: "rounds", Help: "How many times a step goes to its implementer before a person is asked.", Type: amountType},
+			{Name: "planner", Help: "The role that adds steps when a requirement has none, a step is stuck, or the judge has rejected the result.", Type: textType, RefersTo: aRole},
+			{Name: "judge", Help: "The role that uses the product, and accepts or rejects each requirement.", Type: textType, RefersTo: aRole},
+			{Name: "replans", Help: "How many turns the planner gets for one cause before a person is asked. The default is 5.", Type: amountType},
 			{Name: "setup", Help: "A command that makes a fresh worktree ready for work.", Type: textType},
 			{Name: "notify", Help: "A command to run when the run has finished, or needs a person.", Type: textType},
 			{Name: "deliver", Help: "A command for the end of a run, such as one that opens a pull request. FLOW_REPORT names the report.", Type: textType},

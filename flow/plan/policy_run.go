@@ -16,6 +16,9 @@ import (
 type RunConfig struct {
 	// Rounds is how many times a step goes to its implementer before a person is asked.
 	Rounds int
+	// Planner and Judge are names of roles, or "". Replans is how many turns the planner gets for one cause.
+	Planner, Judge string
+	Replans        int
 	// Setup is a command that makes a fresh worktree ready for work.
 	Setup string
 	// Notify is a command to run when the run has finished, or needs a person.
@@ -76,14 +79,40 @@ func (r *reader) claims(p *Policy, field markdown.Field) {
 	}
 }
 
-func (r *reader) runConfig(c *RunConfig, field markdown.Field) {
-	if v := field.Value; r.section(field, "run: {rounds: 3}") {
-		r.onlyKeys("run", v, "rounds", "setup", "notify", "deliver", "silence", "backoff", "sandbox", "wrap")
+func (r *reader) runConfig(p *Policy, field markdown.Field) {
+	if c, v := &p.Run, field.Value; r.section(field, "run: {rounds: 3}") {
+		r.onlyKeys("run", v, "rounds", "setup", "notify", "deliver", "silence", "backoff", "sandbox", "wrap", "planner", "judge", "replans")
+		c.Planner, c.Judge, c.Replans = r.optionalRole(p, "planner", v.Get("planner")), r.optionalRole(p, "judge", v.Get("judge")), r.replans(v.Get("replans"))
 		c.Rounds, c.Setup, c.Notify = r.amount("rounds", v.Get("rounds")), r.text("setup", v.Get("setup")), r.text("notify", v.Get("notify"))
 		c.Deliver = r.optionalCommand("deliver", v.Get("deliver"), "write a command, such as ./tools/open-pull-request")
 		c.Silence, c.Backoff = r.duration("silence", v.Get("silence")), r.duration("backoff", v.Get("backoff"))
 		c.Sandbox, c.Wrap = r.sandbox(v.Get("sandbox")), r.optionalCommand("wrap", v.Get("wrap"), "write the start of a command, such as ./tools/in-container")
 	}
+}
+
+// optionalRole reads the name of a role, and only warns of any other value.
+func (r *reader) optionalRole(p *Policy, key string, v *markdown.Value) string {
+	if v == nil || v.Kind == markdown.Null {
+		return ""
+	}
+	if role := p.Role(v.Text); role != nil {
+		return role.Name
+	}
+	r.problems.add(Warning, "unknown-role", r.file.Path, r.pos(v.Span), "give the name of a role that is defined under roles", "this is not a role, so the run has no %s", key)
+	r.problems.suggest(p.NearestRole(v.Text))
+	return ""
+}
+
+func (r *reader) replans(v *markdown.Value) int {
+	if v == nil || v.Kind == markdown.Null {
+		return 0
+	}
+	n, err := strconv.Atoi(v.Text)
+	if err != nil || n < 1 {
+		r.problems.add(Warning, "bad-value", r.file.Path, r.pos(v.Span), "write a whole number above 0, such as 5", "flow cannot use this value of replans, so it has no effect")
+		return 0
+	}
+	return n
 }
 
 func (r *reader) sandbox(v *markdown.Value) string {

@@ -14,6 +14,9 @@ type Requirement struct {
 	Archived int `json:"archived,omitempty"`
 	// Evidence is the grade of the weakest of those that are done.
 	Evidence Grade `json:"evidence,omitempty"`
+	// Verdict is [Accepted] or [Rejected] once the requirement has been judged as it is now, and Reason says why.
+	Verdict string `json:"verdict,omitempty"`
+	Reason  string `json:"reason,omitempty"`
 }
 
 // Requirements returns the progress of each requirement, in the order of GOAL.md.
@@ -54,5 +57,6 @@ func (st *States) Requirements() []Requirement {
 			r.State = "unserved"
 		}
 	}
+	st.applyVerdicts(all)
 	return all
 }

@@ -46,10 +46,13 @@ func (p *Plan) validate() {
 		}
 	}
 	if words := p.Items(VoiceFile); len(words) > 0 {
-		claimants := p.Claimants()
+		claimants, severity := p.Claimants(), Error
+		if p.Policy().Run.Planner != "" { // its next turn takes them up
+			severity = Warning
+		}
 		for _, v := range words {
 			if claimants[v.ID] == nil {
-				p.problems.add(Error, "unclaimed-words", p.Document(VoiceFile).Path, v.At,
+				p.problems.add(severity, "unclaimed-words", p.Document(VoiceFile).Path, v.At,
 					phrase.Of("mention %[1]s in a requirement in GOAL.md, or record why not: {flow note --kind decision '%[1]s is not a requirement: …'}", v.ID),
 					"no requirement or decision has claimed %s", v.ID)
 			}

@@ -17,9 +17,14 @@ func claude() Driver {
 			Env: []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_SAFE_MODE=1"}, Isolated: true,
 		},
 		Worker: func(at Workplace) Launch {
+			allowed := "Bash,PowerShell,mcp__flow"
+			if at.UsesProduct {
+				// Its screenshots are outside its folder. The servers are the usual test browsers, and not the one that the user is signed in to.
+				allowed += ",Read,mcp__playwright,mcp__plugin_playwright_playwright,mcp__chrome-devtools"
+			}
 			// Work in a worktree of its own making would never be merged.
 			l := Launch{
-				Line:        line + ` --include-partial-messages --permission-mode acceptEdits --allowedTools Bash,PowerShell,mcp__flow --disallowedTools EnterWorktree`,
+				Line:        line + ` --include-partial-messages --permission-mode acceptEdits --allowedTools ` + allowed + ` --disallowedTools EnterWorktree`,
 				NoisePrefix: `{"type":"stream_event"`,
 			}
 			// This matters only if the user has its sandbox on. With --add-dir, its edit tools would reach the user's checkout.

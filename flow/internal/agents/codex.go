@@ -38,6 +38,9 @@ func codexWorker(at Workplace) Launch {
 	}
 	settings = append(settings, "mcp_servers.flow.command=flow", "mcp_servers.flow.args=['mcp']",
 		"mcp_servers.flow.env_vars=["+strings.Join(names, ",")+"]", "mcp_servers.flow.default_tools_approval_mode=approve")
+	if at.UsesProduct { // without this it cannot listen on a port, even of its own machine
+		settings = append(settings, "sandbox_workspace_write.network_access=true")
+	}
 	return Launch{
 		Line: `codex exec --json --sandbox workspace-write --skip-git-repo-check -c approval_policy=never`,
 		Args: append(repeatFlag("--config", settings), repeatFlag("--add-dir", at.Writable)...),

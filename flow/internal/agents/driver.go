@@ -15,6 +15,8 @@ type Workplace struct {
 	Env []string
 	// Writable are the folders, besides the one that it starts in, that its sandbox must let it write.
 	Writable []string
+	// UsesProduct is set for a judge, who must be able to start the product and look at it.
+	UsesProduct bool
 }
 
 // A Launch is one way to start an agent. The prompt goes on standard input, and a role's model is added as --model.

@@ -27,6 +27,8 @@ type Event struct {
 	// implementer, "finished", "blocked", "reopened" or "stopped". "spent" carries a Cost, and "note" only a Text.
 	// "flaky" tells of a check that passed when it was run again, and "outside" of commits that the run did not make.
 	// "delivery" says what came of the policy's deliver command.
+	// With a Role and no Step, the planner is "planning" or has "planned", and the judge is "judging" or has "accepted" or
+	// "rejected" a requirement. "replanned" gives a step new rounds.
 	Kind  string `json:"kind"`
 	Step  string `json:"step,omitempty"`
 	Round int    `json:"round,omitempty"`
@@ -46,7 +48,7 @@ type Account struct {
 	Plan   string `json:"plan,omitempty"`
 	// Since is set if the account is narrowed to what came after that time: its events, costs, news, weak finishes and doubts.
 	Since time.Time `json:"since,omitzero"`
-	// Running is set while a run is at work, and Active is then the latest event of each step under way.
+	// Running is set while a run is at work, and Active is then the latest event of each step under way, and of the planner and the judge.
 	Running bool    `json:"running"`
 	Active  []Event `json:"active"`
 	// Events are the newest, oldest first. Spending is every "spent" event, thinned by merging neighbours if there are very many.
@@ -116,6 +118,9 @@ type RoleAccount struct {
 type RequirementAccount struct {
 	ID    string `json:"id"`
 	State string `json:"state"`
+	// Verdict and Reason are as in [plan.Requirement].
+	Verdict string `json:"verdict,omitempty"`
+	Reason  string `json:"reason,omitempty"`
 	// Steps is how many steps serve it, and Delivered how many of those are done.
 	Steps       int  `json:"steps"`
 	Delivered   int  `json:"delivered"`

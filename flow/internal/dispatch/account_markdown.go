@@ -48,7 +48,11 @@ func (a *Account) Markdown() string {
 	m.list("Decided by agents", lines(a.Decisions, remarkLine))
 	m.list("Follow-ups", lines(a.FollowUps, remarkLine))
 	m.list("Requirements", lines(a.Requirements, func(r RequirementAccount) string {
-		return fmt.Sprintf("%s is %s, with %d of %s done", literal(r.ID), r.State, r.Delivered, words.Plural(r.Steps, "step"))
+		line := fmt.Sprintf("%s is %s, with %d of %s done", literal(r.ID), r.State, r.Delivered, words.Plural(r.Steps, "step"))
+		if r.Verdict != "" {
+			line += ". It was " + r.Verdict + ": " + literal(r.Reason)
+		}
+		return line
 	}))
 	m.list("Next", lines(a.Next, literal))
 	if len(a.Events) > 0 {

@@ -91,25 +91,28 @@ func (a *Account) recount(records []journal.Record) {
 	active := map[string]Event{}
 	var spending []journal.Record
 	for _, r := range records {
-		switch r.Kind {
+		switch key := cmp.Or(r.Step, "role/"+r.Role); r.Kind {
 		case journal.Spent:
 			spending = append(spending, r)
 			continue
 		case journal.Element, journal.Calling, journal.HandedOver:
 			continue
-		case journal.Note, journal.Flaky, journal.Outside, journal.Delivery:
+		case journal.Note, journal.Flaky, journal.Outside, journal.Delivery, journal.Replanned:
 		case journal.Started, journal.Ended:
 			clear(active)
-		case journal.Finished, journal.Blocked, journal.Stopped, journal.Reopened:
-			delete(active, r.Step)
+		case journal.Finished, journal.Blocked, journal.Stopped, journal.Reopened, journal.Planned, journal.Accepted, journal.Rejected:
+			delete(active, key)
 		default:
-			active[r.Step] = eventOf(r)
+			// The reviewer of a draft has no step, and no event that says when it is done.
+			if r.Step != "" || r.Kind == journal.Planning || r.Kind == journal.Judging {
+				active[key] = eventOf(r)
+			}
 		}
 		a.Events = append(a.Events, eventOf(r))
 	}
 	a.Events = a.Events[max(len(a.Events)-newestEvents, 0):]
 	for _, id := range slices.Sorted(maps.Keys(active)) {
-		if a.Running && id != "" {
+		if a.Running {
 			a.Active = append(a.Active, active[id])
 		}
 	}
@@ -238,8 +241,8 @@ func (a *Account) balance(p *plan.Plan, states *plan.States, records, counted []
 		}
 	}
 	for _, r := range states.Requirements() {
-		if len(r.Steps) > 0 || !r.MustNot {
-			account := RequirementAccount{ID: r.ID, State: r.State, Steps: len(r.Steps), Delivered: r.Done}
+		if len(r.Steps) > 0 || !r.MustNot || r.Verdict != "" {
+			account := RequirementAccount{ID: r.ID, State: r.State, Verdict: r.Verdict, Reason: r.Reason, Steps: len(r.Steps), Delivered: r.Done}
 			account.Cost, account.Undelivered = sum(r.Steps)
 			a.Requirements = append(a.Requirements, account)
 		}

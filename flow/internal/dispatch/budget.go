@@ -41,6 +41,9 @@ func (m *meter) count(u role.Usage, more journal.Tally) {
 		more.USD = max(*u.USD-m.counted.USD, 0)
 	}
 	m.counted = m.counted.Plus(more)
+	if m.turnTally != nil {
+		*m.turnTally = m.turnTally.Plus(more)
+	}
 	m.spend(m.step, m.role, more)
 }
 
@@ -163,10 +166,18 @@ func (r *run) runBudget(lasted time.Duration) error {
 }
 
 func (t *task) stepBudget() error {
-	if what := exceeded(t.policy.Load().Run.StepBudget, t.progress().Spent); what != "" {
+	if what := exceeded(t.policy.Load().Run.StepBudget, t.spent()); what != "" {
 		return t.overBudget(what)
 	}
 	return nil
+}
+
+// spent is what counts against the budget for a step. Each turn of the planner or the judge has such a budget too.
+func (t *task) spent() journal.Tally {
+	if t.turnTally != nil {
+		return *t.turnTally
+	}
+	return t.progress().Spent
 }
 
 func (t *task) overBudget(what string) error {
@@ -179,5 +190,5 @@ func (t *task) withinStepTime(ctx context.Context) (context.Context, context.Can
 	if limit == 0 {
 		return context.WithCancel(ctx)
 	}
-	return context.WithTimeoutCause(ctx, limit-time.Duration(t.progress().Spent.Seconds*float64(time.Second)), t.overBudget(limit.String()))
+	return context.WithTimeoutCause(ctx, limit-time.Duration(t.spent().Seconds*float64(time.Second)), t.overBudget(limit.String()))
 }

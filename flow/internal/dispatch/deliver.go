@@ -57,7 +57,7 @@ func (l *loop) deliverCommand(ctx context.Context) (line string, err error) {
 
 // runDeliver returns the path of the command's log.
 func (l *loop) runDeliver(ctx context.Context, line string, ending error) (string, error) {
-	event, text := describeEnding(ending)
+	event, text := l.describeEnding(ending)
 	report, err := l.writeReport(ctx, text)
 	if err != nil {
 		return "", err

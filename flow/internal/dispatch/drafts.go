@@ -3,10 +3,12 @@ package dispatch
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -16,6 +18,8 @@ func draftKey(id string) string { return "draft/" + id }
 func (l *loop) draftTasks(drafts []engine.OpenDraft, policy plan.Policy) (tasks []*task) {
 	for _, draft := range drafts {
 		ours := slices.ContainsFunc(draft.Authors, func(a engine.Actor) bool { return a.Agent && (a.Name == engine.RunName || policy.Role(a.Name) != nil) })
+		// The planner's become one draft when its turn ends.
+		ours = ours && (l.running[plannerKey] == nil || !strings.EqualFold(draft.Authors[0].Name, policy.Run.Planner))
 		if !ours || draft.Invalid || l.running[draftKey(draft.ID)] != nil || len(l.running)+len(tasks) >= l.opts.Jobs {
 			continue
 		}
@@ -40,7 +44,7 @@ func (t *task) reviewOrCommit(ctx context.Context) {
 		t.record(journal.Record{Kind: journal.Note, Text: err.Error()})
 		return
 	}
-	t.record(journal.Record{Kind: journal.Note, Text: "draft " + d.ID + " is committed: " + d.Message})
+	t.record(journal.Record{Kind: journal.Note, Text: "draft " + d.ID + " is committed: " + words.Summary(d.Message)})
 	for _, e := range d.Effects {
 		if e.Finishes {
 			t.record(journal.Record{Kind: journal.Finished, Step: e.Step})

@@ -24,6 +24,8 @@ func takeLock(ctx context.Context, e *engine.Engine) (*flock.Flock, error) {
 	defer cancel()
 	if _, err = lock.TryLockContext(patience, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		return nil, fault.New(fault.Conflict, fault.Running, "`{flow report}` shows what it is doing; for more steps at once, stop it and give {--jobs}", "another `{flow run}` is at work on this plan")
+	} else if err == nil {
+		_ = os.Remove(e.RunPath(stopFile)) // it was for an earlier run
 	}
 	return lock, err
 }

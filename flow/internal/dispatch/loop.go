@@ -43,10 +43,23 @@ type loop struct {
 	starts, reopened map[string]int
 	// tried are the versions of drafts that the run has acted on, and told what a person has been notified of.
 	tried, told map[string]bool
-	// settled is when the checkout was last seen with no git command of the user's under way.
-	settled time.Time
+	// calm is when the checkout was last seen with no git command of the user's under way.
+	calm time.Time
 	// roleNames are as the roles were last told.
 	roleNames []string
+	// chosen are the steps that the run is for, and scope is those with all that they need. Both are nil in a run for the whole plan.
+	chosen []string
+	scope  map[string]bool
+	// verified is the plan that last passed every check, until more work is done. waited is set if the run has waited since.
+	verified *plan.Plan
+	waited   bool
+
+	// finishedSteps counts the steps that the run has finished, and judgedAt says when it last had each requirement judged.
+	finishedSteps int
+	judgedAt      map[string]moment
+	// compared says whether the code differs between two commits, and fates what became of the planner's closed drafts.
+	compared map[[2]string]bool
+	fates    map[string]engine.DraftFate
 }
 
 func newLoop(e *engine.Engine, opts WorkOptions) *loop {
@@ -57,14 +70,14 @@ func newLoop(e *engine.Engine, opts WorkOptions) *loop {
 	r.agent = r.plain.As(engine.Actor{Name: engine.RunName, Agent: true})
 	r.policy.Store(&plan.Policy{})
 	return &loop{run: r, recent: recent, running: map[string]*task{}, ended: make(chan *task), setAside: map[string]setAside{},
-		starts: map[string]int{}, reopened: map[string]int{}, tried: map[string]bool{}, told: map[string]bool{}}
+		starts: map[string]int{}, reopened: map[string]int{}, tried: map[string]bool{}, told: map[string]bool{},
+		judgedAt: map[string]moment{}, compared: map[[2]string]bool{}, fates: map[string]engine.DraftFate{}}
 }
 
 // dispatch hands out tasks until the plan is finished, or nothing more can be done.
 func (l *loop) dispatch(ctx context.Context) error {
 	began, waitedFor := time.Now(), ""
 	_, lasted := l.journal.Run()
-	var verified *plan.Plan // passed every check, with a requirement unmet
 	for pause := shortestPause; ; pause = min(pause*5/4, longestPause) {
 		if err := l.keepLock(ctx); err != nil {
 			return err
@@ -89,14 +102,22 @@ func (l *loop) dispatch(ctx context.Context) error {
 			t.cancel(why)
 		}
 		called := l.call(v.calls)
-		if len(l.running)+len(v.tasks) == 0 && v.settled && (len(v.unmet) == 0 || verified == nil || !sameDemands(verified, v.plan)) {
-			again, err := l.verifyAll(ctx, v)
-			if err != nil || !again && len(v.unmet) == 0 {
+		if v.chores != nil {
+			if err := v.chores[0](ctx); err != nil {
 				return err
-			} else if !again {
-				verified = v.plan
 			}
 			continue
+		}
+		if l.askedToStop() {
+			if v.tasks = nil; len(l.running) == 0 {
+				return stoppedError()
+			}
+		} else if len(l.running)+len(v.tasks) == 0 {
+			if over, again, err := l.whenIdle(ctx, v); over || err != nil {
+				return err
+			} else if again {
+				continue
+			}
 		}
 		if err := l.runBudget(lasted + time.Since(began)); err != nil {
 			return err
@@ -112,6 +133,7 @@ func (l *loop) dispatch(ctx context.Context) error {
 		case (!l.opts.Wait || l.gaveUp(v)) && !v.awaited:
 			return l.stuck(v)
 		default:
+			l.waited = true
 			if why := l.stuck(v).Error(); why != waitedFor {
 				l.record(journal.Record{Kind: "waiting", Text: why})
 				if waitedFor = why; !called && v.idle != "wait" && v.broken == nil {
@@ -132,16 +154,37 @@ func (l *loop) dispatch(ctx context.Context) error {
 	}
 }
 
+// whenIdle is for a run with nothing under way and nothing to start. Once no step is left, it verifies the plan,
+// and then gives the survey the judge's last turn to start. again asks for a new survey.
+func (l *loop) whenIdle(ctx context.Context, v *survey) (over, again bool, err error) {
+	switch {
+	case l.scope != nil || l.opts.OnlyPlan:
+		return l.hasDoneItsPart(v), false, nil
+	case !v.settled:
+	case l.verified == nil || !sameDemands(l.verified, v.plan) || l.waited && (v.goalMet() || v.lastJudging != nil):
+		changed, err := l.verifyAll(ctx, v)
+		if l.verified, l.waited = nil, false; !changed {
+			l.verified = v.plan
+		}
+		return false, true, err
+	case v.lastJudging != nil:
+		v.tasks = append(v.tasks, v.lastJudging)
+	default:
+		return v.goalMet(), false, nil
+	}
+	return false, false, nil
+}
+
 // mayBeHalfChanged reports whether a survey would stop a task or end the run while the user's git is at work.
 // A rebase or a stash shows old versions of the plan on its way, so the run gives it a moment and looks again.
 func (l *loop) mayBeHalfChanged(s *survey) bool {
 	const patience = 3 * time.Second
 	decisive := len(s.outdated) > 0 || len(l.running)+len(s.tasks) == 0
-	if l.pool == nil || !decisive || !s.busy && !l.checkout.Repo.UserAtWork() || l.settled.IsZero() {
-		l.settled = time.Now()
+	if l.pool == nil || !decisive || !s.busy && !l.checkout.Repo.UserAtWork() || l.calm.IsZero() {
+		l.calm = time.Now()
 		return false
 	}
-	return time.Since(l.settled) < patience
+	return time.Since(l.calm) < patience
 }
 
 // noteBranch is called before any role starts, and writes only when the roles have changed.
@@ -187,8 +230,12 @@ func (l *loop) start(ctx context.Context, t *task) {
 func (l *loop) collect(t *task) {
 	delete(l.running, t.key)
 	delete(l.setAside, t.key)
+	for _, id := range t.gotVerdicts {
+		l.judgedAt[id] = t.moment
+	}
 	switch {
 	case t.finished:
+		l.finishedSteps, l.verified = l.finishedSteps+1, nil
 		delete(l.starts, t.key)
 	case t.err != nil:
 		l.setAside[t.key] = setAside{t.err, t.job}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/flow/flow/flow/internal/checks"
+	"github.com/flow/flow/flow/internal/dispatch/replan"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
@@ -17,6 +18,8 @@ type Rehearsal struct {
 	Revision string `json:"revision"`
 	// Notes say where the run would work and push, what it would run at its end, and which steps lack a check that they need.
 	Notes []string `json:"notes,omitempty"`
+	// Causes are why the planner is needed now.
+	Causes []string `json:"causes,omitempty"`
 	// Steps are in an order that one job could take. A gate may yet skip some, and a loop repeat some.
 	Steps []Rehearsed `json:"steps"`
 }
@@ -61,10 +64,18 @@ func (l *loop) rehearse(ctx context.Context) (*Rehearsal, error) {
 			return err
 		}
 		r = &Rehearsal{Revision: v.Revision, Steps: []Rehearsed{}}
+		if policy.Run.Planner != "" && l.scope == nil {
+			for _, c := range replan.Read(v.Plan, v.Fate).Causes(states, states.Requirements()) {
+				r.Causes = append(r.Causes, c.Describe())
+			}
+		}
 		briefs := 0
 		for _, step := range inOrder(v.Plan, states) {
 			if err := ctx.Err(); err != nil {
 				return err
+			}
+			if !l.takesOn(step.ID) {
+				continue
 			}
 			out := Rehearsed{ID: step.ID, Title: step.Title, State: states.Of(step), By: string(methodOf(step)), Command: step.Run}
 			if _, err := l.stepTask(v, caller, policy, states, step); err != nil && fault.CodeOf(err) != fault.NotReady {
@@ -75,7 +86,7 @@ func (l *loop) rehearse(ctx context.Context) (*Rehearsal, error) {
 			} else if methodOf(step) == byWorker {
 				c, _ := rolesFor(v.Plan, policy, step) // the obstacle says what is missing
 				out.Role = c.implementer.Name
-				if !step.Checked() && plan.GradeReviewed.Below(v.Plan.LeastGrade(step)) {
+				if lacksCheck(v.Plan, step) {
 					needChecks = append(needChecks, step.ID)
 				}
 				for _, config := range c.panel {
@@ -96,6 +107,9 @@ func (l *loop) rehearse(ctx context.Context) (*Rehearsal, error) {
 	}
 	if r.Notes = l.announcements(ctx); l.policy.Load().Run.Deliver != "" {
 		r.Notes = append(r.Notes, "it ends with the deliver command: "+l.policy.Load().Run.Deliver)
+	}
+	if judge := l.policy.Load().Run.Judge; judge != "" && l.scope == nil {
+		r.Notes = append(r.Notes, "the role "+judge+" must accept each requirement")
 	}
 	if needChecks != nil {
 		r.Notes = append(r.Notes, phrase.Of("it would stop to ask you about %s: a step with no check cannot have the evidence that the plan asks for; add a check, or accept a review with `{person: flow set %s evidence=reviewed}`", words.List(needChecks), needChecks[0]).String())

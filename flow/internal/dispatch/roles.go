@@ -48,7 +48,9 @@ type roles struct {
 func rolesFor(p *plan.Plan, policy plan.Policy, step *plan.Step) (c roles, err error) {
 	rules, reviewers := engine.PathOf(p, plan.RulesFile), panel.Default(policy)
 	hint := phrase.Of("write this in the front matter of %s: roles: {implementer: {agent: claude}, reviewer: {agent: claude}}", rules)
-	others := slices.DeleteFunc(slices.Clone(policy.Roles), func(r plan.RoleConfig) bool { return slices.Contains(reviewers, r.Name) })
+	others := slices.DeleteFunc(slices.Clone(policy.Roles), func(r plan.RoleConfig) bool {
+		return slices.Contains(reviewers, r.Name) || r.Name == policy.Run.Planner || r.Name == policy.Run.Judge
+	})
 	var implementer *plan.RoleConfig
 	for _, name := range []string{"implementer", "worker", "builder"} {
 		if implementer == nil {

@@ -102,22 +102,39 @@ func (t *task) mustHaveRounds() error {
 	if st.Rounds < t.rounds() {
 		return t.stepBudget()
 	}
+	if t.policy.Load().Run.Planner != "" {
+		return fault.New(fault.NotAllowed, fault.NotReady, "", "it is out of rounds, and goes to the planner")
+	}
+	return t.question(whyOutOfRounds(st)+". How should it go on? Answering allows "+words.Plural(t.rounds(), "more round")+".") + question(lastObjections(st))
+}
+
+func whyOutOfRounds(st journal.Standing) string {
 	last := st.Findings[len(st.Findings)-1]
-	why, objections := last.Text, ""
+	why := last.Text
 	if last.HandOver != nil { // its Text has only the start of a verdict
 		why, _, _ = strings.Cut(why, ": ")
-		objections = plan.HandOver{Reviews: slices.DeleteFunc(slices.Clone(last.HandOver.Reviews), func(r plan.CodeReview) bool { return r.Approve })}.Markdown()
 	}
 	text := fmt.Sprintf("Not finished after %s. The last was returned because %s", words.Plural(st.Rounds, "round"), why)
 	if last.Log != "" {
 		text += " (see " + last.Log + ")"
 	}
-	return t.question(text+". How should it go on? Answering allows "+words.Plural(t.rounds(), "more round")+".") + question(objections)
+	return text
 }
+
+// lastObjections quotes the reviewers who returned the last round, in full.
+func lastObjections(st journal.Standing) string {
+	last := st.Findings[len(st.Findings)-1]
+	if last.HandOver == nil {
+		return ""
+	}
+	return plan.HandOver{Reviews: slices.DeleteFunc(slices.Clone(last.HandOver.Reviews), func(r plan.CodeReview) bool { return r.Approve })}.Markdown()
+}
+
+func (r *run) branchOf(step string) string { return checkout.ShortRef(r.checkout.Ref(step)) }
 
 func (t *task) question(text string) question {
 	if t.work.Commit != "" {
-		text += " The work is on the branch " + checkout.ShortRef(t.checkout.Ref(t.key)) + "."
+		text += " The work is on the branch " + t.branchOf(t.key) + "."
 	}
 	return question(text)
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/internal/workspace"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
@@ -35,6 +36,12 @@ type WorkOptions struct {
 	Wait bool
 	// Branch makes the run work on that branch, made from HEAD if it is new, and leave the checkout alone.
 	Branch string
+	// Steps and Label keep the run to those steps, and what they need. It ends without an error once they are done.
+	Steps []string
+	Label string
+	// OnlyPlan has the planner bring the plan up to date with the user's words, and starts no step.
+	// A plan that git does not have yet is committed first.
+	OnlyPlan bool
 	// Inputs are the values of input steps, by id.
 	Inputs map[string]json.RawMessage
 	// Events is told what happens, by one goroutine at a time.
@@ -45,7 +52,7 @@ type WorkOptions struct {
 
 // An Outcome is how a run ended.
 type Outcome struct {
-	// Finished is set when every step is settled, every requirement is met, and every check passed again.
+	// Finished is set when every step is settled, every requirement is met, and every check passed again. A run for some steps never sets it.
 	Finished bool   `json:"finished"`
 	Revision string `json:"revision"`
 	// Done are the steps that this run finished, in order.
@@ -85,10 +92,12 @@ type run struct {
 	// remote is nil unless runs in several clones share the plan.
 	remote *share.Branch
 	// stop ends the whole run, for a cause.
-	stop   context.CancelCauseFunc
-	policy atomic.Pointer[plan.Policy]
-	logs   atomic.Int64
-	noted  sync.Map
+	stop context.CancelCauseFunc
+	// stopping is set once the run has been asked to start nothing new.
+	stopping atomic.Bool
+	policy   atomic.Pointer[plan.Policy]
+	logs     atomic.Int64
+	noted    sync.Map
 
 	mu        sync.Mutex // guards done, and the order of events
 	done      []string
@@ -109,6 +118,11 @@ func Run(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Outcome, err
 	l := newLoop(e, opts)
 	if os.Getenv(recoverVariable) != "" {
 		return nil, l.recoverLanding(ctx)
+	}
+	if opts.OnlyPlan {
+		if err := e.CommitNewPlan(ctx); err != nil {
+			return nil, err
+		}
 	}
 	if err := e.ViewRecorded(ctx, func(v *engine.View) error { return l.prepareRun(ctx, v) }); err != nil {
 		return nil, err
@@ -133,6 +147,8 @@ func (l *loop) work(caller context.Context) (*Outcome, error) {
 	ctx, l.stop = context.WithCancelCause(ctx)
 	defer l.stop(nil)
 	l.record(journal.Record{Kind: journal.Started, Branch: l.opts.Branch})
+	var watcher sync.WaitGroup
+	watcher.Go(func() { l.watchForStop(ctx) })
 	for _, text := range l.announcements(ctx) {
 		l.noteOnce(text)
 	}
@@ -143,6 +159,7 @@ func (l *loop) work(caller context.Context) (*Outcome, error) {
 		err = context.Cause(ctx)
 	}
 	l.stop(err)
+	watcher.Wait()
 	for len(l.running) > 0 {
 		l.collect(<-l.ended)
 	}
@@ -171,7 +188,10 @@ func (l *loop) prepareRun(ctx context.Context, v *engine.View) error {
 		inputs[step.ID] = value
 	}
 	l.opts.Inputs = inputs
-	var err error
+	err := l.chooseSteps(v)
+	if err != nil {
+		return err
+	}
 	if l.checkout, err = checkout.Find(ctx, v, l.agent, l.recent); err != nil {
 		return err
 	}
@@ -281,20 +301,25 @@ func (l *loop) close(caller context.Context, ending error) (*Outcome, error) {
 	if l.syncer != nil {
 		ending = l.syncer.Leave(ctx, ending)
 	}
-	out := &Outcome{Finished: ending == nil, Done: append([]string{}, l.done...), Left: []plan.Reason{}, Weak: []WeakFinish{}, Unmet: []string{}, Outputs: map[string]json.RawMessage{}}
+	out := &Outcome{Finished: ending == nil && l.scope == nil && !l.opts.OnlyPlan, Done: append([]string{}, l.done...), Left: []plan.Reason{}, Weak: []WeakFinish{}, Unmet: []string{}, Outputs: map[string]json.RawMessage{}}
 	if view, err := l.survey(ctx); err == nil {
-		out.Revision, out.Left, out.Outputs = view.revision, view.left(), view.outputs()
+		out.Revision, out.Left, out.Outputs = view.revision, l.left(view), view.outputs()
 		out.Weak, out.Unmet = weakFinishes(view.plan, out.Done), view.unmet
+		for _, id := range view.unjudged {
+			if !out.Finished && !slices.Contains(out.Unmet, id) && view.settled {
+				out.Unmet = append(out.Unmet, id)
+			}
+		}
 	}
-	if !errors.Is(ending, context.Canceled) && !l.lostLock {
+	if !errors.Is(ending, context.Canceled) && !l.lostLock && !l.opts.OnlyPlan {
 		ending = l.deliver(caller, ending)
 	}
 	interrupted := errors.Is(ending, context.Canceled)
 	if interrupted {
 		ending = fault.Because(fault.New(fault.IO, fault.Interrupted, "`{flow run}` carries on from here", "the run was stopped"), ending)
 	}
-	event, text := describeEnding(ending)
-	if !interrupted {
+	event, text := l.describeEnding(ending)
+	if !interrupted && (!l.opts.OnlyPlan || ending != nil) {
 		l.notify(event, text)
 	}
 	l.notifying.Wait()
@@ -305,9 +330,16 @@ func (l *loop) close(caller context.Context, ending error) (*Outcome, error) {
 	return out, fault.Wrap(ending)
 }
 
-func describeEnding(ending error) (event, text string) {
-	if ending != nil {
+func (l *loop) describeEnding(ending error) (event, text string) {
+	switch {
+	case ending != nil:
 		return "needs-you", ending.Error()
+	case l.opts.OnlyPlan:
+		return "done", "the planner has nothing left to do"
+	case l.scope != nil:
+		return "done", "the steps that this run was for are settled: " + words.List(l.chosen)
+	case l.policy.Load().Run.Judge != "":
+		return "finished", "every step is settled, every check passes, and every requirement is accepted"
 	}
 	return "finished", "every step is settled, and every check passes"
 }

@@ -52,7 +52,7 @@ func (l *loop) surveyShared(ctx context.Context) (*survey, error) {
 		return nil, err
 	}
 	if trouble != nil {
-		s.broken, s.tasks, s.idle, s.settled, s.awaited = cmp.Or(s.broken, fault.Wrap(trouble)), nil, "", false, mayPass
+		s.broken, s.tasks, s.idle, s.settled, s.awaited, s.chores = cmp.Or(s.broken, fault.Wrap(trouble)), nil, "", false, mayPass, nil
 		return s, nil
 	}
 	l.syncer.Offered(func(id string) bool { return slices.ContainsFunc(s.tasks, func(t *task) bool { return t.key == id }) })

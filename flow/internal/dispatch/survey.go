@@ -13,6 +13,7 @@ import (
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/lease"
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
@@ -37,8 +38,16 @@ type survey struct {
 	inReview     map[string]string
 	idle, detail string
 	// settled is set when no step is left. The plan is finished only if no requirement is unmet either.
-	settled bool
-	unmet   []string
+	settled      bool
+	unmet        []string
+	requirements []plan.Requirement
+	// unjudged are the requirements and must-nots that the judge is yet to see. lastJudging is its turn for after the last verify.
+	unjudged    []string
+	lastJudging *task
+	// held is why the planner or the judge is needed, and cannot go on.
+	held error
+	// chores are writes that are due before anything starts.
+	chores []func(context.Context) error
 	// awaited is set while another clone, or the network, will move the plan on with no person.
 	awaited bool
 	took    time.Duration
@@ -69,7 +78,8 @@ func (l *loop) survey(ctx context.Context) (*survey, error) {
 		states, claims, err := v.States(l.resumable()...)
 		s = &survey{revision: v.Revision, plan: v.Plan, states: states, engine: caller, broken: v.Errors(), obstacles: map[string]error{}}
 		if err == nil {
-			s.unmet = engine.Unmet(states.Requirements())
+			s.requirements = states.Requirements()
+			s.unmet = engine.Unmet(s.requirements)
 		}
 		// The files are then not those of the run's branch.
 		if l.pool != nil && len(policy.Roles) > 0 {
@@ -83,12 +93,14 @@ func (l *loop) survey(ctx context.Context) (*survey, error) {
 		drafts, _ := v.Drafts() // those that cannot be read stay for a person
 		s.outdated, s.calls, s.inReview = l.outdated(v, claims), l.calls(v.Plan, drafts), v.InReview()
 		s.idle, s.detail, s.settled = v.Idle(states)
+		l.findScope(v.Plan)
 		s.tasks = l.draftTasks(drafts, policy)
+		reviews, stuck := len(s.tasks), l.stuckSteps(v, states, policy)
 		for _, pick := range states.Rank() {
 			id := pick.Step.ID
 			if len(l.running)+len(s.tasks) >= l.opts.Jobs {
 				break
-			} else if l.running[id] != nil || s.inReview[id] != "" {
+			} else if l.running[id] != nil || s.inReview[id] != "" || !l.takesOn(id) || slices.Contains(stuck, id) {
 				continue
 			}
 			if t, err := l.stepTask(v, caller, policy, states, pick.Step); err != nil {
@@ -98,6 +110,9 @@ func (l *loop) survey(ctx context.Context) (*survey, error) {
 				s.tasks = append(s.tasks, t)
 			}
 		}
+		// They go before the steps, since what they find can change which steps matter.
+		s.tasks = slices.Insert(s.tasks, reviews, l.surveyGoal(ctx, v, s, policy, stuck, len(l.running)+len(s.tasks) == 0)...)
+		s.tasks = s.tasks[:min(len(s.tasks), max(l.opts.Jobs-len(l.running), 0))]
 		return nil
 	})
 	if err == nil {
@@ -160,7 +175,7 @@ func (l *loop) calls(p *plan.Plan, drafts []engine.OpenDraft) (calls []call) {
 	for _, draft := range drafts {
 		panelGaveUp := l.tried[draft.Version] && l.running[draftKey(draft.ID)] == nil
 		if draft.State == engine.DraftPending && !draft.Invalid && (draft.Class == plan.ProtectedClass || panelGaveUp || l.policy.Load().PersonOnly) {
-			calls = append(calls, call{draft.ID, "draft " + draft.ID + " needs " + draft.Awaits + ": " + draft.Message})
+			calls = append(calls, call{draft.ID, "draft " + draft.ID + " needs " + draft.Awaits + ": " + words.Summary(draft.Message)})
 			// It may hold no step up, as a filed bug does not, and then nothing else would mention it.
 			l.noteOnce(calls[len(calls)-1].text)
 		}
@@ -168,13 +183,13 @@ func (l *loop) calls(p *plan.Plan, drafts []engine.OpenDraft) (calls []call) {
 	return calls
 }
 
-// left lists the steps that are not settled, those that hold the others up first.
-func (v *survey) left() []plan.Reason {
+// left lists the steps that the run is for and that are not settled, those that hold the others up first.
+func (l *loop) left(v *survey) []plan.Reason {
 	left := []plan.Reason{}
 	for _, step := range v.plan.Steps {
 		r := plan.Reason{Step: step.ID, State: v.states.Of(step)}
 		switch {
-		case r.State.Settled() || step.Gate != "":
+		case r.State.Settled() || step.Gate != "" || l.scope != nil && !l.scope[step.ID]:
 			continue
 		case v.obstacles[step.ID] != nil:
 			r.Text = v.obstacles[step.ID].Error()
@@ -205,7 +220,7 @@ func (v *survey) outputs() map[string]json.RawMessage {
 // gaveUp reports whether a step is kept back by a failure that only another run would try again, so that waiting is in vain.
 func (l *loop) gaveUp(v *survey) bool {
 	for id, a := range l.setAside {
-		if _, held := errors.AsType[checkout.Pause](a.err); !held && errors.Is(v.obstacles[id], a.err) {
+		if !isPause(a.err) && errors.Is(v.obstacles[id], a.err) {
 			return true
 		}
 	}
@@ -217,11 +232,14 @@ func (l *loop) stuck(v *survey) error {
 	if v.broken != nil {
 		return v.broken
 	}
-	if v.settled {
-		return unmetError(v.unmet)
-	}
-	left := v.left()
-	if len(left) == 0 {
+	left := l.left(v)
+	if v.held != nil && (len(left) == 0 || l.opts.OnlyPlan) {
+		return v.held
+	} else if v.settled && l.scope == nil {
+		return unmetError(v.requirements)
+	} else if len(left) == 0 && l.scope != nil {
+		return fault.New(fault.Usage, fault.NoStep, "`{flow status}` lists the steps", "a step that this run is for is no longer in the plan")
+	} else if len(left) == 0 {
 		return fault.New(fault.NotAllowed, fault.NeedsPerson, "`{flow status}` says more; then `{flow run}` carries on", "%s", v.detail)
 	}
 	stuck := fault.New(fault.NotAllowed, fault.NeedsPerson, "`{flow report}` has the questions and drafts that wait for you; then `{flow run}` carries on", "%s", left[0].Text)
@@ -237,7 +255,15 @@ func (l *loop) stuck(v *survey) error {
 	return fault.Reword(stuck, stuck.Wording.Hint, "%s left: %s", phrase.Count(len(left), "step"), stuck.Wording.Message)
 }
 
-func unmetError(unmet []string) error {
-	return fault.New(fault.NotAllowed, fault.NeedsPerson, phrase.Of("add a step with `{flow add ID --serves %s}`, or take the requirement out of GOAL.md; then `{flow run}` carries on", unmet[0]),
-		"%s", engine.WhyUnmet(unmet))
+func unmetError(requirements []plan.Requirement) error {
+	hint := phrase.Of("`{flow run}` carries on")
+	if i := slices.IndexFunc(requirements, func(r plan.Requirement) bool { return r.Verdict == plan.Rejected }); i >= 0 {
+		hint = phrase.Of("`{flow show %[1]s}` has the reason; add a step with `{flow add ID --serves %[1]s}`, or overrule it with `{person: flow review %[1]s --approve}`; then `{flow run}` carries on", requirements[i].ID)
+	} else if unmet := engine.Unmet(requirements); len(unmet) > 0 {
+		hint = phrase.Of("add a step with `{flow add ID --serves %s}`, or take the requirement out of GOAL.md; then `{flow run}` carries on", unmet[0])
+	}
+	return fault.New(fault.NotAllowed, fault.NeedsPerson, hint, "%s", engine.WhyUnmet(requirements))
 }
+
+// goalMet reports whether nothing but the last verify stands between a plan with no step left and the run's end.
+func (v *survey) goalMet() bool { return len(v.unmet)+len(v.unjudged) == 0 && v.held == nil }

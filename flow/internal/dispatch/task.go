@@ -12,6 +12,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/dispatch/checkout"
+	"github.com/flow/flow/flow/internal/dispatch/replan"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
@@ -22,16 +23,16 @@ import (
 	"github.com/flow/flow/flow/plan"
 )
 
-// A task is one step under way, or the review of one draft.
+// A task is one step under way, the review of one draft, or a turn of the planner or the judge.
 type task struct {
 	*run
-	// key is the step's id, or else from draftKey.
+	// key is the step's id, or else from draftKey, or plannerKey or judgeKey.
 	key    string
 	engine *engine.Engine
 	claims engine.Claims
 	cancel context.CancelCauseFunc
 
-	job    *checks.Job // nil for a draft
+	job    *checks.Job // nil unless it is a step's
 	method method
 	roles  roles
 	// began is when the task did, and alone reports whether it has been the only one since.
@@ -51,6 +52,14 @@ type task struct {
 	draft, version string
 	approved       bool
 
+	// due is what the planner is started for.
+	due []replan.Decision
+	// judged are the requirements that the judge is started for at that moment, and gotVerdicts those that it has answered.
+	judged, gotVerdicts []string
+	moment              moment
+	// turnTally is what their turn has spent.
+	turnTally *journal.Tally
+
 	// err is why the step is set aside, and failure why its command blocked it.
 	err, failure error
 	// pending keeps a step whose finish is in review from being done again if that is rejected.
@@ -63,11 +72,21 @@ type question string
 
 func (q question) Error() string { return string(q) }
 
-func (t *task) do(ctx context.Context) (err error) {
-	if t.job == nil {
+func (t *task) do(ctx context.Context) error {
+	switch {
+	case t.key == plannerKey:
+		t.takeTurn(ctx, t.plan)
+	case t.key == judgeKey:
+		t.takeTurn(ctx, t.judge)
+	case t.job == nil:
 		t.reviewOrCommit(ctx)
-		return nil
+	default:
+		return t.doStep(ctx)
 	}
+	return nil
+}
+
+func (t *task) doStep(ctx context.Context) (err error) {
 	t.began, t.alone = time.Now(), t.tasks.watch()
 	if t.pool != nil {
 		var free func()
@@ -101,11 +120,16 @@ func (t *task) do(ctx context.Context) (err error) {
 		return nil
 	}
 	t.report(journal.Record{Kind: journal.Stopped, Text: err.Error()})
-	if _, held := errors.AsType[checkout.Pause](err); !held && fault.CodeOf(err) == fault.IOFailed {
+	if !isPause(err) && fault.CodeOf(err) == fault.IOFailed {
 		failure := fault.As(err)
 		return fault.Reword(failure, "mend that, and `{flow run}` carries on with the work so far", "%s was stopped: %s", t.key, failure.Wording.Message)
 	}
 	return err
+}
+
+func isPause(err error) bool {
+	_, is := errors.AsType[checkout.Pause](err)
+	return is
 }
 
 // report records something about the task's step.

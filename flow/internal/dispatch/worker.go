@@ -11,19 +11,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"time"
 
 	"github.com/flow/flow/flow/internal/brief"
 	"github.com/flow/flow/flow/internal/checks"
-	"github.com/flow/flow/flow/internal/descent"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/role"
 	"github.com/flow/flow/flow/internal/words"
-	"github.com/flow/flow/flow/internal/workspace/sandbox"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/markdown"
 )
@@ -112,20 +109,8 @@ func (t *task) turn(ctx context.Context, given checks.Files, element int) (json.
 	if err := os.Mkdir(evidence, 0o700); err != nil {
 		return nil, err
 	}
-	config, env := t.roles.implementer, append(env, evidenceVariable+"="+evidence)
-	terms := t.confine(descent.Caller{Name: config.Name, Role: true}, t.slot.Work.Top, dir)
-	if config.Agent == "codex" && !sandbox.Nests {
-		terms.box = nil // it could not start its own, which keeps it to the Writable folders
-	}
-	writable := []string{t.engine.Dir(), t.claims.Dir(), dir}
-	if terms.caller.Relay != "" {
-		writable = []string{terms.caller.Relay, dir}
-	}
-	job := role.Job{
-		Config: config, Task: "work", Writable: writable,
-		Timeout: cmp.Or(config.Timeout, defaultWorkTime), Silence: cmp.Or(t.policy.Load().Run.Silence, defaultSilence),
-		At: role.Place{Work: t.slot.Work.Dir, Plan: t.engine.Dir(), Env: slices.Concat(env, t.environment(), terms.env()), Launch: terms.launch},
-	}
+	config := t.roles.implementer
+	job := t.jobIn(t.slot.Work, "work", dir, append(env, evidenceVariable+"="+evidence, "FLOW_STEP="+t.key, "FLOW_ROUND="+strconv.Itoa(t.progress().Rounds+1)))
 	var decisions, log, lastWords string
 	if err := t.engine.View(ctx, func(v *engine.View) (err error) {
 		if job.Prompt, err = assignment(v, t.job, config, element, t.progress()); err == nil {
@@ -160,7 +145,10 @@ func elementName(j *checks.Job, i int) string {
 
 // environment tells a role which step it is on, and makes sure that it can call flow.
 func (t *task) environment() []string {
-	env := []string{"FLOW_STEP=" + t.key, "FLOW_ROUND=" + strconv.Itoa(t.progress().Rounds+1), slotVariable(t.slot.Work)}
+	return append(pathToFlow(), "FLOW_STEP="+t.key, "FLOW_ROUND="+strconv.Itoa(t.progress().Rounds+1), slotVariable(t.slot.Work))
+}
+
+func pathToFlow() (env []string) {
 	if _, err := exec.LookPath("flow"); err != nil {
 		if self := flowProgram(); self != "" {
 			env = append(env, "PATH="+os.Getenv("PATH")+string(os.PathListSeparator)+filepath.Dir(self))

@@ -105,7 +105,7 @@ func (tx *planTx) diagnose(opts CheckOptions) ([]plan.Diagnostic, error) {
 		return nil, err
 	}
 	rescued, err := tx.rescued()
-	all := slices.Concat(tx.plan.Diagnostics, watched, tx.unconfirmedDiagnostics(tx.plan, unconfirmed, plan.Warning), loosened, rescued)
+	all := slices.Concat(tx.besideRun(tx.plan.Diagnostics), watched, tx.unconfirmedDiagnostics(tx.plan, unconfirmed, plan.Warning), loosened, rescued)
 	if tx.hidesAgentFolder() {
 		all = append(all, warning("shadowed-plan", tx.markerPath(), plan.Pos{}, phrase.Of("keep one of the two, or name the other with {-C %s}", agentFolder), shadowing))
 	}
@@ -192,7 +192,7 @@ func (p *project) loosenedSince(ref string, staged bool) ([]plan.Diagnostic, err
 	}
 	changed, err := p.changedInGit(repo, commit, staged, tx.protectGlobs(before.Policy(), p.plan.Policy()))
 	var warnings []plan.Diagnostic
-	for _, e := range slices.Concat(loosenings(before, p.plan, plan.Origin{TrustProofs: true, TrustPerson: true}), tx.protectedEffects(changed, nil)) {
+	for _, e := range slices.Concat(loosenings(before, p.plan, plan.Origin{TrustProofs: true, TrustPerson: true, TrustVerdicts: true}), tx.protectedEffects(changed, nil)) {
 		warnings = append(warnings, warning("loosened", e.File, e.Pos, "a person should look at this before it is merged", "since %s, %s", ref, e.Text))
 	}
 	lost, lostErr := repo.LinesLost(tx.ctx, commit, staged)

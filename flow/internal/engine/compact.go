@@ -57,7 +57,7 @@ func (tx *planTx) readersNeed(m *plan.Memo) bool {
 	if target := tx.plan.Memo(m.Ref); m.RetractedBy != nil || target != nil && target.RetractedBy == m {
 		return true
 	}
-	return m.Current() && (m.Kind == plan.Decision || m.Kind == plan.Answer || m.Kind == plan.Question)
+	return m.Current() && (m.Kind == plan.Decision || m.Kind == plan.Answer || m.Kind == plan.Question || m.Kind == plan.Verdict && m == tx.lastVerdict(m))
 }
 
 // firstInChain returns the first entry of the chain that ends in m, in which each supersedes, answers, retracts or restores another.

@@ -5,7 +5,9 @@ import (
 	"os"
 
 	"github.com/flow/flow/flow/internal/descent"
+	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/relay"
+	"github.com/flow/flow/flow/phrase"
 )
 
 // byDescent gives a process that descends from a run's command that command's name, whoever it says that it is.
@@ -37,4 +39,12 @@ func RestoreEnv(dir string, getenv func(string) string) func(string) string {
 		restored["FLOW_ROLE"], restored["FLOW_PLAN"] = caller.Name, caller.Plan
 	}
 	return func(name string) string { return cmp.Or(restored[name], getenv(name)) }
+}
+
+// MustBeOutsideRun refuses a caller that a run has started.
+func (e scope) MustBeOutsideRun(action phrase.Text) error {
+	if _, found := descent.Find(e.dir); found || os.Getenv("FLOW_TASK") != "" && e.actor.Agent && os.Getenv("FLOW_PLAN") == e.dir {
+		return fault.New(fault.NotAllowed, fault.NeedsPerson, "to stop the work on one step, use `{flow ask TEXT --step ID}`", "what a run has started cannot %s", action)
+	}
+	return nil
 }

@@ -67,6 +67,8 @@ type draft struct {
 	elsewhere string
 	// fromGit marks a draft that only brings the plan into line with git. Like `git pull`, it needs no review and takes errors too.
 	fromGit bool
+	// fromRun marks the entries that a run adds, which may be its judge's verdicts.
+	fromRun bool
 }
 
 // A Change is one file of a draft. Old and New are nil where there is no file.
@@ -196,7 +198,7 @@ func (tx *planTx) draftFromLog(e revision.Entry) *draft {
 	}
 	before, err := tx.at(e.Parent)
 	if after, afterErr := tx.at(e.Revision); err == nil && afterErr == nil {
-		d.Effects = plan.Compare(before.plan, after.plan, plan.Origin{TrustProofs: true, TrustPerson: !e.Agent})
+		d.Effects = plan.Compare(before.plan, after.plan, plan.Origin{TrustProofs: true, TrustPerson: !e.Agent, TrustVerdicts: true})
 		d.Class = plan.ClassOf(d.Effects)
 	}
 	return d

@@ -61,7 +61,7 @@ type EntryFilter struct {
 // Entries returns the entries of PROGRESS.md and its archives that pass the filter, oldest first.
 func (e *Engine) Entries(ctx context.Context, filter EntryFilter) ([]Entry, error) {
 	if filter.Kind != "" && !filter.Kind.Known() {
-		return nil, fault.New(fault.Usage, fault.BadUsage, "use note, decision, fact, question, answer, result, retraction or restoration", "%q is not a kind of entry", filter.Kind)
+		return nil, fault.New(fault.Usage, fault.BadUsage, "use note, decision, fact, question, answer, result, verdict, retraction or restoration", "%q is not a kind of entry", filter.Kind)
 	}
 	if filter.Limit < 0 {
 		return nil, fault.New(fault.Usage, fault.BadUsage, "give how many of the newest to list, or 0 for all", "the limit cannot be %d", filter.Limit)

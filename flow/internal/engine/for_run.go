@@ -146,3 +146,29 @@ func (e scope) Running() bool {
 	free, err := lock.TryRLock()
 	return !free && err == nil
 }
+
+// AddEntries appends entries for a run, in one commit. It is the only way for an agent's verdict to count.
+func (e *Engine) AddEntries(ctx context.Context, message string, entries ...plan.Entry) (*Draft, error) {
+	return e.shortcut(ctx, message, func(ed *edit) error {
+		ed.draft.fromRun = true
+		for _, entry := range entries {
+			ed.draft.Entry = ed.log(entry)
+		}
+		return nil
+	})
+}
+
+// besideRun makes unclaimed words a warning while a run is at work, so that `flow say` fails nobody's commit or check.
+func (e scope) besideRun(diagnostics []plan.Diagnostic) []plan.Diagnostic {
+	unclaimed := func(d plan.Diagnostic) bool { return d.Code == "unclaimed-words" }
+	if !slices.ContainsFunc(diagnostics, unclaimed) || !e.Running() {
+		return diagnostics
+	}
+	diagnostics = slices.Clone(diagnostics)
+	for i, d := range diagnostics {
+		if unclaimed(d) {
+			diagnostics[i].Severity = plan.Warning
+		}
+	}
+	return diagnostics
+}

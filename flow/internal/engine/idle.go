@@ -58,8 +58,8 @@ func (tx *planTx) idle(states *plan.States, inReview map[string]string) (reason,
 	if !settled {
 		return reason, detail
 	}
-	if unmet := Unmet(states.Requirements()); len(unmet) > 0 {
-		return "needs-person", WhyUnmet(unmet).String()
+	if requirements := states.Requirements(); len(Unmet(requirements)) > 0 {
+		return "needs-person", WhyUnmet(requirements).String()
 	}
 	detail = "every step is done, skipped or dropped"
 	// Such as a bug that was filed on the way: it holds nothing up, and must not be forgotten.
@@ -70,8 +70,25 @@ func (tx *planTx) idle(states *plan.States, inReview map[string]string) (reason,
 }
 
 // WhyUnmet says why a plan whose steps are all settled is not finished.
-func WhyUnmet(unmet []string) phrase.Text {
-	return phrase.Of("no step is left, but the goal is not met: no finished step serves %s", words.List(unmet))
+func WhyUnmet(requirements []plan.Requirement) phrase.Text {
+	var unserved, rejected, unjudged []string
+	for _, r := range requirements {
+		switch {
+		case r.Verdict == plan.Rejected:
+			rejected = append(rejected, r.ID)
+		case r.State == "open" && r.ReadyToJudge():
+			unjudged = append(unjudged, r.ID)
+		case r.State == "open" || r.State == "unserved":
+			unserved = append(unserved, r.ID)
+		}
+	}
+	switch {
+	case rejected != nil:
+		return phrase.Of("no step is left, but the goal is not met: the verdict on %s is a rejection", words.List(rejected))
+	case unserved != nil:
+		return phrase.Of("no step is left, but the goal is not met: no finished step serves %s", words.List(unserved))
+	}
+	return phrase.Of("no step is left, but the judge, whom `{person: flow run}` starts, has not accepted %s", words.List(unjudged))
 }
 
 // idleSteps is idle without regard to the requirements. settled is set, with no reason, once no step is left.

@@ -34,6 +34,10 @@ func Init(ctx context.Context, dir, template string, actor Actor) (*Created, err
 	if err != nil {
 		return nil, fault.Wrap(err)
 	}
+	return initWith(ctx, dir, files, actor)
+}
+
+func initWith(ctx context.Context, dir string, files map[string][]byte, actor Actor) (_ *Created, err error) {
 	if abs, err := filepath.Abs(dir); err == nil && strings.EqualFold(filepath.Base(abs), "steps") {
 		if inPlan, _ := isPlan(filepath.Dir(abs)); inPlan {
 			return nil, fault.New(fault.Usage, fault.PlanExists, "give another folder", "%s holds the steps of the plan above it", dir)

@@ -24,7 +24,11 @@ type ReviewOptions struct {
 }
 
 // Approve records an approval. An agent cannot approve a draft that it wrote or amended.
+// Given a requirement's id, it records a person's acceptance of that.
 func (e *Engine) Approve(ctx context.Context, id string, opts ReviewOptions) (*Draft, error) {
+	if IsRequirementID(id) {
+		return e.judge(ctx, id, true, opts.Message)
+	}
 	return e.withDraft(ctx, id, func(tx *planTx, d *draft) error {
 		if opts.Commit && d.Revision != "" {
 			return nil
@@ -37,7 +41,11 @@ func (e *Engine) Approve(ctx context.Context, id string, opts ReviewOptions) (*D
 }
 
 // Reject records a rejection. It stands until its reviewer approves, the draft is amended, or a person approves.
+// Given a requirement's id, it records a person's rejection of that.
 func (e *Engine) Reject(ctx context.Context, id string, opts ReviewOptions) (*Draft, error) {
+	if IsRequirementID(id) {
+		return e.judge(ctx, id, false, opts.Message)
+	}
 	if strings.TrimSpace(opts.Message) == "" || opts.Commit {
 		return nil, fault.New(fault.Usage, fault.BadUsage, "tell the author what to change: {--reject -m WHY}", "a rejection needs a reason, and commits nothing")
 	}

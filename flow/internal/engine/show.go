@@ -59,6 +59,8 @@ type Traced struct {
 	Depth int         `json:"depth"`
 	// Evidence is the grade of a step that is done, or of a requirement's weakest.
 	Evidence plan.Grade `json:"evidence,omitempty"`
+	// Verdict is the entry that stands on a requirement.
+	Verdict *plan.Entry `json:"verdict,omitempty"`
 }
 
 // Show returns a step, an item or an entry by its id, or a plan file by its path. at is a revision, or "" for now.
@@ -159,6 +161,9 @@ func (shown *Shown) traceRequirement(p *plan.Plan, id string, states *plan.State
 	all := states.Requirements()
 	r := all[slices.IndexFunc(all, func(r plan.Requirement) bool { return r.ID == id })]
 	shown.Trace = append(shown.Trace, Traced{Kind: "requirement", ID: id, Text: r.Text, State: r.State, Depth: depth, Evidence: r.Evidence})
+	if m := states.VerdictOn(r); m != nil {
+		shown.Trace[len(shown.Trace)-1].Verdict = m.Entry
+	}
 	for _, stepID := range r.Steps {
 		step := p.Step(stepID)
 		traced := Traced{Kind: "step", ID: step.ID, Text: step.Title, State: string(states.Of(step)), Depth: depth + 1}

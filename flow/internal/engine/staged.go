@@ -147,7 +147,7 @@ func (tx *planTx) checkStaged(repo *git.Repo, index git.Index, touched bool, opt
 		if err != nil {
 			return nil, err
 		}
-		diagnostics = slices.Concat(staged.plan.Diagnostics, diagnostics, watched, loosened)
+		diagnostics = slices.Concat(tx.besideRun(staged.plan.Diagnostics), diagnostics, watched, loosened)
 	}
 	for _, file := range index.Unmerged {
 		if file, inside := strings.CutPrefix(file, repo.Prefix); inside && plan.RoleOf(file) != "" {

@@ -74,6 +74,7 @@ const (
 	Running           = "running"
 	Sandboxed         = "sandboxed"
 	Stale             = "stale"
+	Stopped           = "stopped"
 	TooLarge          = "too-large"
 	UncommittedWork   = "uncommitted-work"
 	Unconfirmed       = "unconfirmed"

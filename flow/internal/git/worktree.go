@@ -40,6 +40,12 @@ func (w *Worktree) edit(ctx context.Context, stdin string, args ...string) (stri
 // unlock clears up after a git that was killed with an earlier flow.
 func (w *Worktree) unlock() { _ = os.Remove(w.index + ".lock") }
 
+// Modified lists the tracked files whose content differs from the last reset.
+func (w *Worktree) Modified(ctx context.Context) ([]string, error) {
+	out, err := w.output(ctx, "-c", "diff.autoRefreshIndex=true", "diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", "--ignore-submodules=all")
+	return splitNUL(out), err
+}
+
 // Snapshot returns a tree of the files as they are, whatever was or was not committed.
 // It leaves out, and lists, new files that git ignored in base and would not ignore now.
 func (w *Worktree) Snapshot(ctx context.Context, base string) (tree string, leftOut []string, err error) {

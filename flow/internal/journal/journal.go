@@ -40,6 +40,13 @@ const (
 	Flaky      = "flaky"
 	Outside    = "outside"
 	Delivery   = "delivery"
+	// Replanned gives a step new rounds. The rest tell of the planner's and the judge's turns.
+	Replanned = "replanned"
+	Planning  = "planning"
+	Planned   = "planned"
+	Judging   = "judging"
+	Accepted  = "accepted"
+	Rejected  = "rejected"
 )
 
 // A Record is one line. Fields may be added, and none changes its meaning.
@@ -55,7 +62,7 @@ type Record struct {
 
 	// Branch is set on the start of a run that leaves the checkout alone.
 	Branch string `json:"branch,omitempty"`
-	// Asked is the digest of the step that is being prepared.
+	// Asked is the digest of the step that is being prepared, or the entry of the turn that has replanned it.
 	Asked string `json:"asked,omitempty"`
 	// Commit is the work that is being checked or merged, or the base of that which is being done.
 	Commit string `json:"commit,omitempty"`

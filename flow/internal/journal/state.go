@@ -42,6 +42,8 @@ type Standing struct {
 	// Briefed is the start of the last round's first worker, and HandOver what the workers have said so far.
 	Briefed  *Record
 	HandOver plan.HandOver
+	// Replanned is the planner's turn that last gave it new rounds.
+	Replanned string
 }
 
 // State is what the records add up to.
@@ -85,7 +87,7 @@ func (s Standing) after(r Record) Standing {
 	case Preparing:
 		// What was said of an earlier text would mislead, but the money is gone, and the work is kept.
 		if s.Asked != "" && s.Asked != r.Asked {
-			s = Standing{Spent: s.Spent, HandOver: s.HandOver}
+			s = Standing{Spent: s.Spent, HandOver: s.HandOver, Replanned: s.Replanned}
 		}
 		s.Asked, s.AtWork = r.Asked, ""
 	case Working:
@@ -111,6 +113,8 @@ func (s Standing) after(r Record) Standing {
 		s.AtWork = ""
 	case Blocked:
 		s.Rounds, s.Spent, s.AtWork = 0, Tally{}, ""
+	case Replanned:
+		s.Rounds, s.Replanned = 0, r.Asked
 	case Reopened:
 		s = Standing{Findings: []Record{r}}
 	}

@@ -65,7 +65,7 @@ func Work(ctx context.Context, job Job) (Outcome, error) {
 	if job.Config.Agent != "" {
 		limit = agents.MaxOutput
 	}
-	got, err := run(ctx, job, driver.Worker(agents.Workplace{Env: job.env(), Writable: job.Writable}), driver.Reader, limit)
+	got, err := run(ctx, job, driver.Worker(agents.Workplace{Env: job.env(), Writable: job.Writable, UsesProduct: job.Task == "judge"}), driver.Reader, limit)
 	return Outcome{Text: lastBytes(strings.TrimSpace(got.Text), maxAnswer), Usage: got.Usage}, err
 }
 

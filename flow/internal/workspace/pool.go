@@ -38,7 +38,8 @@ type Slot struct {
 	// Work is the worker's. Check is for the checks that decide, and no worker is ever started in it.
 	// Copy is for checks that need what the user has not committed.
 	// Trial is for the checks with part of the work undone.
-	Work, Check, Copy, Trial *Workspace
+	// Judge is for the judge, who must neither meet what a worker left nor leave anything for a check.
+	Work, Check, Copy, Trial, Judge *Workspace
 }
 
 // cacheDir is outside the checkout, so that the user's tools do not find a second copy of the project in it.
@@ -87,14 +88,14 @@ func (p *Pool) Take() (slot Slot, free func()) {
 		n++
 	}
 	p.taken[n] = true
-	slot = Slot{p.workspace("work", n), p.workspace("check", n), p.workspace("copy", n), p.workspace("trial", n)}
+	slot = Slot{p.workspace("work", n), p.workspace("check", n), p.workspace("copy", n), p.workspace("trial", n), p.workspace("judge", n)}
 	for _, w := range []*Workspace{slot.Work, slot.Check, slot.Trial} {
 		w.tree = cmp.Or(p.trees[w.Top], w.tree)
 		p.trees[w.Top] = w.tree
 	}
 	// Each step gets the refs anew, since the one before it may have made a tag.
 	borrow := sync.OnceValues(func() (git.Borrowed, error) { return p.repo.WithRefs(context.Background(), p.borrowed) })
-	slot.Work.borrow, slot.Check.borrow, slot.Trial.borrow = borrow, borrow, borrow
+	slot.Work.borrow, slot.Check.borrow, slot.Trial.borrow, slot.Judge.borrow = borrow, borrow, borrow, borrow
 	return slot, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()

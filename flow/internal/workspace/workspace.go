@@ -114,3 +114,6 @@ func (w *Workspace) Merge(ctx context.Context, work git.Work, onto string) (tree
 
 // Dangles reports whether a change points a submodule at a commit that nobody could fetch.
 func (w *Workspace) Dangles(ctx context.Context, d git.Delta) bool { return w.tree.Dangles(ctx, d) }
+
+// Modified lists the tracked files that were changed or removed since [Workspace.Reset]. It reads no new file.
+func (w *Workspace) Modified(ctx context.Context) ([]string, error) { return w.tree.Modified(ctx) }

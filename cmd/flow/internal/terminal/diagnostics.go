@@ -73,7 +73,7 @@ func (p *Printer) Annotation(d plan.Diagnostic, file string) {
 // State returns a state's name in its colour.
 func State[T ~string](state T) Styled {
 	switch state {
-	case "done", "met", "committed", "approved", "passed", "ok", "renewed", "finished":
+	case "done", "met", "committed", "approved", "passed", "ok", "renewed", "finished", "accepted":
 		return Green.Of(state)
 	case "ready":
 		return Cyan.Of(state)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/flow/flow/flow"
 	"github.com/flow/flow/flow/paths"
+	"github.com/flow/flow/flow/plan"
 )
 
 // Name returns the name of the role in whose environment this is, or "".
@@ -49,4 +50,17 @@ func Plan(ctx context.Context, dir string, getenv func(string) string) string {
 		return own.Dir()
 	}
 	return dir
+}
+
+// CheckCopy checks the planner's copy of the plan. Editing that is its job, so no edit there is unconfirmed.
+func CheckCopy(ctx context.Context, dir string, actor flow.Actor) (*flow.Report, error) {
+	p, err := flow.Open(dir, actor)
+	if err != nil {
+		return nil, err
+	}
+	report, err := p.Check(ctx, flow.CheckOptions{})
+	if report != nil {
+		report.Diagnostics = slices.DeleteFunc(report.Diagnostics, func(d plan.Diagnostic) bool { return d.Code == "unconfirmed" })
+	}
+	return report, err
 }

@@ -1,0 +1,119 @@
+package setup
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/phrase"
+	"github.com/flow/flow/flow/plan"
+)
+
+// Roles gives the policy what it lacks of a planner, an implementer, a reviewer and a judge, and changes nothing that it has.
+// They use the given agent, or else one that a role uses already, or else the first that is installed. It returns what it did, a line each.
+func Roles(ctx context.Context, p *flow.Engine, agent string) (done []string, err error) {
+	if agent != "" && !slices.Contains(Agents(), agent) {
+		return nil, flow.NewError(flow.Usage, "usage", phrase.Of("use %s", strings.Join(Agents(), ", ")), "flow cannot start an agent called %q", agent)
+	}
+	// The policy in force has what the plan inherits, too.
+	now, err := p.Sketch(ctx, flow.SketchOptions{})
+	if err != nil {
+		return nil, err
+	}
+	policy := now.Before.Policy()
+	_, err = p.EditRules(ctx, "set up the roles of a run", func(data []byte) ([]byte, error) {
+		var settings []setting
+		isNew := data == nil
+		if done = nil; isNew {
+			data, settings, done = rulesFor(detectProject(os.DirFS(p.ProjectDir())))
+		}
+		if policy.Unreadable {
+			return nil, flow.NewError(flow.Invalid, "invalid-plan", "`{flow check}` shows the errors; then `{flow start}` carries on", "the policy in %s cannot be read", plan.RulesFile)
+		}
+		roles, others := missingRoles(policy)
+		if len(roles) > 0 {
+			chosen, err := chooseAgent(agent, policy)
+			if err != nil {
+				return nil, err
+			}
+			for _, name := range roles {
+				if isNew { // a line each is easier to edit than the one line that a setting starts
+					data = bytes.Replace(data, []byte("\n---\n"), []byte("\n  "+name+": {agent: "+chosen+"}\n---\n"), 1)
+					continue
+				}
+				settings = append(settings, setting{"roles", name, "{agent: " + chosen + "}"})
+			}
+			done = append(done, chosen+" is the "+strings.Join(roles, ", "))
+		} else if agent != "" {
+			done = append(done, "the roles in "+string(plan.RulesFile)+" stay as they are, so "+agent+" is given none")
+		}
+		for _, s := range slices.Concat(settings, others) {
+			if s.in(data) != nil {
+				return nil, flow.NewError(flow.Invalid, "bad-value", "`{flow check}` says what is wrong; then `{flow start}` carries on", "flow cannot use the policy's %s.%s", s.parent, s.key)
+			}
+			var err error
+			if data, err = s.add(data); err != nil {
+				return nil, flow.NewError(flow.Invalid, "bad-value", "fix that; then `{flow start}` carries on", "the roles cannot be added to %s: %v", plan.RulesFile, err)
+			}
+		}
+		return data, nil
+	})
+	return done, err
+}
+
+// missingRoles returns the roles to add, and the settings that put them to use.
+func missingRoles(policy plan.Policy) (roles []string, settings []setting) {
+	for _, task := range [][2]string{{"planner", policy.Run.Planner}, {"judge", policy.Run.Judge}} {
+		if name := task[0]; task[1] == "" {
+			if settings = append(settings, setting{"run", name, name}); policy.Role(name) == nil {
+				roles = append(roles, name)
+			}
+		}
+	}
+	workers := slices.DeleteFunc(slices.Clone(policy.Roles), func(r plan.RoleConfig) bool {
+		return slices.Contains(slices.Concat(policy.Reviewers, []string{"reviewer", cmp.Or(policy.Run.Planner, "planner"), cmp.Or(policy.Run.Judge, "judge")}), r.Name)
+	})
+	if cmp.Or(policy.Role("implementer"), policy.Role("worker"), policy.Role("builder")) == nil && len(workers) != 1 {
+		roles = append(roles, "implementer")
+	}
+	if policy.Reviewers == nil && !policy.PersonOnly && policy.Role("reviewer") == nil {
+		roles, settings = append(roles, "reviewer"), append(settings, reviewBy())
+	}
+	order := []string{"planner", "implementer", "reviewer", "judge"}
+	return slices.DeleteFunc(order, func(name string) bool { return !slices.Contains(roles, name) }), settings
+}
+
+func chooseAgent(asked string, policy plan.Policy) (string, error) {
+	candidates := []string{asked}
+	if asked == "" {
+		for _, role := range policy.Roles {
+			candidates = append(candidates, role.Agent)
+		}
+		candidates = append(candidates, Agents()...)
+	}
+	// A preset has the name of its program.
+	for _, name := range candidates {
+		if _, err := exec.LookPath(name); err == nil {
+			return name, nil
+		}
+	}
+	return "", flow.NewError(flow.NotAllowed, "no-role", "install one, or write roles of your own in IMPLEMENTATION.md; your words are kept, and `{flow start}` carries on",
+		"no coding agent is installed: flow looked for %s", cmp.Or(asked, strings.Join(Agents(), ", ")))
+}
+
+// rulesFor is a new IMPLEMENTATION.md, with the settings to add to it.
+func rulesFor(found project) (data []byte, settings []setting, done []string) {
+	text := "---\nevidence: proven\nrun:\n  sandbox: true\nroles:\n---\n" + rulesHeading
+	if found.test != "" {
+		text, done = text+"\n- The project's tests run with `"+found.test+"`.\n", append(done, "the tests run with: "+found.test)
+	}
+	if found.setup != "" {
+		settings, done = append(settings, setting{"run", "setup", found.setup}), append(done, "each workspace is set up with: "+found.setup)
+	}
+	return []byte(text), settings, done
+}

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flow/flow/cmd/flow/internal/terminal"
+	"github.com/flow/flow/flow"
+)
+
+func stopCommand(a *app) *cobra.Command {
+	var now bool
+	cmd := &cobra.Command{
+		Use:   "stop",
+		Short: "Have the run end once the steps under way have",
+		Long: `Have the run start nothing new. It ends with exit 4 once the steps under way have ended.
+With --now it stops those too, and keeps their work. "flow run" carries on from there.`,
+		Example: `  flow stop
+  flow stop --now`,
+		Args:              takes(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, _ []string) (*view, error) {
+			stopping, err := p.Stop(ctx, now)
+			return show(stopping, func(p *terminal.Printer, s *flow.Stopping) {
+				switch {
+				case !s.Found:
+					p.Line("no run is at work")
+				case s.Ended:
+					p.Line("the run has stopped; flow run carries on")
+				default:
+					p.Line("the run starts nothing new, and ends when the steps under way have; flow stop --now does not wait for them")
+				}
+			}), err
+		}),
+	}
+	cmd.Flags().BoolVar(&now, "now", false, "stop the steps under way too, and keep their work")
+	return cmd
+}

@@ -1,0 +1,181 @@
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/dispatch/replan"
+	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/internal/role"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/plan"
+)
+
+// judgeTries is how often a judge is started for one answer before a person is asked.
+const judgeTries = 2
+
+// A hearing is what one start of the judge is about.
+type hearing struct {
+	packet role.Packet
+	// ids are the requirements, subjects what each verdict is bound to, and commit the code.
+	ids      []string
+	subjects map[string]string
+	commit   string
+	plan     *plan.Plan
+}
+
+// judge has the judge use the product. Each requirement ends with a verdict, or in a question.
+func (t *task) judge(ctx context.Context) error {
+	name, left, complaint := t.roles.implementer.Name, t.judged, ""
+	for range judgeTries {
+		h, err := t.prepareHearing(ctx, left, complaint)
+		if err != nil || h.ids == nil {
+			return err
+		}
+		given, problem, err := t.hearJudge(ctx, h)
+		if overBudget, asks := errors.AsType[question](err); asks {
+			complaint = "was stopped. " + string(overBudget)
+			break
+		} else if err != nil {
+			return err
+		}
+		left = slices.DeleteFunc(h.ids, func(id string) bool { return slices.Contains(given, id) })
+		if complaint = problem; len(left) == 0 {
+			return nil
+		}
+		t.record(journal.Record{Kind: journal.Note, Role: name, Text: "it " + complaint})
+	}
+	var causes []replan.Cause
+	for _, id := range left {
+		causes = append(causes, replan.Cause{Kind: replan.NoVerdict, Of: id})
+	}
+	return t.askAbout(context.WithoutCancel(ctx), name, fmt.Sprintf("The judge gave no verdict on %s: it %s\n\n"+
+		"It is started again with your answer. Or judge for yourself, with `flow review %s --approve` or `--reject -m WHY`.", strings.Join(left, ", "), complaint, left[0]), causes...)
+}
+
+// prepareHearing leaves out a requirement that has been given new steps meanwhile.
+func (t *task) prepareHearing(ctx context.Context, ids []string, complaint string) (*hearing, error) {
+	h := &hearing{packet: role.Packet{Task: panel.JudgeTask}, subjects: map[string]string{}}
+	return h, t.engine.View(ctx, func(v *engine.View) (err error) {
+		// No step lands under the plan's lock, so this commit has the work of all that are done.
+		if h.commit, err = t.checkout.Tip(ctx); err != nil {
+			return err
+		}
+		h.plan, t.claims = v.Plan, v.Claims()
+		states := v.Plan.States(plan.Given{})
+		var asked, earlier []string
+		for _, r := range states.Requirements() {
+			if !slices.Contains(ids, r.ID) || !r.ReadyToJudge() {
+				continue
+			}
+			h.ids, h.subjects[r.ID] = append(h.ids, r.ID), states.Subject(r)
+			if r.MustNot {
+				r.Text = "(must not) " + r.Text
+			}
+			asked = append(asked, r.ID+": "+r.Text)
+			if all := v.Plan.Verdicts(r.ID); len(all) > 0 && all[len(all)-1].Rejects != "" {
+				earlier = append(earlier, r.ID+": "+all[len(all)-1].Text)
+			}
+		}
+		if complaint != "" {
+			h.packet.Task += "\n\nThis is a second try. The last judge " + complaint
+		}
+		err = v.AddUserView(&h.packet)
+		h.packet.Add("Why these were rejected last time; see whether that is fixed, and try the rest anew", panel.LinesThatFit(earlier))
+		h.packet.Add("The requirements for you to judge", strings.Join(asked, "\n"))
+		return err
+	})
+}
+
+// hearJudge starts the judge once, and records its verdicts. It returns their ids, and a sentence on why any are missing.
+func (t *task) hearJudge(ctx context.Context, h *hearing) (given []string, problem string, err error) {
+	w := t.slot.Judge
+	if err := t.readyToCheck(ctx, w, "", h.commit, h.commit); err != nil {
+		return nil, "", err
+	}
+	t.hideReports(h.plan)
+	modified, err := w.Modified(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	evidence, err := scratchFolder()
+	if err != nil {
+		return nil, "", err
+	}
+	job := t.jobIn(w, "judge", evidence, []string{evidenceVariable + "=" + evidence})
+	job.Prompt = h.packet.Briefing(job.Config, panel.JudgeEnding)
+	said, log, err := t.hear(ctx, job, journal.Record{Kind: journal.Judging, Text: words.List(h.ids)})
+	err = cmp.Or(t.awaitBranch(ctx), err)
+	ctx = context.WithoutCancel(ctx) // an answer that was paid for is kept
+	files, leftOut := t.keepFiles(evidence, "judge")
+	if leftOut != "" {
+		t.record(journal.Record{Kind: journal.Note, Role: job.Config.Name, Text: leftOut})
+	}
+	if failure, failed := errors.AsType[*role.Failure](err); failed {
+		return nil, fmt.Sprintf("%s (see %s).", failure.Why, log), t.stopIfDiskFull(failure.Tail)
+	} else if err != nil {
+		return nil, "", err
+	}
+	judgements, unusable := h.packet.Judgements(said, h.ids, func(id string) bool { return engine.IsRequirementID(id) && h.plan.Item(id) != nil })
+	now, err := w.Modified(ctx)
+	if changed := slices.DeleteFunc(now, func(file string) bool { return slices.Contains(modified, file) }); len(changed) > 0 || err != nil {
+		judgements = slices.DeleteFunc(judgements, func(j role.Judgement) bool { return *j.Met })
+		unusable = fmt.Errorf("changed %s, so what it accepted is not what was built", cmp.Or(words.List(changed), "its workspace"))
+	}
+	if unusable != nil {
+		problem = fmt.Sprintf("%v (see %s).", unusable, log)
+	}
+	given, err = t.recordVerdicts(ctx, h, judgements, files)
+	return given, problem, err
+}
+
+// hideReports takes what workers have said of their work out of the judge's workspace.
+func (t *task) hideReports(p *plan.Plan) {
+	root, err := os.OpenRoot(t.slot.Judge.Top)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	for _, f := range p.Files {
+		if kind := plan.RoleOf(f.Path); kind == plan.ProgressFile || kind == plan.ArchiveFile {
+			_ = root.Remove(filepath.FromSlash(t.checkout.Repo.Prefix + f.Path)) // it may not be committed yet
+		}
+	}
+}
+
+func (t *task) recordVerdicts(ctx context.Context, h *hearing, judgements []role.Judgement, files []string) (ids []string, err error) {
+	name := t.roles.implementer.Name
+	var entries []plan.Entry
+	for _, j := range judgements {
+		entry := engine.VerdictEntry(j.ID, h.subjects[j.ID], *j.Met, cmp.Or(strings.TrimSpace(j.Reason), "Accepted."))
+		if entry.Commit = engine.ShortCommit(h.commit); files != nil {
+			entry.Source = path.Dir(files[0])
+		}
+		ids, entries = append(ids, j.ID), append(entries, entry)
+	}
+	if entries == nil {
+		return nil, nil
+	}
+	t.landed.Store(true)
+	if _, err := t.agent.As(engine.Actor{Name: name, Agent: true}).AddEntries(ctx, "verdicts on "+words.List(ids), entries...); err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if entry.Accepts != "" {
+			t.record(journal.Record{Kind: journal.Accepted, Role: name, Text: entry.Accepts, Log: entry.Source})
+		} else {
+			t.record(journal.Record{Kind: journal.Rejected, Role: name, Text: entry.Rejects + ": " + entry.Text, Log: entry.Source})
+		}
+	}
+	t.gotVerdicts = append(t.gotVerdicts, ids...)
+	return ids, nil
+}

@@ -1,0 +1,188 @@
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/atomicfile"
+	"github.com/flow/flow/flow/internal/dispatch/replan"
+	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/internal/role"
+	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/plan"
+)
+
+// planningFile is there while the planner is at work, so that the next run can keep what it had written.
+const planningFile = "planning.json"
+
+// A planning is a turn of the planner that has begun.
+type planning struct {
+	Role string           `json:"role"`
+	Copy *engine.PlanCopy `json:"copy"`
+	// Replaces are the drafts of earlier turns that this one is to do better.
+	Replaces []string `json:"replaces,omitempty"`
+}
+
+// plan is one turn of the planner. It leaves at most one draft, and a note on what came of the turn.
+func (t *task) plan(ctx context.Context) error {
+	config, w := t.roles.implementer, t.slot.Work
+	tip, err := t.checkout.Tip(ctx)
+	if err == nil {
+		err = w.Reset(ctx, tip, tip)
+	}
+	if err != nil {
+		return err
+	}
+	// It can plan without, and a first plan may be what makes the command work.
+	if _, err := t.setUp(ctx, w, ""); err != nil {
+		return err
+	}
+	scratch, err := scratchFolder()
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	p, turn := planning{Role: config.Name}, &replan.Turn{}
+	var prompt string
+	var described []string
+	for _, d := range t.due {
+		turn.Causes, described = append(turn.Causes, d.Cause), append(described, d.Describe())
+		turn.Fresh = turn.Fresh || d.Fresh
+	}
+	if t.due[0].Kind == replan.Goal {
+		described = described[:1]
+	}
+	if err := t.engine.ViewRecorded(ctx, func(v *engine.View) error {
+		t.claims = v.Claims()
+		history := replan.Read(v.Plan, v.Fate)
+		p.Replaces = unfinishedDrafts(history, t.due)
+		dir := filepath.Join(w.Top, filepath.FromSlash(t.checkout.Repo.Prefix))
+		if err := os.MkdirAll(dir, 0o777); err != nil {
+			return err
+		}
+		if p.Copy, err = v.CopyPlan(dir, p.Replaces); err == nil {
+			prompt, err = t.plannerPrompt(v, history, p.Copy)
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	data, _ := json.Marshal(p) // plain data cannot fail
+	if err := atomicfile.Write(t.agent.RunPath(planningFile), data); err != nil {
+		return err
+	}
+	job := t.jobIn(w, "plan", scratch, []string{"FLOW_PLAN_COPY=" + p.Copy.Dir})
+	job.Prompt = prompt
+	said, log, err := t.hear(ctx, job, journal.Record{Kind: journal.Planning, Text: strings.Join(described, "; ")})
+	whole := context.WithoutCancel(ctx)
+	failure, failed := errors.AsType[*role.Failure](err)
+	overBudget, asks := errors.AsType[question](err)
+	switch {
+	case failed:
+		turn.Failed, said = true, fmt.Sprintf("It %s (see %s).", failure.Why, log)
+	case asks:
+		turn.Failed, said = true, "It used up its budget."
+	case err != nil:
+		return err // the next look at the plan keeps what it has written
+	}
+	if err := t.awaitBranch(ctx); err != nil {
+		return err
+	}
+	if err := t.endPlanning(whole, p, turn, said); err != nil || !asks {
+		return err
+	}
+	return t.askAbout(whole, config.Name, "The planner was started because "+strings.Join(described, ", and ")+". "+string(overBudget), turn.Causes...)
+}
+
+// unfinishedDrafts returns those that the planner is to go on from, oldest first.
+func unfinishedDrafts(history *replan.History, due []replan.Decision) (ids []string) {
+	for _, d := range due {
+		if d.Fate.State == engine.DraftRejected || d.Fate.State == engine.DraftInvalid {
+			ids = append(ids, d.Last.Draft)
+		} else if d.Last != nil && d.Last.Returned != "" {
+			ids = append(ids, d.Last.Returned)
+		}
+	}
+	if id := history.CutOff(); id != "" {
+		ids = append(ids, id)
+	}
+	return slices.Compact(ids)
+}
+
+// endPlanning makes one draft of all that the planner did, and records the turn. A turn with no causes was cut off.
+func (r *run) endPlanning(ctx context.Context, p planning, turn *replan.Turn, said string) error {
+	cutOff := turn.Causes == nil
+	if cutOff {
+		p.Replaces = nil // they still say what was wrong with them
+	}
+	planner := r.agent.As(engine.Actor{Name: p.Role, Agent: true})
+	g, err := planner.GatherCopy(ctx, p.Copy, cmp.Or(said, "plan"), p.Replaces, func(v engine.Vetting) *engine.Objection {
+		if objection := replan.Vet(turn.Causes, v, lacksCheck); !cutOff && (!turn.Failed || objection != nil) {
+			return objection
+		}
+		return &engine.Objection{Why: "its turn did not end", Keep: true}
+	})
+	if err != nil {
+		return err
+	}
+	turn.Asked, turn.Decided, turn.Committed = g.Questions, g.Decided, g.Committed
+	var outcome []string
+	switch {
+	case g.Objection == nil && g.Draft != "":
+		turn.Draft, outcome = g.Draft, append(outcome, "proposed draft "+g.Draft)
+	case g.Objection != nil && g.Objection.Keep:
+		turn.Returned, outcome = g.Draft, append(outcome, "wrote draft "+g.Draft+", which goes back to it because "+g.Objection.Why)
+	case g.Objection != nil:
+		turn.Refused, outcome = g.Draft, append(outcome, "wrote draft "+g.Draft+", which is refused because "+g.Objection.Why)
+	case g.Committed:
+		outcome = append(outcome, "changed the plan")
+	}
+	if g.Decided {
+		outcome = append(outcome, "recorded a decision")
+	}
+	if g.Questions != nil {
+		outcome = append(outcome, "asked "+words.Plural(len(g.Questions), "question"))
+	}
+	summary := cmp.Or(strings.Join(outcome, "; "), "changed nothing")
+	if !cutOff || g.Draft != "" {
+		note := plan.Entry{Kind: plan.Note, Source: turn.Source(), Text: strings.TrimSpace("The planner " + summary + ".\n\n" + said)}
+		if _, err := r.addEntries(ctx, "the planner "+words.Summary(summary), note); err != nil {
+			return err
+		}
+	}
+	if turn.Draft != "" {
+		_, _ = planner.Rebase(ctx, turn.Draft) // the note has made it stale; a conflict shows at the next look
+	}
+	if turn.Failed {
+		summary += ". " + said
+	}
+	if !cutOff {
+		r.record(journal.Record{Kind: journal.Planned, Role: p.Role, Text: summary})
+	}
+	if err := os.Remove(r.agent.RunPath(planningFile)); !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// rescuePlanning returns the chore that keeps what the planner had written when it was cut off, or nil if it was not.
+func (l *loop) rescuePlanning() func(context.Context) error {
+	var p planning
+	if data, err := os.ReadFile(l.agent.RunPath(planningFile)); err != nil || l.running[plannerKey] != nil || json.Unmarshal(data, &p) != nil || p.Copy == nil {
+		return nil
+	}
+	return func(ctx context.Context) error { return l.endPlanning(ctx, p, &replan.Turn{}, "") }
+}
+
+// lacksCheck reports whether a worker's step has no check, though its least grade needs one.
+func lacksCheck(p *plan.Plan, step *plan.Step) bool {
+	return step.Gate == "" && !p.ForPerson(step) && !step.FinishesWithParts() && methodOf(step) == byWorker && !step.Checked() && plan.GradeReviewed.Below(p.LeastGrade(step))
+}

@@ -1,0 +1,145 @@
+package replan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/plan"
+)
+
+// A History is the planner's turns so far, and the run's questions.
+type History struct {
+	plan *plan.Plan
+	fate func(draft string) engine.DraftFate
+	// records are both, oldest first.
+	records []record
+}
+
+type record struct {
+	*Turn
+	question *plan.Memo // or nil
+}
+
+// Read finds the history in a plan's entries. fate says what has become of a draft.
+func Read(p *plan.Plan, fate func(draft string) engine.DraftFate) *History {
+	h := &History{plan: p, fate: fate}
+	for _, m := range p.Memos {
+		if m.Author != engine.RunName {
+			continue
+		}
+		if t := parse(m); t != nil && m.Kind == plan.Question {
+			h.records = append(h.records, record{t, m})
+		} else if t != nil {
+			h.records = append(h.records, record{Turn: t})
+		}
+	}
+	return h
+}
+
+// Causes returns all that the plan shows. Only the journal knows of steps that are stuck.
+func (h *History) Causes(states *plan.States, requirements []plan.Requirement) (causes []Cause) {
+	if archived, _ := h.plan.Archived(); len(requirements)+len(h.plan.Steps)+archived == 0 {
+		causes = append(causes, Cause{Kind: Goal})
+	}
+	if said := h.plan.Items(plan.VoiceFile); len(said) > 0 {
+		claimants := h.plan.Claimants()
+		for _, v := range said {
+			// A decision claims the words at once, though the steps that went with it may yet be rejected.
+			if c := (Cause{Kind: Said, Of: v.ID}); claimants[v.ID] == nil || h.isUnfinished(h.last(c)) {
+				causes = append(causes, c)
+			}
+		}
+	}
+	var unserved []string
+	for _, r := range requirements {
+		if r.Verdict == plan.Rejected {
+			causes = append(causes, Cause{Rejected, r.ID, states.VerdictOn(r).ID})
+		} else if r.State == "unserved" || r.State == "open" && r.Done+r.Archived+r.Open == 0 {
+			unserved = append(unserved, r.ID)
+		}
+	}
+	if unserved != nil {
+		causes = append(causes, Cause{Kind: Unserved, Of: strings.Join(unserved, " ")})
+	}
+	return causes
+}
+
+func (h *History) isUnfinished(t *Turn) bool {
+	if t == nil || t.Draft == "" {
+		return t != nil && t.Returned != ""
+	}
+	state := h.fate(t.Draft).State
+	return state != engine.DraftCommitted && state != engine.DraftDiscarded
+}
+
+// FollowUps returns the results whose follow-ups the planner is yet to deal with, oldest first.
+func (h *History) FollowUps() (results []*plan.Memo) {
+	seen, isLast := "", true
+	for _, r := range slices.Backward(h.records) {
+		i := slices.IndexFunc(r.Causes, Cause{Kind: FollowUps}.Is)
+		if i < 0 || r.question != nil {
+			continue
+		}
+		dealtWith := !r.Failed && r.Returned+r.Refused == "" && r.Asked == nil
+		if dealtWith && r.Draft != "" {
+			// The draft of an earlier turn was discarded for the next one's, and that of the last by a person.
+			state := h.fate(r.Draft).State
+			dealtWith = state == engine.DraftCommitted || state == engine.DraftDiscarded && isLast
+		}
+		if isLast = false; dealtWith {
+			seen = r.Causes[i].Entry
+			break
+		}
+	}
+	for _, m := range slices.Backward(h.plan.Memos) {
+		if m.ID == seen {
+			break
+		} else if m.Kind == plan.Result && m.Current() && m.HandOver().FollowUps != nil {
+			results = append(results, m)
+		}
+	}
+	slices.Reverse(results)
+	return results
+}
+
+// Obsolete returns the run's open questions about the whole plan for which no cause is left.
+func (h *History) Obsolete(holds func(Cause) bool) (ids []string) {
+	for _, r := range h.records {
+		if r.question != nil && r.question.Open() && r.question.AnsweredBy == nil && r.question.About == "" && !slices.ContainsFunc(r.Causes, holds) {
+			ids = append(ids, r.ID)
+		}
+	}
+	return ids
+}
+
+// Question returns the id of the run's open question about a cause, or "".
+func (h *History) Question(c Cause) string {
+	for _, r := range h.records {
+		if r.question != nil && r.question.Open() && r.concerns(c) {
+			return r.ID
+		}
+	}
+	return ""
+}
+
+// CutOff returns the draft of the last turn if that was cut off, or "".
+func (h *History) CutOff() string {
+	for _, r := range slices.Backward(h.records) {
+		if r.question == nil && r.Causes == nil {
+			return r.Returned
+		} else if r.question == nil {
+			break
+		}
+	}
+	return ""
+}
+
+func (h *History) last(c Cause) *Turn {
+	for _, r := range slices.Backward(h.records) {
+		if r.question == nil && r.covers(c) {
+			return r.Turn
+		}
+	}
+	return nil
+}

@@ -1,0 +1,126 @@
+package replan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/internal/engine"
+)
+
+// An Action is what a run does about a cause.
+type Action int
+
+// The actions.
+const (
+	Start  Action = iota // start the planner
+	Later                // start it once there is nothing else to do: it has left this for later
+	Wait                 // for the Question, or the Draft
+	GiveUp               // ask a person
+)
+
+// A Decision is an action, with what it rests on.
+type Decision struct {
+	Cause
+	Action Action
+	// Question or Draft is what to wait for.
+	Question, Draft string
+	// Last is the last turn for the cause, or nil, and Fate is that of its draft.
+	Last *Turn
+	Fate engine.DraftFate
+	// Turns are those since a person last had a say, oldest first.
+	Turns []*Turn
+	// Helped is set if the last turn changed the plan, or got a person's answer.
+	Helped bool
+	// Fresh is set if a person has answered the planner, rejected its draft, or rejected the result themselves.
+	Fresh bool
+}
+
+// Next decides what to do about a cause. limit is how many turns it may have.
+func (h *History) Next(c Cause, limit int) Decision {
+	d := Decision{Cause: c, Question: h.Question(c), Last: h.last(c)}
+	last := d.Last
+	if d.Question != "" {
+		d.Action = Wait
+		return d
+	} else if last == nil {
+		return d
+	}
+	answered := false
+	for _, id := range last.Asked {
+		if m := h.plan.Memo(id); m != nil && m.Open() {
+			d.Action, d.Question = Wait, id
+			return d
+		} else if m != nil && m.Answer() != nil {
+			answered = true
+		}
+	}
+	if last.Draft != "" {
+		d.Fate = h.fate(last.Draft)
+	}
+	if d.Fate.State == engine.DraftPending || d.Fate.State == engine.DraftApproved {
+		d.Action, d.Draft = Wait, last.Draft
+		return d
+	}
+	changed := d.Fate.State == engine.DraftCommitted || last.Committed || last.Decided && c.Kind == Stuck
+	failed := last.Failed || last.Returned+last.Refused != "" || last.Draft != "" && d.Fate.State != engine.DraftCommitted
+	verdict := h.plan.Memo(c.Entry)
+	d.Helped = (changed || answered) && !failed
+	if d.Fresh = answered || d.Fate.ByPerson || c.Kind == Rejected && !verdict.Agent && !slices.Contains(last.Causes, c); d.Fresh {
+		return d
+	}
+	d.Turns = h.turnsSincePerson(c)
+	switch {
+	case len(d.Turns) >= limit:
+		d.Action = GiveUp
+	case failed:
+	case !changed && d.Turns != nil && slices.Contains(last.Causes, c):
+		d.Action = GiveUp
+	case changed && c.Kind == Unserved && last.knewOf(c):
+		d.Action = Later
+	}
+	return d
+}
+
+func (h *History) turnsSincePerson(c Cause) (turns []*Turn) {
+	for _, r := range h.records {
+		switch {
+		case !r.concerns(c):
+		case r.question != nil:
+			if r.question.Answer() != nil {
+				turns = nil
+			}
+		case r.Fresh:
+			turns = []*Turn{r.Turn}
+		default:
+			turns = append(turns, r.Turn)
+		}
+	}
+	return turns
+}
+
+// knewOf reports whether the turn was for all of some unserved requirements.
+func (t *Turn) knewOf(unserved Cause) bool {
+	return slices.ContainsFunc(t.Causes, func(was Cause) bool {
+		known := strings.Fields(was.Of)
+		return was.Kind == Goal || was.Kind == Unserved && !slices.ContainsFunc(strings.Fields(unserved.Of), func(id string) bool { return !slices.Contains(known, id) })
+	})
+}
+
+// Describe says what a cause is, as a clause.
+func (c Cause) Describe() string {
+	switch c.Kind {
+	case Goal:
+		return "the plan is empty"
+	case Said:
+		return "nothing in the plan covers your words " + c.Of
+	case Unserved:
+		return "no step serves " + strings.ReplaceAll(c.Of, " ", ", ")
+	case Rejected:
+		return c.Of + " was rejected"
+	case Stuck:
+		return c.Of + " is out of rounds"
+	case NoVerdict:
+		return "the judge has given no verdict on " + c.Of
+	}
+	return "workers have left follow-ups"
+}

@@ -1,0 +1,120 @@
+// Package replan decides what a run does about each cause for planning. It is pure.
+//
+// Each turn of the planner leaves a note in PROGRESS.md, whose source names its causes and what came of it. So do the
+// questions in which a run gives up. The count of turns therefore survives a crash, and travels with git.
+package replan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flow/flow/flow/plan"
+)
+
+// The kinds of cause.
+const (
+	Goal      = "goal"       // the plan is empty
+	Said      = "said"       // words of the user's are unclaimed
+	Unserved  = "unserved"   // requirements have no step
+	Rejected  = "rejected"   // a requirement was rejected
+	Stuck     = "stuck"      // a step is out of rounds
+	FollowUps = "follow-ups" // workers have left some
+	NoVerdict = "no-verdict" // the judge gave none on a requirement; only ever a question's
+)
+
+// A Cause is why the planner is needed.
+type Cause struct {
+	// Of is the id that it concerns; for Unserved, all the ids, with spaces between.
+	Kind, Of string
+	// Entry tells one occasion from the next: it is the verdict, or the last result with follow-ups.
+	Entry string
+}
+
+// Is reports whether two causes count as one.
+func (c Cause) Is(other Cause) bool { return c.Kind == other.Kind && c.Of == other.Of }
+
+// A Turn is what one start of the planner came to. One that was cut off has no Causes.
+type Turn struct {
+	ID, Text string
+	Causes   []Cause
+	// At most one of these names a draft: it went to review, was sent back to be finished, or was refused as a whole.
+	Draft, Returned, Refused string
+	// Asked are the planner's questions.
+	Asked []string
+	// Decided is set if it recorded a decision, Committed if it had a draft committed itself, and Failed if the role did.
+	Decided, Committed, Failed bool
+	// Fresh is set if a person had a say since the turn before, so that the count starts again.
+	Fresh bool
+}
+
+// No id has a slash after a space.
+const prefix, separator, occasion = "planning", " / ", " /"
+
+// Source is what a turn's entry, or a question about the causes, has as its source.
+func (t *Turn) Source() string {
+	fields := []string{prefix}
+	for _, c := range t.Causes {
+		field := strings.TrimSpace(c.Kind + " " + c.Of)
+		if c.Entry != "" {
+			field += occasion + c.Entry
+		}
+		fields = append(fields, field)
+	}
+	for _, f := range t.texts() {
+		if *f.value != "" {
+			fields = append(fields, f.name+" "+*f.value)
+		}
+	}
+	for _, id := range t.Asked {
+		fields = append(fields, "asked "+id)
+	}
+	for _, f := range t.marks() {
+		if *f.value {
+			fields = append(fields, f.name)
+		}
+	}
+	return strings.Join(fields, separator)
+}
+
+type field[T any] struct {
+	name  string
+	value *T
+}
+
+func (t *Turn) texts() []field[string] {
+	return []field[string]{{"draft", &t.Draft}, {"returned", &t.Returned}, {"refused", &t.Refused}}
+}
+
+func (t *Turn) marks() []field[bool] {
+	return []field[bool]{{"decided", &t.Decided}, {"committed", &t.Committed}, {"failed", &t.Failed}, {"fresh", &t.Fresh}}
+}
+
+// parse returns nil for any other entry.
+func parse(m *plan.Memo) *Turn {
+	if !strings.HasPrefix(m.Source, prefix+separator) {
+		return nil
+	}
+	t := &Turn{ID: m.ID, Text: m.Text}
+	for _, text := range strings.Split(m.Source, separator)[1:] {
+		text, entry, _ := strings.Cut(text, occasion)
+		name, value, _ := strings.Cut(text, " ")
+		if i := slices.IndexFunc(t.texts(), func(f field[string]) bool { return f.name == name }); i >= 0 {
+			*t.texts()[i].value = value
+		} else if i := slices.IndexFunc(t.marks(), func(f field[bool]) bool { return f.name == name }); i >= 0 {
+			*t.marks()[i].value = true
+		} else if name == "asked" {
+			t.Asked = append(t.Asked, value)
+		} else {
+			t.Causes = append(t.Causes, Cause{name, value, entry})
+		}
+	}
+	return t
+}
+
+// concerns reports whether the turn was for a cause.
+func (t *Turn) concerns(c Cause) bool { return slices.ContainsFunc(t.Causes, c.Is) }
+
+// covers is concerns, but it takes any two sets of unserved requirements for one, and an empty plan for such a set.
+func (t *Turn) covers(c Cause) bool {
+	return t.concerns(c) || c.Kind == Unserved && slices.ContainsFunc(t.Causes, func(was Cause) bool { return was.Kind == Unserved || was.Kind == Goal })
+}

@@ -1,0 +1,76 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// The verdicts on a requirement.
+const (
+	Accepted = "accepted"
+	Rejected = "rejected"
+)
+
+// Subject digests what a verdict on a requirement is about: its text, and its steps as they were finished.
+// Verdicts store it, so the way that it is computed never changes. Renaming a step or renewing its proof leaves it as it is.
+func (st *States) Subject(r Requirement) string {
+	steps := make([]string, len(r.Steps))
+	for i, id := range r.Steps {
+		s := st.plan.Step(id)
+		parts := []string{string(s.Meaning[:]), string(st.Of(s)), s.Run}
+		for _, check := range s.Checks {
+			parts = append(parts, check.Run)
+		}
+		if s.Proof != nil {
+			parts = append(parts, s.Proof.At)
+		}
+		steps[i] = strings.Join(parts, "\x00")
+	}
+	slices.Sort(steps)
+	return string(appendDigest(nil, []string{string(st.plan.Item(r.ID).Meaning[:])}, steps))
+}
+
+// Verdicts returns all that were ever given on a requirement, oldest first.
+func (p *Plan) Verdicts(requirement string) []*Memo { return p.verdicts[requirement] }
+
+// VerdictOn returns the verdict that stands on a requirement as it is now, or nil. A person's goes before a judge's.
+func (st *States) VerdictOn(r Requirement) (standing *Memo) {
+	if len(st.plan.verdicts[r.ID]) == 0 {
+		return nil
+	}
+	subject := st.Subject(r)
+	for _, m := range st.plan.verdicts[r.ID] {
+		if m.Current() && m.For == subject && (standing == nil || standing.Agent || !m.Agent) {
+			standing = m
+		}
+	}
+	return standing
+}
+
+// ReadyToJudge reports whether no step of a requirement is left to do. A must-not needs none.
+func (r Requirement) ReadyToJudge() bool { return r.Open == 0 && (r.Done+r.Archived > 0 || r.MustNot) }
+
+// applyVerdicts leaves a requirement open if it was rejected, or if the plan has a judge who is yet to accept it.
+func (st *States) applyVerdicts(all []Requirement) {
+	hasJudge := st.plan.Policy().Run.Judge != ""
+	for i := range all {
+		switch r, m := &all[i], st.VerdictOn(all[i]); {
+		case m != nil && m.Rejects != "":
+			r.State, r.Verdict, r.Reason = "open", Rejected, m.Text
+		case m != nil:
+			r.Verdict, r.Reason = Accepted, m.Text
+		case hasJudge && r.State == "met":
+			r.State = "open"
+		}
+	}
+}
+
+func (p *Plan) indexVerdicts() {
+	p.verdicts = map[string][]*Memo{}
+	for _, m := range p.Memos {
+		if id := cmp.Or(m.Rejects, m.Accepts); m.Kind == Verdict && id != "" {
+			p.verdicts[id] = append(p.verdicts[id], m)
+		}
+	}
+}
