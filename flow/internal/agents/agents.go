@@ -19,12 +19,21 @@ type Agent struct {
 // All returns the agents. If an environment has the markers of several, the first is taken as the caller.
 func All() []Agent {
 	return []Agent{
-		{Preset: "claude", Name: "claude-code", NewDriver: claude, Markers: []string{"CLAUDECODE"},
-			SessionVariables: []string{"CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SSE_PORT", "CLAUDE_ENV_FILE", "CLAUDE_PROJECT_DIR"}},
-		{Preset: "codex", Name: "codex", NewDriver: codex, Markers: []string{"CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"}},
+		// An editor's extension also sets CLAUDECODE in its user's terminals, but before 2.1.172 there is no other marker.
+		{Preset: "claude", Name: "claude-code", NewDriver: claude, Markers: []string{"CLAUDE_CODE_CHILD_SESSION", "CLAUDECODE"},
+			SessionVariables: []string{"CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SSE_PORT", "CLAUDE_ENV_FILE", "CLAUDE_PROJECT_DIR", "CLAUDE_PID"}},
+		{Preset: "codex", Name: "codex", NewDriver: codex, Markers: []string{"CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED", "CODEX_CI"}},
 		{Preset: "gemini", Name: "gemini", NewDriver: gemini, Markers: []string{"GEMINI_CLI"}, SessionVariables: []string{"GEMINI_SESSION_ID"}},
 		{Preset: "opencode", Name: "opencode", NewDriver: openCode, Markers: []string{"OPENCODE"}, SessionVariables: []string{"OPENCODE_PID"}},
 		{Name: "cursor", Markers: []string{"CURSOR_AGENT"}},
+		{Name: "copilot", Markers: []string{"COPILOT_CLI", "COPILOT_AGENT"}},
+		{Name: "dsh", Markers: []string{"DSH_SHELL"}},
+		{Name: "qwen", Markers: []string{"QWEN_CODE"}},
+		{Name: "goose", Markers: []string{"GOOSE_TERMINAL"}},
+		{Name: "cline", Markers: []string{"CLINE_ACTIVE"}},
+		{Name: "antigravity", Markers: []string{"ANTIGRAVITY_AGENT"}},
+		{Name: "augment", Markers: []string{"AUGMENT_AGENT"}},
+		{Name: "pi", Markers: []string{"PI_CODING_AGENT"}},
 	}
 }
 
@@ -41,19 +50,19 @@ func Presets() (names []string) {
 	return names
 }
 
-// Detect names the agent whose environment this is, or returns "".
-func Detect(getenv func(string) string) string {
+// Detect names the agent whose environment this is and the variable that shows it, or returns "".
+func Detect(getenv func(string) string) (name, variable string) {
 	for _, agent := range All() {
 		for _, marker := range agent.Markers {
 			if getenv(marker) != "" {
-				return agent.Name
+				return agent.Name, marker
 			}
 		}
 	}
 	if getenv(commonMarker) != "" {
-		return "agent"
+		return "agent", commonMarker
 	}
-	return ""
+	return "", ""
 }
 
 // Variables returns all the variables that would tell a new agent that it is a part of its caller's session.

@@ -12,7 +12,7 @@ func TestEveryAgentIsRecognisedAndCanBeStarted(t *testing.T) {
 			t.Fatalf("%s needs a marker, and a driver exactly if it has a preset", agent.Name)
 		}
 		for _, marker := range agent.Markers {
-			if got := Detect(func(name string) string { return map[string]string{marker: "1", commonMarker: "1"}[name] }); got != agent.Name {
+			if got, variable := Detect(func(name string) string { return map[string]string{marker: "1", commonMarker: "1"}[name] }); got != agent.Name || variable != marker {
 				t.Errorf("%s is taken for %q, and belongs to %s", marker, got, agent.Name)
 			}
 		}

@@ -21,7 +21,8 @@ type Actor struct {
 // DetectActor tells from the environment, read through a function such as os.Getenv, whether a coding
 // agent or a person is calling.
 func DetectActor(getenv func(string) string) Actor {
-	if name := cmp.Or(getenv("FLOW_AGENT"), agents.Detect(getenv)); name != "" {
+	known, _ := agents.Detect(getenv)
+	if name := cmp.Or(getenv("FLOW_AGENT"), known); name != "" {
 		return Actor{Name: name, Agent: true}
 	}
 	return Actor{Name: cmp.Or(getenv("USER"), getenv("USERNAME"), getenv("LOGNAME"), "person")}
