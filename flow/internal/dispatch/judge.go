@@ -70,7 +70,7 @@ func (t *task) prepareHearing(ctx context.Context, ids []string, complaint strin
 		if h.commit, err = t.checkout.Tip(ctx); err != nil {
 			return err
 		}
-		h.plan, t.claims = v.Plan, v.Claims()
+		h.plan = v.Plan
 		states := v.Plan.States(plan.Given{})
 		var asked, earlier []string
 		for _, r := range states.Requirements() {

@@ -61,7 +61,6 @@ func (t *task) plan(ctx context.Context) error {
 		described = described[:1]
 	}
 	if err := t.engine.ViewRecorded(ctx, func(v *engine.View) error {
-		t.claims = v.Claims()
 		history := replan.Read(v.Plan, v.Fate)
 		p.Replaces = unfinishedDrafts(history, t.due)
 		dir := filepath.Join(w.Top, filepath.FromSlash(t.checkout.Repo.Prefix))

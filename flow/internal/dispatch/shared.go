@@ -13,6 +13,7 @@ import (
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/plan"
 )
 
 // joinTeam makes the run a shared one if the policy says so.
@@ -23,11 +24,20 @@ func (l *loop) joinTeam(ctx context.Context, v *engine.View) (err error) {
 	l.remote, err = share.Join(ctx, v, share.Run{Agent: l.agent, Plain: l.plain, Checkout: l.checkout, Recent: l.recent, Record: l.record, MayCreate: l.worktree != nil})
 	if err == nil {
 		l.syncer = l.remote.NewSyncer(share.Tasks{
-			Running: func() []string { return slices.Collect(maps.Keys(l.running)) },
-			HasWork: func(id string) bool { return l.journal.Step(id).Asked != "" },
+			Running:  func() []string { return slices.Collect(maps.Keys(l.running)) },
+			HasWork:  func(id string) bool { return l.journal.Step(id).Asked != "" },
+			Planning: l.hasPlannersDraft,
 		})
 	}
 	return err
+}
+
+func (l *loop) hasPlannersDraft(v *engine.View) bool {
+	drafts, _ := v.Drafts() // those that cannot be read stay for a person
+	return slices.ContainsFunc(drafts, func(d engine.OpenDraft) bool {
+		return d.Authors[0].Name == l.policy.Load().Run.Planner && !d.Invalid && d.Class != plan.ProtectedClass && d.State != engine.DraftRejected &&
+			(!l.tried[d.Version] || l.running[draftKey(d.ID)] != nil)
+	})
 }
 
 // resumable returns the steps that the run holds from before a crash, and can take up again.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/brief"
 	"github.com/flow/flow/flow/internal/dispatch/replan"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
@@ -190,7 +191,7 @@ func (g *goalSurvey) closeObsoleteQuestions() {
 			return
 		}
 		g.chores = append(g.chores, func(ctx context.Context) error {
-			_, err := g.addEntries(ctx, "close question "+id, plan.Entry{Kind: plan.Note, Ref: id, Text: "This needs no answer any more."})
+			_, err := g.addEntries(ctx, "close question "+id, plan.Entry{Kind: plan.Note, Ref: id, Source: brief.PlanningSource, Text: "This needs no answer any more."})
 			return err
 		})
 	}
@@ -198,6 +199,10 @@ func (g *goalSurvey) closeObsoleteQuestions() {
 
 // turnOf returns the task for a turn of the planner or the judge, or nil if the role cannot be started.
 func (g *goalSurvey) turnOf(key, roleName string) *task {
+	if g.remote != nil && g.view.TakenElsewhere()[key] {
+		g.awaited, g.held = true, fault.New(fault.Conflict, fault.Claimed, "`{flow run}` carries on", "the role %s is at work in another clone", roleName)
+		return nil
+	}
 	config := *g.settings.Role(roleName)
 	err := forPerson(g.view.MustTrust([]plan.RoleConfig{config}))
 	if g.pool == nil {
@@ -207,7 +212,7 @@ func (g *goalSurvey) turnOf(key, roleName string) *task {
 		g.held = err
 		return nil
 	}
-	return &task{run: g.run, key: key, engine: g.agent, roles: roles{implementer: config}}
+	return &task{run: g.run, key: key, engine: g.agent, roles: roles{implementer: config}, claims: g.view.Claims(), turnsBefore: turnsIn(g.plan)}
 }
 
 // stuckSteps returns the steps that have used their rounds on what they ask now, if there is a planner to turn to.

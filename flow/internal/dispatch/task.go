@@ -59,6 +59,8 @@ type task struct {
 	moment              moment
 	// turnTally is what their turn has spent.
 	turnTally *journal.Tally
+	// turnsBefore is how many entries of such turns the plan had when this one was found due.
+	turnsBefore int
 
 	// err is why the step is set aside, and failure why its command blocked it.
 	err, failure error

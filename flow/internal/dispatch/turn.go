@@ -6,19 +6,22 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/flow/flow/flow/internal/brief"
 	"github.com/flow/flow/flow/internal/descent"
+	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/role"
 	"github.com/flow/flow/flow/internal/workspace"
 	"github.com/flow/flow/flow/internal/workspace/sandbox"
 	"github.com/flow/flow/flow/phrase"
+	"github.com/flow/flow/flow/plan"
 )
 
-// The keys of the tasks that are no step's. No step's id has a slash.
-const plannerKey, judgeKey = "role/planner", "role/judge"
+const plannerKey, judgeKey = engine.PlannerClaim, engine.JudgeClaim
 
 // takeTurn is a turn of the planner or the judge. What keeps one from ending would keep the next too, so it ends the run.
 func (t *task) takeTurn(ctx context.Context, turn func(context.Context) error) {
@@ -26,7 +29,12 @@ func (t *task) takeTurn(ctx context.Context, turn func(context.Context) error) {
 	t.slot, free = t.pool.Take()
 	defer free()
 	t.turnTally = &journal.Tally{}
-	err := turn(ctx)
+	due, err := t.claimTurn(ctx)
+	if due {
+		stop := t.claims.Keep(ctx)
+		err = turn(ctx)
+		stop()
+	}
 	if failed, ok := errors.AsType[*roundFailure](err); ok {
 		err = fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("mend run.setup in the policy; the output is in %s", failed.Log), "%s, before a turn of %s", failed.Text, t.roles.implementer.Name)
 	}
@@ -36,6 +44,36 @@ func (t *task) takeTurn(ctx context.Context, turn func(context.Context) error) {
 			t.stop(err)
 		}
 	}
+}
+
+// claimTurn keeps other clones from taking the same turn, and reports whether it is still due. A push frees the claim.
+func (t *task) claimTurn(ctx context.Context) (due bool, err error) {
+	if t.remote == nil {
+		return true, nil
+	}
+	if _, err = t.engine.Claim(ctx, t.key); err == nil {
+		err = t.remote.Pull(ctx)
+	}
+	if planMovedOn(err) {
+		return false, nil
+	} else if err != nil {
+		return false, t.pauseForRemote(err)
+	}
+	err = t.engine.View(ctx, func(v *engine.View) error {
+		due = turnsIn(v.Plan) == t.turnsBefore
+		return nil
+	})
+	return due, err
+}
+
+// turnsIn counts the entries that turns of the planner and the judge have left.
+func turnsIn(p *plan.Plan) (n int) {
+	for _, m := range p.Memos {
+		if m.Kind == plan.Verdict || strings.HasPrefix(m.Source, brief.PlanningSource) {
+			n++
+		}
+	}
+	return n
 }
 
 // awaitBranch gives a user who has another branch checked out some time to come back, since a turn's entries belong on the run's.

@@ -24,6 +24,9 @@ import (
 // RunName is who holds a run's claims and signs its entries.
 const RunName = "flow-run"
 
+// A run that shares its claims takes these for a turn of its planner or judge, as it takes a step. No step's id has a slash.
+const PlannerClaim, JudgeClaim = "role/planner", "role/judge"
+
 const runFolder = "run"
 
 // memory is what a run keeps from one look at the plan to the next, so that a look costs little however far the plan

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/brief"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -48,7 +49,7 @@ type Turn struct {
 }
 
 // No id has a slash after a space.
-const prefix, separator, occasion = "planning", " / ", " /"
+const prefix, separator, occasion = brief.PlanningSource, " / ", " /"
 
 // Source is what a turn's entry, or a question about the causes, has as its source.
 func (t *Turn) Source() string {

@@ -23,6 +23,8 @@ type Tasks struct {
 	Running func() []string
 	// HasWork reports whether the run has begun a step and not finished it.
 	HasWork func(step string) bool
+	// Planning reports whether the planner has a draft that the run is yet to have reviewed and committed.
+	Planning func(*engine.View) bool
 }
 
 // A Syncer keeps the checkout level with the remote between landings. Only the run's loop uses it.
@@ -107,6 +109,7 @@ func (s *Syncer) ended(v *engine.View) (ids []string, err error) {
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(held, plain)))) {
 		switch step := v.Plan.Step(id); {
 		case s.running(id), inReview[id] != "":
+		case id == engine.PlannerClaim && !s.leaving && s.tasks.Planning(v): // no other clone can see its draft
 		case step != nil && states.Of(step).Offered() && s.tasks.HasWork(id) && slices.Contains(held, id) && !s.passed[id] && !s.leaving:
 			s.resumable[id] = true
 		default:
