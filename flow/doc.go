@@ -28,6 +28,7 @@
 //   - Shared memory: [Engine.Note], [Engine.Ask], [Engine.Answer], [Engine.Say], [Engine.Entries]
 //   - Roles that review: [Engine.RunReview], [Engine.Vote]
 //   - Working unattended: [Engine.Run], [Engine.Rehearse], [Engine.Account]
+//   - Looking back: [Engine.AccountWith], [Engine.Inspect], [Engine.DiffStep], [Engine.Undo], [Engine.RevertOnly]
 //   - Git: [InstallHook], [CheckStaged], [Engine.Confirm]
 //
 // Options and results are aliases of types in internal packages, where their fields are

@@ -54,8 +54,10 @@ func (a *app) fromWorkingFolder(typed string) string {
 
 func printConfirmation(p *terminal.Printer, c *flow.Confirmation, opts flow.ConfirmOptions) {
 	switch {
-	case len(c.Files) == 0 && (opts.DryRun || opts.Undo):
+	case len(c.Files)+len(c.Left) == 0 && (opts.DryRun || opts.Undo):
 		p.Line("no hand edit waits to be confirmed")
+	case len(c.Files) == 0 && (opts.DryRun || opts.Undo):
+		p.Line("nothing was changed; `flow check` says where the edits are")
 	case opts.DryRun:
 		p.Line("edited by hand: %s", someOf(c.Files))
 	case opts.Undo:

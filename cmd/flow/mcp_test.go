@@ -95,6 +95,24 @@ func TestMCPChangesAPlanThroughReview(t *testing.T) {
 	c.refused("approval-required", "edit", `{"action": "revert", "to": %q}`, first).is("files", `["WORKFLOW.md"]`)
 }
 
+func TestMCPLooksBack(t *testing.T) {
+	p := mcpNewProject(t, mcpPlan("check: git --version"))
+	p.run("git", "init", "-q")
+	p.run("git", "add", ".")
+	p.run("git", "commit", "-qm", "start")
+	p.write("code", "new\n")
+	p.flow("done", "a", "-m", "Summary: Made it.\nDoubts:\n- Is it right?")
+	p.run("git", "add", ".")
+	p.run("git", "commit", "-qm", "work")
+	c := p.connect("builder")
+	c.call("show", `{"id": "a"}`).is("results.*.summary", "Made it.").is("commits.0.files", `["code"]`)
+	c.call("show", `{"id": "a", "diff": true}`).has("diff", "+new")
+	c.call("list", `{"what": "report", "since": "1h"}`).is("new.*.id", "a").is("doubts.*.text", "Is it right?")
+	noted := c.call("note", `{"text": "one"}`).get("revision")
+	p.flow("add", "b")
+	c.refused("approval-required", "edit", `{"action": "revert", "to": %q, "only": true}`, noted).is("files", `["PROGRESS.md"]`)
+}
+
 func TestMCPKeepsEntries(t *testing.T) {
 	c := mcpNewProject(t, mcpPlan("")).connect("builder")
 	old := c.call("note", `{"text": "use tabs", "kind": "decision", "step": "a"}`).get("entry")

@@ -23,13 +23,17 @@ func printAccount(p *terminal.Printer, a *flow.Account, since string) {
 	} else if since != "" {
 		p.Line("this is your first look, so everything is new\n")
 	}
+	limit := aFew
+	if since != "" { // after this look, no report would have what was left out
+		limit = slices.Clone
+	}
 	p.Line("%s", terminal.Bold.Of("Needs you"))
 	needsYou(a).print(p)
 	printWayToAnswer(p, a)
 	p.Line("\n%s", terminal.Bold.Of("Deserves a look"))
-	deservesALook(a).print(p)
+	deservesALook(a, limit).print(p)
 	p.Line("\n%s", terminal.Bold.Of("New"))
-	news(a).print(p)
+	news(a, limit).print(p)
 	p.Line("")
 	standing(a).print(p)
 	p.Line("\n%s", terminal.Bold.Of("Cost"))
@@ -47,13 +51,13 @@ func (s *section) add(style terminal.Style, label string, lines ...string) {
 	}
 }
 
-// addSome is add for lines that can be left to --json if there are many.
-func (s *section) addSome(style terminal.Style, label string, lines []string) {
+// aFew leaves most of a long list to --json.
+func aFew(lines []string) []string {
 	const most = 20
 	if len(lines) > most {
-		lines = append(lines[:most:most], fmt.Sprintf("and %d more, which --json has", len(lines)-most))
+		return append(lines[:most:most], fmt.Sprintf("and %d more, which --json has", len(lines)-most))
 	}
-	s.add(style, label, lines...)
+	return lines
 }
 
 func (s section) print(p *terminal.Printer) {
@@ -88,10 +92,10 @@ func needsYou(a *flow.Account) (s section) {
 		edits = append(edits, e.Text)
 	}
 	s.add(terminal.Yellow, "questions", questions...)
-	s.addSome(terminal.Red, "blocked", append([]string{someOf(waiting)}, blocked...))
+	s.add(terminal.Red, "blocked", append([]string{someOf(waiting)}, aFew(blocked)...)...)
 	s.add(terminal.Yellow, "yours to do", someOf(a.ForPerson))
 	s.add(terminal.Yellow, "drafts", someOf(a.Drafts))
-	if s.addSome(terminal.Yellow, "hand edits", edits); edits != nil {
+	if s.add(terminal.Yellow, "hand edits", aFew(edits)...); edits != nil {
 		s.add(terminal.Plain, "", "`flow confirm --dry-run` shows them")
 	}
 	if stalled(a) {
@@ -100,7 +104,7 @@ func needsYou(a *flow.Account) (s section) {
 	return s
 }
 
-func deservesALook(a *flow.Account) section {
+func deservesALook(a *flow.Account, limit func([]string) []string) section {
 	var s section
 	for _, r := range a.Requirements {
 		if r.Verdict == plan.Rejected {
@@ -108,14 +112,14 @@ func deservesALook(a *flow.Account) section {
 		}
 	}
 	s = append(s, weakRows(a.Weak)...)
-	s.addSome(terminal.Yellow, "doubts", remarkLines(a.Doubts))
-	s.addSome(terminal.Yellow, "objections", remarkLines(a.Objections))
-	s.addSome(terminal.Yellow, "flaky", eventLines(a.Flaky))
-	s.addSome(terminal.Yellow, "outside", eventLines(a.Outside))
+	s.add(terminal.Yellow, "doubts", limit(remarkLines(a.Doubts))...)
+	s.add(terminal.Yellow, "objections", limit(remarkLines(a.Objections))...)
+	s.add(terminal.Yellow, "flaky", limit(eventLines(a.Flaky))...)
+	s.add(terminal.Yellow, "outside", limit(eventLines(a.Outside))...)
 	return s
 }
 
-func news(a *flow.Account) (s section) {
+func news(a *flow.Account, limit func([]string) []string) (s section) {
 	var finished []string
 	for _, step := range a.New {
 		line := step.ID
@@ -124,10 +128,10 @@ func news(a *flow.Account) (s section) {
 		}
 		finished = append(finished, line)
 	}
-	s.addSome(terminal.Green, "finished", finished)
-	s.addSome(terminal.Yellow, "reopened", remarkLines(a.Reopened))
-	s.addSome(terminal.Plain, "decided", remarkLines(a.Decisions))
-	s.addSome(terminal.Plain, "follow-ups", remarkLines(a.FollowUps))
+	s.add(terminal.Green, "finished", limit(finished)...)
+	s.add(terminal.Yellow, "reopened", limit(remarkLines(a.Reopened))...)
+	s.add(terminal.Plain, "decided", limit(remarkLines(a.Decisions))...)
+	s.add(terminal.Plain, "follow-ups", limit(remarkLines(a.FollowUps))...)
 	return s
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/flow/flow/cmd/flow/internal/bench/sample"
 )
 
-// flow is killed before each git command of an undo in turn. Without -soak it is every third, after those that only read.
+// flow is killed before each git command of an undo in turn. Without -soak it is the last five, around the move of the branch.
 func TestAnUndoThatIsKilledHappensWholeOrNotAtAll(t *testing.T) {
 	t.Parallel()
 	for name, ignored := range map[string]string{"git has the plan": "", "git ignores the plan": "*.md\n"} {
@@ -27,11 +27,7 @@ func TestAnUndoThatIsKilledHappensWholeOrNotAtAll(t *testing.T) {
 			realGit, _ := exec.LookPath("git")
 			shims := filepath.Join(r.home, "shims")
 			r.check(os.Mkdir(shims, 0o777))
-			first, stride, outcomes := 10, 3, map[bool]int{}
-			if *fullSoak {
-				first, stride = 1, 1
-			}
-			for n := first; ; n += stride {
+			undoKilledAt := func(n int) (output []byte, err error) {
 				r.git("reset", "-q", "--hard", landed)
 				r.write(done)
 				r.git("add", "mine")
@@ -40,13 +36,18 @@ func TestAnUndoThatIsKilledHappensWholeOrNotAtAll(t *testing.T) {
 				r.check(writeProgram(filepath.Join(shims, "git"), fmt.Sprintf(gitShim, n, r.dir, os.Getenv("PATH"), "kill -9 $FLOW", realGit)))
 				undo := r.command("flow", "undo", "a", "-m", "Wrong.")
 				undo.Env = append(undo.Env, "PATH="+shims+":"+os.Getenv("PATH"))
-				output, err := undo.CombinedOutput()
-				if _, missing := os.Stat(filepath.Join(r.home, "acted")); missing != nil {
-					if t.Log(outcomes); err != nil || outcomes[false] == 0 || *fullSoak && outcomes[true] == 0 {
-						t.Fatalf("kills that left it undone, and not: %v; then %v: %s", outcomes, err, output)
-					}
-					return
-				}
+				return undo.CombinedOutput()
+			}
+			if output, err := undoKilledAt(1000); err != nil {
+				t.Fatalf("%v: %s", err, output)
+			}
+			calls, _ := os.ReadFile(filepath.Join(r.home, "calls"))
+			first, outcomes := len(calls)-4, map[bool]int{}
+			if *fullSoak {
+				first = 1
+			}
+			for n := first; n <= len(calls); n++ {
+				_, _ = undoKilledAt(n)
 				r.await("the undo to be recovered", func() bool {
 					left, _ := filepath.Glob(filepath.Join(r.dir, ".git", "flow", "move-*"))
 					locks, _ := filepath.Glob(filepath.Join(r.dir, ".git", "*.lock"))
@@ -65,6 +66,9 @@ func TestAnUndoThatIsKilledHappensWholeOrNotAtAll(t *testing.T) {
 				if status := r.git("status", "--porcelain"); status != "M  mine\n" {
 					t.Fatalf("killed before command %d, git has\n%s", n, status)
 				}
+			}
+			if t.Log(outcomes); len(outcomes) != 2 {
+				t.Errorf("the kills were all on one side of the commit: %v", outcomes)
 			}
 		})
 	}

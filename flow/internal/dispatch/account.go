@@ -54,7 +54,7 @@ type Account struct {
 	// Events are the newest, oldest first. Spending is every "spent" event, thinned by merging neighbours if there are very many.
 	Events   []Event `json:"events"`
 	Spending []Event `json:"spending"`
-	// Total is all that was spent, and Undelivered the part that finished no step.
+	// Total is all that was spent, and Undelivered the part that finished no step, without the planner's and the judge's turns.
 	Total        Cost                 `json:"total"`
 	Undelivered  Cost                 `json:"undelivered"`
 	Steps        []StepAccount        `json:"steps"`

@@ -148,11 +148,16 @@ func renames(p *plan.Plan) map[string]string {
 	return renamed
 }
 
+// planningAndJudging stands in for a step's id, for turns that are not meant to deliver a step. No id has a slash.
+const planningAndJudging = "/"
+
 func stepCosts(p *plan.Plan, records []journal.Record) map[string]*stepCost {
-	renamed, all := renames(p), map[string]*stepCost{}
+	renamed, all, run := renames(p), map[string]*stepCost{}, p.Policy().Run
 	for _, r := range records {
 		if now := renamed[r.Step]; now != "" {
 			r.Step = now
+		} else if r.Step == "" && (run.Planner != "" || run.Judge != "" && r.Role == run.Judge) {
+			r.Step = planningAndJudging // the review of a planner's drafts is part of that
 		}
 		if all[r.Step] == nil {
 			all[r.Step] = &stepCost{}
@@ -214,7 +219,7 @@ func (a *Account) balance(p *plan.Plan, states *plan.States, records, counted []
 				continue
 			}
 			// A loop's step ends up skipped, after rounds that it did finish.
-			if all = all.Plus(o.spent); step == nil && (!o.finished || p.ArchiveOf(id) == nil) ||
+			if all = all.Plus(o.spent); step == nil && id != planningAndJudging && (!o.finished || p.ArchiveOf(id) == nil) ||
 				step != nil && states.Of(step) != plan.Done && (states.Of(step) != plan.Skipped || !o.finished) {
 				undelivered = undelivered.Plus(o.spent)
 			}

@@ -29,11 +29,13 @@ type gitPast struct {
 	renameLog
 	// logged are the commits that concern any step, newest first.
 	logged []git.Logged
+	// tip is the commit that they were read from.
+	tip string
 }
 
-// readGitPast reads the history without the plan's lock, since that can take a while. Outside git it is empty.
-func readGitPast(ctx context.Context, e *engine.Engine, archived ...string) (g *gitPast, err error) {
-	g = &gitPast{}
+// read reads the plan and the history, or what that has gained since the last read. Outside git it is empty.
+// It searches without the plan's lock, since that can take a while.
+func (g *gitPast) read(ctx context.Context, e *engine.Engine, archived ...string) (err error) {
 	if err := e.View(ctx, func(v *engine.View) (err error) {
 		if err := v.IncludeArchived(archived...); err != nil {
 			return err
@@ -41,15 +43,13 @@ func readGitPast(ctx context.Context, e *engine.Engine, archived ...string) (g *
 		g.plan = v.Plan
 		g.Checkout, err = checkout.Find(ctx, v, e, nil)
 		return err
-	}); err != nil {
-		return nil, err
-	}
-	if g.Repo == nil {
-		return g, nil
+	}); err != nil || g.Repo == nil {
+		return err
 	}
 	g.renameLog = renamesIn(g.plan)
-	g.logged, err = g.Repo.StepCommits(ctx, g.Repo.Head)
-	return g, err
+	g.logged, err = g.Repo.StepCommits(ctx, g.Repo.Head, g.tip, g.logged)
+	g.tip = g.Repo.Head
+	return err
 }
 
 // A renameLog is the entries that record renames, oldest first.

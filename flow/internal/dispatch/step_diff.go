@@ -25,8 +25,8 @@ func DiffStep(ctx context.Context, e *engine.Engine, id string) (*StepDiff, erro
 	const most = 16 << 20
 	d := &StepDiff{}
 	if err := whereWorkIs(ctx, e, id, func(there *engine.Engine, branch string, _ []journal.Record) error {
-		g, err := readGitPast(ctx, there, id)
-		if err != nil {
+		var g gitPast
+		if err := g.read(ctx, there, id); err != nil {
 			return err
 		}
 		step, err := engine.FindStep(g.plan, id)

@@ -78,6 +78,8 @@ func Inspect(ctx context.Context, e *engine.Engine, name string) (*Inspection, e
 		}
 		if work, err = readWork(ctx, there, name, records); err == nil {
 			work.Branch = branch
+		} else if fault.CodeOf(err) == fault.NoStep {
+			return nil // it has left the plan
 		}
 		return err
 	})
@@ -148,7 +150,8 @@ func readWork(ctx context.Context, e *engine.Engine, id string, records []journa
 	if len(records)+len(w.Results) == 0 && step.Status != plan.MarkedDone {
 		return w, nil
 	}
-	g, err := readGitPast(ctx, e, id)
+	var g gitPast
+	err := g.read(ctx, e, id)
 	if err == nil {
 		w.Commits, err = g.workOn(ctx, step)
 	}

@@ -40,8 +40,8 @@ func Undo(ctx context.Context, e *engine.Engine, id, reason string) (_ *Undone, 
 	if err := e.MustBeAbleToUndo(); err != nil {
 		return nil, err
 	}
-	for {
-		undone, err := undoOnce(ctx, e, id, strings.TrimSpace(reason))
+	for g := new(gitPast); ; {
+		undone, err := g.undoOnce(ctx, e, id, strings.TrimSpace(reason))
 		if !errors.Is(err, git.ErrElsewhere) {
 			return undone, explainUndo(id, err)
 		}
@@ -49,15 +49,14 @@ func Undo(ctx context.Context, e *engine.Engine, id, reason string) (_ *Undone, 
 }
 
 // undoOnce gives git.ErrElsewhere if the branch has moved meanwhile.
-func undoOnce(ctx context.Context, e *engine.Engine, id, reason string) (*Undone, error) {
-	g, err := readGitPast(ctx, e)
-	if err != nil {
+func (g *gitPast) undoOnce(ctx context.Context, e *engine.Engine, id, reason string) (*Undone, error) {
+	if err := g.read(ctx, e); err != nil {
 		return nil, err
 	}
 	if g.Repo != nil && g.Repo.Moving() {
 		if err := g.Recover(ctx); err != nil {
 			return nil, err
-		} else if g, err = readGitPast(ctx, e); err != nil {
+		} else if err := g.read(ctx, e); err != nil {
 			return nil, err
 		}
 	}

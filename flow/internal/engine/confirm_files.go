@@ -44,50 +44,50 @@ func (e *Engine) ConfirmFiles(ctx context.Context, opts ConfirmOptions) (*Confir
 	if err := e.mustBeAbleToConfirm(); err != nil {
 		return nil, err
 	}
-	var result *Confirmation
-	err := e.update(ctx, func(tx *planTx) error {
-		effects, err := tx.unconfirmed()
+	var c *Confirmation
+	var before []plan.Effect
+	if err := e.update(ctx, func(tx *planTx) (err error) {
+		if before, err = tx.unconfirmed(); err != nil {
+			return err
+		}
+		files, err := tx.chooseEdited(opts, before)
 		if err != nil {
 			return err
 		}
-		files, err := tx.chooseEdited(opts, effects)
-		if err != nil {
-			return err
-		}
-		c := &Confirmation{Revision: tx.revision, Confirmed: []plan.Effect{}, Files: []string{}}
+		c = &Confirmation{Revision: tx.revision, Confirmed: []plan.Effect{}, Files: []string{}}
 		for _, f := range files {
 			c.Files = append(c.Files, f.path)
 		}
-		chosen := []plan.Effect{}
-		for _, effect := range effects {
-			if len(opts.Paths) == 0 && tx.ancestorOf(effect.File) == "" || slices.Contains(c.Files, effect.File) {
-				chosen = append(chosen, effect)
-			} else {
-				c.Left = append(c.Left, effect)
-			}
-		}
-		if c.Diff, err = tx.diffOfEdits(files); err != nil {
+		switch c.Diff, err = tx.diffOfEdits(files); {
+		case err != nil, opts.DryRun:
 			return err
-		}
-		switch {
-		case opts.DryRun:
-			c.Left = slices.Concat(chosen, c.Left)
 		case opts.Undo:
-			c.Undone, err = chosen, tx.undoEdits(files, c)
+			return tx.undoEdits(files, c)
 		case len(opts.Paths) == 0:
-			c.Confirmed, err = chosen, tx.confirmAll()
-		default:
-			c.Confirmed, err = chosen, tx.confirmEdits(files)
+			return tx.confirmAll()
 		}
-		if err != nil {
+		return tx.confirmEdits(files)
+	}); err != nil {
+		return nil, err
+	}
+	// Only a fresh look can tell what is settled: an edit can loosen another file, or be in the plan that this one extends.
+	err := e.view(ctx, func(tx *planTx) (err error) {
+		if c.Left, err = tx.unconfirmed(); err != nil || opts.DryRun || len(opts.Paths) > 0 {
 			return err
-		}
-		if result = c; opts.DryRun || len(opts.Paths) > 0 {
-			return nil
 		}
 		return tx.mustConfirmThere(c.Left)
 	})
-	return result, err
+	left := map[[2]string]bool{}
+	for _, effect := range c.Left {
+		left[[2]string{effect.File, effect.Text}] = true
+	}
+	settled := orEmpty(slices.DeleteFunc(before, func(effect plan.Effect) bool { return left[[2]string{effect.File, effect.Text}] }))
+	if opts.Undo {
+		c.Undone = settled
+	} else {
+		c.Confirmed = settled
+	}
+	return c, err
 }
 
 // editedFiles lists the plan's files and the protected ones that are not as they were confirmed.

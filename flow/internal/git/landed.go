@@ -24,8 +24,14 @@ type Logged struct {
 }
 
 // StepCommits lists, newest first, the commits of tip that land a step, undo one, or revert a commit.
-func (r *Repo) StepCommits(ctx context.Context, tip string) ([]Logged, error) {
-	return r.log(ctx, "--extended-regexp", `--grep=^[[:space:]]*(Flow-Step:|Flow-Undo:|This reverts commit) `, tip, "--")
+// known is what it listed for the tip earlier, which may be "". If tip only adds to that, the rest of the history is not searched again.
+func (r *Repo) StepCommits(ctx context.Context, tip, earlier string, known []Logged) ([]Logged, error) {
+	args := []string{"--extended-regexp", `--grep=^[[:space:]]*(Flow-Step:|Flow-Undo:|This reverts commit) `, tip}
+	if earlier == "" || !r.contains(ctx, tip, earlier) {
+		return r.log(ctx, append(args, "--")...)
+	}
+	added, err := r.log(ctx, append(args, "^"+earlier, "--")...)
+	return append(added, known...), err
 }
 
 // CommitsTouching lists, newest first, the commits of tip since base that changed one of the paths.

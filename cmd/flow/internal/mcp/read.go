@@ -92,7 +92,7 @@ func show(ctx context.Context, c *call, args showArgs) (any, error) {
 		return c.plan.Show(ctx, args.ID, args.At)
 	}
 	shown, err := c.plan.Inspect(ctx, args.ID)
-	if err != nil || shown.Step == nil || shown.Branch != "" {
+	if err != nil || shown.StepWork == nil || shown.Branch != "" {
 		return shown, err
 	}
 	reasons, err := c.plan.Why(ctx, shown.ID)
