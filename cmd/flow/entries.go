@@ -43,7 +43,7 @@ func entriesCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVar(&filter.Author, "author", "", "only entries by this `name`")
 	cmd.Flags().BoolVar(&filter.All, "all", false, "include superseded entries")
 	cmd.Flags().IntVarP(&filter.Limit, "limit", "n", 0, "only the newest `N`")
-	completeFlag(cmd, "kind", oneOf("note", "decision", "fact", "question", "answer", "result", "retraction", "restoration"))
+	completeFlag(cmd, "kind", oneOf("note", "decision", "fact", "question", "answer", "result", "verdict", "retraction", "restoration"))
 	completeFlag(cmd, "step", a.complete(stepIDs))
 	return cmd
 }
