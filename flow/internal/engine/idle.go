@@ -10,9 +10,11 @@ import (
 )
 
 // inReview gives, for each step whose finish waits for a reviewer, the draft that holds it.
-func (tx *planTx) inReview() map[string]string {
+func (tx *planTx) inReview() map[string]string { return tx.inReviewAmong(tx.openDrafts) }
+
+func (tx *planTx) inReviewAmong(openDrafts func() ([]*draft, error)) map[string]string {
 	drafts := map[string]string{}
-	open, _ := tx.openDrafts() // without them, a step is merely offered again
+	open, _ := openDrafts() // without them, a step is merely offered again
 	for _, d := range open {
 		if len(d.Finished) == 0 || len(d.Diagnostics) > 0 {
 			continue

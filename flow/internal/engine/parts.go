@@ -44,7 +44,7 @@ func (tx *planTx) releaseSplit(table lease.Table, after *plan.Plan) {
 
 // PendingSplit returns a draft by one of the policy's roles that gives a step new parts, and is neither rejected nor invalid; or "".
 func (v *View) PendingSplit(step string, policy plan.Policy) string {
-	open, _ := v.tx.openDrafts() // without them, the step is merely worked on whole
+	open, _ := v.openDrafts() // without them, the step is merely worked on whole
 	for _, d := range open {
 		if len(d.Diagnostics) > 0 || !slices.ContainsFunc(d.Authors, func(a Actor) bool { return a.Agent && policy.Role(a.Name) != nil }) {
 			continue

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/lease"
@@ -14,9 +15,19 @@ type View struct {
 	Plan     *plan.Plan
 	Revision string
 	tx       *planTx
+	// readDrafts reads the open ones once, since one look at the plan asks several things of them.
+	readDrafts func() ([]*draft, error)
 }
 
-func (tx *planTx) asView() *View { return &View{Plan: tx.plan, Revision: tx.revision, tx: tx} }
+func (tx *planTx) asView() *View {
+	return &View{Plan: tx.plan, Revision: tx.revision, tx: tx, readDrafts: sync.OnceValues(tx.openDrafts)}
+}
+
+// openDrafts returns a list that the caller may filter.
+func (v *View) openDrafts() ([]*draft, error) {
+	open, err := v.readDrafts()
+	return slices.Clone(open), err
+}
 
 // View runs fn on the plan, and writes nothing.
 func (e *Engine) View(ctx context.Context, fn func(*View) error) error {
@@ -73,7 +84,7 @@ func (v *View) Unconfirmed() []plan.Effect {
 
 // Idle says which steps keep others from being handed out, as [Claim] does. settled is set instead once no step is left.
 func (v *View) Idle(states *plan.States) (reason, detail string, settled bool) {
-	return v.tx.idleSteps(states, v.tx.inReview())
+	return v.tx.idleSteps(states, v.InReview())
 }
 
 // An OpenDraft is what a run needs to know of a draft.
@@ -91,7 +102,7 @@ type OpenDraft struct {
 
 // Drafts returns the open drafts, oldest first, without those that belong to another branch.
 func (v *View) Drafts() (drafts []OpenDraft, err error) {
-	open, err := v.tx.openDrafts()
+	open, err := v.openDrafts()
 	for _, d := range slices.DeleteFunc(open, v.tx.belongsElsewhere) {
 		r, _ := v.tx.ruleOnVerdicts(d) // it rules by the policies that can be read
 		drafts = append(drafts, OpenDraft{ID: d.ID, Message: d.Message, Authors: d.Authors, Class: d.Class,
@@ -101,7 +112,7 @@ func (v *View) Drafts() (drafts []OpenDraft, err error) {
 }
 
 // InReview gives, for each step whose finish waits for a reviewer, the draft that holds it.
-func (v *View) InReview() map[string]string { return v.tx.inReview() }
+func (v *View) InReview() map[string]string { return v.tx.inReviewAmong(v.openDrafts) }
 
 // FindDraft reports whether the plan has ever kept a draft, and whether it is committed.
 func (v *View) FindDraft(id string) (found, committed bool, err error) {
