@@ -24,16 +24,38 @@ func (r *Repo) Amend(ctx context.Context, tree string, blobs map[string]Blob) (s
 	if len(blobs) == 0 {
 		return tree, nil
 	}
+	folders := foldersOf(blobs)
+	if err := r.readFolders(ctx, tree, folders); err != nil {
+		return "", err
+	}
+	root, objects := r.setIn(folders, blobs)
+	return root, r.writeTrees(ctx, objects)
+}
+
+// sides returns two trees that have only the changed paths: as they were, and as they are to be.
+func (r *Repo) sides(ctx context.Context, deltas []Delta) (before, after string, err error) {
+	was, is := map[string]Blob{}, map[string]Blob{}
+	for _, d := range deltas {
+		was[d.Path], is[d.Path] = d.Old, d.New
+	}
+	before, objects := r.setIn(foldersOf(was), was)
+	after, more := r.setIn(foldersOf(is), is)
+	return before, after, r.writeTrees(ctx, append(objects, more...))
+}
+
+// foldersOf returns an empty folder for each one on the way to the paths.
+func foldersOf(blobs map[string]Blob) map[string]folder {
 	folders := map[string]folder{}
 	for file := range blobs {
 		for dir := path.Dir(file); folders[dir] == nil; dir = path.Dir(dir) {
 			folders[dir] = folder{}
 		}
 	}
-	if err := r.readFolders(ctx, tree, folders); err != nil {
-		return "", err
-	}
-	var objects [][]byte
+	return folders
+}
+
+// setIn sets the paths in the folders, and returns the id of the top one and the tree objects to store.
+func (r *Repo) setIn(folders map[string]folder, blobs map[string]Blob) (root string, objects [][]byte) {
 	store := func(f folder) string {
 		data := f.encode()
 		h := r.objectHash("tree", int64(len(data)))
@@ -58,8 +80,8 @@ func (r *Repo) Amend(ctx context.Context, tree string, blobs map[string]Blob) (s
 			delete(parent, name)
 		}
 	}
-	root := store(folders["."])
-	return root, r.writeTrees(ctx, objects)
+	root = store(folders["."])
+	return root, objects
 }
 
 // readFolders fills in each folder with what a tree has there.

@@ -44,3 +44,5 @@ func CopyFile(from, to string) error {
 }
 
 func (r *Repo) path(file string) string { return filepath.Join(r.Top, filepath.FromSlash(file)) }
+
+func (r *Repo) mayBeSparse() bool { return exists(filepath.Join(r.GitDir, "info", "sparse-checkout")) }

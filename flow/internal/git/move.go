@@ -166,10 +166,14 @@ func (m *Mover) mergeStaged(ctx context.Context, d Delta, staged Blob, w Writer)
 // advance writes the code, and the next index, and then moves the branch.
 func (m *Mover) advance(ctx context.Context, index *Repo, move Move, code, rest []Delta) error {
 	if len(code) > 0 {
-		if _, err := index.write(ctx, "", "read-tree", "-u", "-m", move.From, move.Code); err != nil {
+		before, after, err := m.treesFor(ctx, move, code)
+		if err != nil {
+			return err
+		}
+		if _, err := index.write(ctx, "", "read-tree", "-u", "-m", before, after); err != nil {
 			// It takes a file that was only touched for one that was edited.
 			_, _ = index.write(ctx, "", "update-index", "-q", "--refresh")
-			if _, again := index.write(ctx, "", "read-tree", "-u", "-m", move.From, move.Code); again != nil {
+			if _, again := index.write(ctx, "", "read-tree", "-u", "-m", before, after); again != nil {
 				return err
 			}
 		}
@@ -184,6 +188,15 @@ func (m *Mover) advance(ctx context.Context, index *Repo, move Move, code, rest 
 		return err
 	}
 	return m.moveBranch(ctx, move)
+}
+
+// treesFor returns what read-tree has to merge. It treats a path that neither tree has like one that both have alike,
+// so the changed paths are enough, and it need not open every tree of the commits. A sparse index holds whole trees.
+func (m *Mover) treesFor(ctx context.Context, move Move, code []Delta) (before, after string, err error) {
+	if m.mayBeSparse() {
+		return move.From, move.Code, nil
+	}
+	return m.sides(ctx, code)
 }
 
 func (m *Mover) moveBranch(ctx context.Context, move Move) error {

@@ -96,6 +96,29 @@ func TestAMoveThatIsCutOffIsFinishedOrUndone(t *testing.T) {
 	}
 }
 
+func TestAMoveLeavesWhatGitsOwnFastForwardDoes(t *testing.T) {
+	t.Parallel()
+	const user = "echo staged | tee dir/staged >dir/own; git add dir; git rm -q --cached dir/untracked; echo edited >dir/edited; rm dir/missing"
+	repo, sh := scripted(t, `mkdir -p dir/deep folder; echo old | tee dir/changed dir/gone dir/staged dir/untracked dir/edited dir/missing dir/deep/last \
+			file file.c file0 folder/a folder.c folder0 >mode; git add .; git commit -qm from; git checkout -qb work
+		echo new >dir/changed; rm -r dir/gone dir/deep file folder; mkdir file; echo new | tee dir/added file/a >folder; chmod +x mode
+		git add -A; git commit -qm to; git checkout -q main; git clone -q . .git/twin`)
+	commits := strings.Fields(sh("git rev-parse main work"))
+	sh(user)
+	mover, err := repo.Mover(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer mover.Close()
+	if _, err := mover.Move(t.Context(), Move{Branch: "refs/heads/main", From: commits[0], Code: commits[1], To: commits[1], Reason: "test"}, Writer{Write: func() error { return nil }}); err != nil {
+		t.Fatal(err)
+	}
+	const describe = "; git fsck --no-dangling; git ls-files --stage; git write-tree; git status --porcelain; git diff; ls -R"
+	if got, want := sh(":"+describe), sh("cd .git/twin; "+user+"; git merge -q --ff-only origin/work"+describe); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
 func TestAnOldGitMergesAsANewOneDoes(t *testing.T) {
 	repo, sh := scripted(t, `seq 9 | tee both >renamed; git add .; git commit -qm base; git branch base
 		git checkout -qb theirs; echo theirs >>both; echo 10 >>renamed; git commit -qam theirs

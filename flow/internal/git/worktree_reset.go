@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -48,7 +47,7 @@ func (w *Worktree) resetAll(ctx context.Context, commit string) error {
 // resetFew is Reset for the usual case: the tracked files are as flow left them, and the commit differs in a few.
 // It reports whether it has done the job. read-tree would open every tree of the commit, and a long run leaves those unpacked.
 func (w *Worktree) resetFew(ctx context.Context, commit string) bool {
-	if !exists(w.index) || exists(filepath.Join(w.GitDir, "info", "sparse-checkout")) {
+	if !exists(w.index) || w.mayBeSparse() {
 		return false
 	}
 	diffs, err := w.diffIndex(ctx, commit, nil, "--cached", "--ignore-submodules=none")
