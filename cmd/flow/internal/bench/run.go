@@ -153,8 +153,9 @@ func (b *bench) setupRun() error {
 		return err
 	}
 	added := cost{wall: runs[0].wall - runs[1].wall, cpu: runs[0].cpu - runs[1].cpu, peak: runs[0].peak}
-	atMost("each setup in a run / an up-to-date install", ratio(added.per(len(lines)), alone[1]), 1.2, "×")
+	atMost("setup, for each step / an up-to-date install", ratio(added.per(steps), alone[1]), 1, "×")
 	detail(fmt.Sprintf("each step's %.1f setups", float64(len(lines))/steps), added.per(steps))
+	detail("each of them", added.per(len(lines)))
 	detail("npm install, up to date", alone[1])
 	detail("npm install of all 200 packages", alone[0])
 	return nil
