@@ -3,6 +3,7 @@ package flow
 import (
 	"context"
 
+	"github.com/flow/flow/flow/internal/dispatch"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/panel"
 )
@@ -54,13 +55,21 @@ func (e *Engine) Review(ctx context.Context, id string) (*Review, error) {
 type Review = engine.Review
 
 // Approve records an approval. An agent cannot approve a draft that it wrote or amended.
+// Given a requirement's id, it records a person's acceptance of that, as Reject does their rejection.
 func (e *Engine) Approve(ctx context.Context, id string, opts ReviewOptions) (*Draft, error) {
-	return e.core.Approve(ctx, id, opts)
+	return e.verdictOn(ctx, id, func(core *engine.Engine) (*Draft, error) { return core.Approve(ctx, id, opts) })
 }
 
 // Reject records a rejection. It stands until its reviewer approves, the draft is amended, or a person approves.
 func (e *Engine) Reject(ctx context.Context, id string, opts ReviewOptions) (*Draft, error) {
-	return e.core.Reject(ctx, id, opts)
+	return e.verdictOn(ctx, id, func(core *engine.Engine) (*Draft, error) { return core.Reject(ctx, id, opts) })
+}
+
+func (e *Engine) verdictOn(ctx context.Context, id string, give func(*engine.Engine) (*Draft, error)) (*Draft, error) {
+	if engine.IsRequirementID(id) {
+		return dispatch.Steer(ctx, e.core, give)
+	}
+	return give(e.core)
 }
 
 // ReviewOptions go with a verdict.

@@ -3,6 +3,7 @@ package flow
 import (
 	"context"
 
+	"github.com/flow/flow/flow/internal/dispatch"
 	"github.com/flow/flow/flow/internal/engine"
 )
 
@@ -39,9 +40,9 @@ func (e *Engine) Answer(ctx context.Context, id, text string) (*Draft, error) {
 }
 
 // Say records a person's words, verbatim, in VOICE.md. The draft's Entry is their id.
-// Check fails until a requirement or a decision mentions that id.
+// Check fails until a requirement or a decision mentions that id. While a run works on a branch, they go to the plan there.
 func (e *Engine) Say(ctx context.Context, words string) (*Draft, error) {
-	return e.core.Say(ctx, words)
+	return dispatch.Steer(ctx, e.core, func(core *engine.Engine) (*Draft, error) { return core.Say(ctx, words) })
 }
 
 // Entries returns the entries of PROGRESS.md and its archives that pass the filter, oldest first.

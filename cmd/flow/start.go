@@ -130,14 +130,6 @@ func (w *walk) withPlanner() (moved bool, err error) {
 			return moved, err
 		}
 		moved = moved || !waitsForPerson(after.Draft)
-		// What the user wants changed is as much their wish as their first sentence, and the judge must hear it too.
-		for _, v := range after.Verdicts {
-			if !v.Approve && !v.Agent {
-				if _, err := w.engine.Say(w.ctx, v.Message); err != nil {
-					return moved, err
-				}
-			}
-		}
 	}
 	return moved, err
 }

@@ -51,8 +51,8 @@ func (c *comparison) entries() {
 			class, text = ProtectedClass, fmt.Sprintf("%s %s is added in the name of a person, %s", m.Kind, m.ID, m.Author)
 		case m.Agent && m.Kind == Answer:
 			class, text = ProtectedClass, fmt.Sprintf("%s is an answer by an agent", m.ID)
-		case m.Agent && m.Kind == Verdict && m.Rejects == "" && !c.origin.TrustVerdicts:
-			class, text = ProtectedClass, fmt.Sprintf("%s accepts %s, and no run has recorded it", m.ID, m.Accepts)
+		case m.Agent && m.Kind == Verdict && !c.origin.TrustVerdicts:
+			class, text = ProtectedClass, fmt.Sprintf("%s is a verdict on %s, and no run has recorded it", m.ID, m.Accepts+m.Rejects)
 		case m.Agent && target != nil && target.Kind == Verdict:
 			class, text = ProtectedClass, fmt.Sprintf("%s %s %s, which is a verdict", m.ID, m.Kind.verb(), target.ID)
 		case m.Agent && target != nil && c.overrulesPerson(m, target):

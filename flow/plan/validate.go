@@ -3,6 +3,7 @@ package plan
 import (
 	"encoding/json"
 	"fmt"
+	"path"
 	"strings"
 	"unicode"
 
@@ -22,7 +23,7 @@ func (p *Plan) validate() {
 			p.problems.add(Error, "bad-id", s.Path, Pos{}, "rename the folder", "flow cannot keep a path that holds a backslash or a control character")
 		}
 		for _, ref := range s.Serves {
-			if p.items[ref.ID] == nil || ref.ID[0] != 'R' {
+			if p.items[ref.ID] == nil || path.Base(ref.ID)[0] != 'R' {
 				if ref.Inherited {
 					continue
 				}

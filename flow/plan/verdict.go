@@ -34,14 +34,14 @@ func (st *States) Subject(r Requirement) string {
 // Verdicts returns all that were ever given on a requirement, oldest first.
 func (p *Plan) Verdicts(requirement string) []*Memo { return p.verdicts[requirement] }
 
-// VerdictOn returns the verdict that stands on a requirement as it is now, or nil. A person's goes before a judge's.
+// VerdictOn returns the verdict that stands on a requirement as it is now, or nil. It is the newest, except that no judge overturns a person's rejection.
 func (st *States) VerdictOn(r Requirement) (standing *Memo) {
 	if len(st.plan.verdicts[r.ID]) == 0 {
 		return nil
 	}
 	subject := st.Subject(r)
 	for _, m := range st.plan.verdicts[r.ID] {
-		if m.Current() && m.For == subject && (standing == nil || standing.Agent || !m.Agent) {
+		if m.Current() && m.For == subject && (standing == nil || standing.Agent || standing.Rejects == "" || !m.Agent) {
 			standing = m
 		}
 	}

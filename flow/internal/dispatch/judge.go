@@ -72,7 +72,7 @@ func (t *task) prepareHearing(ctx context.Context, ids []string, complaint strin
 		}
 		h.plan = v.Plan
 		states := v.Plan.States(plan.Given{})
-		var asked, earlier []string
+		var asked, earlier, overruled []string
 		for _, r := range states.Requirements() {
 			if !slices.Contains(ids, r.ID) || !r.ReadyToJudge() {
 				continue
@@ -82,8 +82,14 @@ func (t *task) prepareHearing(ctx context.Context, ids []string, complaint strin
 				r.Text = "(must not) " + r.Text
 			}
 			asked = append(asked, r.ID+": "+r.Text)
-			if all := v.Plan.Verdicts(r.ID); len(all) > 0 && all[len(all)-1].Rejects != "" {
+			all := v.Plan.Verdicts(r.ID)
+			if len(all) > 0 && all[len(all)-1].Rejects != "" {
 				earlier = append(earlier, r.ID+": "+all[len(all)-1].Text)
+			}
+			for i, m := range all {
+				if i > 0 && !m.Agent && m.Rejects == "" && m.Current() && all[i-1].Rejects != "" {
+					overruled = append(overruled, r.ID+" was rejected: "+all[i-1].Text+"\nThe user accepted it all the same: "+m.Text)
+				}
 			}
 		}
 		if complaint != "" {
@@ -91,6 +97,7 @@ func (t *task) prepareHearing(ctx context.Context, ids []string, complaint strin
 		}
 		err = v.AddUserView(&h.packet)
 		h.packet.Add("Why these were rejected last time; see whether that is fixed, and try the rest anew", panel.LinesThatFit(earlier))
+		h.packet.Add("What the user has overruled; reject nothing for these reasons again", panel.LinesThatFit(overruled))
 		h.packet.Add("The requirements for you to judge", strings.Join(asked, "\n"))
 		return err
 	})
@@ -155,15 +162,27 @@ func (t *task) hideReports(p *plan.Plan) {
 func (t *task) recordVerdicts(ctx context.Context, h *hearing, judgements []role.Judgement, files []string) (ids []string, err error) {
 	name := t.roles.implementer.Name
 	var entries []plan.Entry
+	var now *plan.Plan
+	if err := t.engine.View(ctx, func(v *engine.View) error {
+		now = v.Plan
+		return nil
+	}); err != nil {
+		return nil, err
+	}
 	for _, j := range judgements {
+		ids = append(ids, j.ID)
+		// A person who has judged it meanwhile has the last word.
+		if slices.ContainsFunc(now.Verdicts(j.ID), func(m *plan.Memo) bool { return !m.Agent && h.plan.Memo(m.ID) == nil }) {
+			continue
+		}
 		entry := engine.VerdictEntry(j.ID, h.subjects[j.ID], *j.Met, cmp.Or(strings.TrimSpace(j.Reason), "Accepted."))
 		if entry.Commit = engine.ShortCommit(h.commit); files != nil {
 			entry.Source = path.Dir(files[0])
 		}
-		ids, entries = append(ids, j.ID), append(entries, entry)
+		entries = append(entries, entry)
 	}
-	if entries == nil {
-		return nil, nil
+	if t.gotVerdicts = append(t.gotVerdicts, ids...); entries == nil {
+		return ids, nil
 	}
 	t.landed.Store(true)
 	if _, err := t.agent.As(engine.Actor{Name: name, Agent: true}).AddEntries(ctx, "verdicts on "+words.List(ids), entries...); err != nil {
@@ -176,6 +195,5 @@ func (t *task) recordVerdicts(ctx context.Context, h *hearing, judgements []role
 			t.record(journal.Record{Kind: journal.Rejected, Role: name, Text: entry.Rejects + ": " + entry.Text, Log: entry.Source})
 		}
 	}
-	t.gotVerdicts = append(t.gotVerdicts, ids...)
 	return ids, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/internal/workspace"
 	"github.com/flow/flow/flow/phrase"
 )
 
@@ -149,4 +150,19 @@ func (t *task) setUpWorktree(ctx context.Context) error {
 		t.setUpAt = tip
 	}
 	return err
+}
+
+// Steer makes a write on the plan that a run is at work on. For a run on a branch, that is not the one in the checkout.
+func Steer(ctx context.Context, e *engine.Engine, write func(*engine.Engine) (*engine.Draft, error)) (*engine.Draft, error) {
+	if e.Running() && !workspace.InBranches(e.Dir()) {
+		records, _ := journal.Read(e.JournalPath()) // without them, no branch is known
+		if w := branchOfLastRun(ctx, e, records); w != nil && w.Plan(ctx) != nil {
+			d, err := write(w.Plan(ctx).As(e.Actor()))
+			if d != nil {
+				d.Notes = append(d.Notes, "this is on the branch "+w.Name+", where the run is at work")
+			}
+			return d, err
+		}
+	}
+	return write(e)
 }

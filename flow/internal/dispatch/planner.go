@@ -29,6 +29,10 @@ type planning struct {
 	Copy *engine.PlanCopy `json:"copy"`
 	// Replaces are the drafts of earlier turns that this one is to do better.
 	Replaces []string `json:"replaces,omitempty"`
+	// Turn has its causes, and Told is what stood against those drafts.
+	Turn      *replan.Turn `json:"turn"`
+	Told      string       `json:"told,omitempty"`
+	MayLoosen bool         `json:"may_loosen,omitempty"`
 }
 
 // plan is one turn of the planner. It leaves at most one draft, and a note on what came of the turn.
@@ -50,25 +54,28 @@ func (t *task) plan(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	p, turn := planning{Role: config.Name}, &replan.Turn{}
+	turn := &replan.Turn{}
+	p := planning{Role: config.Name, Turn: turn}
 	var prompt string
 	var described []string
 	for _, d := range t.due {
 		turn.Causes, described = append(turn.Causes, d.Cause), append(described, d.Describe())
 		turn.Fresh = turn.Fresh || d.Fresh
+		// What the user has said can change the goal, and they then approve the draft.
+		p.MayLoosen = p.MayLoosen || d.Heard || d.Kind == replan.Goal || d.Kind == replan.Said
+		p.Told = cmp.Or(d.Fate.Why, p.Told)
 	}
 	if t.due[0].Kind == replan.Goal {
 		described = described[:1]
 	}
 	if err := t.engine.ViewRecorded(ctx, func(v *engine.View) error {
-		history := replan.Read(v.Plan, v.Fate)
-		p.Replaces = unfinishedDrafts(history, t.due)
+		p.Replaces = unfinishedDrafts(t.due)
 		dir := filepath.Join(w.Top, filepath.FromSlash(t.checkout.Repo.Prefix))
 		if err := os.MkdirAll(dir, 0o777); err != nil {
 			return err
 		}
 		if p.Copy, err = v.CopyPlan(dir, p.Replaces); err == nil {
-			prompt, err = t.plannerPrompt(v, history, p.Copy)
+			prompt, err = t.plannerPrompt(v, p)
 		}
 		return err
 	}); err != nil {
@@ -95,36 +102,30 @@ func (t *task) plan(ctx context.Context) error {
 	if err := t.awaitBranch(ctx); err != nil {
 		return err
 	}
-	if err := t.endPlanning(whole, p, turn, said); err != nil || !asks {
+	if err := t.endPlanning(whole, p, said); err != nil || !asks {
 		return err
 	}
 	return t.askAbout(whole, config.Name, "The planner was started because "+strings.Join(described, ", and ")+". "+string(overBudget), turn.Causes...)
 }
 
 // unfinishedDrafts returns those that the planner is to go on from, oldest first.
-func unfinishedDrafts(history *replan.History, due []replan.Decision) (ids []string) {
+func unfinishedDrafts(due []replan.Decision) (ids []string) {
 	for _, d := range due {
-		if d.Fate.State == engine.DraftRejected || d.Fate.State == engine.DraftInvalid {
+		if d.Fate.State == engine.DraftRejected || d.Fate.State == engine.DraftInvalid || d.Fate.State == engine.DraftPending {
 			ids = append(ids, d.Last.Draft)
 		} else if d.Last != nil && d.Last.Returned != "" {
 			ids = append(ids, d.Last.Returned)
 		}
 	}
-	if id := history.CutOff(); id != "" {
-		ids = append(ids, id)
-	}
 	return slices.Compact(ids)
 }
 
-// endPlanning makes one draft of all that the planner did, and records the turn. A turn with no causes was cut off.
-func (r *run) endPlanning(ctx context.Context, p planning, turn *replan.Turn, said string) error {
-	cutOff := turn.Causes == nil
-	if cutOff {
-		p.Replaces = nil // they still say what was wrong with them
-	}
+// endPlanning makes one draft of all that the planner did, and records the turn.
+func (r *run) endPlanning(ctx context.Context, p planning, said string) error {
+	turn := p.Turn
 	planner := r.agent.As(engine.Actor{Name: p.Role, Agent: true})
 	g, err := planner.GatherCopy(ctx, p.Copy, cmp.Or(said, "plan"), p.Replaces, func(v engine.Vetting) *engine.Objection {
-		if objection := replan.Vet(turn.Causes, v, lacksCheck); !cutOff && (!turn.Failed || objection != nil) {
+		if objection := turn.Vet(v, p.MayLoosen, lacksCheck); !turn.Failed || objection != nil {
 			return objection
 		}
 		return &engine.Objection{Why: "its turn did not end", Keep: true}
@@ -151,11 +152,12 @@ func (r *run) endPlanning(ctx context.Context, p planning, turn *replan.Turn, sa
 		outcome = append(outcome, "asked "+words.Plural(len(g.Questions), "question"))
 	}
 	summary := cmp.Or(strings.Join(outcome, "; "), "changed nothing")
-	if !cutOff || g.Draft != "" {
-		note := plan.Entry{Kind: plan.Note, Source: turn.Source(), Text: strings.TrimSpace("The planner " + summary + ".\n\n" + said)}
-		if _, err := r.addEntries(ctx, "the planner "+words.Summary(summary), note); err != nil {
-			return err
-		}
+	text := "The planner " + summary + ".\n\n" + said
+	if turn.Failed && p.Told != "" { // the next turn must still hear it
+		text += "\n\nOf the draft before: " + p.Told
+	}
+	if _, err := r.addEntries(ctx, "the planner "+words.Summary(summary), plan.Entry{Kind: plan.Note, Source: turn.Source(), Text: strings.TrimSpace(text)}); err != nil {
+		return err
 	}
 	if turn.Draft != "" {
 		_, _ = planner.Rebase(ctx, turn.Draft) // the note has made it stale; a conflict shows at the next look
@@ -163,7 +165,7 @@ func (r *run) endPlanning(ctx context.Context, p planning, turn *replan.Turn, sa
 	if turn.Failed {
 		summary += ". " + said
 	}
-	if !cutOff {
+	if !turn.CutOff {
 		r.record(journal.Record{Kind: journal.Planned, Role: p.Role, Text: summary})
 	}
 	if err := os.Remove(r.agent.RunPath(planningFile)); !errors.Is(err, os.ErrNotExist) {
@@ -175,10 +177,11 @@ func (r *run) endPlanning(ctx context.Context, p planning, turn *replan.Turn, sa
 // rescuePlanning returns the chore that keeps what the planner had written when it was cut off, or nil if it was not.
 func (l *loop) rescuePlanning() func(context.Context) error {
 	var p planning
-	if data, err := os.ReadFile(l.agent.RunPath(planningFile)); err != nil || l.running[plannerKey] != nil || json.Unmarshal(data, &p) != nil || p.Copy == nil {
+	if data, err := os.ReadFile(l.agent.RunPath(planningFile)); err != nil || l.running[plannerKey] != nil || json.Unmarshal(data, &p) != nil || p.Copy == nil || p.Turn == nil {
 		return nil
 	}
-	return func(ctx context.Context) error { return l.endPlanning(ctx, p, &replan.Turn{}, "") }
+	p.Turn.Failed, p.Turn.CutOff = true, true
+	return func(ctx context.Context) error { return l.endPlanning(ctx, p, "It was cut off.") }
 }
 
 // lacksCheck reports whether a worker's step has no check, though its least grade needs one.

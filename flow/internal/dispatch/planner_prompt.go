@@ -14,7 +14,8 @@ import (
 )
 
 // plannerPrompt is the planner's whole prompt.
-func (t *task) plannerPrompt(v *engine.View, history *replan.History, c *engine.PlanCopy) (string, error) {
+func (t *task) plannerPrompt(v *engine.View, p planning) (string, error) {
+	c := p.Copy
 	folder, err := filepath.Rel(t.slot.Work.Dir, c.Dir)
 	if err != nil {
 		return "", err
@@ -44,13 +45,16 @@ func (t *task) plannerPrompt(v *engine.View, history *replan.History, c *engine.
 			packet.Add("Why each round of "+d.Of+" was returned, newest first", t.findingsOn(d.Of))
 		case replan.FollowUps:
 			packet.Task += "\n\n" + panel.PlanFollowUps
-			packet.Add("The follow-ups, newest first", followUpsIn(history.FollowUps()))
+			packet.Add("The follow-ups, newest first", followUpsIn(replan.Read(v.Plan, v.Fate).FollowUps()))
 		}
 		for _, text := range earlierTurns(d) {
 			if !slices.Contains(earlier, text) {
 				earlier = append(earlier, text)
 			}
 		}
+	}
+	if p.MayLoosen && !empty && t.due[0].Kind != replan.Said {
+		packet.Task += "\n\n" + panel.PlanAnswered
 	}
 	if c.Holds != nil {
 		packet.Task += "\n\nYour copy has the changes of your last draft, which is not in the plan. Go on from there, and deal with what was said of it."
@@ -60,16 +64,15 @@ func (t *task) plannerPrompt(v *engine.View, history *replan.History, c *engine.
 }
 
 func earlierTurns(d replan.Decision) (texts []string) {
-	if d.Last == nil {
-		return nil
-	}
 	switch {
 	case d.Fate.Why != "":
 		texts = append(texts, "Draft "+d.Last.Draft+" is not in the plan: "+d.Fate.Why+"\n")
 	case d.Fate.State == engine.DraftDiscarded:
 		texts = append(texts, "Draft "+d.Last.Draft+" is not in the plan: it was discarded.\n")
 	}
-	texts = append(texts, d.Last.Text+"\n")
+	if d.Last != nil {
+		texts = append(texts, d.Last.Text+"\n")
+	}
 	for _, turn := range slices.Backward(d.Turns) {
 		texts = append(texts, turn.Text+"\n")
 	}

@@ -52,8 +52,10 @@ func (l *loop) surveyGoal(ctx context.Context, v *engine.View, s *survey, policy
 	if judge != nil {
 		tasks = append(tasks, judge)
 	}
-	if l.scope == nil && !l.opts.OnlyPlan {
-		g.closeObsoleteQuestions()
+	if l.scope == nil && !l.opts.OnlyPlan && s.chores == nil {
+		if g.closeObsolete(); s.chores != nil && v.HasUnconfirmed() { // a worker may have edited the cause away
+			s.chores = nil
+		}
 	}
 	return tasks
 }
@@ -75,7 +77,7 @@ func (g *goalSurvey) plannerTask(judge *task, idle bool) *task {
 		return nil
 	}
 	judge = cmp.Or(judge, g.running[judgeKey])
-	var forUser, due, later []replan.Decision
+	var forUser, withUser, due, later []replan.Decision
 	for _, c := range g.causes {
 		if c.Kind == replan.NoVerdict || c.Kind == replan.Rejected && (g.opts.OnlyPlan || judge != nil && slices.Contains(judge.judged, c.Of)) {
 			continue
@@ -83,6 +85,10 @@ func (g *goalSurvey) plannerTask(judge *task, idle bool) *task {
 		switch d := g.decide(c); {
 		case d.Action == replan.Later:
 			later = append(later, d)
+		case d.Action == replan.Wait && c.Kind == replan.Goal && d.Draft == "":
+			return nil // whatever else the user has said belongs in the first plan
+		case d.Action == replan.Wait && (c.Kind == replan.Goal || c.Kind == replan.Said) && d.Fate.ForPerson:
+			withUser = append(withUser, d)
 		case d.Action != replan.Start:
 		case c.Kind == replan.Goal || c.Kind == replan.Said:
 			forUser = append(forUser, d)
@@ -92,7 +98,9 @@ func (g *goalSurvey) plannerTask(judge *task, idle bool) *task {
 	}
 	switch {
 	case forUser != nil:
-		due = forUser // their draft may wait for a person, and must keep nothing else waiting
+		// Their draft may wait for a person, so it is for nothing else. It takes the place of one that waits already.
+		due = append(withUser, forUser...)
+		slices.SortStableFunc(due, func(a, b replan.Decision) int { return cmp.Compare(a.Kind, b.Kind) }) // the goal first
 	case g.opts.OnlyPlan:
 	case idle || slices.ContainsFunc(due, func(d replan.Decision) bool { return d.Kind == replan.Rejected }):
 		due = append(due, later...)
@@ -185,11 +193,19 @@ func (r *run) addEntries(ctx context.Context, message string, entries ...plan.En
 	return r.agent.AddEntries(ctx, message, entries...)
 }
 
-func (g *goalSurvey) closeObsoleteQuestions() {
+// closeObsolete takes back the questions and drafts whose cause is gone.
+func (g *goalSurvey) closeObsolete() {
+	for _, id := range g.history.Needless(g.causes) {
+		g.chores = append(g.chores, func(ctx context.Context) error {
+			if _, err := g.agent.As(engine.Actor{Name: g.settings.Run.Planner, Agent: true}).Discard(ctx, id); err != nil {
+				g.fates[id] = engine.DraftFate{State: engine.DraftDiscarded} // it was committed first, or is another role's
+			} else {
+				g.record(journal.Record{Kind: journal.Note, Text: "draft " + id + " is discarded, since its cause is gone"})
+			}
+			return nil
+		})
+	}
 	for _, id := range g.history.Obsolete(func(c replan.Cause) bool { return c.Kind == replan.FollowUps || slices.ContainsFunc(g.causes, c.Is) }) {
-		if g.view.HasUnconfirmed() { // a worker may have edited the cause away
-			return
-		}
 		g.chores = append(g.chores, func(ctx context.Context) error {
 			_, err := g.addEntries(ctx, "close question "+id, plan.Entry{Kind: plan.Note, Ref: id, Source: brief.PlanningSource, Text: "This needs no answer any more."})
 			return err

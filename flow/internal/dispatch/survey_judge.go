@@ -29,12 +29,16 @@ func (g *goalSurvey) judgeTask(ctx context.Context) *task {
 	var now, last []string
 	for _, r := range g.requirements {
 		verdict, cause := g.states.VerdictOn(r), replan.Cause{Kind: replan.NoVerdict, Of: r.ID}
-		if !r.ReadyToJudge() || verdict != nil && !verdict.Agent {
+		if !r.ReadyToJudge() || verdict != nil && !verdict.Agent && verdict.Rejects != "" {
 			continue
 		}
-		g.causes = append(g.causes, cause)
 		then, seen := g.judgedAt[r.ID]
-		switch question := g.history.Question(cause); {
+		question := g.history.Question(cause)
+		// A person who has judged for themselves has answered.
+		if question != "" && verdict != nil && !verdict.Agent && verdict.Time >= g.plan.Memo(question).Time {
+			continue
+		}
+		switch g.causes = append(g.causes, cause); {
 		case question != "":
 			g.hold(cause, question, "", "")
 			g.unjudged = append(g.unjudged, r.ID)

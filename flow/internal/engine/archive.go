@@ -54,6 +54,9 @@ func (ed *edit) archiveSteps(ids []string) (*Archived, error) {
 	if err := ed.planErrors(); err != nil {
 		return nil, err
 	}
+	if ed.plan.Policy().Run.Judge != "" && ed.Running() {
+		return nil, fault.New(fault.Conflict, fault.Running, "nothing was moved; wait for its end, or `{flow stop}` it", "a run is at work, and its judge may yet reject what would be archived")
+	}
 	states := ed.plan.States(plan.Given{})
 	sel, err := ed.selectForArchive(states, ids)
 	if err != nil {

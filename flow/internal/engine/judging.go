@@ -17,7 +17,7 @@ import (
 // IsRequirementID goes by the form alone. An inherited id starts with a path, and a draft's is in lower case.
 func IsRequirementID(id string) bool { return strings.HasPrefix(path.Base(id), "R") }
 
-// judge records a person's verdict on a requirement. It goes before the judge's, until the requirement or its steps change.
+// judge records a person's verdict on a requirement.
 func (e *Engine) judge(ctx context.Context, id string, met bool, reason string) (*Draft, error) {
 	if err := e.requirePerson("accept or reject a requirement", "say what you found with `{flow ask TEXT}`"); err != nil {
 		return nil, err

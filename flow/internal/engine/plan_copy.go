@@ -22,6 +22,8 @@ type PlanCopy struct {
 	Made     time.Time `json:"made"`
 	// Holds are the drafts whose changes the copy started with.
 	Holds []string `json:"holds,omitempty"`
+	// InGit digests the files that the folder had in another version before, so that a `git clean` there passes for no edit.
+	InGit map[string]string `json:"in_git,omitempty"`
 }
 
 // CopyPlan makes the plan in dir the same as this one, with the changes of those of the drafts that still apply.
@@ -35,6 +37,10 @@ func (v *View) CopyPlan(dir string, drafts []string) (*PlanCopy, error) {
 	files, err := changesBetween(there, tx.current())
 	if err != nil {
 		return nil, err
+	}
+	c.InGit = map[string]string{}
+	for file, change := range files {
+		c.InGit[file] = revision.Sum(change.Old).String()
 	}
 	for _, id := range drafts {
 		if d, err := tx.loadDraft(id); err == nil && d.Revision == "" && d.moveTo(tx.current()) == nil {
@@ -151,7 +157,11 @@ func (tx *planTx) editsOf(c *PlanCopy) (map[string]*Change, error) {
 	if baseErr != nil || err != nil || len(edited.plan.Files) == 0 {
 		return map[string]*Change{}, nil
 	}
-	return changesBetween(base, edited)
+	files, err := changesBetween(base, edited)
+	maps.DeleteFunc(files, func(file string, change *Change) bool {
+		return plan.RoleOf(file) == plan.VoiceFile || c.InGit[file] == revision.Sum(change.New).String()
+	})
+	return files, err
 }
 
 // combine carries the draft onto base, and adds the changes of others. The later of two new versions of a new file counts.
@@ -207,7 +217,9 @@ type DraftFate struct {
 	// Why is what stands against it, in full. ByPerson is set if that is a person's rejection.
 	Why      string
 	ByPerson bool
-	Awaits   string
+	// Awaits is the approval that it needs, and ForPerson is set if no reviewer can give that.
+	Awaits    string
+	ForPerson bool
 }
 
 // Fate says what has become of a draft.
@@ -228,5 +240,5 @@ func (v *View) Fate(id string) DraftFate {
 	} else if err := d.moveTo(tx.current()); err != nil {
 		return DraftFate{State: DraftInvalid, Why: err.Error()}
 	}
-	return DraftFate{State: r.state, Awaits: r.awaits}
+	return DraftFate{State: r.state, Awaits: r.awaits, ForPerson: d.Class == plan.ProtectedClass}
 }

@@ -49,7 +49,16 @@ func (e *Engine) Reject(ctx context.Context, id string, opts ReviewOptions) (*Dr
 	if strings.TrimSpace(opts.Message) == "" || opts.Commit {
 		return nil, fault.New(fault.Usage, fault.BadUsage, "tell the author what to change: {--reject -m WHY}", "a rejection needs a reason, and commits nothing")
 	}
-	return e.withDraft(ctx, id, func(tx *planTx, d *draft) error { return tx.giveVerdict(d, false, opts) })
+	ofGoal := false
+	d, err := e.withDraft(ctx, id, func(tx *planTx, d *draft) error {
+		ofGoal = d.Class == plan.ProtectedClass && d.Authors[0].is(Actor{tx.plan.Policy().Run.Planner, true})
+		return tx.giveVerdict(d, false, opts)
+	})
+	// What the user wants changed in the planner's goal is as much their wish as their first sentence, and the judge must hear it too.
+	if err == nil && ofGoal && !e.actor.Agent {
+		_, err = e.Say(ctx, opts.Message)
+	}
+	return d, err
 }
 
 func (tx *planTx) giveVerdict(d *draft, approve bool, opts ReviewOptions) error {

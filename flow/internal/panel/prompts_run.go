@@ -60,6 +60,7 @@ The user reads this draft on one screen before any work starts, so keep it short
 If it asks for something new or different, add or change a requirement in GOAL.md, mention that id in it, and add steps that serve it.
 For this alone you may change the goal and existing steps: the user approves such a draft.
 If it only guides the work, record a decision that mentions the id and says what to do.`
+	PlanAnswered  = `If the user has asked for a change to the goal or to an existing step, make that change and no other loosening: they approve such a draft.`
 	PlanUnserved  = `No step serves %s. Add steps for them.`
 	PlanRejected  = `All steps of %[1]s are done, and the result was rejected for the reason below. Find the cause in the code, and add a step with "serves: [%[1]s]" that fixes it. Its worker is not shown the rejection, so put the facts in the step. Its check must fail on the code as it is. If the rejection is mistaken, change nothing and say why.`
 	PlanStuck     = `The step %[1]s has used all its rounds, for the reasons below. If it is too big, split it into steps with "parent: %[1]s". If its worker lacks knowledge, record a decision with "--step %[1]s". Either gives it new rounds. If the step or its check is wrong, change nothing and say why: the user is then asked.`
@@ -69,12 +70,13 @@ If it only guides the work, record a decision that mentions the id and says what
 // JudgeTask asks the judge for verdicts.
 const JudgeTask = `You are the judge of a software project. Other agents say that they have built what the user asked for. Find out whether they have.
 
-You are in a clean copy of the repository, and nobody is watching or can reply. Build and start the product, and use it as its user would:
+You are in a copy of the repository, less the other agents' log, PROGRESS.md. Nobody is watching or can reply. Build and start the product, and use it as its user would:
 the ordinary case from start to end, and then the mistakes that a real user makes. If it has a visible interface, look at it, in a browser
 if you have one. Passing tests and code that reads well show nothing here, so do not go by those, or by what the plan's steps and the commits claim.
 
 - Judge the requirements that are listed for you, by their text and by the user's own words. The goal's other requirements may not be built yet.
-- A requirement is met only if you saw it work. Do not fail one over taste, or for lacking what nobody asked for.
+- A requirement is met only if you saw it work. For a part that nothing here can show, go by the code, and say so.
+  Do not fail one over taste, or for lacking what nobody asked for.
 - A must-not is met if the product does not do it. For these, reading the code counts.
 - Change no file that git tracks, and fix nothing: that voids your acceptances. Stop what you start.
 - Put screenshots and other files that show what you saw in the folder that $FLOW_EVIDENCE names. The user can look at them.`

@@ -66,8 +66,13 @@ func (h *History) Causes(states *plan.States, requirements []plan.Requirement) (
 }
 
 func (h *History) isUnfinished(t *Turn) bool {
-	if t == nil || t.Draft == "" {
-		return t != nil && t.Returned != ""
+	switch {
+	case t == nil:
+		return false
+	case t.Failed || t.Returned+t.Refused != "" || t.Asked != nil:
+		return true
+	case t.Draft == "":
+		return false
 	}
 	state := h.fate(t.Draft).State
 	return state != engine.DraftCommitted && state != engine.DraftDiscarded
@@ -113,23 +118,25 @@ func (h *History) Obsolete(holds func(Cause) bool) (ids []string) {
 	return ids
 }
 
+// Needless returns the planner's open drafts for rejected or unserved requirements that a person has seen to meanwhile.
+func (h *History) Needless(causes []Cause) (drafts []string) {
+	for _, r := range h.records {
+		mayMatter := slices.ContainsFunc(r.Causes, func(c Cause) bool { return c.Kind != Rejected && c.Kind != Unserved })
+		if r.Draft == "" || mayMatter || slices.ContainsFunc(causes, r.covers) {
+			continue
+		}
+		if state := h.fate(r.Draft).State; state != engine.DraftCommitted && state != engine.DraftDiscarded {
+			drafts = append(drafts, r.Draft)
+		}
+	}
+	return drafts
+}
+
 // Question returns the id of the run's open question about a cause, or "".
 func (h *History) Question(c Cause) string {
 	for _, r := range h.records {
 		if r.question != nil && r.question.Open() && r.concerns(c) {
 			return r.ID
-		}
-	}
-	return ""
-}
-
-// CutOff returns the draft of the last turn if that was cut off, or "".
-func (h *History) CutOff() string {
-	for _, r := range slices.Backward(h.records) {
-		if r.question == nil && r.Causes == nil {
-			return r.Returned
-		} else if r.question == nil {
-			break
 		}
 	}
 	return ""

@@ -1,6 +1,7 @@
 package replan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -33,16 +34,17 @@ type Decision struct {
 	Helped bool
 	// Fresh is set if a person has answered the planner, rejected its draft, or rejected the result themselves.
 	Fresh bool
+	// Heard is set if a person has ever had such a say, or answered the run about it. They may have asked for a loosening.
+	Heard bool
 }
 
 // Next decides what to do about a cause. limit is how many turns it may have.
 func (h *History) Next(c Cause, limit int) Decision {
 	d := Decision{Cause: c, Question: h.Question(c), Last: h.last(c)}
-	last := d.Last
+	d.Turns, d.Heard = h.turnsSincePerson(c)
+	last := cmp.Or(d.Last, &Turn{})
 	if d.Question != "" {
 		d.Action = Wait
-		return d
-	} else if last == nil {
 		return d
 	}
 	answered := false
@@ -66,9 +68,9 @@ func (h *History) Next(c Cause, limit int) Decision {
 	verdict := h.plan.Memo(c.Entry)
 	d.Helped = (changed || answered) && !failed
 	if d.Fresh = answered || d.Fate.ByPerson || c.Kind == Rejected && !verdict.Agent && !slices.Contains(last.Causes, c); d.Fresh {
+		d.Turns, d.Heard = nil, true
 		return d
 	}
-	d.Turns = h.turnsSincePerson(c)
 	switch {
 	case len(d.Turns) >= limit:
 		d.Action = GiveUp
@@ -81,21 +83,36 @@ func (h *History) Next(c Cause, limit int) Decision {
 	return d
 }
 
-func (h *History) turnsSincePerson(c Cause) (turns []*Turn) {
+func (h *History) turnsSincePerson(c Cause) (turns []*Turn, heard bool) {
+	origin := h.origins()
+	same := func(was Cause) bool {
+		return was.Is(c) || was.Kind == Stuck && c.Kind == Stuck && cmp.Or(origin[was.Of], was.Of) == cmp.Or(origin[c.Of], c.Of)
+	}
 	for _, r := range h.records {
-		switch {
-		case !r.concerns(c):
-		case r.question != nil:
-			if r.question.Answer() != nil {
-				turns = nil
-			}
-		case r.Fresh:
-			turns = []*Turn{r.Turn}
-		default:
+		if !slices.ContainsFunc(r.Causes, same) {
+			continue
+		}
+		if r.Fresh || r.question != nil && r.question.Answer() != nil {
+			turns, heard = nil, true
+		}
+		if r.question == nil && !r.CutOff {
 			turns = append(turns, r.Turn)
 		}
 	}
-	return turns
+	return turns, heard
+}
+
+// origins gives, for each step that was added for a stuck one, the step that was stuck first.
+func (h *History) origins() map[string]string {
+	origin := map[string]string{}
+	for _, r := range h.records {
+		if i := slices.IndexFunc(r.Causes, func(c Cause) bool { return c.Kind == Stuck }); i >= 0 {
+			for _, id := range r.Added {
+				origin[id] = cmp.Or(origin[r.Causes[i].Of], r.Causes[i].Of)
+			}
+		}
+	}
+	return origin
 }
 
 // knewOf reports whether the turn was for all of some unserved requirements.

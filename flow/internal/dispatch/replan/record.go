@@ -34,7 +34,7 @@ type Cause struct {
 // Is reports whether two causes count as one.
 func (c Cause) Is(other Cause) bool { return c.Kind == other.Kind && c.Of == other.Of }
 
-// A Turn is what one start of the planner came to. One that was cut off has no Causes.
+// A Turn is what one start of the planner came to.
 type Turn struct {
 	ID, Text string
 	Causes   []Cause
@@ -42,10 +42,14 @@ type Turn struct {
 	Draft, Returned, Refused string
 	// Asked are the planner's questions.
 	Asked []string
+	// Added are the steps that its draft adds for a stuck one. If they get stuck too, that is the same cause.
+	Added []string
 	// Decided is set if it recorded a decision, Committed if it had a draft committed itself, and Failed if the role did.
 	Decided, Committed, Failed bool
 	// Fresh is set if a person had a say since the turn before, so that the count starts again.
 	Fresh bool
+	// CutOff is set with Failed if the run ended first. Such a turn is not counted.
+	CutOff bool
 }
 
 // No id has a slash after a space.
@@ -69,6 +73,9 @@ func (t *Turn) Source() string {
 	for _, id := range t.Asked {
 		fields = append(fields, "asked "+id)
 	}
+	for _, id := range t.Added {
+		fields = append(fields, "added "+id)
+	}
 	for _, f := range t.marks() {
 		if *f.value {
 			fields = append(fields, f.name)
@@ -87,7 +94,7 @@ func (t *Turn) texts() []field[string] {
 }
 
 func (t *Turn) marks() []field[bool] {
-	return []field[bool]{{"decided", &t.Decided}, {"committed", &t.Committed}, {"failed", &t.Failed}, {"fresh", &t.Fresh}}
+	return []field[bool]{{"decided", &t.Decided}, {"committed", &t.Committed}, {"failed", &t.Failed}, {"fresh", &t.Fresh}, {"cut-off", &t.CutOff}}
 }
 
 // parse returns nil for any other entry.
@@ -105,6 +112,8 @@ func parse(m *plan.Memo) *Turn {
 			*t.marks()[i].value = true
 		} else if name == "asked" {
 			t.Asked = append(t.Asked, value)
+		} else if name == "added" {
+			t.Added = append(t.Added, value)
 		} else {
 			t.Causes = append(t.Causes, Cause{name, value, entry})
 		}

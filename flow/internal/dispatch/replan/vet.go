@@ -13,9 +13,10 @@ import (
 // MostNewSteps is how many steps one turn may add. Nobody reviews more with care.
 const MostNewSteps = 50
 
-// Vet keeps a planner's draft from review if it breaks a rule that takes no judgement.
-// lacksCheck reports whether a run could not finish a step for want of a check.
-func Vet(causes []Cause, v engine.Vetting, lacksCheck func(*plan.Plan, *plan.Step) bool) *engine.Objection {
+// Vet keeps the turn's draft from review if it breaks a rule that takes no judgement, and notes what it adds.
+// With mayLoosen, one that needs a person goes to them. lacksCheck reports whether a run could not finish a step for want of a check.
+func (t *Turn) Vet(v engine.Vetting, mayLoosen bool, lacksCheck func(*plan.Plan, *plan.Step) bool) *engine.Objection {
+	causes := t.Causes
 	has := func(kind string) bool {
 		return slices.ContainsFunc(causes, func(c Cause) bool { return c.Kind == kind })
 	}
@@ -23,9 +24,12 @@ func Vet(causes []Cause, v engine.Vetting, lacksCheck func(*plan.Plan, *plan.Ste
 	if len(added) > MostNewSteps {
 		return &engine.Objection{Why: fmt.Sprintf("it adds %d steps, and one turn may add %d", len(added), MostNewSteps)}
 	}
-	// What the user has said can change the goal, and they then approve the draft.
-	forUser := has(Goal) || has(Said)
-	if i := slices.IndexFunc(v.Effects, func(e plan.Effect) bool { return e.Class == plan.ProtectedClass }); i >= 0 && !forUser {
+	for _, s := range added {
+		if has(Stuck) {
+			t.Added = append(t.Added, s.ID)
+		}
+	}
+	if i := slices.IndexFunc(v.Effects, func(e plan.Effect) bool { return e.Class == plan.ProtectedClass }); i >= 0 && !mayLoosen {
 		return &engine.Objection{Why: "it changes what only a person may: " + v.Effects[i].File + ": " + v.Effects[i].Text}
 	}
 	if why := unfinished(causes, v, added, lacksCheck); why != "" {
@@ -58,6 +62,10 @@ func unfinished(causes []Cause, v engine.Vetting, added []*plan.Step, lacksCheck
 		case Said:
 			if changesGoal && v.After.Claimants()[c.Of] == nil {
 				return "no requirement or decision mentions " + c.Of
+			}
+		case Rejected:
+			if len(added) > 0 && slices.ContainsFunc(requirements, func(r plan.Requirement) bool { return r.ID == c.Of && r.Verdict == plan.Rejected }) {
+				return "none of its steps says `serves: [" + c.Of + "]`, so that would stay rejected"
 			}
 		case Unserved:
 			ids := strings.Fields(c.Of)
