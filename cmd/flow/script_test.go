@@ -20,7 +20,7 @@ import (
 func TestMain(m *testing.M) {
 	// These tests often wait for a process, so one for each core would leave cores idle. -parallel still overrides this.
 	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))
-	testscript.Main(m, map[string]func(){"flow": main})
+	testscript.Main(m, map[string]func(){"flow": main, "acp-agent": acpAgent})
 }
 
 // slowScripts are left out of a short run.

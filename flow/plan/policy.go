@@ -187,8 +187,12 @@ func (r *reader) role(field markdown.Field) RoleConfig {
 	} else {
 		role.Run = r.text("a role", v)
 	}
-	presets := agents.Presets()
+	presets := append(agents.Presets(), agents.ACP)
 	switch {
+	case role.Agent == agents.ACP:
+		if role.Run == "" && Errors(r.problems) == before {
+			r.fail("bad-value", v.Get("agent").Span, "write {agent: acp, run: COMMAND}, with a command such as `opencode acp`", "the role %s has no command that starts its agent", shorten(role.Name))
+		}
 	case role.Agent != "" && role.Run != "":
 		r.fail("bad-value", v.Get("run").Span, "keep agent for flow's preset, or run for your own command", "the role %s has both agent and run", shorten(role.Name))
 	case role.Agent != "" && !slices.Contains(presets, role.Agent):

@@ -18,8 +18,8 @@ func policyKeys() []Key {
 		}},
 		{Name: "roles", Help: "The programs that flow can start, by name.", Keys: []Key{
 			{Help: "A role: a command, or a map with agent or run.", Type: textType, Keys: []Key{
-				{Name: "agent", Help: "A coding agent that flow knows how to start.", Type: textType, Values: agents.Presets()},
-				{Name: "run", Help: "A command of your own, in place of agent.", Type: textType},
+				{Name: "agent", Help: "A coding agent that flow knows how to start.", Type: textType, Values: append(agents.Presets(), agents.ACP)},
+				{Name: "run", Help: "A command of your own, in place of agent. With agent: acp, the command that starts the agent.", Type: textType},
 				{Name: "model", Help: "The model's name.", Type: textType},
 				{Name: "prompt", Help: "Instructions for this role.", Type: textType},
 				{Name: "timeout", Help: "How long it may take, such as 10m.", Type: durationType},

@@ -32,6 +32,9 @@ const (
 // failureOf says why a role that has ended failed, or returns nil if it did not.
 func failureOf(job Job, result shell.Result, report agents.Report) error {
 	f, agent := &Failure{Tail: result.Tail}, job.Config.Agent
+	if agent == agents.ACP {
+		return talkFailure(job, result, report)
+	}
 	switch {
 	case result.Silent:
 		f.Why, f.Transient = fmt.Sprintf("printed nothing for %s, and was stopped", job.Silence), report.Retrying

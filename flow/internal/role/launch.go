@@ -13,6 +13,9 @@ import (
 
 // newDriver returns the driver for a preset, or for a role's own command if preset is "".
 func newDriver(preset string) agents.Driver {
+	if preset == agents.ACP {
+		return agents.NewACP()
+	}
 	for _, agent := range agents.All() {
 		if preset != "" && agent.Preset == preset {
 			return agent.NewDriver()

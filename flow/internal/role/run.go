@@ -40,7 +40,11 @@ func run(ctx context.Context, job Job, launch agents.Launch, reader agents.Reade
 	}
 	command.Env = slices.Concat(command.Env, job.env())
 
-	result, err := job.At.Launch.Run(ctx, command)
+	start := job.At.Launch
+	if talker, ok := reader.(agents.Talker); ok {
+		start = func(ctx context.Context, c shell.Command) (shell.Result, error) { return talk(ctx, job, c, talker) }
+	}
+	result, err := start.Run(ctx, command)
 	err = cmp.Or(err, out.Close(), log.Close())
 	hidden, whole := secrets.Own(), out.Text
 	if out.Text = hidden.Mask(whole); out.Problem != nil {

@@ -1,0 +1,146 @@
+package agents
+
+import (
+	"encoding/json"
+	"io"
+	"sync"
+
+	"github.com/coder/acp-go-sdk"
+)
+
+// ACP is the preset for any agent that speaks the Agent Client Protocol. The role's own command starts it.
+const ACP = "acp"
+
+// A Talker is the Reader of an agent that takes its prompt in a conversation, on its standard streams.
+type Talker interface {
+	Reader
+	// Talk starts to write the agent's standard input. It is called once, before Line.
+	// The channel is closed when the turn is over, which is at the latest in End.
+	Talk(turn Turn, stdin io.Writer) <-chan struct{}
+}
+
+// A Turn is what a Talker asks of its agent.
+type Turn struct {
+	Dir, Prompt, Model string
+	// Env holds the variables that flow sets for the role, as NAME=VALUE.
+	Env []string
+	// ReadOnly refuses every tool but those that read and search.
+	ReadOnly bool
+}
+
+// NewACP returns the driver of the preset ACP.
+func NewACP() Driver {
+	return Driver{
+		// OpenCode asks for no permission unless it is told to.
+		Judge:  Launch{Isolated: true, Env: []string{`OPENCODE_PERMISSION={"*":"deny","read":"allow","grep":"allow","glob":"allow"}`}},
+		Worker: func(Workplace) Launch { return Launch{} },
+		Reader: &acpClient{tools: map[acp.ToolCallId]acpTool{}},
+	}
+}
+
+// acpClient reads the agent's notifications itself, and hands only requests and responses to the SDK,
+// which drops the connection when 1,024 notifications are waiting.
+type acpClient struct {
+	turn    Turn
+	toSDK   *io.PipeWriter
+	stop    func()
+	stopped chan struct{}
+
+	mu      sync.Mutex
+	session acp.SessionId
+	said    TextTail
+	message string // the id of the message in said
+	tools   map[acp.ToolCallId]acpTool
+	refused bool
+	outcome Report
+}
+
+type acpTool struct {
+	kind    acp.ToolKind
+	title   string
+	refused bool
+}
+
+// acpEvent is the part of a message that flow reads.
+type acpEvent struct {
+	JSONRPC string
+	ID      json.RawMessage
+	Method  string
+	Params  struct {
+		SessionID acp.SessionId
+		Update    struct {
+			SessionUpdate, MessageID, Title string
+			Content                         struct{ Text string }
+			ToolCallID                      acp.ToolCallId
+			Kind                            acp.ToolKind
+			Status                          acp.ToolCallStatus
+			Used                            *int64
+			Cost                            acp.Cost
+			// Gemini CLI sets this when it starts a message again, after a broken stream.
+			Meta struct{ Reset bool } `json:"_meta"`
+		}
+	}
+}
+
+// ACPWords returns the text of a line that holds only the next few words of an agent's message or thought.
+func ACPWords(line []byte) (text string, ok bool) {
+	var e acpEvent
+	new(Report).decodeEvent(line, &e)
+	u := e.Params.Update
+	return u.Content.Text, u.SessionUpdate == "agent_message_chunk" || u.SessionUpdate == "agent_thought_chunk"
+}
+
+func (c *acpClient) Line(text []byte, r *Report) {
+	var e acpEvent
+	switch {
+	case !new(Report).decodeEvent(text, &e) || e.JSONRPC == "":
+	case e.ID != nil:
+		_, _ = c.toSDK.Write(text) // that fails once the turn is over
+	case e.Method == acp.ClientMethodSessionUpdate:
+		c.update(e, r)
+	}
+}
+
+func (c *acpClient) update(e acpEvent, r *Report) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	u, ours := e.Params.Update, e.Params.SessionID == c.session // a subagent can have a session of its own
+	switch u.SessionUpdate {
+	case "agent_message_chunk":
+		if !ours {
+			return
+		}
+		if u.MessageID != c.message || u.Meta.Reset {
+			c.said, c.message = nil, u.MessageID
+		}
+		c.said.Add([]byte(u.Content.Text))
+	case "tool_call", "tool_call_update":
+		if ours && u.SessionUpdate == "tool_call" {
+			c.said = nil
+		}
+		tool := c.noteTool(u.ToolCallID, u.Kind, u.Title)
+		if c.turn.ReadOnly && u.Status == acp.ToolCallStatusCompleted && tool.changes() && !tool.refused {
+			c.outcome.Problem = &Problem{Kind: WroteUnasked, Message: tool.title}
+			c.stop()
+		}
+	case "usage_update":
+		// This is the size of the context, which is the least that the turn can have used.
+		if u.Used != nil && *u.Used > 0 {
+			r.Usage.Raise(Usage{Tokens: u.Used})
+		}
+		// Agents also say 0 for a model whose price they do not know.
+		if u.Cost.Currency == "USD" && u.Cost.Amount > 0 {
+			r.Usage.Raise(Usage{USD: &u.Cost.Amount})
+		}
+	}
+}
+
+func (c *acpClient) End(r *Report) {
+	// An answer that is on its way through the SDK arrives before the end of its input does.
+	c.toSDK.Close()
+	<-c.stopped
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	r.Text, r.Began, r.Finished, r.Problem = string(c.said), c.outcome.Began, c.outcome.Finished, c.outcome.Problem
+	r.Usage.Raise(c.outcome.Usage)
+}
