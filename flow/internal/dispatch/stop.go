@@ -38,11 +38,12 @@ func Stop(ctx context.Context, e *engine.Engine, now bool) (*Stopping, error) {
 	if err := atomicfile.Write(e.RunPath(stopFile), []byte(how)); err != nil {
 		return nil, fault.Wrap(err)
 	}
-	for now && e.Running() {
-		// A run that has begun since has removed the file, and is not the one that was meant.
-		if _, err := os.Stat(e.RunPath(stopFile)); err != nil {
-			break
-		}
+	// A run that has begun since has removed the file, and is not the one that was meant.
+	asked := func() bool {
+		_, err := os.Stat(e.RunPath(stopFile))
+		return err == nil
+	}
+	for now && e.Running() && asked() {
 		select {
 		case <-time.After(stopPoll):
 		case <-ctx.Done():

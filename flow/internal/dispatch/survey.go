@@ -233,13 +233,14 @@ func (l *loop) stuck(v *survey) error {
 		return v.broken
 	}
 	left := l.left(v)
-	if v.held != nil && (len(left) == 0 || l.opts.OnlyPlan) {
+	switch {
+	case v.held != nil && (len(left) == 0 || l.opts.OnlyPlan):
 		return v.held
-	} else if v.settled && l.scope == nil {
+	case v.settled && l.scope == nil:
 		return unmetError(v.requirements)
-	} else if len(left) == 0 && l.scope != nil {
+	case len(left) == 0 && l.scope != nil:
 		return fault.New(fault.Usage, fault.NoStep, "`{flow status}` lists the steps", "a step that this run is for is no longer in the plan")
-	} else if len(left) == 0 {
+	case len(left) == 0:
 		return fault.New(fault.NotAllowed, fault.NeedsPerson, "`{flow status}` says more; then `{flow run}` carries on", "%s", v.detail)
 	}
 	stuck := fault.New(fault.NotAllowed, fault.NeedsPerson, "`{flow report}` has the questions and drafts that wait for you; then `{flow run}` carries on", "%s", left[0].Text)

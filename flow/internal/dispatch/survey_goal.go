@@ -99,7 +99,7 @@ func (g *goalSurvey) plannerTask(judge *task, idle bool) *task {
 	switch {
 	case forUser != nil:
 		// Their draft may wait for a person, so it is for nothing else. It takes the place of one that waits already.
-		due = append(withUser, forUser...)
+		due = slices.Concat(withUser, forUser)
 		slices.SortStableFunc(due, func(a, b replan.Decision) int { return cmp.Compare(a.Kind, b.Kind) }) // the goal first
 	case g.opts.OnlyPlan:
 	case idle || slices.ContainsFunc(due, func(d replan.Decision) bool { return d.Kind == replan.Rejected }):

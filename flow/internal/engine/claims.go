@@ -157,18 +157,19 @@ func (tx *planTx) claim(id, session string) (claim *Claim, err error) {
 	err = tx.leases.Update(tx.ctx, tx.claimsPath(), time.Now(), func(table lease.Table) (err error) {
 		states, claims := tx.statesWith(plan.Given{}, table)
 		pick := plan.Pick{Reason: "asked for by name"}
-		if tx.actor.Name == RunName && (id == PlannerClaim || id == JudgeClaim) {
+		switch {
+		case tx.actor.Name == RunName && (id == PlannerClaim || id == JudgeClaim):
 			if pick.Step = (&plan.Step{ID: id}); claims[id].Holder != "" && !tx.holds(claims[id]) {
 				return fault.New(fault.Conflict, fault.Claimed, "", "%s has the turn", claims[id].Holder)
 			}
-		} else if id != "" {
+		case id != "":
 			if tx.labels != nil {
 				return fault.New(fault.Usage, fault.BadUsage, "leave out one of the two", "a label picks the step to claim, and %s is named already", id)
 			}
 			if pick.Step, err = tx.available(states, claims, id); err != nil {
 				return err
 			}
-		} else {
+		default:
 			inReview := tx.inReview()
 			picks := tx.rankPicks(states, inReview)
 			if len(picks) == 0 {

@@ -54,12 +54,11 @@ func (v *View) CopyPlan(dir string, drafts []string) (*PlanCopy, error) {
 	}
 	defer root.Close()
 	for file, change := range files {
-		name := filepath.FromSlash(file)
-		if pathProblem(file) != "" {
-			continue
-		} else if change.New == nil {
+		switch name := filepath.FromSlash(file); {
+		case pathProblem(file) != "":
+		case change.New == nil:
 			err = root.RemoveAll(name)
-		} else {
+		default:
 			err = cmp.Or(root.MkdirAll(filepath.Dir(name), 0o777), root.WriteFile(name, change.New, 0o666))
 		}
 		if err != nil {
@@ -155,7 +154,7 @@ func (tx *planTx) editsOf(c *PlanCopy) (map[string]*Change, error) {
 	base, baseErr := tx.at(c.Revision)
 	edited, err := versionIn(c.Dir)
 	if baseErr != nil || err != nil || len(edited.plan.Files) == 0 {
-		return map[string]*Change{}, nil
+		return map[string]*Change{}, nil //nolint:nilerr // else no later run could get past this copy
 	}
 	files, err := changesBetween(base, edited)
 	maps.DeleteFunc(files, func(file string, change *Change) bool {

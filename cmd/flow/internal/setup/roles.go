@@ -108,9 +108,10 @@ func chooseAgent(asked string, policy plan.Policy) (string, error) {
 
 // rulesFor is a new IMPLEMENTATION.md, with the settings to add to it.
 func rulesFor(found project) (data []byte, settings []setting, done []string) {
-	text := "---\nevidence: proven\nrun:\n  sandbox: true\nroles:\n---\n" + rulesHeading
+	text := "---\nevidence: proven\nrun:\n  sandbox: true\nroles:\n---\n" + rulesHeading +
+		"\n- Give new behaviour a test that the step's check runs. flow sees for itself that the check fails without the new code.\n"
 	if found.test != "" {
-		text, done = text+"\n- The project's tests run with `"+found.test+"`.\n", append(done, "the tests run with: "+found.test)
+		text, done = text+"- The project's tests run with `"+found.test+"`.\n", append(done, "the tests run with: "+found.test)
 	}
 	if found.setup != "" {
 		settings, done = append(settings, setting{"run", "setup", found.setup}), append(done, "each workspace is set up with: "+found.setup)

@@ -70,11 +70,10 @@ func (t *Turn) Source() string {
 			fields = append(fields, f.name+" "+*f.value)
 		}
 	}
-	for _, id := range t.Asked {
-		fields = append(fields, "asked "+id)
-	}
-	for _, id := range t.Added {
-		fields = append(fields, "added "+id)
+	for _, f := range t.lists() {
+		for _, value := range *f.value {
+			fields = append(fields, f.name+" "+value)
+		}
 	}
 	for _, f := range t.marks() {
 		if *f.value {
@@ -89,8 +88,19 @@ type field[T any] struct {
 	value *T
 }
 
+func find[T any](fields []field[T], name string) *T {
+	if i := slices.IndexFunc(fields, func(f field[T]) bool { return f.name == name }); i >= 0 {
+		return fields[i].value
+	}
+	return nil
+}
+
 func (t *Turn) texts() []field[string] {
 	return []field[string]{{"draft", &t.Draft}, {"returned", &t.Returned}, {"refused", &t.Refused}}
+}
+
+func (t *Turn) lists() []field[[]string] {
+	return []field[[]string]{{"asked", &t.Asked}, {"added", &t.Added}}
 }
 
 func (t *Turn) marks() []field[bool] {
@@ -106,14 +116,12 @@ func parse(m *plan.Memo) *Turn {
 	for _, text := range strings.Split(m.Source, separator)[1:] {
 		text, entry, _ := strings.Cut(text, occasion)
 		name, value, _ := strings.Cut(text, " ")
-		if i := slices.IndexFunc(t.texts(), func(f field[string]) bool { return f.name == name }); i >= 0 {
-			*t.texts()[i].value = value
-		} else if i := slices.IndexFunc(t.marks(), func(f field[bool]) bool { return f.name == name }); i >= 0 {
-			*t.marks()[i].value = true
-		} else if name == "asked" {
-			t.Asked = append(t.Asked, value)
-		} else if name == "added" {
-			t.Added = append(t.Added, value)
+		if field := find(t.texts(), name); field != nil {
+			*field = value
+		} else if field := find(t.lists(), name); field != nil {
+			*field = append(*field, value)
+		} else if field := find(t.marks(), name); field != nil {
+			*field = true
 		} else {
 			t.Causes = append(t.Causes, Cause{name, value, entry})
 		}
