@@ -2,12 +2,15 @@ package plan
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/hex"
+	"iter"
+	"maps"
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/markdown"
 )
@@ -20,7 +23,7 @@ const (
 // An Archive is what every command must know of a file of archived steps. The steps themselves are read only when
 // one is asked for, so that they cost next to nothing. The file's requirements are its Items.
 type Archive struct {
-	// Index has a line for each step: its id, after a + if a step may need it and otherwise a -.
+	// Index has a line for each step, in order: its id in lower case, after a + if a step may need it and otherwise a -.
 	Index string
 	// Work is what its steps have done for each requirement.
 	Work []ArchivedWork
@@ -46,13 +49,13 @@ func isArchivePath(file string) bool {
 // parseArchive reads only the heads of the records.
 func parseArchive(file *File, data []byte) {
 	var problems problemList
-	text := markdown.Decode(data)
+	text := words.LineFeeds(markdown.Decode(data))
 	records, brokenAt := readRecords(text)
 	if brokenAt > 0 || len(data) > MaxFileSize {
 		problems.add(Error, "bad-archive", file.Path, Pos{Line: brokenAt, Column: 1}, "bring the file back from git or `{flow log}`", "this is not a record that `{flow archive}` wrote")
 	}
 	a := &Archive{text: text}
-	var index strings.Builder
+	var index []string
 	work := map[string]int{}
 	for _, r := range records {
 		switch r.kind {
@@ -61,7 +64,7 @@ func parseArchive(file *File, data []byte) {
 			if state := State(r.field("state")); (state == Done || state == Dropped) && r.field("gate") == "" {
 				mark = "+"
 			}
-			index.WriteString(mark + stepID(r.name) + "\n")
+			index = append(index, mark+foldID(stepID(r.name))+"\n")
 			for served := range strings.FieldsSeq(r.field("serves")) {
 				if _, known := work[served]; !known {
 					id, wording, _ := strings.Cut(strings.Clone(served), "@")
@@ -73,8 +76,13 @@ func parseArchive(file *File, data []byte) {
 			file.Items = append(file.Items, r.requirement())
 		}
 	}
-	a.Index = index.String()
-	file.Archive, file.Problems, file.Text = a, problems, sumText(text)
+	slices.SortFunc(index, func(a, b string) int { return strings.Compare(a[1:len(a)-1], b[1:len(b)-1]) })
+	a.Index = strings.Join(index, "")
+	sum := file.Digest
+	if len(text) != len(data) { // git may have converted the line ends
+		sum = sha256.Sum256([]byte(text))
+	}
+	file.Archive, file.Problems, file.Text = a, problems, Sum(sum[:16])
 }
 
 func (w *ArchivedWork) add(done int, grade Grade) {
@@ -94,7 +102,6 @@ func (l *loader) archives() {
 			paths = append(paths, file)
 		}
 	}
-	l.plan.archivedIDs = sync.OnceValue(l.plan.indexArchives)
 	l.plan.archives = slices.DeleteFunc(l.files(paths), func(f *File) bool { return f == nil })
 	if src, ok := l.src.(interface{ Read(string) ([]byte, error) }); ok && paths != nil {
 		l.plan.read = src.Read
@@ -111,24 +118,29 @@ func (f *File) index() string {
 
 // ArchiveOf returns the archive that has a step with this id, in any letter case, or this requirement. Otherwise it returns nil.
 func (p *Plan) ArchiveOf(id string) *File {
-	if len(p.archives) == 0 {
-		return nil
+	for _, f := range p.archives {
+		if f.find(foldID(id)) != "" || strings.HasPrefix(id, "R") && slices.ContainsFunc(f.Items, func(item Item) bool { return item.ID == id }) {
+			return f
+		}
 	}
-	return cmp.Or(p.archivedIDs()[id], p.archivedIDs()[foldID(id)])
+	return nil
 }
 
-// indexArchives has the steps' ids in lower case, and so apart from the requirements'.
-func (p *Plan) indexArchives() map[string]*File {
-	files := map[string]*File{}
-	for _, f := range slices.Backward(p.archives) {
-		for line := range strings.Lines(f.index()) {
-			files[strings.ToLower(line[1:len(line)-1])] = f
-		}
-		for _, item := range f.Items {
-			files[item.ID] = f
+// find returns the index's line for an id in lower case, or "". It halves the text itself, so no table has to be built.
+func (f *File) find(id string) string {
+	for lines := f.index(); lines != ""; {
+		start := strings.LastIndexByte(lines[:len(lines)/2], '\n') + 1
+		line, after, _ := strings.Cut(lines[start:], "\n")
+		switch strings.Compare(id, line[1:]) {
+		case 0:
+			return line
+		case -1:
+			lines = lines[:start]
+		default:
+			lines = after
 		}
 	}
-	return files
+	return ""
 }
 
 // Archived counts the archived steps, and lists the ids of the archived requirements.
@@ -204,7 +216,6 @@ func (p *Plan) resolveArchivedSteps() {
 		file     *File
 		needable bool
 	}
-	// The plan's own ids are few beside the archive's, so those are what is put in a table.
 	wanted := make(map[string]*match, len(p.Steps))
 	want := func(id string) {
 		if id = strings.ToLower(id); wanted[id] == nil {
@@ -222,8 +233,8 @@ func (p *Plan) resolveArchivedSteps() {
 		}
 	}
 	for _, f := range p.archives {
-		for line := range strings.Lines(f.index()) {
-			m := wanted[strings.ToLower(line[1:len(line)-1])]
+		for line := range f.linesAmong(maps.Keys(wanted), len(wanted)) {
+			m := wanted[line[1:]]
 			if m == nil || m.file != nil {
 				continue
 			}
@@ -245,6 +256,26 @@ func (p *Plan) resolveArchivedSteps() {
 			own := *s
 			own.ArchivedNeeds = slices.DeleteFunc(slices.Clone(s.Needs), func(need Need) bool { return !passed(need) })
 			own.Needs, p.Steps[i] = slices.DeleteFunc(slices.Clone(s.Needs), passed), &own
+		}
+	}
+}
+
+// linesAmong yields at least the index's lines for these n ids, by going through whichever is shorter.
+func (f *File) linesAmong(ids iter.Seq[string], n int) iter.Seq[string] {
+	const bytesReadInOneSearch = 100
+	return func(yield func(string) bool) {
+		if len(f.index()) < n*bytesReadInOneSearch {
+			for line := range strings.Lines(f.index()) {
+				if !yield(line[:len(line)-1]) {
+					return
+				}
+			}
+			return
+		}
+		for id := range ids {
+			if line := f.find(id); line != "" && !yield(line) {
+				return
+			}
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/markdown"
 )
 
@@ -36,9 +35,8 @@ type record struct {
 
 var requirementID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^R[0-9]+(\.[0-9]+)*$`) })
 
-// readRecords returns the records of an archive, and the line of the first that is broken, or 0.
+// readRecords returns the records of an archive whose lines end in LF, and the line of the first that is broken, or 0.
 func readRecords(text string) (records []record, brokenAt int) {
-	text = words.LineFeeds(text)
 	for number := 1; text != ""; number++ {
 		var line string
 		if line, text, _ = strings.Cut(text, "\n"); !strings.HasPrefix(line, "```") {

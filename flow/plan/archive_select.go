@@ -33,8 +33,10 @@ func (st *States) SelectForArchive(wanted func(*Step) bool, held func(*Step) phr
 			sel.going[s], sel.Stays[s], staying = false, why, append(staying, s)
 		}
 	}
+	// This goes by the key, since a parent that flow cannot use today may be usable once other steps are gone.
+	parts := map[string][]*Step{}
 	for _, s := range p.Steps {
-		if sel.going[s] {
+		if parts[s.Parent.ID] = append(parts[s.Parent.ID], s); sel.going[s] {
 			keep(s, held(s))
 		}
 	}
@@ -42,6 +44,9 @@ func (st *States) SelectForArchive(wanted func(*Step) bool, held func(*Step) phr
 	for ; len(staying) > 0; staying = staying[1:] {
 		s := staying[0]
 		st.keepWith(s, keep)
+		for _, relative := range append(parts[s.ID], p.Step(s.Parent.ID)) {
+			keep(relative, phrase.Of("a parent and its parts go together, and %s stays", s.ID))
+		}
 		for _, ref := range s.Serves {
 			if s.Gate != "" || st.Of(s) == Dropped {
 				break
@@ -91,9 +96,6 @@ func (st *States) keepWith(s *Step, keep func(*Step, phrase.Text)) {
 		for _, round := range p.Following(p.Step(s.Loop.To)) {
 			keep(round, phrase.Of("the loop of %s can reopen it", s.ID))
 		}
-	}
-	for _, relative := range append(slices.Clip(s.Parts()), s.PartOf()) {
-		keep(relative, phrase.Of("a parent and its parts go together, and %s stays", s.ID))
 	}
 }
 

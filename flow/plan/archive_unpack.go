@@ -8,8 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/markdown"
 )
 
@@ -70,7 +70,7 @@ func (p *Plan) recordsOf(f *File) ([]record, error) {
 		} else if sha256.Sum256(data) != f.Digest {
 			return nil, fmt.Errorf("%s changed while it was read", f.Path)
 		}
-		text = markdown.Decode(data)
+		text = words.LineFeeds(markdown.Decode(data))
 	}
 	records, _ := readRecords(text) // the file's problems are known
 	return records, nil
@@ -78,7 +78,6 @@ func (p *Plan) recordsOf(f *File) ([]record, error) {
 
 func (p *Plan) unpack(opened func(*File) bool) (*Unpacked, error) {
 	u := &Unpacked{records: map[string]archivedRecord{}, Plan: &Plan{documents: slices.Clone(p.documents), roles: maps.Clone(p.roles), ancestors: p.ancestors, read: p.read}}
-	u.archivedIDs = sync.OnceValue(u.indexArchives)
 	for _, f := range p.archives {
 		if !opened(f) {
 			u.archives = append(u.archives, f)

@@ -34,7 +34,6 @@ type Plan struct {
 	listed map[Role][]Item
 
 	archives     []*File
-	archivedIDs  func() map[string]*File // made when it is first asked for
 	archivedWork map[string]ArchivedWork // by requirement
 	// foundInArchived are the steps whose found_in names an archived step.
 	foundInArchived map[string]bool
@@ -176,7 +175,11 @@ func (p *Plan) build(links []resolvedLink, stepFiles []*File) {
 }
 
 func (p *Plan) indexItems() {
-	p.items = make(map[string]*Item, len(p.Items(GoalFile))+len(p.Items(VoiceFile)))
+	count := len(p.Items(GoalFile)) + len(p.Items(VoiceFile))
+	for _, f := range p.archives {
+		count += len(f.Items)
+	}
+	p.items = make(map[string]*Item, count)
 	for _, f := range p.documents {
 		role := roleByName(f.Path)
 		if used := p.Document(role); used != f && role != ArchiveFile {

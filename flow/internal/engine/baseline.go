@@ -55,6 +55,8 @@ type baseline struct {
 	// changed is what git said of the protected files that match changedFor. A run asks for each step.
 	changed    map[string]string
 	changedFor []string
+	// dropped counts the stored overrides that git has committed since.
+	dropped int
 }
 
 func (tx *planTx) loadBaseline() (*baseline, error) {
@@ -130,7 +132,10 @@ func (tx *planTx) readBaseline() (*baseline, error) {
 	if index, err := tx.index(); err == nil {
 		if repo, _ := tx.repo(); repo != nil && hasPlan(index.Head, repo.Prefix) {
 			b.repo, b.head = repo, index.Head
-			return b, b.dropCommitted()
+			stored := len(b.Files)
+			err := b.dropCommitted()
+			b.dropped = stored - len(b.Files)
+			return b, err
 		}
 	} else if tx.ctx.Err() != nil {
 		// A git that was only interrupted must not pass for none, or a commit would start the baseline anew.

@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"slices"
 
@@ -19,6 +20,24 @@ func (b *baseline) state() revision.State {
 		return revision.State{}
 	}
 	return revision.State{baselineRecord: data}
+}
+
+// pruneBaseline stores the baseline without the overrides that git has committed, if there are so many, as after a large
+// archive, that reading them slows every check. Like the cache it changes no answer, so a failure does not matter.
+func (e *Engine) pruneBaseline(ctx context.Context, dropped int) {
+	const worthIt = 200
+	if dropped < worthIt || e.mustWrite() != nil {
+		return
+	}
+	_ = e.writeStore(ctx, func(history *revision.Tx) error {
+		return e.begin(ctx, history, func(tx *planTx) error {
+			b, err := tx.baseline()
+			if err != nil {
+				return err
+			}
+			return history.Put(b.state())
+		}, nil)
+	})
 }
 
 // keepConfirmedVersions runs before hand edits are recorded. It keeps the confirmed

@@ -45,6 +45,7 @@ type Report struct {
 // When the check fails, it returns the report and an error.
 func (e *Engine) Check(ctx context.Context, opts CheckOptions) (*Report, error) {
 	var report *Report
+	dropped := 0
 	err := e.view(ctx, func(tx *planTx) error {
 		diagnostics, err := tx.diagnose(opts)
 		if err != nil {
@@ -56,11 +57,14 @@ func (e *Engine) Check(ctx context.Context, opts CheckOptions) (*Report, error) 
 		if repo, _ := tx.repo(); repo != nil {
 			report.Prefix = repo.Prefix
 		}
+		b, _ := tx.baseline()
+		dropped = b.dropped
 		return nil
 	}, withIndex)
 	if err != nil {
 		return nil, err
 	}
+	e.pruneBaseline(ctx, dropped)
 	return report, report.conclude(opts)
 }
 
