@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-
-	"github.com/flow/flow/markdown"
 )
 
 // The kinds of record.
@@ -75,8 +73,6 @@ func (r record) markdown() string {
 	head := strings.TrimSuffix(r.kind+": "+r.name+"\n"+r.fields, "\n")
 	return "\n" + fence + "text\n" + head + "\n\n" + strings.TrimRight(r.text, "\n") + "\n" + fence + "\n"
 }
-
-func recordHeading(name string) string { return "\n## " + markdown.Escape(name) + "\n" }
 
 // requirement gives the item the digests that it had in GOAL.md, so that the proofs of its steps still fit.
 func (r record) requirement() Item {

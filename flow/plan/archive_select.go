@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,8 @@ type Selection struct {
 
 	states *States
 	going  map[*Step]bool
+	// inside gives the outermost requirement for each that is written inside another.
+	inside map[string]string
 }
 
 // SelectForArchive picks, among the wanted steps, those that are settled and that no other step still depends on.
@@ -40,6 +43,7 @@ func (st *States) SelectForArchive(wanted func(*Step) bool, held func(*Step) phr
 			keep(s, held(s))
 		}
 	}
+	sel.findNesting()
 	judged := sel.judgedTogether(keep)
 	for ; len(staying) > 0; staying = staying[1:] {
 		s := staying[0]
@@ -51,29 +55,57 @@ func (st *States) SelectForArchive(wanted func(*Step) bool, held func(*Step) phr
 			if s.Gate != "" || st.Of(s) == Dropped {
 				break
 			}
-			for _, id := range judged[ref.ID] {
-				keep(p.Step(id), phrase.Of("the verdict on %s is about it and %s together", ref.ID, s.ID))
+			for _, id := range judged[sel.outermost(ref.ID)] {
+				keep(p.Step(id), phrase.Of("it was accepted together with %s, which stays", s.ID))
 			}
-			delete(judged, ref.ID)
+			delete(judged, sel.outermost(ref.ID))
 		}
 	}
 	sel.Steps = slices.DeleteFunc(slices.Clone(p.Steps), func(s *Step) bool { return !sel.going[s] })
 	return sel
 }
 
-// judgedTogether keeps the steps of the requirements that wait for a verdict or were rejected. It returns the steps of those
-// that were accepted, which go or stay together.
+// judgedTogether keeps the steps of the requirements that wait for a verdict or were rejected. A verdict is about a requirement's
+// steps, so those of an accepted one go only along with it. It returns them by the outermost requirement.
 func (sel *Selection) judgedTogether(keep func(*Step, phrase.Text)) map[string][]string {
-	judged := map[string][]string{}
-	for _, r := range sel.states.Requirements() {
-		if r.State == "open" && r.Open == 0 {
-			for _, id := range r.Steps {
-				keep(sel.states.plan.Step(id), phrase.Of("it serves %s, which has not been accepted", r.ID))
-			}
+	judged, unmet := map[string][]string{}, map[string]string{}
+	all := sel.states.Requirements()
+	for _, r := range all {
+		if outer := sel.outermost(r.ID); r.Verdict == Accepted {
+			judged[outer] = append(judged[outer], r.Steps...)
+		}
+		if r.State != "met" || r.MustNot {
+			unmet[sel.outermost(r.ID)] = r.ID
+		}
+	}
+	for _, r := range all {
+		var why phrase.Text
+		if other := unmet[sel.outermost(r.ID)]; r.State == "open" && r.ReadyToJudge() {
+			why = phrase.Of("it serves %s, which has not been accepted", r.ID)
+		} else if r.Verdict == Accepted && other != "" && !r.MustNot {
+			why = phrase.Of("the verdict on %s is about it, and that is written together with %s", r.ID, other)
+		}
+		for _, id := range r.Steps {
+			keep(sel.states.plan.Step(id), why)
 		}
 	}
 	return judged
 }
+
+// findNesting notes which requirements are written inside others. The outer one's text includes them, so they go or stay together.
+func (sel *Selection) findNesting() {
+	sel.inside = map[string]string{}
+	outer, end := "", 0
+	for _, item := range cmp.Or(sel.states.plan.Document(GoalFile), &File{}).Items {
+		if item.At.Line <= end {
+			sel.inside[item.ID] = outer
+		} else {
+			outer, end = item.ID, item.At.Line+strings.Count(item.Text, "\n")
+		}
+	}
+}
+
+func (sel *Selection) outermost(id string) string { return cmp.Or(sel.inside[id], id) }
 
 // keepWith keeps the steps that must stay because s does.
 func (st *States) keepWith(s *Step, keep func(*Step, phrase.Text)) {
@@ -108,23 +140,17 @@ func (sel *Selection) metRequirements() map[string]bool {
 	return met
 }
 
-// entries returns, by step, the results and notes that go with their steps. Decisions, facts and questions stay in force, and so do
-// entries that are tied to others. So does the last entry, so that git can merge what another branch adds after it.
-func (sel *Selection) entries() map[string][]*Memo {
+// tiedEntries returns the entries that must stay in their place: those that bear on others, results with follow-ups,
+// which the planner goes by, and the last one, so that git can merge what another branch adds after it.
+func (sel *Selection) tiedEntries() map[string]bool {
 	p, tied := sel.states.plan, map[string]bool{}
 	for _, m := range p.Memos {
-		tied[m.Ref] = true
+		if m.Ref != "" || m.Was != "" || m.Step != m.About || m.HandOver().FollowUps != nil {
+			tied[m.ID], tied[m.Ref] = true, true
+		}
 	}
 	if f := p.Document(ProgressFile); f != nil && len(f.Entries) > 0 {
 		tied[f.Entries[len(f.Entries)-1].ID] = true
 	}
-	going := map[string][]*Memo{}
-	for _, m := range p.Memos {
-		if (m.Kind == Result || m.Kind == Note) && !tied[m.ID] && m.Ref+m.Was == "" && m.Step == m.About && sel.going[p.Step(m.About)] {
-			going[m.About] = append(going[m.About], m)
-		}
-	}
-	return going
+	return tied
 }
-
-func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

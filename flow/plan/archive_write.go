@@ -24,16 +24,23 @@ type Archiving struct {
 	*Selection
 	read    func(path string) ([]byte, error)
 	records []string
-	err     error
+	tied    map[string]bool
+	// cuts are the places of the entries that go, by file.
+	cuts map[string][]markdown.Span
+	err  error
 }
 
 // Archive moves the steps, their entries and their met requirements to new archives. Those are named by the day and by
 // what they hold, so that two branches never write the same file differently.
 func (sel *Selection) Archive(day string, read func(path string) ([]byte, error)) (*Archiving, error) {
-	a := &Archiving{Selection: sel, read: read, Files: map[string][]byte{}}
+	a := &Archiving{Selection: sel, read: read, Files: map[string][]byte{}, tied: sel.tiedEntries(), cuts: map[string][]markdown.Span{}}
 	a.moveRequirements()
 	a.moveSteps()
 	a.unlinkSteps()
+	for file, spans := range a.cuts {
+		slices.SortFunc(spans, func(a, b markdown.Span) int { return a.Start - b.Start })
+		a.Files[file] = withoutLines(markdown.Parse(a.bytes(file)), spans)
+	}
 	for len(a.records) > 0 {
 		var text strings.Builder
 		text.WriteString(archiveHeading)
@@ -66,7 +73,6 @@ func (a *Archiving) moveRequirements() {
 	}
 	var cuts []markdown.Span
 	for rest := goal.Items; len(rest) > 0; {
-		// A requirement's text includes those that are written inside it, so they go or stay together.
 		span, n := spanOn[rest[0].At.Line], 1
 		for n < len(rest) && spanOn[rest[n].At.Line].Start < span.End {
 			n++
@@ -75,7 +81,12 @@ func (a *Archiving) moveRequirements() {
 			cuts = append(cuts, span)
 			for _, item := range rest[:n] {
 				a.Requirements = append(a.Requirements, item.ID)
-				a.records = append(a.records, recordHeading(item.ID)+requirementAsRecord(&item).markdown())
+				// Which verdict stands depends on their order, so all go or none.
+				verdicts := a.states.plan.Verdicts(item.ID)
+				if slices.ContainsFunc(verdicts, func(m *Memo) bool { return a.tied[m.ID] }) {
+					verdicts = nil
+				}
+				a.add(item.ID, requirementAsRecord(&item), verdicts)
 			}
 		}
 		rest = rest[n:]
@@ -85,26 +96,34 @@ func (a *Archiving) moveRequirements() {
 	}
 }
 
+// moveSteps takes their results and notes along. Decisions, facts and questions stay in force.
 func (a *Archiving) moveSteps() {
-	entries, cuts := a.entries(), map[string][]markdown.Span{}
+	entries := map[string][]*Memo{}
+	for _, m := range a.states.plan.Memos {
+		if (m.Kind == Result || m.Kind == Note) && !a.tied[m.ID] {
+			entries[m.About] = append(entries[m.About], m)
+		}
+	}
 	for _, s := range a.Steps {
 		r := record{kind: stepRecord, name: s.Path, fields: a.states.fieldsOf(s), text: words.LineFeeds(markdown.Decode(a.bytes(s.Path)))}
 		if len(s.Needs) == 1 && s.Needs[0].Implied {
 			r.fields += "\nafter: " + s.Needs[0].Step
 		}
-		text := recordHeading(s.ID) + r.markdown()
-		if going := entries[s.ID]; going != nil {
-			text += record{kind: entriesRecord, name: s.ID, text: strings.Join(mapSlice(going, func(m *Memo) string { return m.Markdown() }), "\n")}.markdown()
-		}
-		for _, m := range entries[s.ID] {
-			cuts[m.File] = append(cuts[m.File], m.Span)
-		}
-		a.Files[s.Path], a.records = nil, append(a.records, text)
+		a.Files[s.Path] = nil
+		a.add(s.ID, r, entries[s.ID])
 	}
-	for file, spans := range cuts {
-		slices.SortFunc(spans, func(a, b markdown.Span) int { return a.Start - b.Start })
-		a.Files[file] = withoutLines(markdown.Parse(a.bytes(file)), spans)
+}
+
+// add puts a step or a requirement in the archive, with its entries.
+func (a *Archiving) add(id string, r record, entries []*Memo) {
+	text := "\n## " + markdown.Escape(id) + "\n" + r.markdown()
+	if entries != nil {
+		text += record{kind: entriesRecord, name: id, text: strings.Join(mapSlice(entries, func(m *Memo) string { return m.Markdown() }), "\n")}.markdown()
 	}
+	for _, m := range entries {
+		a.cuts[m.File] = append(a.cuts[m.File], m.Span)
+	}
+	a.records = append(a.records, text)
 }
 
 // withoutLines cuts spans, which are in order, with their line ends. It leaves no two blank lines where they met.
@@ -121,7 +140,7 @@ func withoutLines(doc *markdown.Document, spans []markdown.Span) []byte {
 			afterBlank = strings.Count(words.LineFeeds(before[len(strings.TrimRight(before, " \t\r\n")):]), "\n") > 1
 		}
 		_, rest := cutLine(text[len(strings.TrimRight(text[:span.End], "\r\n")):])
-		if line, next := cutLine(rest); afterBlank && isBlank(line) {
+		if line, next := cutLine(rest); afterBlank && strings.TrimSpace(line) == "" {
 			rest = next
 		}
 		from = len(text) - len(rest)

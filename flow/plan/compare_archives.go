@@ -78,7 +78,7 @@ func (c *comparison) newRecords(was, now *Unpacked, after *Plan) map[string]bool
 	}
 	states, unmet := now.States(Given{}), map[string]bool{}
 	for _, r := range states.Requirements() {
-		unmet[r.ID] = r.State == "open" || r.State == "unserved"
+		unmet[r.ID] = (r.State == "open" || r.State == "unserved") && !now.acceptedInParts(r)
 	}
 	stays := map[string]bool{}
 	for _, r := range after.States(Given{}).Requirements() {
@@ -103,4 +103,15 @@ func (c *comparison) newRecords(was, now *Unpacked, after *Plan) map[string]bool
 		}
 	}
 	return added
+}
+
+// acceptedInParts reports whether a requirement was accepted after some of its steps had been archived.
+// That verdict is about the others alone, so it does not fit once all are back.
+func (u *Unpacked) acceptedInParts(r Requirement) bool {
+	verdicts := u.Verdicts(r.ID)
+	if len(verdicts) == 0 || verdicts[len(verdicts)-1].Accepts == "" || r.Verdict != "" || !r.ReadyToJudge() {
+		return false
+	}
+	place := func(id string) string { return u.records[u.Step(id).Path].archive }
+	return slices.ContainsFunc(r.Steps, func(id string) bool { return place(id) != place(r.Steps[0]) })
 }

@@ -73,7 +73,7 @@ func (st *States) Rank() []Pick {
 func (st *States) unstartedRequirements() []string {
 	untouched := map[string]bool{}
 	for _, r := range st.Requirements() {
-		untouched[r.ID] = r.Done == 0
+		untouched[r.ID] = r.Done+r.Archived == 0
 	}
 	unstarted := make([]string, len(st.state))
 	for _, i := range slices.Backward(st.plan.order) {

@@ -153,7 +153,7 @@ func (t *task) hideReports(p *plan.Plan) {
 	}
 	defer root.Close()
 	for _, f := range p.Files {
-		if kind := plan.RoleOf(f.Path); kind == plan.ProgressFile || kind == plan.ArchiveFile {
+		if kind := plan.RoleOf(f.Path); kind == plan.ProgressFile || kind == plan.ArchiveFile || kind == plan.StepsArchive {
 			_ = root.Remove(filepath.FromSlash(t.checkout.Repo.Prefix + f.Path)) // it may not be committed yet
 		}
 	}

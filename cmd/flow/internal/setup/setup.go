@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/flow/flow/cmd/flow/internal/hooks"
@@ -63,6 +64,10 @@ type job struct {
 // Run sets an agent up in the plan's project folder, or undoes that. If the policy has to wait for
 // a person's approval, all else is done, and it returns the result with the engine's error.
 func Run(ctx context.Context, p *flow.Engine, actor flow.Actor, opts Options) (*Result, error) {
+	// An agent is set up once for a project, so that is done for the plan that the others extend.
+	if top, err := flow.Open(p.ProjectDir(), actor); err == nil && p.Dir() != filepath.Join(p.ProjectDir(), ".agent") {
+		p = top
+	}
 	j := &job{Options: opts, plan: p, dir: p.ProjectDir(), own: map[*file]bool{}}
 	j.result = &Result{Agent: opts.Agent, Dir: j.dir, DryRun: opts.DryRun, Changes: []Change{}, Notes: []string{}}
 	if err := j.admit(actor); err != nil {

@@ -69,7 +69,7 @@ func unfinished(causes []Cause, v engine.Vetting, added []*plan.Step, lacksCheck
 			}
 		case Unserved:
 			ids := strings.Fields(c.Of)
-			served := slices.ContainsFunc(requirements, func(r plan.Requirement) bool { return r.Done+r.Open > 0 && slices.Contains(ids, r.ID) })
+			served := slices.ContainsFunc(requirements, func(r plan.Requirement) bool { return r.Done+r.Archived+r.Open > 0 && slices.Contains(ids, r.ID) })
 			if !served && slices.ContainsFunc(added, func(s *plan.Step) bool { return !slices.ContainsFunc(causes, Cause{Kind: Stuck, Of: s.Parent.ID}.Is) }) {
 				return "it adds steps, and still " + c.Describe() + "; those come first"
 			}
