@@ -57,7 +57,9 @@ func (s statusPrinter) print(p *terminal.Printer, status *flow.Status) {
 	for i, row := range steps {
 		rows[i] = []any{terminal.State(row.State), strings.Repeat("  ", row.depth) + row.ID, titleOf(*row.Step), terminal.Dim.Of(aside(row))}
 	}
-	if p.Table("  ", rows); len(status.Steps) == 0 && !s.filtered {
+	if p.Table("  ", rows); len(status.Steps) == 0 && !s.filtered && status.Archived > 0 {
+		p.Line("  Every step is archived. Add another with: flow add ID")
+	} else if len(status.Steps) == 0 && !s.filtered {
 		p.Line("  There are no steps yet. Add one with: flow add ID")
 	}
 	printFolded(p, "steps", foldedText(foldedSteps))

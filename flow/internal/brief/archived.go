@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -16,7 +17,8 @@ func (w *writer) archived() part {
 		return part{}
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "Earlier work is in %s: steps, %d; requirements, %d. `flow show ID` reads any of it, and its ids cannot be used again.", w.path("archive"), steps, len(ids))
+	fmt.Fprintf(&b, "Earlier work, %s and %s, is in %s/. `flow show ID` reads any of it, and its ids cannot be used again.",
+		words.Plural(steps, "step"), words.Plural(len(ids), "requirement"), w.path("archive"))
 	highest := 0
 	for _, id := range ids {
 		whole, _, _ := strings.Cut(id[1:], ".")
@@ -24,7 +26,7 @@ func (w *writer) archived() part {
 		highest = max(highest, n)
 	}
 	if highest > 0 {
-		fmt.Fprintf(&b, " Number new requirements above R%d.", highest)
+		fmt.Fprintf(&b, " The highest archived requirement is R%d.", highest)
 	}
 	b.WriteString("\n")
 	for _, r := range w.Plan.Items(plan.GoalFile) {

@@ -90,6 +90,9 @@ func (w *writer) inputs() string {
 			b.WriteString(w.stepLine(step))
 		}
 	}
+	for _, need := range w.Step.ArchivedNeeds {
+		b.WriteString("- " + word(need.Step) + " (archived)\n")
+	}
 	b.WriteString(w.inheritedInputs())
 	if each := w.Step.Each; each != nil {
 		b.WriteString("- It is done for each element of " + word(each.String()) + ".\n")

@@ -69,8 +69,12 @@ func (e *Engine) Entries(ctx context.Context, filter EntryFilter) ([]Entry, erro
 	filter.Step = norm.NFC.String(filter.Step)
 	said := strings.Fields(searchForm(filter.Search))
 	var entries []Entry
-	err := e.view(ctx, func(tx *planTx) error {
-		entries = []Entry{}
+	err := e.view(ctx, func(tx *planTx) (err error) {
+		if entries = []Entry{}; filter.Step != "" {
+			if tx, _, err = tx.withArchived(filter.Step); err != nil {
+				return err
+			}
+		}
 		if filter.Step != "" && !slices.ContainsFunc(tx.plan.Memos, func(m *plan.Memo) bool { return m.About == filter.Step }) {
 			if _, err := tx.step(filter.Step); err != nil {
 				return err

@@ -22,6 +22,9 @@ func (e *Engine) Follow(ctx context.Context, changed func()) error {
 	places := []string{e.storePath("state"), e.storePath("state/" + openFolder), e.storePath("run"), e.storePath("logs")}
 	if err := e.view(ctx, func(tx *planTx) error {
 		places = append(places, tx.claimsPath())
+		for _, folder := range tx.plan.Ancestors() {
+			places = append(places, tx.planAt(folder).dir)
+		}
 		if repo, _ := tx.repo(); repo != nil {
 			places = append(places, filepath.Join(repo.GitDir, "logs", "HEAD"))
 		}

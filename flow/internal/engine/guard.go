@@ -40,7 +40,7 @@ func resolved(path string) string {
 
 // CheckWrite refuses an agent's wish to write or delete what is at path
 // behind flow's back: a file that is or would be part of the plan, a folder that holds one, the store,
-// git's hook, or a file that would hide the plan. It does not follow a symbolic link at path itself.
+// git's hook, or a file that would hide the plan; and the same of a plan that extends it, or that it extends. It does not follow a symbolic link at path itself.
 func (e *Engine) CheckWrite(ctx context.Context, path string) error {
 	if !e.actor.Agent {
 		return nil
@@ -49,8 +49,42 @@ func (e *Engine) CheckWrite(ctx context.Context, path string) error {
 	if err != nil {
 		return fault.Wrap(err)
 	}
-	folder, name := resolved(filepath.Dir(path)), filepath.Base(path)
-	path = filepath.Join(folder, name)
+	path = filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
+	if err := e.checkOwnWrite(ctx, path); err != nil {
+		return err
+	}
+	for _, other := range e.relatedAt(path) {
+		if refusal := fault.As(other.checkOwnWrite(ctx, path)); refusal != nil {
+			return fault.New(refusal.Kind, refusal.Code, phrase.Of("%s Name that plan with {-C %s}.", refusal.Wording.Hint, other.dir), "in the plan in %s, %s", other.dir, refusal.Wording.Message)
+		}
+	}
+	return nil
+}
+
+// relatedAt returns the other plans that a write at path may touch, of those that run their commands where this one does.
+func (e *Engine) relatedAt(path string) (related []*Engine) {
+	if filepath.Ext(path) != "" && !strings.EqualFold(filepath.Ext(path), ".md") && !strings.Contains(path, ".flow") {
+		return nil // every call of a hook comes here
+	}
+	dirs := usualPlans(e.workDir())
+	for at := filepath.Dir(path); paths.Within(e.workDir(), at) && at != filepath.Dir(at); at = filepath.Dir(at) {
+		if marked, _ := isPlan(at); marked {
+			dirs = append(dirs, at)
+		}
+	}
+	for _, dir := range dirs {
+		if dir == e.dir || !paths.Within(dir, path) && !paths.Within(path, dir) {
+			continue
+		}
+		if other := e.planAt(way(e.dir, dir)); other.workDir() == e.workDir() {
+			related = append(related, other)
+		}
+	}
+	return related
+}
+
+func (e *Engine) checkOwnWrite(ctx context.Context, path string) error {
+	folder, name := filepath.Dir(path), filepath.Base(path)
 	switch {
 	case paths.Within(path, e.dir):
 		return directWrite(phrase.Of("%s holds the whole plan", path), "PATH")

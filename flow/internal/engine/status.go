@@ -23,6 +23,8 @@ type Status struct {
 	Requirements []plan.Requirement `json:"requirements"`
 	// Unmet are the ids of the requirements that are open or unserved. Idle is never "finished" while there is one.
 	Unmet []string `json:"unmet"`
+	// Archived is how many steps are archived, and so not among Steps.
+	Archived int `json:"archived,omitempty"`
 	// Idle is set when no step can be taken up: "finished", "wait" or "needs-person".
 	Idle string `json:"idle,omitempty"`
 	// Notes are what deserves attention, such as open drafts and questions.
@@ -68,6 +70,9 @@ func describeStep(step *plan.Step, states *plan.States, claims lease.Table) Step
 	}
 	for i, need := range step.Needs {
 		out.Needs[i] = need.Step
+	}
+	for _, need := range step.ArchivedNeeds {
+		out.Needs = append(out.Needs, need.Step)
 	}
 	for i, ref := range step.Serves {
 		out.Serves[i] = ref.ID
@@ -188,7 +193,8 @@ func (tx *planTx) status(given plan.Given) (*Status, error) {
 
 func (tx *planTx) statusWithoutSteps(states *plan.States) *Status {
 	requirements := tx.selectedRequirements(states.Requirements())
-	return &Status{Revision: tx.revision, Title: tx.plan.Title(), Steps: []Step{}, Requirements: requirements, Unmet: Unmet(requirements), Notes: []string{}}
+	archived, _ := tx.plan.Archived()
+	return &Status{Revision: tx.revision, Title: tx.plan.Title(), Steps: []Step{}, Archived: archived, Requirements: requirements, Unmet: Unmet(requirements), Notes: []string{}}
 }
 
 // waitingNotes lists what waits for someone.
