@@ -46,8 +46,9 @@ func readRecords(text string) (records []record, brokenAt int) {
 		first, fields, _ := strings.Cut(strings.TrimSuffix(head, "\n"), "\n")
 		r := record{fields: fields, text: body, line: number + 1}
 		r.kind, r.name, _ = strings.Cut(first, ": ")
-		if !closed || !(r.kind == entriesRecord || r.kind == stepRecord && RoleOf(r.name) == StepFile && !strings.Contains(r.name, "../") ||
-			r.kind == requirementRecord && requirementID().MatchString(r.name)) {
+		known := r.kind == entriesRecord || r.kind == stepRecord && RoleOf(r.name) == StepFile && !strings.Contains(r.name, "../") ||
+			r.kind == requirementRecord && requirementID().MatchString(r.name)
+		if !closed || !known {
 			return records, r.line
 		}
 		// The rest starts with the line end of the closing fence.

@@ -24,20 +24,20 @@ func (v *version) withArchived(ids ...string) (*version, *plan.Unpacked, error) 
 }
 
 // withArchived is for a transaction that writes nothing.
-func (tx *planTx) withArchived(ids ...string) (*planTx, *plan.Unpacked, error) {
+func (tx *planTx) withArchived(ids ...string) (*planTx, error) {
 	u, err := tx.plan.Unpack(ids...)
 	if u == nil {
-		return tx, nil, err
+		return tx, err
 	}
 	whole := *tx
 	whole.plan = u.Plan
-	return &whole, u, nil
+	return &whole, nil
 }
 
 // IncludeArchived makes the rest of a view that writes nothing have these steps, if they are archived.
 func (v *View) IncludeArchived(ids ...string) (err error) {
 	if len(ids) > 0 {
-		v.tx, _, err = v.tx.withArchived(ids...)
+		v.tx, err = v.tx.withArchived(ids...)
 		v.Plan = v.tx.plan
 	}
 	return err

@@ -159,7 +159,7 @@ func (ed *edit) changeNeeds(step *plan.Step, fn func([]*markdown.Value) []*markd
 	if step.Unreadable || len(items) != len(step.Needs) {
 		return ed.cannotEdit(step.Path, "it has errors")
 	}
-	items = append(archived, fn(items)...)
+	items = slices.Concat(archived, fn(items))
 	// If the draft adds an edge and removes it again, the key is removed too.
 	if was := ed.base.plan.Step(step.ID); len(items) == 0 && was != nil && !was.NeedsGiven && len(was.Needs) == 0 {
 		return ed.unsetNeeds(step.Path)

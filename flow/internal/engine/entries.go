@@ -71,7 +71,7 @@ func (e *Engine) Entries(ctx context.Context, filter EntryFilter) ([]Entry, erro
 	var entries []Entry
 	err := e.view(ctx, func(tx *planTx) (err error) {
 		if entries = []Entry{}; filter.Step != "" {
-			if tx, _, err = tx.withArchived(filter.Step); err != nil {
+			if tx, err = tx.withArchived(filter.Step); err != nil {
 				return err
 			}
 		}

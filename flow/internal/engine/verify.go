@@ -61,7 +61,7 @@ func (e *Engine) Verify(ctx context.Context, opts VerifyOptions) (*Verification,
 		}
 		inHand = tx.plan
 		if opts.Archived || len(opts.Steps) > 0 {
-			if tx, _, err = tx.withArchived(opts.Steps...); err != nil {
+			if tx, err = tx.withArchived(opts.Steps...); err != nil {
 				return err
 			}
 		}
