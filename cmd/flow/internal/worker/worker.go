@@ -43,6 +43,13 @@ func Plan(ctx context.Context, dir string, getenv func(string) string) string {
 		tops = append(tops, theirs[0])
 	}
 	found, _ := flow.Open(dir, actor) // nil if there is none
+	// The role of a plan that extends another works in that other plan's folder, and means its own.
+	if project, _ := filepath.Rel(tops[0], own.ProjectDir()); found != nil && slices.ContainsFunc(tops[1:], func(top string) bool {
+		at := filepath.Join(top, project)
+		return found.Dir() == at || found.Dir() == filepath.Join(at, ".agent")
+	}) {
+		found = nil
+	}
 	if slices.ContainsFunc(tops[1:], func(top string) bool {
 		return paths.Within(top, folder) && !paths.Within(top, own.Dir()) &&
 			(found == nil || found.Dir() == filepath.Join(top, place) || !paths.Within(top, found.Dir()))
