@@ -114,3 +114,35 @@ func (e *Engine) RevertOnly(ctx context.Context, rev string) (*Draft, error) {
 func (e *Engine) RevertSeen(ctx context.Context, rev, seen string) (*Draft, error) {
 	return e.core.RevertSeen(ctx, rev, seen)
 }
+
+// RevertWith is [Engine.Revert] with options. The Digest of its result names the diff.
+func (e *Engine) RevertWith(ctx context.Context, rev string, opts RevertOptions) (*Review, error) {
+	return e.core.RevertWith(ctx, rev, opts)
+}
+
+// RevertOptions say what to take back. With none, the whole plan goes back to the revision.
+type RevertOptions = engine.RevertOptions
+
+// RebaseWith is [Engine.Rebase] with options.
+func (e *Engine) RebaseWith(ctx context.Context, id string, opts RebaseOptions) (*Draft, error) {
+	return e.core.RebaseWith(ctx, id, opts)
+}
+
+// RebaseOptions change how a draft is rebased.
+type RebaseOptions = engine.RebaseOptions
+
+// A Clash is a part of a file that a draft or an edit changed in one way, and the plan in another.
+type Clash = engine.Clash
+
+// DiscardWith is [Engine.Discard] with options.
+func (e *Engine) DiscardWith(ctx context.Context, id string, opts DiscardOptions) (*Draft, error) {
+	return e.core.DiscardWith(ctx, id, opts)
+}
+
+// DiscardOptions change how a draft is discarded.
+type DiscardOptions = engine.DiscardOptions
+
+// TurnedDown returns the caller's drafts that a person rejected, and that were discarded in the last day, oldest first.
+func (e *Engine) TurnedDown(ctx context.Context) ([]*Draft, error) {
+	return e.core.TurnedDown(ctx)
+}

@@ -43,6 +43,13 @@ func (e *Engine) Follow(ctx context.Context, changed func()) error {
 	return e.core.Follow(ctx, changed)
 }
 
+// RecordEdits adds the plan to the history, if it was edited by hand since its last revision. It renews no claim.
+//
+// Deprecated: this serves flow's own front ends. It keeps working, and new programs should not need it.
+func (e *Engine) RecordEdits(ctx context.Context) error {
+	return e.core.RecordEdits(ctx)
+}
+
 // Preview returns the plan as it would be with these files put, by their paths in the plan; nil bytes
 // delete a file. It records nothing and runs no command, and errors in the plan are only diagnostics.
 //

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,15 +22,38 @@ func draftsCommand(a *app) *cobra.Command {
 			if err != nil {
 				return nil, err
 			}
-			return &view{map[string]any{"drafts": drafts}, func(p *terminal.Printer) {
-				var rows [][]any
-				for _, d := range drafts {
-					rows = append(rows, []any{terminal.Bold.Of(d.ID), terminal.State(d.State), terminal.State(d.Class), d.Author, headline(d.Message), terminal.Dim.Of(d.Branch)})
-				}
-				if p.Table("", rows); rows == nil {
-					p.Line("no open drafts")
-				}
-			}}, nil
+			turnedDown, err := p.TurnedDown(ctx)
+			if err != nil {
+				return nil, err
+			}
+			result := map[string]any{"drafts": drafts}
+			if turnedDown != nil {
+				result["discarded"] = turnedDown
+			}
+			return &view{result, func(p *terminal.Printer) { printDrafts(p, drafts, turnedDown) }}, nil
 		}),
+	}
+}
+
+func printDrafts(p *terminal.Printer, open, turnedDown []*flow.Draft) {
+	var rows [][]any
+	for _, d := range open {
+		state := terminal.State(d.State)
+		if d.Standing != "" && d.Standing != flow.DraftPending {
+			state = terminal.State(d.Standing + ", stale")
+		}
+		rows = append(rows, []any{terminal.Bold.Of(d.ID), state, terminal.State(d.Class), d.Author, headline(d.Message), terminal.Dim.Of(d.Branch)})
+	}
+	if p.Table("", rows); rows == nil {
+		p.Line("no open drafts")
+	}
+	for _, d := range open {
+		if d.Conflicts != nil {
+			p.Line("%s conflicts with the plan in %s", d.ID, strings.Join(d.Conflicts, ", "))
+		}
+	}
+	for _, d := range turnedDown {
+		p.Line("your draft %s was discarded: %s", terminal.Bold.Of(d.ID), headline(d.Message))
+		printVerdicts(p, d)
 	}
 }

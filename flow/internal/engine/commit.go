@@ -20,6 +20,8 @@ type CommitOptions struct {
 	// Overrule is the Digest of the draft as the caller read it. If a reviewer has rejected that draft, a person's commit
 	// then counts as their approval. An agent cannot overrule, and its commit is refused as usual.
 	Overrule string
+	// Seen is the Digest of the draft as the caller read it. If it is given and the draft has changed, nothing is written.
+	Seen string
 }
 
 // Commit validates an approved draft again and writes it atomically. Once it has returned,
@@ -29,6 +31,9 @@ func (e *Engine) Commit(ctx context.Context, id string, opts CommitOptions) (*Dr
 		return relayed[Draft](ctx, e, "commit", id, opts)
 	}
 	return e.withDraft(ctx, id, func(tx *planTx, d *draft) error {
+		if err := d.mustBeAsSeen(opts.Seen); err != nil && d.open() {
+			return err
+		}
 		if err := tx.overrule(d, opts.Overrule); err != nil {
 			return err
 		}

@@ -16,6 +16,8 @@ type Confirmation struct {
 	// The rest is set by [Engine.ConfirmFiles]. Diff leads from the confirmed versions of the Files to the edited ones.
 	Files []string `json:"files,omitzero"`
 	Diff  string   `json:"diff,omitempty"`
+	// Digest names the edits of the Files.
+	Digest string `json:"digest,omitempty"`
 	// Undone is what was taken back, and Left what still waits to be confirmed.
 	Undone []plan.Effect `json:"undone,omitzero"`
 	Left   []plan.Effect `json:"left,omitempty"`

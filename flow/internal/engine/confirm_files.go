@@ -26,6 +26,8 @@ type ConfirmOptions struct {
 	Undo bool
 	// DryRun changes nothing.
 	DryRun bool
+	// Seen is the Digest that a dry run gave. If it is given and the files have changed since, nothing happens.
+	Seen string
 }
 
 // An editedFile differs from its confirmed version.
@@ -58,9 +60,14 @@ func (e *Engine) ConfirmFiles(ctx context.Context, opts ConfirmOptions) (*Confir
 		for _, f := range files {
 			c.Files = append(c.Files, f.path)
 		}
-		switch c.Diff, err = tx.diffOfEdits(files); {
-		case err != nil, opts.DryRun:
+		if c.Diff, err = tx.diffOfEdits(files); err != nil {
 			return err
+		}
+		switch c.Digest = digestOfEdits(files, c.Diff); {
+		case opts.Seen != "" && opts.Seen != c.Digest:
+			return fault.New(fault.Conflict, fault.Stale, "nothing was confirmed; look again", "the hand edits have changed since they were shown")
+		case opts.DryRun:
+			return nil
 		case opts.Undo:
 			return tx.undoEdits(files, c)
 		case len(opts.Paths) == 0:
@@ -209,6 +216,14 @@ func (tx *planTx) diffOfEdits(files []editedFile) (string, error) {
 	}
 	patch, err := repo.PatchOfFiles(tx.ctx, paths, plan.MaxFileSize)
 	return diff.String() + patch, err
+}
+
+func digestOfEdits(files []editedFile, diff string) string {
+	all := []byte(diff)
+	for _, f := range files {
+		all = append(all, f.sum...)
+	}
+	return revision.Sum(all).String()
 }
 
 // protectedInGit returns the paths in the repository of the protected files among these. repo is nil unless git has the plan.

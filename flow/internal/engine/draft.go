@@ -57,6 +57,10 @@ type Draft struct {
 	Missing []panel.Absence `json:"missing,omitempty"`
 	// Dissents are the roles whose rejection was outvoted or advisory, and has no reply yet.
 	Dissents []string `json:"dissents,omitempty"`
+	// Standing is, for a stale draft, the state that its errors and verdicts would otherwise give it.
+	Standing DraftState `json:"standing,omitempty"`
+	// Conflicts are the files in which a stale draft conflicts with the plan.
+	Conflicts []string `json:"conflicts,omitempty"`
 	// Awaits says what approval is missing.
 	Awaits string `json:"awaits,omitempty"`
 	// Overlaps are other open drafts that change the same files.
@@ -87,6 +91,8 @@ type Review struct {
 	Code string `json:"code,omitempty"`
 	// MustNots are what the goal forbids.
 	MustNots []string `json:"must_nots"`
+	// Clashes are the parts in which a stale draft conflicts with the plan.
+	Clashes []Clash `json:"clashes,omitempty"`
 }
 
 // Drafts returns the drafts that are neither committed nor discarded, oldest first.
@@ -120,6 +126,9 @@ func (e *Engine) Review(ctx context.Context, id string) (*Review, error) {
 		}
 		if err == nil {
 			tx.showCode(review, d)
+		}
+		if err == nil && review.Conflicts != nil {
+			_, review.Clashes, err = tx.mergeDraft(d, nil)
 		}
 		return err
 	})
@@ -185,27 +194,10 @@ func (tx *planTx) describeAmong(d *draft, open []*draft) (*Draft, error) {
 	}
 	r, err := tx.rulingOn(d)
 	out.State, out.Awaits, out.Dissents, out.Missing = r.state, r.awaits, r.dissents, d.absences()
-	return out, err
-}
-
-// Discard withdraws a draft. Its author or a person can. [Engine.Review] still shows it for some time.
-func (e *Engine) Discard(ctx context.Context, id string) (*Draft, error) {
-	if e.relay != "" {
-		return relayed[Draft](ctx, e, "discard", id)
+	if r.state == DraftStale {
+		err = tx.describeStale(d, out)
 	}
-	return e.withDraft(ctx, id, func(tx *planTx, d *draft) error {
-		if d.Discarded {
-			return nil
-		}
-		if err := d.mustBeOpen(); err != nil {
-			return err
-		}
-		if e.actor.Agent && !d.by(e.actor) {
-			return fault.New(fault.NotAllowed, fault.NotAuthor, phrase.Of("reject it instead: {flow review %s --reject -m WHY}", d.ID), "draft %s is %s's, and only its author or a person can discard it", d.ID, d.Authors[0].Name)
-		}
-		d.Discarded = true
-		return tx.history.Put(tx.closingRecords(d))
-	})
+	return out, err
 }
 
 // withDraft runs fn on a stored draft under the lock. The draft is returned also when fn refuses.

@@ -102,6 +102,9 @@ func (d *draft) open() bool { return d.Revision == "" && !d.Discarded }
 
 func (d *draft) mustBeOpen() error {
 	switch {
+	case d.Discarded && d.personsRejection() != nil:
+		v := d.personsRejection()
+		return fault.New(fault.Usage, fault.NoDraft, phrase.Of("`{flow diff %s}` still shows it", d.ID), "draft %s was discarded, and %s rejected it: %s", d.ID, v.Reviewer, v.Message)
 	case d.Discarded:
 		return fault.New(fault.Usage, fault.NoDraft, phrase.Of("`{flow diff %s}` still shows it, to propose again", d.ID), "draft %s was discarded", d.ID)
 	case d.Revision != "":

@@ -20,7 +20,8 @@ type Edit struct {
 	//   - "remove" deletes Step, and the edges and loops that name it;
 	//   - "connect" and "disconnect" give or take Step's need of From, with its Field and Is;
 	//   - "set" gives Step's Key a Value, as a [Setting] does;
-	//   - "write" changes the text of the file at Path from Was to Text, and keeps what others have changed since.
+	//   - "write" changes the text of the file at Path from Was to Text, and keeps what others have changed since;
+	//   - "choose" settles the [Clash] whose ID is Key, in an earlier "write" to Path, with the Value "mine", "theirs" or "both".
 	Op    string          `json:"op"`
 	Step  string          `json:"step,omitempty"`
 	Title string          `json:"title,omitempty"`
@@ -34,17 +35,22 @@ type Edit struct {
 	Text  string          `json:"text,omitempty"`
 }
 
-// applyEdit makes all of an edit, or none of it.
-func (ed *edit) applyEdit(change Edit) error {
+// applyEdit makes all of an edit, or none of it. A write that clashes is made with its own text, and is still refused.
+func (ed *edit) applyEdit(change Edit, chosen choices) (clashes []Clash, err error) {
 	drafted, err := ed.onDraftedPlan()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	before := maps.Clone(ed.draft.Files)
-	if err = drafted.dispatch(change); err != nil {
+	if change.Op == "write" {
+		clashes, err = drafted.rewrite(pathAsInPlan(drafted.plan, change.Path), change.Was, change.Text, chosen)
+	} else {
+		err = drafted.dispatch(change)
+	}
+	if err != nil && clashes == nil {
 		ed.draft.Files = before
 	}
-	return err
+	return clashes, err
 }
 
 // onDraftedPlan returns the same edit, but reading the plan as the draft has changed it so far.
@@ -66,11 +72,11 @@ func (ed *edit) dispatch(change Edit) error {
 	switch change.Op {
 	case "add":
 		return ed.add(ed.stepsFolder(), change.Step, NewStep{Title: change.Title})
-	case "write":
-		return ed.rewrite(pathAsInPlan(ed.plan, change.Path), change.Was, change.Text)
+	case "choose":
+		return checkChoice(change)
 	case "remove", "connect", "disconnect", "set":
 	default:
-		return fault.New(fault.Usage, fault.BadUsage, "use add, remove, connect, disconnect, set or write", "%q is not a kind of edit", change.Op)
+		return fault.New(fault.Usage, fault.BadUsage, "use add, remove, connect, disconnect, set, write or choose", "%q is not a kind of edit", change.Op)
 	}
 	step, err := ed.step(change.Step)
 	if err != nil {

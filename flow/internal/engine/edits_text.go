@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -10,30 +11,65 @@ import (
 	"github.com/flow/flow/markdown"
 )
 
+// joinedWrites yields the edits with their indexes. A write that goes on from the text of an earlier one becomes part of that,
+// so that a conflict is shown once, with the newest text.
+func joinedWrites(edits []Edit) iter.Seq2[int, Edit] {
+	edits = slices.Clone(edits)
+	last, joined := map[string]int{}, map[int]bool{}
+	for i, e := range edits {
+		switch earlier, known := last[e.Path]; {
+		case e.Op == "choose":
+			delete(last, e.Path)
+		case e.Op != "write":
+			clear(last) // it may change any file
+		case known && edits[earlier].Text == e.Was:
+			edits[earlier].Text, joined[i] = e.Text, true
+		default:
+			last[e.Path] = i
+		}
+	}
+	return func(yield func(int, Edit) bool) {
+		for i, e := range edits {
+			if !joined[i] && !yield(i, e) {
+				return
+			}
+		}
+	}
+}
+
 // rewrite changes a file's text from was to now, by a three-way merge with what it holds.
-func (ed *edit) rewrite(file, was, now string) error {
+func (ed *edit) rewrite(file, was, now string, chosen choices) ([]Clash, error) {
 	if problem := pathProblem(file); problem != "" {
-		return fault.New(fault.Usage, fault.BadPath, pathHint, "%s: %s", file, problem)
+		return nil, fault.New(fault.Usage, fault.BadPath, pathHint, "%s: %s", file, problem)
 	}
 	data, err := ed.read(file)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	c, held := &Change{Old: []byte(plainText(was)), New: []byte(plainText(now))}, []byte(plainText(markdown.Decode(data)))
-	merged, line := applyChange(file, c, held)
 	if data == nil && was != "" {
-		line = 1
+		held = nil
 	}
-	if line > 0 {
+	merged, clashes := chosen.merge(file, c, held)
+	var conflict error
+	if clashes != nil {
+		_, line := applyChange(file, c, held)
 		at := failure("conflict", file, plan.Pos{Line: line, Column: 1}, "this is the line as the plan has it now", "the edit and the plan both changed this")
-		return fault.With(fault.New(fault.Conflict, fault.MergeConflict, "write it anew from what the plan has now", "%s has changed in the same place since this edit was begun", file), quoteSource([]plan.Diagnostic{at}, ed.read))
+		conflict = fault.With(fault.New(fault.Conflict, fault.MergeConflict, "write it anew from what the plan has now", "%s has changed in the same place since this edit was begun", file), quoteSource([]plan.Diagnostic{at}, ed.read))
 	}
-	if data == nil && ed.plan.File(file) == nil {
-		return ed.put(file, append([]byte{}, merged...))
+	switch {
+	case held == nil && merged == nil: // it stays removed
+	case data == nil && ed.plan.File(file) == nil:
+		err = ed.put(file, append([]byte{}, merged...))
+	default:
+		err = ed.splice(file, func(doc *markdown.Document) ([]byte, error) {
+			return append([]byte{}, doc.Splice(markdown.Span{End: len(doc.Text)}, withLineEndsOf(doc.Text, string(merged)))...), nil
+		})
 	}
-	return ed.splice(file, func(doc *markdown.Document) ([]byte, error) {
-		return append([]byte{}, doc.Splice(markdown.Span{End: len(doc.Text)}, withLineEndsOf(doc.Text, string(merged)))...), nil
-	})
+	if err != nil {
+		return nil, err
+	}
+	return clashes, conflict
 }
 
 // plainText is a text as it comes back from a text box: valid UTF-8, with line feeds.

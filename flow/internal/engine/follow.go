@@ -58,6 +58,24 @@ func (e *Engine) Follow(ctx context.Context, changed func()) error {
 	}))
 }
 
+// RecordEdits adds the plan to the history, if it was edited by hand since its last revision. It renews no claim.
+func (e *Engine) RecordEdits(ctx context.Context) error {
+	edited := false
+	err := e.view(ctx, func(tx *planTx) error {
+		edited = tx.plan.Exists() && tx.history.Head() != tx.revision
+		return nil
+	})
+	if err != nil || !edited {
+		return err
+	}
+	if err := e.mustWrite(); err != nil {
+		return err
+	}
+	return fault.Wrap(e.writeStore(ctx, func(history *revision.Tx) error {
+		return e.begin(ctx, history, (*planTx).recordHandEdits, nil)
+	}))
+}
+
 // fileStamps gives the size and time of each place that is a file, and of the files directly in each that is a folder.
 func fileStamps(places []string) string {
 	var b strings.Builder

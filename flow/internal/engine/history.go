@@ -61,19 +61,23 @@ func (e *Engine) revert(ctx context.Context, rev string, seen *string) (*Draft, 
 		if seen != nil && *seen != ed.revision {
 			return fault.New(fault.Conflict, fault.Stale, "nothing was written; look again", "the plan has changed since this was shown")
 		}
-		then, err := ed.at(rev)
-		if err != nil {
-			return err
-		}
-		if ed.draft.Files, err = changesBetween(ed.base, then); err != nil {
-			return err
-		}
-		ed.sealAsHistory()
-		if log, _ := ed.history.Log(1); then.revision == ed.revision && len(log) > 0 && log[0].Parent != "" {
-			ed.draft.note("the plan is at that revision; to undo it, revert to the one before: {flow revert %s}", log[0].Parent)
-		}
-		return nil
+		return ed.goBackTo(rev)
 	})
+}
+
+func (ed *edit) goBackTo(rev string) error {
+	then, err := ed.at(rev)
+	if err != nil {
+		return err
+	}
+	if ed.draft.Files, err = changesBetween(ed.base, then); err != nil {
+		return err
+	}
+	ed.sealAsHistory()
+	if log, _ := ed.history.Log(1); then.revision == ed.revision && len(log) > 0 && log[0].Parent != "" {
+		ed.draft.note("the plan is at that revision; to undo it, revert to the one before: {flow revert %s}", log[0].Parent)
+	}
+	return nil
 }
 
 // sealAsHistory is for a draft that brings earlier versions back. Their proofs are the history's, not the caller's.

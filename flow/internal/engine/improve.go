@@ -51,7 +51,7 @@ func (e *Engine) Improve(ctx context.Context, file string, opts ImproveOptions) 
 		if e.actor.Agent && !d.by(e.actor) {
 			d.Authors = append(d.Authors, e.actor)
 		}
-		if err := (&edit{planTx: tx, draft: d, base: base}).rewrite(job.file, job.was, text); err != nil {
+		if _, err := (&edit{planTx: tx, draft: d, base: base}).rewrite(job.file, job.was, text, nil); err != nil {
 			return nil, err
 		}
 		if _, err := tx.validate(d, base); err != nil {

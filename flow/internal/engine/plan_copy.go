@@ -226,6 +226,9 @@ func (v *View) Fate(id string) DraftFate {
 	tx := v.tx
 	d, err := tx.loadDraft(id)
 	switch {
+	case err == nil && d.Discarded && d.personsRejection() != nil:
+		v := d.personsRejection()
+		return DraftFate{State: DraftDiscarded, Why: v.Reviewer + " rejected and discarded it: " + v.Message}
 	case err != nil || d.Discarded:
 		return DraftFate{State: DraftDiscarded}
 	case d.Revision != "":

@@ -121,8 +121,9 @@ func (p Proposal) paths() []string {
 }
 
 func (ed *edit) apply(p Proposal) error {
-	for _, change := range p.Edits {
-		if err := ed.applyEdit(change); err != nil {
+	chosen := choicesIn(p.Edits)
+	for _, change := range joinedWrites(p.Edits) {
+		if _, err := ed.applyEdit(change, chosen); err != nil {
 			return err
 		}
 	}

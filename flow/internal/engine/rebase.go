@@ -24,21 +24,23 @@ func (e *Engine) Rebase(ctx context.Context, id string) (*Draft, error) {
 	if e.relay != "" {
 		return relayed[Draft](ctx, e, "rebase", id)
 	}
-	return e.withDraft(ctx, id, func(tx *planTx, d *draft) error {
-		if err := d.mustBeOpen(); err != nil {
+	return e.RebaseWith(ctx, id, RebaseOptions{})
+}
+
+func (tx *planTx) rebaseStored(d *draft) error {
+	if err := d.mustBeOpen(); err != nil {
+		return err
+	}
+	moves := tx.madeElsewhere(d)
+	if err := tx.bringHere(d); err != nil {
+		return err
+	}
+	if moves || d.Base != tx.revision {
+		if err := tx.rebase(d); err != nil {
 			return err
 		}
-		moves := tx.madeElsewhere(d)
-		if err := tx.bringHere(d); err != nil {
-			return err
-		}
-		if moves || d.Base != tx.revision {
-			if err := tx.rebase(d); err != nil {
-				return err
-			}
-		}
-		return d.invalidError()
-	})
+	}
+	return d.invalidError()
 }
 
 func (tx *planTx) rebase(d *draft) error {

@@ -18,39 +18,41 @@ func (e *Engine) RevertOnly(ctx context.Context, rev string) (*Draft, error) {
 	if rev == "" {
 		return nil, fault.New(fault.Usage, fault.BadUsage, "`{flow log}` lists the revisions", "name the revision to undo")
 	}
-	return e.shortcut(ctx, "undo revision "+rev, func(ed *edit) error {
-		after, err := ed.at(rev)
-		if err != nil {
-			return err
-		}
-		made, later := ed.findRevision(after.revision)
-		if made.Parent == "" {
-			return fault.New(fault.Usage, fault.NoRevision, "`{flow log}` lists the later ones", "the history starts with %s, so flow cannot tell what that changed", after.revision)
-		}
-		before, err := ed.at(made.Parent)
-		if err != nil {
-			return err
-		}
-		changes, err := changesBetween(after, before)
-		if err != nil {
-			return err
-		}
-		conflicts, err := ed.applyAll(changes)
-		if err != nil {
-			return err
-		} else if conflicts != nil {
-			return revertConflict(made, later, quoteSource(conflicts, ed.base.read))
-		}
-		ed.draft.Message = "undo revision " + made.Revision + " (" + words.Summary(made.Message) + ")"
-		ed.noteCodeThatStays(before.plan, after.plan)
-		return nil
-	})
+	return e.shortcut(ctx, "undo revision "+rev, func(ed *edit) error { return ed.undoRevision(rev, "") })
 }
 
-// findRevision returns the newest entry of the history that led to a revision, and the entries since.
-func (tx *planTx) findRevision(rev string) (made revision.Entry, later []revision.Entry) {
+func (ed *edit) undoRevision(rev, parent string) error {
+	after, err := ed.at(rev)
+	if err != nil {
+		return err
+	}
+	made, later := ed.findRevision(after.revision, parent)
+	if made.Parent == "" {
+		return fault.New(fault.Usage, fault.NoRevision, "`{flow log}` lists the later ones", "the history starts with %s, so flow cannot tell what that changed", after.revision)
+	}
+	before, err := ed.at(made.Parent)
+	if err != nil {
+		return err
+	}
+	changes, err := changesBetween(after, before)
+	if err != nil {
+		return err
+	}
+	conflicts, err := ed.applyAll(changes)
+	if err != nil {
+		return err
+	} else if conflicts != nil {
+		return revertConflict(made, later, quoteSource(conflicts, ed.base.read))
+	}
+	ed.draft.Message = "undo revision " + made.Revision + " (" + words.Summary(made.Message) + ")"
+	ed.noteCodeThatStays(before.plan, after.plan)
+	return nil
+}
+
+// findRevision returns the newest entry of the history that led to a revision, from parent if that is given, and the entries since.
+func (tx *planTx) findRevision(rev, parent string) (made revision.Entry, later []revision.Entry) {
 	for e := range tx.newestFirst {
-		if e.Revision == rev {
+		if e.Revision == rev && (parent == "" || e.Parent == parent) {
 			return e, later
 		}
 		later = append(later, e)

@@ -84,6 +84,14 @@ func (tx *planTx) giveVerdict(d *draft, approve bool, opts ReviewOptions) error 
 	return tx.save(d)
 }
 
+// mustBeAsSeen refuses a draft whose digest is not the one that the caller read, if they say which that was.
+func (d *draft) mustBeAsSeen(seen string) error {
+	if seen != "" && seen != d.Digest {
+		return d.amendedError()
+	}
+	return nil
+}
+
 func (d *draft) amendedError() error {
 	return fault.New(fault.Conflict, fault.Amended, phrase.Of("read it again with `{flow review %s}`", d.ID), "draft %s has changed since you read it", d.ID)
 }

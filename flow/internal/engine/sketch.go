@@ -32,8 +32,10 @@ type Sketch struct {
 	Files map[string][]byte
 	// Review is the draft that they would make, without an ID. It is nil if they change nothing.
 	Review *Review
-	// Failed are the edits that could not be made and were left out, by their index.
+	// Failed are the edits that could not be made, by their index. They were left out, unless they have Clashes.
 	Failed map[int]*fault.Error
+	// Clashes are those of each write that conflicts with the plan. Until one is settled, the sketch has the write's text there.
+	Clashes map[int][]Clash
 	// Tried is what the Outputs lead to, or nil if there are none.
 	Tried *Status
 	// Text is that of the file to Show, with the changes. It is "" if the plan has no such file.
@@ -73,13 +75,17 @@ func (e *Engine) Sketch(ctx context.Context, opts SketchOptions) (*Sketch, error
 }
 
 func (tx *planTx) sketch(opts SketchOptions) (*Sketch, error) {
-	sketch := &Sketch{Before: tx.plan, Files: map[string][]byte{}, Failed: map[int]*fault.Error{}}
+	sketch := &Sketch{Before: tx.plan, Files: map[string][]byte{}, Failed: map[int]*fault.Error{}, Clashes: map[int][]Clash{}}
 	ed := &edit{planTx: tx, draft: tx.newDraft(""), base: tx.current()}
 	if err := ed.startFromDraft(opts.Draft); err != nil {
 		return nil, err
 	}
-	for i, change := range opts.Edits {
-		err := ed.applyEdit(change)
+	chosen := choicesIn(opts.Edits)
+	for i, change := range joinedWrites(opts.Edits) {
+		clashes, err := ed.applyEdit(change, chosen)
+		if clashes != nil {
+			sketch.Clashes[i] = clashes
+		}
 		if refusal, refused := errors.AsType[*fault.Error](err); refused {
 			sketch.Failed[i] = refusal
 		} else if err != nil {
@@ -97,6 +103,9 @@ func (tx *planTx) sketch(opts SketchOptions) (*Sketch, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := tx.excuseRestoring(d); err != nil {
+		return nil, err
+	}
 	sketch.Review = &Review{MustNots: tx.mustNots()}
 	if sketch.Review.Diff, err = tx.diff(d); err != nil {
 		return nil, err
@@ -106,6 +115,29 @@ func (tx *planTx) sketch(opts SketchOptions) (*Sketch, error) {
 	}
 	sketch.Review.ID = ""
 	return sketch, nil
+}
+
+// excuseRestoring keeps a person from being told that they loosen the plan, when they only take back an unconfirmed hand edit.
+func (tx *planTx) excuseRestoring(d *draft) error {
+	if d.byAgent() || d.Class != plan.ProtectedClass {
+		return nil
+	}
+	b, err := tx.baseline()
+	if err != nil {
+		return err
+	}
+	confirmed, err := b.version()
+	if confirmed == nil {
+		return err
+	}
+	for i, effect := range d.Effects {
+		if c := d.Files[effect.File]; c != nil && c.New != nil {
+			if was, err := confirmed.read(effect.File); err == nil && SameText(was, c.New) {
+				d.Effects[i].Loosens = false
+			}
+		}
+	}
+	return nil
 }
 
 // startFromDraft starts from a stored draft's files, taking its own version of one that conflicts.

@@ -168,9 +168,14 @@ func report(ctx context.Context, p *flow.Engine, since string) (any, error) {
 	return result, nil
 }
 
-// listDrafts leaves each draft's long lists to show.
+// listDrafts adds the caller's drafts that a person has just turned down. It leaves each draft's long lists to show.
 func listDrafts(ctx context.Context, p *flow.Engine) ([]fields, error) {
 	drafts, err := p.Drafts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	turnedDown, err := p.TurnedDown(ctx)
+	drafts = append(drafts, turnedDown...)
 	listed := make([]fields, len(drafts))
 	for i, d := range drafts {
 		listed[i] = merge(d)

@@ -70,11 +70,11 @@ func (r *request) decide() (any, error) {
 	case "review":
 		return r.engine.RunReview(ctx, id, flow.RunOptions{Seen: r.body.Seen})
 	case "commit":
-		return r.engine.Commit(ctx, id, flow.CommitOptions{Overrule: r.body.Overrule})
+		return r.engine.Commit(ctx, id, flow.CommitOptions{Overrule: r.body.Overrule, Seen: r.body.Seen})
 	case "rebase":
-		return r.engine.Rebase(ctx, id)
+		return r.engine.RebaseWith(ctx, id, flow.RebaseOptions{Seen: r.body.Seen, Choices: r.body.Edits})
 	case "discard":
-		return r.engine.Discard(ctx, id)
+		return r.engine.DiscardWith(ctx, id, flow.DiscardOptions{Seen: r.body.Seen, Message: r.body.Message, Undo: r.body.Undo})
 	}
 	return nil, usage("usage", "use approve, reject, review, commit, rebase or discard", "%q is not something to do with a draft", action)
 }
@@ -89,4 +89,14 @@ func (r *request) confirm() (any, error) {
 
 func (r *request) revert() (any, error) {
 	return r.engine.RevertSeen(r.Context(), r.body.Revision, r.body.Seen)
+}
+
+// handEdit shows, keeps or takes back the hand edits of one file.
+func (r *request) handEdit() (any, error) {
+	return r.engine.ConfirmFiles(r.Context(), flow.ConfirmOptions{Paths: []string{r.body.Path}, Undo: r.body.Undo, Seen: r.body.Seen, DryRun: r.body.Seen == ""})
+}
+
+// takeBack shows a revert, or makes the one that was seen.
+func (r *request) takeBack() (any, error) {
+	return r.engine.RevertWith(r.Context(), r.body.Revision, flow.RevertOptions{Parent: r.body.Parent, Path: r.body.Path, Seen: r.body.Seen, DryRun: r.body.Seen == ""})
 }

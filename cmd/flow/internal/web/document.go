@@ -40,6 +40,15 @@ func (r *request) document() (any, error) {
 		return nil, usage("no-file", "it may have been removed or renamed", "%q is not a file of the plan", r.body.Path)
 	}
 	doc := &document{Path: file.Path, Text: sketch.Text}
+	// Typing that flow refuses stays in the editor, beside the reason.
+	refused := false
+	for i, edit := range r.body.Edits {
+		if edit.Op == "write" && edit.Path == file.Path {
+			if refused = refused || sketch.Failed[i] != nil && sketch.Clashes[i] == nil; refused {
+				doc.Text = edit.Text
+			}
+		}
+	}
 	parsed := markdown.Parse([]byte(doc.Text))
 	doc.HTML = render(parsed.Text[parsed.Body:])
 	if i := slices.IndexFunc(sketch.Plan.Steps, func(s *plan.Step) bool { return s.Path == file.Path }); i >= 0 {

@@ -14,22 +14,23 @@ import (
 // trace in the plan's folder: a claim that runs out, a protected file.
 const heartbeat = 10 * time.Second
 
-// A feed shares one watch of a plan among the pages that are open on it.
+// recordAfter is how long the plan's files must rest before a hand edit goes into the history.
+const recordAfter = 400 * time.Millisecond
+
+// A feed shares one watch of a plan among the pages that are open on it. The watch goes on
+// until the server ends, since a page stops listening while its user is in an editor.
 type feed struct {
 	mu    sync.Mutex
 	pages map[chan struct{}]bool
-	stop  context.CancelFunc
 }
 
 // join returns a channel that signals at once, and after each change.
-func (f *feed) join(engine *flow.Engine) (changes <-chan struct{}, leave func()) {
+func (f *feed) join(serving context.Context, engine *flow.Engine) (changes <-chan struct{}, leave func()) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if len(f.pages) == 0 {
-		var ctx context.Context
-		ctx, f.stop = context.WithCancel(context.Background())
+	if f.pages == nil {
 		f.pages = map[chan struct{}]bool{}
-		go f.follow(ctx, engine)
+		go f.follow(serving, engine)
 	}
 	page := make(chan struct{}, 1)
 	page <- struct{}{}
@@ -37,16 +38,19 @@ func (f *feed) join(engine *flow.Engine) (changes <-chan struct{}, leave func())
 	return page, func() {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		if delete(f.pages, page); len(f.pages) == 0 {
-			f.stop()
-		}
+		delete(f.pages, page)
 	}
 }
 
 func (f *feed) follow(ctx context.Context, engine *flow.Engine) {
+	// What stops the watch or the record stops the page's next call too, which shows it.
+	record := time.AfterFunc(0, func() { _ = engine.RecordEdits(ctx) })
+	defer record.Stop()
 	for ctx.Err() == nil {
-		// What stops the watch stops the page's next call too, which shows it.
-		_ = engine.Follow(ctx, f.signal)
+		_ = engine.Follow(ctx, func() {
+			f.signal()
+			record.Reset(recordAfter)
+		})
 		select {
 		case <-ctx.Done():
 		case <-time.After(time.Second):
@@ -72,7 +76,7 @@ func (c *catalogue) events(w http.ResponseWriter, r *http.Request) {
 		respond(w, nil, err)
 		return
 	}
-	changes, leave := s.feed.join(s.engine)
+	changes, leave := s.feed.join(c.serving, s.engine)
 	defer leave()
 	w.Header().Set("Content-Type", "text/event-stream")
 	for {

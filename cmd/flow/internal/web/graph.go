@@ -10,17 +10,18 @@ import (
 
 // A graph is the plan as the page draws it, with some changes laid over it or none.
 type graph struct {
-	Revision     string              `json:"revision"`
-	Title        string              `json:"title"`
-	Nodes        []node              `json:"nodes"`
-	Edges        []edge              `json:"edges"`
-	Documents    []string            `json:"documents"`
-	Requirements []plan.Requirement  `json:"requirements"`
-	Diagnostics  []plan.Diagnostic   `json:"diagnostics"`
-	Errors       int                 `json:"errors"`
-	Roles        []string            `json:"roles"`
-	Review       *flow.Review        `json:"review"`
-	Failed       map[int]*flow.Error `json:"failed"`
+	Revision     string               `json:"revision"`
+	Title        string               `json:"title"`
+	Nodes        []node               `json:"nodes"`
+	Edges        []edge               `json:"edges"`
+	Documents    []string             `json:"documents"`
+	Requirements []plan.Requirement   `json:"requirements"`
+	Diagnostics  []plan.Diagnostic    `json:"diagnostics"`
+	Errors       int                  `json:"errors"`
+	Roles        []string             `json:"roles"`
+	Review       *flow.Review         `json:"review"`
+	Failed       map[int]*flow.Error  `json:"failed"`
+	Clashes      map[int][]flow.Clash `json:"clashes"`
 	// Notes are about the outputs that were tried.
 	Notes []string `json:"notes"`
 }
@@ -33,7 +34,7 @@ func (r *request) graph() (any, error) {
 	const mostDiagnostics = 500
 	g := &graph{
 		Revision: sketch.Revision, Title: sketch.Plan.Title(), Nodes: []node{}, Edges: []edge{}, Documents: []string{}, Roles: []string{}, Notes: []string{},
-		Requirements: append([]plan.Requirement{}, sketch.States.Requirements()...), Errors: plan.Errors(sketch.Diagnostics), Review: sketch.Review, Failed: sketch.Failed,
+		Requirements: append([]plan.Requirement{}, sketch.States.Requirements()...), Errors: plan.Errors(sketch.Diagnostics), Review: sketch.Review, Failed: sketch.Failed, Clashes: sketch.Clashes,
 	}
 	// Hand edits are for the inbox, and here the page's own edits would pass for some.
 	listed := slices.DeleteFunc(slices.Clone(sketch.Diagnostics), func(d plan.Diagnostic) bool { return d.Code == "unconfirmed" })

@@ -16,6 +16,8 @@ import (
 type catalogue struct {
 	top, first string
 	actor      flow.Actor
+	// serving ends when the server does.
+	serving context.Context
 
 	mu    sync.Mutex
 	sites map[string]*site
@@ -30,7 +32,7 @@ type site struct {
 }
 
 func newCatalogue(ctx context.Context, first *flow.Engine, actor flow.Actor) (*catalogue, error) {
-	c := &catalogue{top: first.ProjectDir(), actor: actor}
+	c := &catalogue{top: first.ProjectDir(), actor: actor, serving: ctx}
 	// With git broken, the plan is still served, and says so.
 	if tops, err := flow.Checkouts(ctx, c.top); err == nil && len(tops) > 0 {
 		c.top = tops[0]

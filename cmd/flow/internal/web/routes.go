@@ -31,6 +31,8 @@ func (c *catalogue) routes() http.Handler {
 		"POST /api/improve":                 (*request).improve,
 		"POST /api/answer":                  (*request).answer,
 		"POST /api/confirm":                 (*request).confirm,
+		"POST /api/hand-edit":               (*request).handEdit,
+		"POST /api/take-back":               (*request).takeBack,
 		"POST /api/revert":                  (*request).revert,
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
@@ -53,9 +55,9 @@ type request struct {
 		Edits   []flow.Edit
 		Outputs map[string]json.RawMessage
 		// Seen is the digest or the revision that the person was shown.
-		Seen                                                              string
-		Base, Draft, Path, Message, Role, Entry, Text, Revision, Overrule string
-		Commit                                                            bool
+		Seen                                                                      string
+		Base, Draft, Path, Message, Role, Entry, Text, Revision, Parent, Overrule string
+		Commit, Undo                                                              bool
 	}
 }
 

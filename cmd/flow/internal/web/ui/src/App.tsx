@@ -33,7 +33,7 @@ export function App() {
       <TopBar waiting={itemsOf(inbox.data).length} />
       <Connection failure={error} />
       <div className="workspace">
-        <main>
+        <main data-revision={plan.fresh ? plan.graph.revision : undefined}>
           {view === "canvas" && <CanvasView />}
           {view === "inbox" && <InboxView query={inbox} />}
           {view === "board" && <BoardView />}

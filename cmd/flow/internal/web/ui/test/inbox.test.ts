@@ -13,14 +13,12 @@ visit("an agent's drafts arrive, and are approved and rejected", small, async (v
   await v.edge("docs", "api").locator("[data-kind=added]").waitFor({ state: "attached" });
   await v.sees("skip the check");
   await v.press("Approve and commit");
+  await v.sees("Committed: wait for the docs");
+  await v.press("Next");
   await v.sees("echo schema is sound", v.page.getByRole("region", { name: "Loosens the plan" }));
   assert.match(v.rig.read(api), /\[schema, docs\]/);
   assert.deepEqual(v.rig.flow(["log"]).revisions[0]?.approvers, ["sam"]);
 
-  // The next draft's button is now under the pointer, and the second click of a slow double click must not press it.
-  await v.button("Approve and commit").hover();
-  await v.page.mouse.down({ clickCount: 2 });
-  await v.page.mouse.up({ clickCount: 2 });
   await v.page.getByLabel("Reason").fill("Keep <the> **check**");
   await v.press("Reject");
   await v.sees("Keep <the> **check**", v.page.getByRole("region", { name: "Verdicts" }));
@@ -28,21 +26,29 @@ visit("an agent's drafts arrive, and are approved and rejected", small, async (v
   assert.equal(v.rig.flow(["drafts"]).drafts[0]?.state, "rejected");
 });
 
-visit("a stale draft is rebased, and one that conflicts writes nothing", small, async (v) => {
-  v.rig.propose("reword the end", api, "Last", "Final");
-  v.rig.propose("reword the start", api, "First", "Opening");
-  v.rig.replace(api, "First", "My own");
-  await v.keys("2");
-  await v.sees("The plan has moved since this was written");
-  await v.press("Rebase");
-  await v.sees("pending");
-  await v.page.locator("[data-look=primary]:enabled").waitFor();
-  await v.keys("Shift+A");
-  await v.page.getByRole("heading", { name: "reword the start" }).waitFor();
-  await v.press("Approve and commit");
-  await v.sees("conflicts with the plan", v.page.getByRole("alert"));
-  assert.equal(v.rig.read(api), small[api]?.replace("Last", "Final").replace("First", "My own"));
-});
+visit(
+  "a draft that would rebase cleanly is no problem, and one that conflicts says so first and is settled",
+  small,
+  async (v) => {
+    v.rig.propose("reword the end", api, "Last", "Final");
+    v.rig.propose("reword more", api, "First line.\n\nMiddle line.\n\nLast", "Opening line.\n\nMiddle line.\n\nClosing");
+    v.rig.replace(api, "Middle", "My own");
+    await v.keys("2");
+    await v.sees("Final line.");
+    assert.equal(await v.page.getByText(/stale|conflict|Rebase/).count(), 0);
+    await v.keys("Shift+A");
+    await v.press("Next");
+    await v.sees("Closing line.", v.page.getByRole("region", { name: "Conflicts with the plan" }));
+    assert.ok(await v.button("Approve and commit").isDisabled());
+    await v.press("Take the draft's");
+    await v.press("Update the draft");
+    await v.sees("Final line.", v.page.locator("del"));
+    assert.match(v.rig.read(api), /Final/);
+    await v.press("Approve and commit");
+    await v.sees("Committed: reword more");
+    assert.equal(v.rig.read(api), small[api]?.replace("First", "Opening").replace("Middle", "My own").replace("Last", "Closing"));
+  },
+);
 
 visit("a draft that is amended while it is open must be read again", small, async (v) => {
   const draft = v.rig.propose("reword", api, "Last", "Final");
@@ -63,8 +69,9 @@ visit("a question is answered, and a hand edit confirmed", small, async (v) => {
   await v.keys("2");
   await v.page.getByLabel("Your answer").fill("SQLite");
   await v.press("Answer");
+  await v.press("Next");
   await v.sees("echo api is sound");
-  await v.press("Confirm all");
+  await v.press("Keep");
   await v.sees("Nothing waits for you");
   assert.match(v.rig.read("PROGRESS.md"), /SQLite/);
   assert.doesNotMatch(JSON.stringify(v.rig.flow(["check"])), /unconfirmed/);
@@ -132,6 +139,8 @@ visit("a role improves a document, and the reviewer is heard on the page's draft
   await v.press("Ask the reviewer");
   await v.sees("The API does not wait for prose.");
   await v.page.locator("[aria-busy=true]").waitFor({ state: "detached" });
+  assert.ok(await v.button("Commit").isDisabled());
+  await v.page.getByLabel("I overrule the rejection").check();
   await v.press("Commit");
   await v.dialog().waitFor({ state: "detached" });
   assert.match(v.rig.read(api), /\[schema, docs\]/);
@@ -161,7 +170,7 @@ visit("no draft takes the place of one that is withdrawn while it is read, and C
   await v.keys("2");
   await v.sees("Final line.");
   v.rig.flow(["discard", first, "--as", "builder"]);
-  await v.sees("This no longer waits for you");
+  await v.sees("Discarded: reword");
   await v.keys("Shift+A", "J");
   await v.page.getByLabel("Reason").waitFor();
   await v.keys("A");
@@ -178,13 +187,21 @@ visit("hand edits and a revert that change while they are open must be read agai
   await v.sees("echo api is sound");
   v.rig.replace(stepFile("schema"), "check: echo schema is sound\n", "");
   await v.sees("echo schema is sound");
-  assert.ok(await v.button("Confirm all").isDisabled());
-  await v.press("I have read it again");
-  await v.press("Confirm all");
+  const all = v.page.getByLabel("I have read the edits of all 2 files");
+  await all.check();
+  v.rig.replace(api, "First", "Opening");
+  await v.sees("This changed while you had it open");
+  assert.ok(await v.button("Keep all").isDisabled());
+  assert.ok(await v.page.getByRole("button", { name: "Keep", exact: true }).first().isDisabled());
+  await all.check();
+  await v.press("Keep all");
   await v.sees("Nothing waits for you");
 
   await v.keys("5");
-  await v.press("Undo this");
+  await v.sees("Edited by hand: api");
+  await v.keys("j");
+  await v.press("Revert to this");
+  await v.sees("Opening", v.dialog());
   v.rig.replace(api, "Last", "Newly written");
   await v.sees("This changed while you had it open");
   assert.ok(await v.button("Revert").isDisabled());

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { layOut } from "../src/canvas/layout";
+import { movedCaret } from "../src/panel/caret";
 import { differing, parseDiff } from "../src/review/parseDiff";
 import { spelled } from "../src/review/spelled";
 
@@ -57,4 +58,15 @@ test("every kind of invisible character is spelled out, and an emoji is left who
   const plain = "\t中文 ❤️ 👩🏽‍💻 🏳️‍🌈\r";
   assert.equal(spelled(plain), plain);
   assert.equal(spelled("❤\ufe0f\ufe0f\u{e0100}"), "❤\ufe0f<U+FE0F><U+E0100>");
+});
+
+test("the caret stays in its line when lines change above and below it", () => {
+  const at = (before: string, after: string) => movedCaret(before.replace("|", ""), after.replace("|", ""), before.indexOf("|"));
+  for (const [before, after] of [
+    ["a\nb|c\nd", "a\nb|c\ne"],
+    ["a\nb|c\nd", "x\ny\nb|c\nd"],
+    ["a\nb|c\nd", "x\ny\nb|c\ne"],
+    ["a\n\nb\n|\nc\nd", "x\ny\n\nb\n|\nc\ne"],
+  ] as const)
+    assert.equal(at(before, after), after.indexOf("|"));
 });

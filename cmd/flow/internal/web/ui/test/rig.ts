@@ -71,7 +71,8 @@ export class Rig {
       revision: string;
       state: string;
       revisions: { message: string; author: string; approvers: string[] }[];
-      drafts: { state: string }[];
+      drafts: { state: string; standing?: string }[];
+      discarded?: { verdicts: { message: string }[] }[];
     };
   }
 

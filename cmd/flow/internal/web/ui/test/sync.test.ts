@@ -104,6 +104,8 @@ visit("the board, coverage, proof and history follow the work, and a revision is
   await v.keys("j");
   await v.press("Revert to this");
   await v.sees("status: done", v.dialog().locator("del"));
+  assert.ok(await v.button("Revert").isDisabled());
+  await v.page.getByLabel("I mean to undo 1 later revision").check();
   await v.press("Revert");
   await v.sees("Reverted");
   assert.equal(v.rig.read(stepFile("schema")), small[stepFile("schema")]);
@@ -159,8 +161,9 @@ visit("text that is given up in a conflict can be had back, and a discarded draf
   await v.sees("changed", v.node("api"));
   v.rig.replace(api, "Middle", "Their");
   await v.press("Take the file's");
-  await v.press("Redo");
-  assert.equal(await editor.inputValue(), mine);
+  await v.holds(editor, v.rig.read(api));
+  await v.press("Undo");
+  await v.holds(editor, mine);
   await v.press("Review and commit");
   await v.page.getByLabel("Message").fill("Reword the API");
   await v.press("Discard");
@@ -176,8 +179,9 @@ visit("a file that is removed under the editor can be written back", small, asyn
   await editor.fill(mine);
   await v.sees("changed", v.node("api"));
   fs.rmSync(path.dirname(path.join(v.rig.dir, api)), { recursive: true });
-  await v.sees("The file was removed");
+  await v.sees("was removed meanwhile");
   await v.press("Keep my text");
+  await v.button("Keep my text").waitFor({ state: "detached" });
   await v.sees("added", v.node("api"));
   await v.commit();
   assert.equal(v.rig.read(api), mine);

@@ -47,8 +47,15 @@ export class Visit {
     return this.panel().getByRole("textbox");
   }
 
+  /** Waits until the editor holds this text. */
+  async holds(editor: Locator, text: string) {
+    for (let tries = 0; tries < 300 && (await editor.inputValue()) !== text; tries++) await this.page.waitForTimeout(50);
+    assert.equal(await editor.inputValue(), text);
+  }
+
   async commit() {
     await this.press("Review and commit");
+    if (await this.dialog().getByText("The plan has moved").isVisible()) await this.press("Rebase");
     await this.press("Commit");
     await this.page.getByRole("region", { name: "Your draft" }).waitFor({ state: "detached" });
   }

@@ -49,6 +49,7 @@ export interface Graph {
   roles: string[];
   review: Review | null;
   failed: Record<string, Failure>;
+  clashes: Record<string, Clash[]>;
   notes: string[];
 }
 
@@ -85,7 +86,25 @@ export type Edit =
   | { op: "remove"; step: string }
   | { op: "connect" | "disconnect"; step: string; from: string; field?: string; is?: Predicate }
   | { op: "set"; step: string; key: string; value: string }
-  | { op: "write"; path: string; was: string; text: string };
+  | { op: "write"; path: string; was: string; text: string }
+  | { op: "choose"; path: string; key: string; value: Side };
+
+export type Side = "mine" | "theirs" | "both";
+
+export interface Clash {
+  id: string;
+  path: string;
+  was: string;
+  mine: string;
+  theirs: string;
+  removed?: "mine" | "theirs";
+}
+
+export interface Confirmation {
+  diff?: string;
+  digest: string;
+  commit?: string;
+}
 
 export interface Document {
   path: string;
@@ -128,6 +147,8 @@ export interface Draft {
   diagnostics: Diagnostic[];
   verdicts: Verdict[];
   missing?: { role: string; why: string; tail?: string }[];
+  standing?: "invalid" | "pending" | "approved" | "rejected";
+  conflicts?: string[];
   awaits?: string;
   overlaps: { draft: string; author: string; files: string[] }[];
   notes?: string[];
@@ -136,6 +157,7 @@ export interface Draft {
 export interface Review extends Draft {
   diff: string;
   must_nots: string[];
+  clashes?: Clash[];
 }
 
 export interface Verdict {

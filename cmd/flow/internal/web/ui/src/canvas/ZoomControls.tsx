@@ -13,10 +13,10 @@ export function ZoomControls({ onFit, onSteer, onTidy }: { onFit: () => void; on
   useKeys({ "+": zoom(1.4), "=": zoom(1.4), "-": zoom(1 / 1.4), "0": onFit });
   return (
     <Panel position="bottom-left" className="zoom float">
-      {onTidy && <Button icon={Network} label={t("Put moved steps back")} onClick={onTidy} />}
-      <Button icon={Plus} label={t("Zoom in")} onClick={zoom(1.4)} />
-      <Button icon={Minus} label={t("Zoom out")} onClick={zoom(1 / 1.4)} />
-      <Button icon={Maximize} label={t("Fit to the window")} onClick={onFit} />
+      {onTidy && <Button repeats icon={Network} label={t("Put moved steps back")} onClick={onTidy} />}
+      <Button repeats icon={Plus} label={t("Zoom in")} onClick={zoom(1.4)} />
+      <Button repeats icon={Minus} label={t("Zoom out")} onClick={zoom(1 / 1.4)} />
+      <Button repeats icon={Maximize} label={t("Fit to the window")} onClick={onFit} />
     </Panel>
   );
 }

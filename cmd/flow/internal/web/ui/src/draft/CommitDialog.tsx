@@ -1,4 +1,5 @@
 import { Bot, GitMerge } from "lucide-react";
+import { useEffect, useState } from "react";
 import { useAction } from "../api/action";
 import { useQuery } from "../api/query";
 import { session } from "../api/session";
@@ -7,13 +8,15 @@ import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { Dialog } from "../parts/Dialog";
 import { FailureNotice, Notice } from "../parts/Notice";
+import { standingOf, useConsent } from "../review/Consent";
 import { Diff } from "../review/Diff";
 import { Findings } from "../review/Findings";
 import { WhatMoved } from "../review/RevisionDiff";
 import { Verdicts } from "../review/Verdicts";
-import { drop, undo, useDraft } from "../state/draft";
+import { undo, useDraft } from "../state/draft";
 import { usePlan } from "../state/plan";
-import { describe, summary } from "./describe";
+import { summary } from "./describe";
+import { Misfits } from "./Misfits";
 import { useStanding } from "./standing";
 import { askReviewer, commit, withdraw } from "./submit";
 
@@ -22,6 +25,9 @@ export function CommitDialog({ onClose }: { onClose: () => void }) {
   const { actions, base, message, proposed } = useDraft();
   const { failed, moved, sound, rebase } = useStanding();
   const { busy, failure, run } = useAction();
+  const [heard, setHeard] = useState<Review>();
+  const rejected = heard !== undefined && standingOf(heard) === "rejected" && !session.actor.agent;
+  const consent = useConsent(rejected ? t("I overrule the rejection") : "", heard?.digest ?? "");
   function discard() {
     undo(actions.length);
     useDraft.setState({ message: "" });
@@ -33,18 +39,19 @@ export function CommitDialog({ onClose }: { onClose: () => void }) {
         {t("Discard")}
       </Button>
       <span className="grow" />
+      {consent.box}
       {roles.length > 0 && (
         <Button icon={Bot} disabled={!sound} busy={busy === "review"} onClick={() => run("review", askReviewer)}>
           {t("Ask the reviewer")}
         </Button>
       )}
-      <Button type="submit" look="primary" disabled={!sound} busy={busy === "commit"}>
+      <Button type="submit" look="primary" disabled={!sound || !consent.given} busy={busy === "commit"}>
         {session.actor.agent ? t("Propose") : t("Commit")}
       </Button>
     </>
   );
   return (
-    <Dialog wide title={t("Your draft")} onClose={onClose} onSubmit={() => run("commit", commit)} footer={footer}>
+    <Dialog wide title={t("Your draft")} onClose={onClose} onSubmit={() => run("commit", () => commit(rejected))} footer={footer}>
       <label className="field">
         {t("Message")}
         <input
@@ -66,31 +73,15 @@ export function CommitDialog({ onClose }: { onClose: () => void }) {
         >
           <p>
             {failed.length > 0
-              ? t("Some of your edits no longer fit. Drop them, then rebase.")
+              ? t("Some of your edits no longer fit. Settle them below.")
               : t("Your edits fit on top of it, as shown below.")}
           </p>
           <WhatMoved since={base} />
         </Notice>
       )}
-      {!busy &&
-        failed.map(({ action, failure }, i) => (
-          <Notice
-            key={i}
-            tone="error"
-            title={describe(action)}
-            actions={<Button onClick={() => drop(action)}>{t("Drop this edit")}</Button>}
-          >
-            <p>{failure.message}</p>
-            {action[0]?.op === "write" && (
-              <details>
-                <summary>{t("Your text")}</summary>
-                <pre>{action[0].text}</pre>
-              </details>
-            )}
-          </Notice>
-        ))}
+      {!busy && <Misfits />}
       <FailureNotice failure={failure} />
-      {proposed?.edits === JSON.stringify(actions.flat()) && <Heard id={proposed.id} />}
+      {proposed?.edits === JSON.stringify(actions.flat()) && <Heard id={proposed.id} onHeard={setHeard} />}
       {review ? (
         <>
           <Findings review={review} />
@@ -103,7 +94,12 @@ export function CommitDialog({ onClose }: { onClose: () => void }) {
   );
 }
 
-function Heard({ id }: { id: string }) {
+/** Follows the stored draft that was made of these edits. */
+function Heard({ id, onHeard }: { id: string; onHeard: (draft?: Review) => void }) {
   const { data } = useQuery<Review>(`drafts/${id}`);
+  useEffect(() => {
+    onHeard(data);
+    return () => onHeard(undefined);
+  }, [data, onHeard]);
   return data && <Verdicts draft={data} />;
 }

@@ -46,8 +46,8 @@ function Bar() {
           {t("Rebase")}
         </Button>
       )}
-      <Button icon={Undo2} label={t("Undo")} disabled={!any} onClick={() => undo()} />
-      <Button icon={Redo2} label={t("Redo")} disabled={undone.length === 0} onClick={redo} />
+      <Button repeats icon={Undo2} label={t("Undo")} disabled={!any} onClick={() => undo()} />
+      <Button repeats icon={Redo2} label={t("Redo")} disabled={undone.length === 0} onClick={redo} />
       {any ? (
         <Button look="primary" onClick={() => setOpen(true)}>
           {t("Review and commit")}

@@ -16,6 +16,7 @@ export function describe(action: Edit[]): string {
     case "set":
       return t("change the {key} of {step}", { key: edit.key, step: edit.step });
     case "write":
+    case "choose":
       return t("edit {file}", { file: edit.path });
     default:
       return "";

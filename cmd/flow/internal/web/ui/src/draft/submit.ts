@@ -49,17 +49,17 @@ export async function askReviewer(draft?: Draft) {
 }
 
 /** A draft that the engine will not commit without an approval is left in the inbox. */
-export async function commit() {
+export async function commit(overrule: boolean) {
   const draft = await propose();
   let committed = true;
   try {
-    await decide(draft, "commit", { overrule: draft.digest });
+    await decide(draft, "commit", overrule ? { overrule: draft.digest } : {});
   } catch (error) {
     if (!lacksApproval(error)) throw error;
     committed = false;
   }
   forgetProposed();
-  toast(committed ? t("Committed") : t("Sent to the inbox for approval"));
+  toast(committed ? t("Committed: {title}", { title: draft.message }) : t("Sent to the inbox for approval"));
 }
 
 export async function withdraw() {

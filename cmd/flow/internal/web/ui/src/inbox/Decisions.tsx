@@ -1,74 +1,71 @@
 import { Bot, Check, Trash2 } from "lucide-react";
-import { useRef, useState } from "react";
+import { useRef } from "react";
 import { useAction } from "../api/action";
 import type { Review } from "../api/types";
-import { askReviewer, isOpen } from "../draft/submit";
-import { type Message, t } from "../i18n";
+import { askReviewer } from "../draft/submit";
+import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { FailureNotice } from "../parts/Notice";
 import { useKeys } from "../parts/useKeys";
+import { graveness, standingOf, useConsent } from "../review/Consent";
 import { decide } from "../review/decide";
-import { toast } from "../shell/Toasts";
 import { usePlan } from "../state/plan";
+import { useUnsent } from "../state/unsent";
 
-export function Decisions({ review, held, onDecided }: { review: Review; held: boolean; onDecided: () => void }) {
+/** What a person can do with an open draft. None of it opens another, so no click or key can reach one that is unread. */
+export function Decisions({ review, held }: { review: Review; held: boolean }) {
   const { roles } = usePlan().graph;
-  const [message, setMessage] = useState("");
+  const [message, setMessage] = useUnsent(review.draft);
   const reason = useRef<HTMLInputElement>(null);
   const { busy, failure, run } = useAction();
-  const act = (done: Message, action: () => Promise<unknown>) =>
-    run(done, async () => {
-      await action();
-      toast(t(done));
+  const consent = useConsent(graveness(review), review.digest);
+  const act = (name: string, decision: "approve" | "reject" | "discard", commit = false) =>
+    run(name, async () => {
+      await decide(review, decision, { message, commit });
       setMessage("");
-      onDecided();
+      reason.current?.blur();
     });
-  const closed = held || !isOpen(review);
-  const barred = closed || review.state === "invalid";
-  const approved = review.state === "approved";
+  const unfit = held || standingOf(review) === "invalid" || review.conflicts !== undefined;
+  const barred = unfit || !consent.given;
+  const approved = standingOf(review) === "approved";
   const commit = () =>
-    act("Committed", () => (approved ? decide(review, "commit") : decide(review, "approve", { message, commit: true })));
+    review.state === "approved" ? run("commit", () => decide(review, "commit")) : act("commit", "approve", true);
   function reject() {
-    if (reason.current?.reportValidity()) act("Rejected", () => decide(review, "reject", { message }));
+    if (!held && reason.current?.reportValidity()) act("reject", "reject");
   }
-  useKeys({ A: barred ? undefined : commit }, { repeats: false });
+  useKeys({ A: barred ? undefined : commit }, { deliberate: true });
+  useKeys({ r: () => reason.current?.focus() });
   return (
     <footer className="decisions">
       <FailureNotice failure={failure} />
+      {!unfit && consent.box}
       <div className="row wrap">
         <input
           ref={reason}
           required
+          pattern=".*\S.*"
           className="grow"
           aria-label={t("Reason")}
-          placeholder={t("A reason, which a rejection needs")}
+          placeholder={t("A reason (R). Enter rejects.")}
           value={message}
           onChange={(event) => setMessage(event.target.value)}
+          onKeyDown={(event) => {
+            if (event.key === "Enter" && !event.nativeEvent.isComposing) reject();
+          }}
         />
-        <Button
-          icon={Trash2}
-          label={t("Discard")}
-          disabled={closed}
-          onClick={() => act("Discarded", () => decide(review, "discard"))}
-        />
+        <Button icon={Trash2} label={t("Discard")} disabled={held} onClick={() => act("discard", "discard")} />
         {roles.length > 0 && (
-          <Button icon={Bot} disabled={barred} busy={busy === "review"} onClick={() => run("review", () => askReviewer(review))}>
+          <Button icon={Bot} disabled={unfit} busy={busy === "review"} onClick={() => run("review", () => askReviewer(review))}>
             {t("Ask the reviewer")}
           </Button>
         )}
-        <Button look="danger" disabled={closed} busy={busy === "Rejected"} onClick={reject}>
+        <Button look="danger" disabled={held} busy={busy === "reject"} onClick={reject}>
           {t("Reject")}
         </Button>
-        {!approved && (
-          <Button
-            disabled={barred}
-            busy={busy === "Approved"}
-            onClick={() => act("Approved", () => decide(review, "approve", { message }))}
-          >
-            {t("Approve")}
-          </Button>
-        )}
-        <Button look="primary" icon={Check} disabled={barred} busy={busy === "Committed"} onClick={commit}>
+        <Button disabled={barred || approved} busy={busy === "approve"} onClick={() => act("approve", "approve")}>
+          {t("Approve")}
+        </Button>
+        <Button look="primary" icon={Check} disabled={barred} busy={busy === "commit"} onClick={commit}>
           {approved ? t("Commit") : t("Approve and commit")}
         </Button>
       </div>

@@ -1,5 +1,6 @@
 import type { Draft } from "../api/types";
 import { t } from "../i18n";
+import { loosens, standingOf } from "../review/Consent";
 
 const tones = {
   invalid: "error",
@@ -14,13 +15,18 @@ const tones = {
 export function DraftBadges({ draft }: { draft: Draft }) {
   return (
     <>
-      {draft.class === "protected" && (
+      {loosens(draft) && (
         <span className="badge" data-tone="warning">
           {t("loosens")}
         </span>
       )}
-      <span className="badge" data-tone={tones[draft.state]}>
-        {t(draft.state)}
+      {draft.conflicts && (
+        <span className="badge" data-tone="warning">
+          {t("conflicts")}
+        </span>
+      )}
+      <span className="badge" data-tone={tones[standingOf(draft)]}>
+        {t(standingOf(draft))}
       </span>
     </>
   );

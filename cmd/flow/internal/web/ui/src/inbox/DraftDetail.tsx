@@ -1,14 +1,13 @@
-import { GitMerge } from "lucide-react";
-import { useAction } from "../api/action";
 import { useQuery } from "../api/query";
 import type { Review } from "../api/types";
+import { isOpen } from "../draft/submit";
 import { t } from "../i18n";
 import { firstLine } from "../i18n/format";
 import { Button } from "../parts/Button";
 import { Byline } from "../parts/Byline";
 import { FailureNotice, Notice } from "../parts/Notice";
 import { Section } from "../parts/Section";
-import { decide } from "../review/decide";
+import { DetailBody } from "../parts/Split";
 import { Diff } from "../review/Diff";
 import { Bullets, Findings } from "../review/Findings";
 import { GraphChanges } from "../review/GraphChanges";
@@ -16,13 +15,15 @@ import { ReadAgain, useRead } from "../review/ReadAgain";
 import { WhatMoved } from "../review/RevisionDiff";
 import { Verdicts } from "../review/Verdicts";
 import { go } from "../state/place";
+import { Conflicts } from "./Conflicts";
 import { Decisions } from "./Decisions";
 import { DraftBadges } from "./DraftBadges";
+import { DraftOutcome } from "./Outcome";
 
-export function DraftDetail({ id, onDecided }: { id: string; onDecided: () => void }) {
+export function DraftDetail({ id, next }: { id: string; next?: string }) {
   const { data, error } = useQuery<Review>(`drafts/${id}`);
   return data ? (
-    <Loaded review={data} onDecided={onDecided} />
+    <Loaded review={data} next={next} />
   ) : (
     <div className="detail-body">
       <FailureNotice failure={error} />
@@ -30,15 +31,14 @@ export function DraftDetail({ id, onDecided }: { id: string; onDecided: () => vo
   );
 }
 
-function Loaded({ review, onDecided }: { review: Review; onDecided: () => void }) {
+function Loaded({ review, next }: { review: Review; next?: string }) {
   const { unread: amended, markRead } = useRead(review.digest);
-  const { busy, failure, run } = useAction();
-  const rebase = () => run("rebase", async () => markRead((await decide(review, "rebase")).digest));
+  const open = isOpen(review);
   const title = firstLine(review.message);
   const rest = review.message.trim().slice(title.length).trim();
   return (
     <>
-      <div className="detail-body stack">
+      <DetailBody>
         <header className="detail-head">
           <h2>{title}</h2>
           <div className="row wrap">
@@ -48,21 +48,8 @@ function Loaded({ review, onDecided }: { review: Review; onDecided: () => void }
           </div>
           {rest && <p className="verbatim">{rest}</p>}
         </header>
-        {amended && !busy && <ReadAgain onRead={markRead} />}
-        {review.state === "stale" && (
-          <Notice
-            tone="info"
-            title={t("The plan has moved since this was written")}
-            actions={
-              <Button icon={GitMerge} busy={busy !== ""} disabled={amended} onClick={rebase}>
-                {t("Rebase")}
-              </Button>
-            }
-          >
-            <WhatMoved since={review.base} />
-          </Notice>
-        )}
-        <FailureNotice failure={failure} />
+        {amended && open && <ReadAgain onRead={markRead} />}
+        {review.clashes && <Conflicts review={review} clashes={review.clashes} held={amended} onMerged={markRead} />}
         <Findings review={review} />
         {review.overlaps.map((other) => (
           <Notice
@@ -74,14 +61,15 @@ function Loaded({ review, onDecided }: { review: Review; onDecided: () => void }
         ))}
         <Verdicts draft={review} />
         <Diff text={review.diff} />
-        <GraphChanges draft={review.draft} />
+        {review.state === "stale" && <WhatMoved since={review.base} />}
+        {open && <GraphChanges draft={review.draft} />}
         {review.must_nots.length > 0 && (
           <Section title={t("The goal forbids")}>
             <Bullets lines={review.must_nots} />
           </Section>
         )}
-      </div>
-      <Decisions review={review} held={amended} onDecided={onDecided} />
+      </DetailBody>
+      {open ? <Decisions review={review} held={amended} /> : <DraftOutcome review={review} next={next} />}
     </>
   );
 }

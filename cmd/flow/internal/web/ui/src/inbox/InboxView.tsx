@@ -1,7 +1,7 @@
 import { Inbox as InboxIcon } from "lucide-react";
 import { useEffect, useState } from "react";
 import type { Query } from "../api/query";
-import type { Inbox } from "../api/types";
+import type { Draft, Inbox } from "../api/types";
 import { t } from "../i18n";
 import { firstLine } from "../i18n/format";
 import { Byline } from "../parts/Byline";
@@ -12,17 +12,20 @@ import { go, usePlace } from "../state/place";
 import { DraftBadges } from "./DraftBadges";
 import { DraftDetail } from "./DraftDetail";
 import { HandEdits } from "./HandEdits";
-import { handEdits, itemsOf } from "./items";
+import { handEdits, isWithAuthor, itemsOf } from "./items";
+import { Outcome } from "./Outcome";
 import { Question } from "./Question";
 
 export function InboxView({ query: { data: inbox, error } }: { query: Query<Inbox> }) {
   const wanted = usePlace((place) => place.item);
-  const keys = itemsOf(inbox);
-  // If what is being read is settled elsewhere, no other draft may slide under the pointer.
-  const [reading, setReading] = useState({ item: "", decided: false });
-  const stays = keys.includes(wanted) || (wanted === reading.item && !reading.decided && wanted !== "" && keys.length > 0);
-  const current = stays ? wanted : (keys[0] ?? "");
-  if (current !== reading.item) setReading({ item: current, decided: false });
+  const waiting = itemsOf(inbox);
+  const keys = [...waiting, ...(inbox?.drafts.filter(isWithAuthor).map((draft) => draft.draft) ?? [])];
+  // What is being read stays when it is settled, here or elsewhere, so that no other draft slides under the pointer.
+  const [reading, setReading] = useState({ item: "", place: 0 });
+  const [answered, setAnswered] = useState("");
+  const current = keys.includes(wanted) || (wanted !== "" && wanted === reading.item) ? wanted : (keys[0] ?? "");
+  const place = waiting.indexOf(current);
+  if (current !== reading.item || (place >= 0 && place !== reading.place)) setReading({ item: current, place });
   // What arrives later must not take the place of what is being read.
   useEffect(() => {
     if (current) go({ item: current });
@@ -42,39 +45,45 @@ export function InboxView({ query: { data: inbox, error } }: { query: Query<Inbo
       />
     );
 
-  const draft = inbox.drafts.find((other) => other.draft === current);
   const question = inbox.questions.find((other) => other.id === current);
-  function next() {
-    if (usePlace.getState().item !== current) return; // the person went on without waiting
-    setReading({ item: current, decided: true });
-    go({ item: keys[keys.indexOf(current) + 1] ?? current });
-  }
+  // Once it waits no longer, the item that has taken its place is next.
+  const next = place < 0 && reading.place >= 0 ? (waiting[reading.place] ?? waiting[0]) : undefined;
   return (
-    <Split label={t("Inbox")} keys={keys} current={current} list={<List inbox={inbox} current={current} />}>
-      {draft && <DraftDetail id={draft.draft} onDecided={next} />}
-      {question && <Question question={question} onDecided={next} />}
-      {current === handEdits && keys.includes(current) && <HandEdits inbox={inbox} onDecided={next} />}
-      {!keys.includes(current) && (
-        <Empty
-          icon={InboxIcon}
-          title={t("This no longer waits for you")}
-          text={t("It was settled elsewhere. Choose another from the list.")}
-        />
+    <Split label={t("Inbox")} keys={keys} current={current} next={next} list={<List inbox={inbox} current={current} />}>
+      {question ? (
+        <Question question={question} onAnswered={() => setAnswered(current)} />
+      ) : current === handEdits ? (
+        <HandEdits inbox={inbox} next={next} />
+      ) : current.startsWith("d") ? (
+        <DraftDetail id={current} next={next ?? waiting[place + 1] ?? waiting.find((key) => key !== current)} />
+      ) : (
+        <>
+          <div className="detail-body" />
+          <Outcome text={answered === current ? t("Answered") : t("This no longer waits for you")} next={next} />
+        </>
       )}
     </Split>
   );
 }
 
-function List({ inbox: { drafts, questions, unconfirmed }, current }: { inbox: Inbox; current: string }) {
+function Drafts({ title, drafts, current }: { title: string; drafts: Draft[]; current: string }) {
   return (
     <>
-      {drafts.length > 0 && <h3>{t("Drafts")}</h3>}
+      {drafts.length > 0 && <h3>{title}</h3>}
       {drafts.map((draft) => (
         <SplitRow key={draft.draft} item={draft.draft} current={current} title={firstLine(draft.message)}>
           <Byline name={draft.author} agent={draft.agent} time={draft.time} />
           <DraftBadges draft={draft} />
         </SplitRow>
       ))}
+    </>
+  );
+}
+
+function List({ inbox: { drafts, questions, unconfirmed }, current }: { inbox: Inbox; current: string }) {
+  return (
+    <>
+      <Drafts title={t("Drafts")} drafts={drafts.filter((draft) => !isWithAuthor(draft))} current={current} />
       {questions.length > 0 && <h3>{t("Questions")}</h3>}
       {questions.map(({ id, text, author, agent, time }) => (
         <SplitRow key={id} item={id} current={current} title={firstLine(text)}>
@@ -93,6 +102,7 @@ function List({ inbox: { drafts, questions, unconfirmed }, current }: { inbox: I
           </SplitRow>
         </>
       )}
+      <Drafts title={t("Back with their authors")} drafts={drafts.filter(isWithAuthor)} current={current} />
     </>
   );
 }

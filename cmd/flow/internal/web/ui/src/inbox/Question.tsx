@@ -1,33 +1,27 @@
 import { useAction } from "../api/action";
 import { call } from "../api/client";
-import { keyFor } from "../api/session";
 import type { Entry } from "../api/types";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { Byline } from "../parts/Byline";
 import { FailureNotice } from "../parts/Notice";
 import { StepLink } from "../parts/StepLink";
-import { toast } from "../shell/Toasts";
-import { stored } from "../state/stored";
-
-// A half-written answer outlasts a look at the plan.
-const useAnswers = stored<Record<string, string | undefined>>(keyFor("answers"), {});
+import { useUnsent } from "../state/unsent";
 
 export function Question({
   question: { id, author, agent, time, step, text },
-  onDecided,
+  onAnswered,
 }: {
   question: Entry;
-  onDecided: () => void;
+  onAnswered: () => void;
 }) {
-  const answer = useAnswers((answers) => answers[id] ?? "");
+  const [answer, setAnswer] = useUnsent(id);
   const { busy, failure, run } = useAction();
   const send = () =>
     run("answer", async () => {
       await call("answer", { entry: id, text: answer });
-      useAnswers.setState({ [id]: undefined });
-      toast(t("Answered"));
-      onDecided();
+      setAnswer("");
+      onAnswered();
     });
   return (
     <form
@@ -53,7 +47,7 @@ export function Question({
       )}
       <label className="field">
         {t("Your answer")}
-        <textarea required rows={5} value={answer} onChange={(event) => useAnswers.setState({ [id]: event.target.value })} />
+        <textarea required rows={5} value={answer} onChange={(event) => setAnswer(event.target.value)} />
       </label>
       <FailureNotice failure={failure} />
       <div className="row end">

@@ -2,6 +2,7 @@ import { Focus, Sparkles, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useQuery } from "../api/query";
 import type { Document, Step } from "../api/types";
+import { Misfits } from "../draft/Misfits";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { Diagnostics, FailureNotice, Notice } from "../parts/Notice";
@@ -60,6 +61,7 @@ export function DocumentPanel({ path }: { path: string }) {
       ) : (
         error?.code !== "offline" && <FailureNotice failure={error} />
       )}
+      {tab !== "edit" && <Misfits path={path} />}
       {doc && !removed && tab === "read" && (
         <>
           {step?.held && <Notice tone="info" title={t("Drawn as it was before its file broke.")} />}
@@ -70,7 +72,8 @@ export function DocumentPanel({ path }: { path: string }) {
         </>
       )}
       {doc && !removed && tab === "edit" && (
-        <Editor doc={doc} fresh={fresh} removed={error?.code === "no-file"}>
+        <Editor doc={doc} fresh={fresh}>
+          <Misfits path={path} />
           {problems}
         </Editor>
       )}

@@ -1,66 +1,53 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import type { Document } from "../api/types";
-import { t } from "../i18n";
-import { Button } from "../parts/Button";
-import { Notice } from "../parts/Notice";
-import { drop, edit, typingIn, useDraft, write } from "../state/draft";
-import { usePlan } from "../state/plan";
+import { typingIn, useDraft, write } from "../state/draft";
+import { movedCaret } from "./caret";
 
 const lineFeeds = (text: string) => text.replace(/\r\n?/g, "\n");
 
-interface Props {
-  doc: Document;
-  fresh: boolean;
-  /** The file is gone, and doc is the last that was seen of it. */
-  removed: boolean;
-  children: ReactNode;
+function replaceText(box: HTMLTextAreaElement, text: string) {
+  const { value, selectionStart, selectionEnd, scrollTop } = box;
+  box.value = text;
+  box.setSelectionRange(movedCaret(value, text, selectionStart), movedCaret(value, text, selectionEnd));
+  box.scrollTop = scrollTop;
 }
 
-/** Every keystroke goes into the draft, so there is nothing to save, and nothing for a reload or an outside edit to lose. */
-export function Editor({ doc, fresh, removed, children }: Props) {
-  const plan = usePlan();
-  const actions = useDraft((draft) => draft.actions);
-  const spell = typingIn(actions, doc.path);
-  // Typing back to the first text ends the spell, and the document is then a keystroke behind for a moment.
-  const [typed, setTyped] = useState<{ text: string; over: Document }>();
-  const text = spell?.text ?? (!fresh && typed?.over === doc ? typed.text : lineFeeds(doc.text));
-  const conflict = spell && plan.fresh && plan.graph.failed[actions.flat().length - 1]?.code === "conflict";
-
-  function keep(mine: boolean) {
-    drop(actions.at(-1) ?? []);
-    if (mine) edit({ op: "write", path: doc.path, was: removed ? "" : lineFeeds(doc.text), text });
-  }
+/**
+ * Every keystroke goes into the draft, so there is nothing to save, and nothing for a reload or an outside edit to lose.
+ * Whenever the server has caught up with the typing, the box takes its text, which is what a commit would write.
+ */
+export function Editor({ doc, fresh, children }: { doc: Document; fresh: boolean; children: ReactNode }) {
+  const box = useRef<HTMLTextAreaElement>(null);
+  const [first] = useState(
+    () => (fresh ? undefined : typingIn(useDraft.getState().actions, doc.path)?.text) ?? lineFeeds(doc.text),
+  );
+  const shown = useRef(first);
+  // A new text would break off a word that an input method is composing.
+  const [composing, setComposing] = useState(false);
+  useLayoutEffect(() => {
+    const text = lineFeeds(doc.text);
+    if (!box.current || !fresh || composing || text === shown.current) return;
+    replaceText(box.current, text);
+    shown.current = text;
+  });
   return (
     <>
       <textarea
+        ref={box}
         className="editor mono"
         aria-label={doc.path}
+        aria-busy={!fresh}
         spellCheck={false}
         autoFocus
-        value={text}
+        defaultValue={first}
+        onCompositionStart={() => setComposing(true)}
+        onCompositionEnd={() => setComposing(false)}
         onChange={({ target: { value } }) => {
-          setTyped({ text: value, over: doc });
-          write(doc.path, text, value);
+          const was = shown.current;
+          shown.current = value;
+          write(doc.path, was, value);
         }}
       />
-      {conflict && removed && (
-        <Notice
-          tone="warning"
-          title={t("The file was removed while you were editing it.")}
-          actions={<Button onClick={() => keep(true)}>{t("Keep my text")}</Button>}
-        />
-      )}
-      {conflict && !removed && (
-        <Notice tone="warning" title={t("The file was saved with other changes to the same lines.")}>
-          <pre>{doc.text}</pre>
-          <div className="row">
-            <Button disabled={!fresh} onClick={() => keep(true)}>
-              {t("Keep my text")}
-            </Button>
-            <Button onClick={() => keep(false)}>{t("Take the file's")}</Button>
-          </div>
-        </Notice>
-      )}
       {children}
     </>
   );

@@ -4,9 +4,11 @@ import { useAction } from "../api/action";
 import { call } from "../api/client";
 import type { Draft, Review } from "../api/types";
 import { t } from "../i18n";
+import { firstLine } from "../i18n/format";
 import { Button } from "../parts/Button";
 import { Dialog } from "../parts/Dialog";
 import { FailureNotice, Notice, Ticked } from "../parts/Notice";
+import { graveness, useConsent } from "../review/Consent";
 import { decide } from "../review/decide";
 import { Diff } from "../review/Diff";
 import { Findings } from "../review/Findings";
@@ -64,18 +66,20 @@ export function ImproveDialog({ path, onClose }: { path: string; onClose: () => 
 
 function Suggestion({ review, onClose }: { review: Review; onClose: () => void }) {
   const { busy, failure, run } = useAction();
+  const consent = useConsent(graveness(review), review.digest);
   const accept = () =>
     run("accept", () =>
       decide(review, "approve", { commit: true })
-        .then(() => toast(t("Committed")))
+        .then(() => toast(t("Committed: {title}", { title: firstLine(review.message) })))
         .then(onClose),
     );
   const footer = (
     <>
+      {consent.box}
       <Button busy={busy === "reject"} onClick={() => run("reject", () => decide(review, "discard").then(onClose))}>
         {t("Reject")}
       </Button>
-      <Button look="primary" busy={busy === "accept"} disabled={review.diagnostics.length > 0} onClick={accept}>
+      <Button look="primary" busy={busy === "accept"} disabled={review.diagnostics.length > 0 || !consent.given} onClick={accept}>
         {t("Accept and commit")}
       </Button>
     </>

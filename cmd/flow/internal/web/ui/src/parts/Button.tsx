@@ -7,16 +7,18 @@ interface Props extends ComponentProps<"button"> {
   label?: string;
   look?: "primary" | "quiet" | "danger";
   busy?: boolean;
+  /** Every click of a quick series counts. */
+  repeats?: boolean;
 }
 
-// The second click of a double click could land on the next draft's button.
+// The second click of a double click could land on a button that has taken the first one's place.
 function onlyFirst(event: MouseEvent) {
   if (event.detail < 2) return;
   event.preventDefault();
   event.stopPropagation();
 }
 
-export function Button({ icon, label, look, busy, children, ...rest }: Props) {
+export function Button({ icon, label, look, busy, repeats, children, ...rest }: Props) {
   const Icon = busy ? LoaderCircle : icon;
   return (
     <button
@@ -26,7 +28,7 @@ export function Button({ icon, label, look, busy, children, ...rest }: Props) {
       aria-label={label}
       title={label}
       aria-busy={busy}
-      onClickCapture={look === "primary" ? onlyFirst : undefined}
+      onClickCapture={repeats ? undefined : onlyFirst}
       {...rest}
     >
       {Icon && <Icon className={busy ? "spin" : undefined} />}

@@ -6,14 +6,17 @@ interface Props {
   label: string;
   keys: string[];
   current: string;
+  /** Where J leads, if not to the key after the current one. */
+  next?: string;
   list: ReactNode;
   children: ReactNode;
 }
 
 /** A list beside the item that is open. J and K move through the keys. */
-export function Split({ label, keys, current, list, children }: Props) {
-  const move = (by: number) => () => go({ item: keys[keys.indexOf(current) + by] ?? current });
-  useKeys({ j: move(1), k: move(-1) });
+export function Split({ label, keys, current, next, list, children }: Props) {
+  const open = (item = current) => go({ item });
+  const at = keys.indexOf(current);
+  useKeys({ j: () => open(next ?? keys[at + 1]), k: () => open(at < 0 ? keys[0] : keys[at - 1]) });
   return (
     <div className="split">
       <nav className="split-list" aria-label={label}>
@@ -22,6 +25,19 @@ export function Split({ label, keys, current, list, children }: Props) {
       <article className="split-detail" key={current}>
         {children}
       </article>
+    </div>
+  );
+}
+
+const takeKeyboard = (body: HTMLElement | null) => {
+  if (!document.activeElement?.matches("input, textarea")) body?.focus({ preventScroll: true });
+};
+
+/** The part of an item that scrolls. It takes the keyboard as it opens, so that Space and the arrows scroll it. */
+export function DetailBody({ children }: { children: ReactNode }) {
+  return (
+    <div className="detail-body stack" tabIndex={-1} ref={takeKeyboard}>
+      {children}
     </div>
   );
 }

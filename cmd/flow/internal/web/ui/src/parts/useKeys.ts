@@ -7,8 +7,18 @@ function nameOf({ key, ctrlKey, metaKey, shiftKey }: KeyboardEvent) {
   return shiftKey ? key.toUpperCase() : key.toLowerCase();
 }
 
-/** Binds keys such as "n", "Delete" and "mod+shift+z", except while someone types or a dialog is open. */
-export function useKeys(bindings: Record<string, (() => void) | undefined>, { whileTyping = false, repeats = true } = {}) {
+// Someone who believes that a field has the keyboard types words, and a capital in them is no command.
+let wordsAt = -Infinity;
+addEventListener("keyup", (event) => {
+  if (event.target instanceof HTMLElement && event.target.matches("input, textarea, select")) return;
+  if (/^[^\dajkAJK ]$/.test(event.key)) wordsAt = event.timeStamp;
+});
+
+/**
+ * Binds keys such as "n", "Delete" and "mod+shift+z", except while someone types or a dialog is open.
+ * A deliberate key does not repeat, and is ignored amid typed words.
+ */
+export function useKeys(bindings: Record<string, (() => void) | undefined>, { whileTyping = false, deliberate = false } = {}) {
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (event.defaultPrevented || event.isComposing || event.altKey || document.querySelector("dialog[open]")) return;
     if (!whileTyping && event.target instanceof HTMLElement && event.target.matches("input, textarea, select")) {
@@ -18,7 +28,7 @@ export function useKeys(bindings: Record<string, (() => void) | undefined>, { wh
     const action = bindings[nameOf(event)];
     if (!action) return;
     event.preventDefault();
-    if (repeats || !event.repeat) action();
+    if (!deliberate || (!event.repeat && event.timeStamp - wordsAt > 1000)) action();
   });
   useEffect(() => {
     const listener = (event: KeyboardEvent) => onKey(event);

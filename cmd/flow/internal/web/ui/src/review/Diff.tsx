@@ -1,21 +1,22 @@
-import { useMemo } from "react";
+import { type ReactNode, useMemo } from "react";
 import { t } from "../i18n";
 import { Paged } from "../parts/Paged";
 import { differing, type FileDiff, type Line, parseDiff } from "./parseDiff";
 import { spelled } from "./spelled";
 
-export function Diff({ text }: { text: string }) {
+/** Action gives a button for the heading of each file. */
+export function Diff({ text, action }: { text: string; action?: (path: string) => ReactNode }) {
   const files = useMemo(() => parseDiff(text), [text]);
   // A patch that did not apply is kept as its author wrote it, in any form.
   if (files.length === 0) return text ? <pre>{text}</pre> : null;
   return (
     <Paged items={files} size={20}>
-      {(file, i) => <File key={i} file={file} />}
+      {(file, i) => <File key={i} file={file} action={action?.(file.path)} />}
     </Paged>
   );
 }
 
-function File({ file }: { file: FileDiff }) {
+function File({ file, action }: { file: FileDiff; action: ReactNode }) {
   const changed = file.rows.filter((row) => !row.same);
   return (
     <section className="diff" aria-label={file.path}>
@@ -33,6 +34,7 @@ function File({ file }: { file: FileDiff }) {
         <code className="toned" data-tone="removed">
           −{changed.filter((row) => row.left).length}
         </code>
+        {action}
       </header>
       <div className="diff-rows">
         <Paged items={file.rows} size={300}>

@@ -6,6 +6,7 @@ import { Notice } from "../parts/Notice";
 /** The page is live, so what it asks about can change under the reader's eyes. Nobody agrees to a version unawares. */
 export function useRead(version: string) {
   const [read, setRead] = useState([version]);
+  if (read[0] === "" && version !== "") setRead([version]); // the first to arrive
   return { unread: !read.includes(version), markRead: (other = version) => setRead([...read, other]) };
 }
 

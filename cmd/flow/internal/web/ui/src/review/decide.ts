@@ -1,8 +1,16 @@
 import { call } from "../api/client";
-import type { Draft } from "../api/types";
+import type { Draft, Edit } from "../api/types";
 
 type Decision = "approve" | "reject" | "review" | "commit" | "rebase" | "discard";
 
-/** Acts on a stored draft. The digest binds a verdict to the version that was on the screen. */
-export const decide = (draft: Draft, decision: Decision, more: { message?: string; commit?: boolean; overrule?: string } = {}) =>
-  call<Draft>(`drafts/${draft.draft}/${decision}`, { seen: draft.digest, ...more });
+interface Details {
+  message?: string;
+  commit?: boolean;
+  overrule?: string;
+  undo?: boolean;
+  edits?: Edit[];
+}
+
+/** Acts on a stored draft. The digest binds the act to the version that was on the screen. */
+export const decide = (draft: Draft, decision: Decision, details: Details = {}) =>
+  call<Draft>(`drafts/${draft.draft}/${decision}`, { seen: draft.digest, ...details });

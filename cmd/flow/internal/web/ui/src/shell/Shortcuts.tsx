@@ -16,6 +16,7 @@ const shortcuts: [Message, string[]][] = [
   ["Review and commit", [`${mod} S`]],
   ["Next or previous item in a list", ["J", "K"]],
   ["Approve and commit", ["Shift A"]],
+  ["Give a reason, and reject", ["R", "Enter"]],
   ["Close", ["Esc"]],
 ];
 

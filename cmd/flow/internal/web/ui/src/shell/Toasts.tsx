@@ -18,7 +18,7 @@ export function Toasts() {
       {text && (
         <div className="toast">
           <CircleCheck />
-          {text}
+          <span className="clip">{text}</span>
         </div>
       )}
     </div>

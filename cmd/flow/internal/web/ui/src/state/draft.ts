@@ -45,10 +45,17 @@ export function redo() {
 
 /** Redo brings it back, since it may hold text that is nowhere else. */
 export function drop(action: Edit[]) {
+  const { actions, undone } = useDraft.getState();
   setActions(
-    useDraft.getState().actions.filter((other) => other !== action),
-    [action],
+    actions.filter((other) => other !== action),
+    [action, ...undone],
   );
+}
+
+/** A choice in a conflict is an edit, so Undo takes it back. Whoever makes it has seen that the plan moved. */
+export function settle(choice: Edit) {
+  const { actions, undone } = useDraft.getState();
+  useDraft.setState({ actions: [...actions, [choice]], undone, base: "" });
 }
 
 /** The newest edit, if it is typing in this file. */
@@ -57,10 +64,11 @@ export function typingIn(actions: Edit[][], path: string) {
   return last?.op === "write" && last.path === path ? last : undefined;
 }
 
-/** A spell of typing in one file is one edit, from the text as it was when the spell began. */
+/** A spell of typing in one file is one edit, from the text as it was when the spell began. A change from outside ends it. */
 export function write(path: string, shown: string, text: string) {
   const { actions } = useDraft.getState();
-  const spell = typingIn(actions, path);
+  const last = typingIn(actions, path);
+  const spell = last?.text === shown ? last : undefined;
   const was = spell?.was ?? shown;
   const before = spell ? actions.slice(0, -1) : actions;
   setActions(text === was ? before : [...before, [{ op: "write", path, was, text }]]);

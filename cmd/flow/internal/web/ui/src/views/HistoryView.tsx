@@ -1,5 +1,5 @@
-import { RotateCcw } from "lucide-react";
-import { useState } from "react";
+import { RotateCcw, Undo2 } from "lucide-react";
+import { useRef, useState } from "react";
 import { useQuery } from "../api/query";
 import type { Revision } from "../api/types";
 import { t } from "../i18n";
@@ -7,17 +7,29 @@ import { firstLine } from "../i18n/format";
 import { Button } from "../parts/Button";
 import { Byline } from "../parts/Byline";
 import { FailureNotice } from "../parts/Notice";
-import { Split, SplitRow } from "../parts/Split";
+import { DetailBody, Split, SplitRow } from "../parts/Split";
+import { useKeys } from "../parts/useKeys";
 import { RevisionDiff } from "../review/RevisionDiff";
 import { usePlace } from "../state/place";
-import { RevertDialog } from "./RevertDialog";
+import { type Revert, RevertDialog } from "./RevertDialog";
 
 // A revert brings an earlier revision's digest back, so the digest alone names no entry.
 const keyOf = (entry: Revision) => `${entry.revision}@${entry.time}`;
 
-function titleOf({ author, message }: Revision) {
+const nameOf = (path: string) => path.replace(/^steps\/([^/]+)\/STEP\.md$/, "$1");
+
+function titleOf({ author, message, files }: Revision) {
   if (author) return firstLine(message);
-  return message === "edited by hand" ? t("Edited by hand") : message === "first seen" ? t("First seen") : message;
+  if (message !== "edited by hand") return message === "first seen" ? t("First seen") : message;
+  return t("Edited by hand: {files}", { files: files.slice(0, 3).map(nameOf).join(t(", ")) + (files.length > 3 ? "…" : "") });
+}
+
+function matches(entry: Revision, search: string) {
+  const text = [titleOf(entry), entry.message, entry.author, entry.revision, ...entry.files].join("\n").toLowerCase();
+  return search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
 }
 
 const By = ({ entry }: { entry: Revision }) => (
@@ -26,29 +38,43 @@ const By = ({ entry }: { entry: Revision }) => (
 
 export function HistoryView() {
   const [limit, setLimit] = useState(100);
-  const { data = [], error } = useQuery<Revision[]>(`history?limit=${limit}`, { unhurried: true });
+  const [search, setSearch] = useState("");
+  const [revert, setRevert] = useState<Revert>();
+  const field = useRef<HTMLInputElement>(null);
+  useKeys({ "/": () => field.current?.focus() });
+  const { data = [], error } = useQuery<Revision[]>(`history?limit=${search ? 0 : limit}`, { unhurried: true });
+  const found = search ? data.filter((entry) => matches(entry, search)) : data;
+  const shown = found.slice(0, limit);
   const wanted = usePlace((place) => place.item);
-  const open = data.find((entry) => keyOf(entry) === wanted) ?? data[0];
-  if (!open)
+  const open = shown.find((entry) => keyOf(entry) === wanted) ?? shown[0];
+  if (data.length === 0)
     return (
       <div className="page">
         <FailureNotice failure={error} />
       </div>
     );
+  const current = open ? keyOf(open) : "";
   const list = (
     <>
-      <h3>{t("Revisions")}</h3>
-      {data.map((entry, i) => (
-        <SplitRow key={keyOf(entry)} item={keyOf(entry)} current={keyOf(open)} title={titleOf(entry)}>
+      <input
+        ref={field}
+        type="search"
+        aria-label={t("Search the history")}
+        placeholder={t("Search the history")}
+        value={search}
+        onChange={(event) => setSearch(event.target.value)}
+      />
+      {shown.map((entry) => (
+        <SplitRow key={keyOf(entry)} item={keyOf(entry)} current={current} title={titleOf(entry)}>
           <By entry={entry} />
-          {i === 0 && (
+          {entry === data[0] && (
             <span className="badge" data-tone="ready">
               {t("current")}
             </span>
           )}
         </SplitRow>
       ))}
-      {data.length === limit && (
+      {shown.length === limit && (
         <div className="more">
           <Button look="quiet" onClick={() => setLimit(limit * 3)}>
             {t("Show older")}
@@ -58,34 +84,57 @@ export function HistoryView() {
     </>
   );
   return (
-    <Split label={t("History")} keys={data.map(keyOf)} current={keyOf(open)} list={list}>
-      <Detail entry={open} current={open.revision === data[0]?.revision} />
-    </Split>
+    <>
+      <Split label={t("History")} keys={shown.map(keyOf)} current={current} list={list}>
+        {open ? (
+          <Detail entry={open} later={data.indexOf(open)} onRevert={setRevert} />
+        ) : (
+          <p className="detail-body muted">{t("No revision matches.")}</p>
+        )}
+      </Split>
+      {revert && <RevertDialog revert={revert} onClose={() => setRevert(undefined)} />}
+    </>
   );
 }
 
-function Detail({ entry, current }: { entry: Revision; current: boolean }) {
-  const [target, setTarget] = useState("");
+function Detail({ entry, later, onRevert }: { entry: Revision; later: number; onRevert: (revert: Revert) => void }) {
+  const { revision, parent } = entry;
   const rest = entry.message.trim().slice(firstLine(entry.message).length).trim();
+  const restore = (path: string) => (
+    <Button
+      look="quiet"
+      onClick={() =>
+        onRevert({ title: t("Restore {file} as it was before", { file: path }), target: { revision: parent, path } })
+      }
+    >
+      {t("Restore")}
+    </Button>
+  );
   return (
-    <div className="detail-body stack">
+    <DetailBody>
       <header className="detail-head">
-        <div className="row">
+        <div className="row wrap">
           <h2 className="grow">{titleOf(entry)}</h2>
-          {!current && (
-            <Button icon={RotateCcw} onClick={() => setTarget(entry.revision)}>
-              {t("Revert to this")}
+          {parent && (
+            <Button
+              icon={Undo2}
+              onClick={() => onRevert({ title: t("Undo: {title}", { title: titleOf(entry) }), target: { revision, parent } })}
+            >
+              {t("Undo this")}
             </Button>
           )}
-          {current && entry.parent && (
-            <Button icon={RotateCcw} onClick={() => setTarget(entry.parent)}>
-              {t("Undo this")}
+          {later > 0 && (
+            <Button
+              icon={RotateCcw}
+              onClick={() => onRevert({ title: t("Revert to {revision}", { revision }), target: { revision }, later })}
+            >
+              {t("Revert to this")}
             </Button>
           )}
         </div>
         <div className="row wrap">
           <By entry={entry} />
-          <code className="muted">{entry.revision}</code>
+          <code className="muted">{revision}</code>
           {entry.approvers.length > 0 && (
             <span className="badge" data-tone="done">
               {t("approved by {name}", { name: entry.approvers.join(", ") })}
@@ -94,12 +143,11 @@ function Detail({ entry, current }: { entry: Revision; current: boolean }) {
         </div>
         {rest && <p className="verbatim">{rest}</p>}
       </header>
-      {entry.parent ? (
-        <RevisionDiff from={entry.parent} to={entry.revision} />
+      {parent ? (
+        <RevisionDiff from={parent} to={revision} action={restore} />
       ) : (
         <p className="muted">{t("The history starts here.")}</p>
       )}
-      {target && <RevertDialog revision={target} onClose={() => setTarget("")} />}
-    </div>
+    </DetailBody>
   );
 }

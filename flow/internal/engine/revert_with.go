@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"context"
+	"maps"
+
+	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/revision"
+)
+
+// RevertOptions say what to take back. With none, the whole plan goes back to the revision.
+type RevertOptions struct {
+	// Parent makes it [Engine.RevertOnly], for the entry of the history that has this parent. A revision can be there more than once.
+	Parent string
+	// Path puts only this file back to how it was at the revision.
+	Path string
+	// DryRun changes nothing, and the result says what would change.
+	DryRun bool
+	// Seen is the Digest that a dry run gave. If it is given and the revert would now change anything else, nothing is written.
+	Seen string
+}
+
+// RevertWith is [Engine.Revert] with options. The Digest of its result names the diff.
+func (e *Engine) RevertWith(ctx context.Context, rev string, opts RevertOptions) (*Review, error) {
+	if rev == "" || opts.Parent != "" && opts.Path != "" {
+		return nil, fault.New(fault.Usage, fault.BadUsage, "`{flow log}` lists the revisions", "name a revision, and at most one of its parent and a file")
+	}
+	review := &Review{MustNots: []string{}}
+	var digest string
+	build := func(ed *edit) (err error) {
+		if opts.Parent != "" {
+			err = ed.undoRevision(rev, opts.Parent)
+		} else {
+			err = ed.goBackTo(rev)
+		}
+		if err != nil {
+			return err
+		}
+		if opts.Path != "" {
+			maps.DeleteFunc(ed.draft.Files, func(path string, _ *Change) bool { return path != opts.Path })
+			ed.draft.Message = "restore " + opts.Path + " from " + rev
+		}
+		if review.Diff, err = ed.diff(ed.draft); err != nil {
+			return err
+		}
+		if digest = revision.Sum([]byte(review.Diff)).String(); opts.Seen != "" && opts.Seen != digest {
+			return fault.New(fault.Conflict, fault.Stale, "nothing was written; look again", "the plan has changed since this was shown")
+		}
+		return nil
+	}
+	var err error
+	if opts.DryRun {
+		review.Draft, err = e.rehearseShortcut(ctx, "revert to "+rev, build)
+	} else {
+		review.Draft, err = e.shortcut(ctx, "revert to "+rev, build)
+	}
+	if review.Draft == nil {
+		return nil, err
+	}
+	review.Digest = digest
+	return review, err
+}
+
+// rehearseShortcut returns the draft that a shortcut would make, without an ID.
+func (e *Engine) rehearseShortcut(ctx context.Context, message string, build func(*edit) error) (out *Draft, err error) {
+	err = e.view(ctx, func(tx *planTx) error {
+		d, err := tx.compose(message, build)
+		if err == nil && len(d.Files) > 0 {
+			_, err = tx.validate(d, tx.current())
+		}
+		if err != nil {
+			return err
+		}
+		d.ID = ""
+		out, err = tx.describe(d)
+		return err
+	})
+	return out, err
+}
