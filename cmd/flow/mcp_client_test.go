@@ -124,7 +124,7 @@ func (c mcpClient) try(tool, args string, texts ...string) mcpResult {
 	if strings.Contains(r.text, `wording":`) {
 		c.Fatalf("%s sends the model a message twice: %.500s", tool, r.text)
 	}
-	if most := map[bool]int{false: 24_000, true: 48_000}[tool == "context"]; len(r.text) > most {
+	if most := map[bool]int{false: 24_000, true: 36_000}[tool == "context"]; len(r.text) > most {
 		c.Fatalf("%s gave %d bytes", tool, len(r.text))
 	}
 	return r

@@ -3,6 +3,7 @@ package agents
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"runtime"
 	"strings"
 	"time"
@@ -10,12 +11,16 @@ import (
 
 func claude() Driver {
 	const line = `claude -p --output-format stream-json --verbose --no-session-persistence`
-	return Driver{
-		Judge: Launch{
-			Line: line + ` --tools "" --strict-mcp-config --disable-slash-commands`,
+	judge := func(tools string, args ...string) Launch {
+		return Launch{
+			Line: line + ` --tools "` + tools + `" --strict-mcp-config --disable-slash-commands`, Args: args,
 			// Even with no tools, "@path" in a draft would attach that file. Safe mode leaves out the user's hooks and memory.
 			Env: []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_SAFE_MODE=1"}, Isolated: true,
-		},
+		}
+	}
+	return Driver{
+		Judge:     judge(""),
+		Inspector: func(folder string) Launch { return judge("Read,Grep,Glob", "--add-dir="+folder) },
 		Worker: func(at Workplace) Launch {
 			allowed := "Bash,PowerShell,mcp__flow"
 			if at.UsesProduct {
@@ -31,6 +36,10 @@ func claude() Driver {
 			if len(at.Writable) > 0 && runtime.GOOS != "windows" {
 				folders, _ := json.Marshal(at.Writable) // strings always can be
 				l.Args = []string{`--settings={"sandbox":{"filesystem":{"allowWrite":` + string(folders) + `}}}`}
+			}
+			// It tells its cost only at the end, so flow could not stop it in time.
+			if at.USD > 0 {
+				l.Args = append(l.Args, fmt.Sprintf("--max-budget-usd=%.4f", at.USD+0.0001))
 			}
 			return l
 		},

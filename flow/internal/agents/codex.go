@@ -9,16 +9,22 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 )
 
 func codex() Driver {
+	// Codex calls -c deprecated, and has nothing else for most settings. Unlike --disable, it passes over a feature that this version
+	// does not have. The sandbox and the shell, which matter most, have flags of their own.
+	const judge = `codex exec --json --sandbox read-only --skip-git-repo-check --ephemeral -c web_search=disabled` +
+		` -c features.view_image=false -c features.multi_agent=false -c features.goals=false -c features.apps=false -c features.plugins=false`
 	return Driver{
-		// Unlike --disable, -c passes over a feature that this version does not have.
-		Judge: Launch{Isolated: true, Line: `codex exec --json --sandbox read-only --skip-git-repo-check --ephemeral -c web_search=disabled -c features.shell_tool=false` +
-			` -c features.view_image=false -c features.multi_agent=false -c features.goals=false -c features.apps=false -c features.plugins=false`},
-		Worker: codexWorker,
-		Reader: &codexReader{},
+		Judge: Launch{Isolated: true, Line: judge + ` --disable shell_tool`},
+		// It reads files with its shell.
+		Inspector: func(string) Launch { return Launch{Isolated: true, Line: judge + ` -c approval_policy=never`} },
+		Worker:    codexWorker,
+		Reader:    &codexReader{},
 	}
 }
 
@@ -38,13 +44,29 @@ func codexWorker(at Workplace) Launch {
 	}
 	settings = append(settings, "mcp_servers.flow.command=flow", "mcp_servers.flow.args=['mcp']",
 		"mcp_servers.flow.env_vars=["+strings.Join(names, ",")+"]", "mcp_servers.flow.default_tools_approval_mode=approve")
-	if at.UsesProduct { // without this it cannot listen on a port, even of its own machine
+	// Without the network it cannot listen on a port, even of its own machine, as many tests do. The user's own choice stands.
+	own, _ := os.ReadFile(filepath.Join(codexHome(), "config.toml"))
+	if at.UsesProduct || !regexp.MustCompile(`(?m)^[^#\n]*\bnetwork_access\s*=`).Match(own) {
 		settings = append(settings, "sandbox_workspace_write.network_access=true")
 	}
 	return Launch{
-		Line: `codex exec --json --sandbox workspace-write --skip-git-repo-check -c approval_policy=never`,
-		Args: append(repeatFlag("--config", settings), repeatFlag("--add-dir", at.Writable)...),
+		Line:   `codex exec --json --sandbox workspace-write --skip-git-repo-check -c approval_policy=never`,
+		Args:   append(repeatFlag("--config", settings), repeatFlag("--add-dir", slices.Concat(at.Writable, buildCaches()))...),
+		Prompt: func(prompt string) string { return prompt + codexNote },
 	}
+}
+
+const codexNote = `
+# Your sandbox
+
+Your commands can write only this workspace, the temporary folder and the usual build caches, and may have no network.
+If that stops a build or a test, point its cache at the temporary folder. If it still cannot run, do not change the project to suit
+the sandbox: say so under Doubts. flow runs the checks outside it.
+`
+
+func codexHome() string {
+	home, _ := os.UserHomeDir()
+	return cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
 }
 
 // codexReader also follows the session's file, since Codex prints its usage only after a turn that succeeds.
@@ -97,8 +119,7 @@ func (c *codexReader) End(r *Report) { c.follow(r) }
 // follow reads the lines that are new in the session's file. Without that file, usage stays unknown.
 func (c *codexReader) follow(r *Report) {
 	if c.session == "" && c.thread != "" {
-		home, _ := os.UserHomeDir()
-		home = cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
+		home := codexHome()
 		if found, _ := fs.Glob(os.DirFS(home), "sessions/*/*/*/rollout-*-"+c.thread+".jsonl"); len(found) == 1 {
 			c.session = filepath.Join(home, found[0])
 		}

@@ -4,6 +4,8 @@ package agents
 type Driver struct {
 	// Judge starts it with as few tools as it allows.
 	Judge Launch
+	// Inspector is Judge with the tools to read a folder. It is nil if the agent has no such mode.
+	Inspector func(folder string) Launch
 	// Worker starts it with the tools to change files.
 	Worker func(Workplace) Launch
 	Reader Reader
@@ -17,6 +19,8 @@ type Workplace struct {
 	Writable []string
 	// UsesProduct is set for a judge, who must be able to start the product and look at it.
 	UsesProduct bool
+	// USD is what is left of its budget, or 0 if there is none.
+	USD float64
 }
 
 // A Launch is one way to start an agent. The prompt goes on standard input, and a role's model is added as --model.
@@ -27,7 +31,11 @@ type Launch struct {
 	// Isolated starts it in an empty folder that holds only Files. In the project's folder, it
 	// would load instructions, hooks and servers that a draft's author can write.
 	Isolated bool
+	// Files are written to that folder, or to a temporary one. FilesEnv, if not nil, returns the variables that lead to them.
 	Files    map[string]string
+	FilesEnv func(folder string) []string
+	// Prompt, if not nil, adapts the prompt to the agent.
+	Prompt func(string) string
 	// NoisePrefix starts the lines that only show that it is alive. The transcript leaves them out.
 	NoisePrefix string
 }

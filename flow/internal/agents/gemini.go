@@ -3,29 +3,39 @@ package agents
 import (
 	"cmp"
 	"os"
+	"strings"
 )
 
-// geminiPolicy leaves one harmless tool, or Gemini CLI would send the model an empty list of functions.
-const geminiPolicy = `[[rule]]
-toolName = "*"
-decision = "deny"
-priority = 998
+// geminiJudge denies every tool but those in a TOML list.
+func geminiJudge(tools string, args ...string) Launch {
+	policy := "[[rule]]\ntoolName = \"*\"\ndecision = \"deny\"\npriority = 998\n\n[[rule]]\ntoolName = " + tools + "\ndecision = \"allow\"\npriority = 999\n"
+	return Launch{
+		Line:  `gemini -p "Answer as the text above asks." -o stream-json --skip-trust --approval-mode default --extensions none --allowed-mcp-server-names none --policy policy.toml`,
+		Files: map[string]string{"policy.toml": policy}, Isolated: true, Args: args,
+	}
+}
 
-[[rule]]
-toolName = "list_directory"
-decision = "allow"
-priority = 999
-`
+// escapeAt keeps Gemini CLI from attaching the files that match each @word. It passes the backslashes on, so the model is told of them.
+func escapeAt(prompt string) string {
+	if !strings.Contains(prompt, "@") {
+		return prompt
+	}
+	return "In this message a backslash was put before every at sign. It is no part of the text: leave it out of whatever you write.\n\n" +
+		strings.ReplaceAll(prompt, "@", `\@`)
+}
 
 func gemini() Driver {
 	return Driver{
-		Judge: Launch{
-			Line:  `gemini -p "Answer as the text above asks." -o stream-json --skip-trust --approval-mode default --extensions none --allowed-mcp-server-names none --policy policy.toml`,
-			Files: map[string]string{"policy.toml": geminiPolicy}, Isolated: true,
+		// With no tool at all, it would send the model an empty list of functions.
+		Judge: geminiJudge(`["list_directory"]`),
+		Inspector: func(folder string) Launch {
+			l := geminiJudge(`["list_directory", "read_file", "grep_search", "glob"]`, "--include-directories="+folder)
+			l.Prompt = escapeAt
+			return l
 		},
 		Worker: func(at Workplace) Launch {
 			// With --skip-trust instead, it would have passed over the project's settings by the time it read the flag.
-			l := Launch{Line: `gemini -p "Do as the text above asks." -o stream-json --approval-mode yolo`, Env: []string{"GEMINI_CLI_TRUST_WORKSPACE=true"}}
+			l := Launch{Line: `gemini -p "Do as the text above asks." -o stream-json --approval-mode yolo`, Env: []string{"GEMINI_CLI_TRUST_WORKSPACE=true"}, Prompt: escapeAt}
 			// These folders are shown to the model as places to work in, so they are named only for a sandbox.
 			if sandbox := os.Getenv("GEMINI_SANDBOX"); sandbox != "" && sandbox != "false" && sandbox != "0" {
 				l.Args = repeatFlag("--include-directories", at.Writable)

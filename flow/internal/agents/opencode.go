@@ -2,18 +2,47 @@ package agents
 
 import (
 	"cmp"
+	_ "embed" // the plugin
+	"encoding/json"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
 	"time"
 )
 
+//go:embed opencode.js
+var openCodePlugin string
+
 func openCode() Driver {
+	// A title saves the model call that would make one.
+	launch := func(flags string, isolated bool, env ...string) Launch {
+		return Launch{Line: `opencode run --format json --title ` + flags, Env: env, Isolated: isolated,
+			Files: map[string]string{"events.js": openCodePlugin}, FilesEnv: withOpenCodePlugin, NoisePrefix: `{"type":"flow_alive"`}
+	}
 	return Driver{
-		Judge: Launch{Line: `opencode run --format json --title review`, Env: []string{`OPENCODE_PERMISSION={"*":"deny"}`}, Isolated: true},
-		// A title saves the model call that would make one.
-		Worker: func(Workplace) Launch {
-			return Launch{Line: `opencode run --format json --title work --auto --thinking`}
+		Judge: launch("review", true, `OPENCODE_PERMISSION={"*":"deny"}`),
+		Inspector: func(folder string) Launch {
+			pattern, _ := json.Marshal(filepath.Join(folder, "*")) // a string always can be
+			return launch("review", true, `OPENCODE_PERMISSION={"*":"deny","read":"allow","grep":"allow","glob":"allow","external_directory":{`+string(pattern)+`:"allow"}}`)
 		},
+		Worker: func(Workplace) Launch { return launch("work --auto --thinking", false) },
 		Reader: &openCodeReader{},
 	}
+}
+
+// withOpenCodePlugin adds the plugin to the settings that the user may have in the same variable.
+func withOpenCodePlugin(folder string) []string {
+	const variable = "OPENCODE_CONFIG_CONTENT"
+	var settings map[string]any
+	if json.Unmarshal([]byte(cmp.Or(os.Getenv(variable), "{}")), &settings) != nil || settings == nil {
+		return nil
+	}
+	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(folder), "/") + "/events.js"}
+	others, _ := settings["plugin"].([]any)
+	settings["plugin"] = append(others, file.String())
+	text, _ := json.Marshal(settings) // it was JSON a moment ago
+	return []string{variable + "=" + string(text)}
 }
 
 // openCodeReader sums the usage of each model call.
@@ -45,17 +74,27 @@ func (o *openCodeReader) Line(text []byte, r *Report) {
 			}
 		}
 		Error openCodeError
+		// These are from flow's plugin. The wait is in milliseconds.
+		Message string
+		Wait    float64
 	}
 	if !r.decodeEvent(text, &e) {
 		return
 	}
-	switch e.Type {
+	switch r.Retrying = e.Type == "flow_retry"; e.Type {
+	case "flow_limit":
+		r.Problem, r.RetryAfter = &Problem{Message: e.Message, Kind: "rate_limit"}, time.Duration(e.Wait)*time.Millisecond
 	case "step_start":
 		o.said, r.Finished = nil, false
 	case "text":
 		o.said.Add([]byte(e.Part.Text + "\n"))
 	case "step_finish":
-		r.Finished = true
+		// It has summarised the conversation, and gone on.
+		if r.Finished = true; r.Problem != nil && r.Problem.Kind == "ContextOverflowError" {
+			r.Problem, r.Recovered = nil, true
+		}
+		fallthrough
+	case "flow_subagent_step":
 		if t := e.Part.Tokens; t != nil {
 			o.tokens += cmp.Or(t.Total, t.Input+t.Output+t.Reasoning+t.Cache.Read+t.Cache.Write)
 			r.Usage.Raise(Usage{Tokens: new(o.tokens)})

@@ -29,6 +29,7 @@ type Report struct {
 	Began      bool // it has printed an event
 	Finished   bool // no message will follow Text
 	Retrying   bool // its last event was another try at reaching its model
+	Recovered  bool // it got over an error, which its exit code still tells of
 	Problem    *Problem
 	RetryAfter time.Duration
 }

@@ -77,6 +77,11 @@ func (r *Repo) CheckedOut(branch string) bool {
 	}
 	return slices.ContainsFunc(gitDirs, func(dir string) bool {
 		head, _ := os.ReadFile(filepath.Join(dir, "HEAD"))
+		// Under reftable the file is a stub, and only git can read the real one.
+		if strings.TrimSpace(string(head)) == "ref: refs/heads/.invalid" {
+			ref, _ := r.output(context.Background(), "--git-dir="+dir, "symbolic-ref", "--quiet", "HEAD")
+			return strings.TrimSpace(ref) == branch
+		}
 		return strings.TrimSpace(string(head)) == "ref: "+branch
 	})
 }

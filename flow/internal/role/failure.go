@@ -18,6 +18,8 @@ type Failure struct {
 	RetryAfter time.Duration
 	// Unstartable is for what another try cannot fix: no such program, no login, a bad key or model, no credit.
 	Unstartable bool
+	// OutOfQuota is for a rate limit, a usage limit or no credit, which another agent may not share.
+	OutOfQuota bool
 }
 
 func (f *Failure) Error() string { return f.Why }
@@ -51,8 +53,8 @@ func failureOf(job Job, result shell.Result, report agents.Report) error {
 	case agent != "" && !report.Began && result.Exit > 0 && result.Exit < signalled:
 		// No model has spoken yet, so all that was printed is the program's own.
 		f.setCause(problem{Message: result.Tail}.cause(result.Exit), cause{why: fmt.Sprintf("could not be started: %s exited with %d before it began a session", agent, result.Exit), unstartable: true})
-	case result.Exit != 0:
-		f.Why, f.Transient = fmt.Sprintf("exited with %d", result.Exit), result.Exit == tempFail
+	case result.Exit != 0 && (result.Exit != 1 || !report.Recovered):
+		f.setCause(cause{}, cause{why: fmt.Sprintf("exited with %d", result.Exit), transient: result.Exit == tempFail, quota: result.Exit == tempFail})
 	case !report.Finished:
 		f.Why, f.Transient = "printed no finished answer in the form that flow knows for this agent", report.Began
 	default:
@@ -66,5 +68,5 @@ func failureOf(job Job, result shell.Result, report agents.Report) error {
 
 func (f *Failure) setCause(known, otherwise cause) {
 	c := cmp.Or(known, otherwise)
-	f.Why, f.Transient, f.Unstartable = c.why, c.transient, c.unstartable
+	f.Why, f.Transient, f.Unstartable, f.OutOfQuota = c.why, c.transient, c.unstartable, c.quota
 }

@@ -34,16 +34,21 @@ func prepare(command *shell.Command, l agents.Launch, model string) (scratch str
 	if model != "" {
 		command.Line += " --model " + variable("FLOW_MODEL")
 	}
-	if !l.Isolated {
+	if !l.Isolated && l.Files == nil {
 		return "", nil
 	}
-	command.Dir, err = os.MkdirTemp("", "flow-role-")
+	if scratch, err = os.MkdirTemp("", "flow-role-"); l.Isolated {
+		command.Dir = scratch
+	}
+	if l.FilesEnv != nil {
+		command.Env = append(command.Env, l.FilesEnv(scratch)...)
+	}
 	for name, text := range l.Files {
 		if err == nil {
-			err = os.WriteFile(filepath.Join(command.Dir, name), []byte(text), 0o600)
+			err = os.WriteFile(filepath.Join(scratch, name), []byte(text), 0o600)
 		}
 	}
-	return command.Dir, err
+	return scratch, err
 }
 
 // variable is how the shell spells a variable's value as one word.

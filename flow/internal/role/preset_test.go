@@ -28,10 +28,11 @@ func standIn(t *testing.T, agent, script string, events ...string) Job {
 }
 
 const (
-	claudeStart  = `{"type":"stream_event","event":{"type":"message_start","message":{"id":"m1","usage":{"input_tokens":60,"cache_read_input_tokens":30,"cache_creation_input_tokens":10,"output_tokens":1}}}}`
-	codexText    = `{"type":"item.completed","item":{"type":"agent_message","text":"yes"}}`
-	geminiText   = `{"type":"message","role":"assistant","content":"yes"}`
-	openCodeText = `{"type":"text","part":{"text":"yes"}}`
+	claudeStart      = `{"type":"stream_event","event":{"type":"message_start","message":{"id":"m1","usage":{"input_tokens":60,"cache_read_input_tokens":30,"cache_creation_input_tokens":10,"output_tokens":1}}}}`
+	codexText        = `{"type":"item.completed","item":{"type":"agent_message","text":"yes"}}`
+	geminiText       = `{"type":"message","role":"assistant","content":"yes"}`
+	openCodeOverflow = `{"type":"error","error":{"name":"ContextOverflowError","data":{"message":"prompt is too long: 250000 tokens > 200000 maximum"}}}`
+	openCodeText     = `{"type":"text","part":{"text":"yes"}}`
 )
 
 func TestPresetsReadTheLastMessageAndTheUsage(t *testing.T) {
@@ -108,6 +109,16 @@ func TestAFailureSaysWhetherToTryAgain(t *testing.T) {
 		{"claude", "error: unknown option", "exit 1", never, "before it began", 0},
 		{"claude", "", "kill -9 $$", failed, "exited with 137", 0},
 		{"claude", "yes", "", failed, "no finished answer", 0},
+		{"claude", `{"type":"result","is_error":true,"api_error_status":429,"result":"Your org is out of usage · add funds to continue"}`, "exit 1", never, "credit", 0},
+		{"codex", codexFails("Policy-restricted capacity is unavailable. Please try again later."), "exit 1", again, "overloaded", 0},
+		{"codex", codexFails("Error while reading the server response: error decoding response body"), "exit 1", again, "connection", 0},
+		{"codex", codexFails("To use Codex with your ChatGPT plan, upgrade to Plus: https://chatgpt.com/explore/plus."), "exit 1", never, "credit", 0},
+		{"codex", codexFails("You’ve hit your usage limit. Upgrade to Plus to continue using Codex (https://chatgpt.com/explore/plus), or try again later."), "exit 1", again, "rate limit", 0},
+		{"codex", "error: unexpected argument '-c' found", "exit 2", never, "before it began", 0},
+		{"gemini", geminiFails("Your project has exceeded its monthly spending cap."), "exit 173", never, "credit", 0},
+		{"gemini", geminiFails("You have exhausted your daily quota on this model."), "exit 1", again, "rate limit", time.Hour},
+		{"opencode", `{"type":"flow_limit","message":"Scripted refusal.","wait":7199980}`, "exit 1", again, "rate limit", 2 * time.Hour},
+		{"opencode", `{"type":"step_finish"}` + "\n" + openCodeOverflow, "exit 1", failed, "reported an error", 0},
 		{"codex", codexText, "", again, "no finished answer", 0},
 		{"codex", codexFails("exceeded retry limit, last status: 429 Too Many Requests"), "exit 1", again, "rate limit", 0},
 		{"codex", codexFails("stream disconnected before completion: Transport error"), "exit 1", again, "connection", 0},
@@ -169,5 +180,45 @@ func TestAWritableFolderStaysOneArgument(t *testing.T) {
 		if _, _ = Work(t.Context(), job); !strings.Contains(transcript.String(), "\n"+want+"\n") {
 			t.Errorf("%s was given%s", agent, &transcript)
 		}
+	}
+}
+
+func TestOpenCodeHasFinishedAfterAnOverflowAndHasPaidForItsSubagents(t *testing.T) {
+	const step = `"part":{"tokens":{"total":101},"cost":0}}`
+	job := standIn(t, "opencode", "exit 1", `{"type":"flow_subagent_step",`+step, openCodeOverflow, `{"type":"step_start"}`, openCodeText, `{"type":"step_finish",`+step)
+	if got, err := Work(t.Context(), job); err != nil || got.Text != "yes" || spent(got.Usage) != "202 ?" {
+		t.Errorf("it said %q and used %s, with the error %v", got.Text, spent(got.Usage), err)
+	}
+}
+
+func TestAWorkerIsStartedAsItsAgentNeeds(t *testing.T) {
+	cache := t.TempDir()
+	t.Setenv("GOCACHE", cache)
+	t.Setenv("OPENCODE_CONFIG_CONTENT", `{"model":"own","plugin":["own"]}`)
+	given := func(agent, codexConfig string) string {
+		var transcript strings.Builder
+		job := standIn(t, agent, `printf '%s\n' "$@" "$OPENCODE_CONFIG_CONTENT"; cat`)
+		if err := os.WriteFile(filepath.Join(os.Getenv("CODEX_HOME"), "config.toml"), []byte(codexConfig), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		job.Prompt, job.USD, job.At.Transcript = "Document each @param.", 1.5, &transcript
+		_, _ = Work(t.Context(), job)
+		return transcript.String()
+	}
+	for agent, wanted := range map[string][]string{
+		"claude":   {"--max-budget-usd=1.5", "each @param"},
+		"codex":    {"network_access=true", "--add-dir=" + cache, "# Your sandbox"},
+		"gemini":   {`each \@param`, "a backslash was put"},
+		"opencode": {`{"model":"own","plugin":["own","file:///`},
+	} {
+		got := given(agent, "# network_access = false\n")
+		for _, want := range wanted {
+			if !strings.Contains(got, want) {
+				t.Errorf("%s was not given %s, but:\n%s", agent, want, got)
+			}
+		}
+	}
+	if got := given("codex", "[sandbox_workspace_write]\nnetwork_access = false\n"); strings.Contains(got, "network_access") {
+		t.Errorf("the user has turned the network off, and Codex was given:\n%s", got)
 	}
 }

@@ -15,8 +15,8 @@ type problem agents.Problem
 
 // A cause matches whether another try can help. The zero value is for a failure of the work itself.
 type cause struct {
-	why                    string
-	transient, unstartable bool
+	why                           string
+	transient, unstartable, quota bool
 }
 
 // cause goes by the HTTP status where there is one, since the messages change from version to version.
@@ -26,10 +26,10 @@ func (p problem) cause(exit int) cause {
 	}
 	switch status := p.httpStatus(exit); {
 	// OpenAI sends this with the status of a rate limit.
-	case status == http.StatusPaymentRequired || matches(`billing_error|account_on_hold|insufficient_quota|credit balance|out of credits|spend cap|^quota exceeded\. check`):
-		return cause{why: "has no credit left with its provider", unstartable: true}
+	case status == http.StatusPaymentRequired || matches(noCredit):
+		return cause{why: "has no credit left with its provider", unstartable: true, quota: true}
 	case status == http.StatusTooManyRequests || status == 0 && matches(`rate.?limit|usage limit|exhausted|quota`):
-		return cause{why: "hit a rate limit", transient: true}
+		return cause{why: "hit a rate limit", transient: true, quota: true}
 	case status == http.StatusUnauthorized || status == http.StatusForbidden ||
 		status < 500 && matches(`authentication_failed|oauth_org_not_allowed|cloud_credential_error|ProviderAuthError|not logged in|(log|sign) in again|api.?key|auth method|missing environment variable`):
 		return cause{why: "is not signed in, or its key was refused", unstartable: true}
@@ -41,7 +41,12 @@ func (p problem) cause(exit int) cause {
 	return cause{}
 }
 
-const connectionErrors = `server_error|overloaded|high demand|at capacity|stream disconnected|invalid stream|empty response|terminated\]|fetch failed|` +
+// noCredit leaves out "You've hit your usage limit. Upgrade to Plus", which passes.
+const noCredit = `billing_error|account_on_hold|insufficient_quota|credit balance|out of credits|spend(ing)? cap|^quota exceeded\. check|` +
+	`with your ChatGPT plan, upgrade|(org|organization) is out of usage`
+
+const connectionErrors = `server_error|overloaded|high demand|at capacity|capacity is unavailable|error while reading the server response|` +
+	`stream disconnected|invalid stream|empty response|terminated\]|fetch failed|` +
 	`connection (error|failed|reset|refused|closed)|error sending request|timed out|socket hang up|ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|database is locked`
 
 func (p problem) httpStatus(exit int) int {
@@ -75,6 +80,10 @@ func (p problem) wait(now time.Time) (wait time.Duration) {
 		if at, err := time.ParseInLocation("Jan 2, 2006 3:04 PM", day+" "+m[3], now.Location()); err == nil {
 			wait = at.Add(time.Minute).Sub(now) // the seconds were cut off
 		}
+	}
+	// Gemini CLI does not say when the day ends. With a try an hour, flow's tries outlast it.
+	if regexp.MustCompile(`(?i)daily quota|PerDay`).MatchString(p.Message) {
+		wait = max(wait, time.Hour)
 	}
 	return max(wait, 0)
 }

@@ -45,6 +45,8 @@ type Job struct {
 	Prompt string // complete; it goes on standard input
 	// Writable are the folders besides At.Work that a sandboxed agent must be able to write.
 	Writable []string
+	// USD is what is left of its budget, for an agent that can keep to one itself; 0 for none.
+	USD float64
 	// Silence is how long it may print nothing. For both, 0 is no limit.
 	Timeout, Silence time.Duration
 	// Watch, if not nil, is given the usage so far whenever that grows. False stops the worker, with a *Failure.
@@ -65,7 +67,7 @@ func Work(ctx context.Context, job Job) (Outcome, error) {
 	if job.Config.Agent != "" {
 		limit = agents.MaxOutput
 	}
-	got, err := run(ctx, job, driver.Worker(agents.Workplace{Env: job.env(), Writable: job.Writable, UsesProduct: job.Task == "judge"}), driver.Reader, limit)
+	got, err := run(ctx, job, driver.Worker(agents.Workplace{Env: job.env(), Writable: job.Writable, UsesProduct: job.Task == "judge", USD: job.USD}), driver.Reader, limit)
 	return Outcome{Text: lastBytes(strings.TrimSpace(got.Text), maxAnswer), Usage: got.Usage}, err
 }
 
@@ -74,7 +76,11 @@ func Work(ctx context.Context, job Job) (Outcome, error) {
 func Ask(ctx context.Context, config plan.RoleConfig, at Place, packet Packet) (Answer, error) {
 	driver := newDriver(config.Agent)
 	job := Job{Config: config, At: at, Task: "review", Prompt: packet.text(config), Timeout: cmp.Or(config.Timeout, defaultTimeout)}
-	got, err := run(ctx, job, driver.Judge, driver.Reader, maxJudgeOutput)
+	launch := driver.Judge
+	if packet.Folder != "" && driver.Inspector != nil {
+		launch = driver.Inspector(packet.Folder)
+	}
+	got, err := run(ctx, job, launch, driver.Reader, maxJudgeOutput)
 	if err != nil {
 		return Answer{Usage: got.Usage}, err
 	}

@@ -25,6 +25,9 @@ type output struct {
 
 // run starts a role and follows its output to the end.
 func run(ctx context.Context, job Job, launch agents.Launch, reader agents.Reader, limit int) (output, error) {
+	if launch.Prompt != nil {
+		job.Prompt = launch.Prompt(job.Prompt)
+	}
 	config, out := job.Config, &stream{reader: reader, watch: job.Watch}
 	log := &transcript{to: cmp.Or(job.At.Transcript, io.Discard), limit: limit, noise: launch.NoisePrefix}
 	command := shell.Command{

@@ -31,7 +31,7 @@ func intentOf(e *event) *intent {
 		s.writes = s.paths(word{text: cmp.Or(in.Path, in.FilePath)})
 	case "apply_patch":
 		s.patch(cmp.Or(in.Patch, in.Command))
-	case "bash", "run_shell_command":
+	case "bash", "monitor", "run_shell_command":
 		s.dir = s.folder([]word{{text: cmp.Or(in.WorkDir, in.DirPath, ".")}})
 		s.run(parseShell(in.Command))
 	}

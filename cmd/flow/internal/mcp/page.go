@@ -18,8 +18,9 @@ import (
 const (
 	// maxResult bounds a result's JSON, below the size at which clients cut it themselves.
 	maxResult = 24_000
-	// maxBrief is larger, so that a brief within the default budget comes in one page.
-	maxBrief = 48_000
+	// maxBrief is larger, so that a brief within the default budget mostly comes in one page.
+	// Gemini CLI cuts a result at 40,000 characters, and Codex at about as many bytes.
+	maxBrief = 36_000
 	// reserve is room for names and for the account of what was left out.
 	reserve = 3_000
 	// short is the size up to which a field, such as the revision, is repeated on every page.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/flow/flow/cmd/flow/internal/hooks"
 	"github.com/flow/flow/cmd/flow/internal/skill"
@@ -91,9 +92,12 @@ func (j *job) places(agent string, recordPrompts bool) []place {
 }
 
 func claudePlaces(j *job, w wiring) []place {
+	const tools = "Write|Edit|MultiEdit|Bash"
+	hooks := commonHooks(w.hookCommand, tools+"|Monitor", w.recordPrompts)
+	hooks[1].former = commonHooks(w.hookCommand, tools, false)[1].value
 	return []place{
 		at(jsonPart{w.server()}, ".mcp.json"),
-		at(commonHooks(w.hookCommand, "Write|Edit|MultiEdit|Bash", w.recordPrompts), ".claude/settings.json"),
+		at(hooks, ".claude/settings.json"),
 		at(instructions{imports: j.hiddenFromClaude()}, "CLAUDE.md", ".claude/CLAUDE.md"),
 	}
 }
@@ -115,9 +119,12 @@ func geminiPlaces(j *job, w wiring) []place {
 	hook := func(event, matcher string) jsonEntry {
 		return hookEntry(event, matcher, w.hookCommand+"; exit 0", 30_000)
 	}
+	// A check may take an hour, and Gemini CLI would give a call ten minutes.
+	server := w.server()
+	server.former, server.value = server.value, strings.TrimSuffix(server.value, "}")+`,"timeout":7200000}`
 	return []place{
 		at(jsonPart{
-			w.server(), hook("SessionStart", ""), hook("BeforeTool", "^(write_file|replace|run_shell_command)$"),
+			server, hook("SessionStart", ""), hook("BeforeTool", "^(write_file|replace|run_shell_command)$"),
 			hook("BeforeAgent", ""), hook("AfterTool", ""), hook("AfterAgent", ""),
 		}, ".gemini/settings.json"),
 		at(instructions{}, j.geminiContextFiles()...),

@@ -18,6 +18,8 @@ const bom = "\ufeff"
 type jsonEntry struct {
 	path       []string
 	key, value string
+	// former is the value that an earlier release wrote, which is flow's to replace.
+	former string
 	// unwanted is an entry that must not be there. A filler is put only into a file that flow makes.
 	unwanted, filler bool
 }
@@ -147,6 +149,11 @@ func (d *jsonDocument) put(e jsonEntry) error {
 		}
 		at = s.last
 	}
+	if equal(at, e.former) {
+		d.take(&d.root, e.path, e)
+		e.former = ""
+		return d.put(e)
+	}
 	if e.key != "" && !equal(at, e.value) {
 		return fmt.Errorf("its own %q %w", strings.Join(e.path, ".")+"."+e.key, errKept)
 	}
@@ -183,7 +190,7 @@ func (d *jsonDocument) take(at *hujson.Value, path []string, e jsonEntry) bool {
 		taken = d.take(inner, path[1:], e)
 		rest = taken && (len(slots(inner)) > 0 || hasComment(*closing(inner)))
 	case key != "":
-		taken = equal(inner, e.value)
+		taken = equal(inner, e.value) || equal(inner, e.former)
 	case find(inner, "hooks") >= 0: // a group, to which the user may have added hooks of their own
 		taken = d.take(inner, []string{"hooks"}, e)
 		rest = find(inner, "hooks") >= 0
