@@ -212,3 +212,11 @@ func MergeForGit(base, ours, theirs, name string) error {
 func RestoreEnv(dir string, getenv func(string) string) func(string) string {
 	return engine.RestoreEnv(dir, getenv)
 }
+
+// ExplainCaller adds to a refusal that rests on who is calling which variable made [DetectActor] find an agent, and what a person can do.
+// shown are the diagnostics of the report that came with it, if any.
+//
+// Deprecated: this serves flow's own front ends. It keeps working, and new programs should not need it.
+func ExplainCaller(refusal *Error, shown []plan.Diagnostic, getenv func(string) string) *Error {
+	return engine.ExplainCaller(refusal, shown, getenv)
+}

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"io"
 
 	"github.com/flow/flow/flow/internal/dispatch"
 	"github.com/flow/flow/flow/internal/engine"
@@ -54,6 +55,12 @@ type RequirementAccount = dispatch.RequirementAccount
 // ClearWorkspaces removes the workspaces that runs keep warm, and is refused while one is at work. [Engine.Doctor] shows their size.
 func (e *Engine) ClearWorkspaces(ctx context.Context) error {
 	return dispatch.ClearWorkspaces(ctx, e.core)
+}
+
+// TryRoles starts each role once, as a run would, on a tiny task. That costs tokens. A role with tools is asked to run one of the
+// plan's checks. If a finding is an error, it returns the findings and an error.
+func (e *Engine) TryRoles(ctx context.Context, progress io.Writer) ([]Finding, error) {
+	return dispatch.TryRoles(ctx, e.core, progress)
 }
 
 // A WeakFinish is a finish that deserves a look: one below proven, or whose work changed tests that now fail.

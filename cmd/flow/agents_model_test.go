@@ -23,12 +23,12 @@ type agentTurn struct {
 	tokens int
 	// before runs when the request for this turn arrives.
 	before func()
-	// fault is an HTTP status or agentCut.
+	// fault is an HTTP status, or one of those below.
 	fault int
 }
 
-// agentCut is the fault of a stream that breaks off half way.
-const agentCut = -1
+// These faults are a stream that breaks off half way, a rate limit that lasts two hours, and a prompt that is too long.
+const agentCut, agentSpent, agentOverflow = -1, -2, -3
 
 // agentCached is how many of a request's tokens are reported as cached.
 const agentCached = 40
@@ -47,6 +47,8 @@ type agentModel struct {
 	// A request that holds trigger is answered with fault, and takes no turn of the script.
 	trigger string
 	fault   int
+	// rewrite, if not nil, may change a turn when its request arrives.
+	rewrite func(n int, turn *agentTurn)
 }
 
 func agentStartModel(t *testing.T, aside string, script ...agentTurn) *agentModel {
@@ -85,6 +87,9 @@ func (m *agentModel) next(body string) (agentTurn, string) {
 	if offersTools && !summarises {
 		if m.turns = append(m.turns, body); len(m.turns) <= len(m.script) {
 			turn = m.script[len(m.turns)-1]
+		}
+		if m.rewrite != nil {
+			m.rewrite(len(m.turns)-1, &turn)
 		}
 		if len(m.turns) == len(m.script) {
 			close(m.played)
@@ -125,7 +130,11 @@ func (m *agentModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	switch {
 	case turn.fault > 0:
-		agentRefuse(w, api, turn.fault)
+		agentRefuse(w, api, turn.fault, "Scripted refusal.", "1")
+	case turn.fault == agentSpent:
+		agentRefuse(w, api, http.StatusTooManyRequests, "Scripted refusal.", "7200")
+	case turn.fault == agentOverflow:
+		agentRefuse(w, api, http.StatusBadRequest, "prompt is too long: 250000 tokens > 200000 maximum", "1")
 	case api == "messages":
 		agentAnthropic(send, turn, id)
 	case api == "responses":
@@ -138,18 +147,18 @@ func (m *agentModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// agentRefuse answers in the form of each API, but with no telling words: only the status says what is wrong.
-func agentRefuse(w http.ResponseWriter, api string, status int) {
+// agentRefuse answers in the form of each API.
+func agentRefuse(w http.ResponseWriter, api string, status int, message, retryAfter string) {
 	kinds := map[int][2]string{
 		http.StatusUnauthorized:    {"authentication_error", "UNAUTHENTICATED"},
 		http.StatusTooManyRequests: {"rate_limit_error", "RESOURCE_EXHAUSTED"},
 	}[status]
-	problem := agentObject{"type": kinds[0], "message": "Scripted refusal."}
+	problem := agentObject{"type": kinds[0], "message": message}
 	if strings.HasSuffix(api, "Content") {
-		problem = agentObject{"code": status, "status": kinds[1], "message": "Scripted refusal."}
+		problem = agentObject{"code": status, "status": kinds[1], "message": message}
 	}
 	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Retry-After", "1")
+	w.Header().Set("Retry-After", retryAfter)
 	w.WriteHeader(status)
 	fmt.Fprint(w, agentJSON(agentObject{"type": "error", "error": problem}))
 }

@@ -17,10 +17,10 @@ type agentProgram struct {
 	// args come before the prompt.
 	args []string
 	// configure writes the user's own settings, and returns the agent's environment.
-	configure func(p *agentProject, url string) []string
-	claim     agentTurn
-	write     func(path string) agentTurn
-	shell     func(command string) agentTurn
+	configure   func(p *agentProject, url string) []string
+	claim       agentTurn
+	view, write func(path string) agentTurn
+	shell       func(command string) agentTurn
 	// full is a number of tokens at which it compacts.
 	full int
 }
@@ -34,6 +34,9 @@ func agentPrograms() []agentProgram {
 				"CLAUDE_CODE_MAX_RETRIES=1"}
 		},
 		claim: agentTurn{tool: "mcp__flow__claim", args: step},
+		view: func(path string) agentTurn {
+			return agentTurn{tool: "Read", args: agentObject{"file_path": path, "limit": 5}}
+		},
 		write: func(path string) agentTurn {
 			return agentTurn{tool: "Write", args: agentObject{"file_path": path, "content": "x\n"}}
 		},
@@ -57,6 +60,9 @@ projects.%q.trust_level = "trusted"
 			return []string{"SCRIPTED_KEY=dummy"}
 		},
 		claim: agentTurn{namespace: "mcp__flow", tool: "claim", args: step},
+		view: func(path string) agentTurn {
+			return agentTurn{tool: "exec_command", args: agentObject{"cmd": "head -5 " + path, "login": false}}
+		},
 		write: func(path string) agentTurn {
 			return agentTurn{tool: "apply_patch", args: "*** Begin Patch\n*** Add File: " + path + "\n+x\n*** End Patch\n"}
 		},
@@ -72,6 +78,9 @@ projects.%q.trust_level = "trusted"
 			return []string{"GOOGLE_GEMINI_BASE_URL=" + url, "GEMINI_API_KEY=dummy"}
 		},
 		claim: agentTurn{tool: "mcp_flow_claim", args: step},
+		view: func(path string) agentTurn {
+			return agentTurn{tool: "read_file", args: agentObject{"file_path": path, "start_line": 1, "end_line": 5}}
+		},
 		write: func(path string) agentTurn {
 			return agentTurn{tool: "write_file", args: agentObject{"file_path": path, "content": "x\n"}}
 		},
@@ -88,6 +97,9 @@ projects.%q.trust_level = "trusted"
 				"npm_config_offline=true", "npm_config_registry=" + url}
 		},
 		claim: agentTurn{tool: "flow_claim", args: step},
+		view: func(path string) agentTurn {
+			return agentTurn{tool: "read", args: agentObject{"filePath": path, "limit": 5}}
+		},
 		write: func(path string) agentTurn {
 			return agentTurn{tool: "write", args: agentObject{"filePath": path, "content": "x\n"}}
 		},

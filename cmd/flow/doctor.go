@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -10,11 +11,12 @@ import (
 )
 
 func doctorCommand(a *app) *cobra.Command {
-	var clearWorkspaces bool
+	var clearWorkspaces, tryAgents bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Verify the store, the hook and the configuration",
 		Example: `  flow doctor
+  flow doctor --agents
   flow doctor --clear-workspaces`,
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -28,6 +30,10 @@ func doctorCommand(a *app) *cobra.Command {
 			if findings == nil {
 				return nil, err
 			}
+			if tryAgents {
+				roles, failure := p.TryRoles(ctx, a.stream())
+				findings, err = append(findings, roles...), cmp.Or(failure, err)
+			}
 			return &view{map[string]any{"ok": err == nil, "findings": findings}, func(p *terminal.Printer) {
 				var rows [][]any
 				for _, f := range findings {
@@ -40,5 +46,6 @@ func doctorCommand(a *app) *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&clearWorkspaces, "clear-workspaces", false, "first remove the workspaces that runs keep warm")
+	cmd.Flags().BoolVar(&tryAgents, "agents", false, "also give each role one tiny real turn, which costs tokens")
 	return cmd
 }

@@ -27,6 +27,10 @@ func (a *app) finish(result *view, err error, command string) int {
 		}
 		failure = flow.NewError(flow.Usage, "usage", hint, "%s", message)
 	}
+	// A run waits for a person whoever has started it.
+	if failure != nil && !a.asGiven && command != "flow run" {
+		failure = flow.ExplainCaller(failure, result.diagnostics(), a.getenv)
+	}
 	var writeErr error
 	if a.json {
 		writeErr = a.writeJSON(result, failure)
@@ -47,6 +51,16 @@ func (a *app) finish(result *view, err error, command string) int {
 		return int(failure.Kind)
 	}
 	return 0
+}
+
+// diagnostics returns those of a check's report.
+func (v *view) diagnostics() []plan.Diagnostic {
+	if v != nil {
+		if report, ok := v.data.(*flow.Report); ok {
+			return report.Diagnostics
+		}
+	}
+	return nil
 }
 
 // helpHint points to the help of a command, which is given by its path, such as "flow hook install".

@@ -26,7 +26,13 @@ func (p Policy) settings() [][2]string {
 	if p.PersonOnly && by == "" {
 		by = "person"
 	}
-	role := func(r RoleConfig) string { return r.Name + " (" + cmp.Or(r.Agent, r.Run) + ")" }
+	role := func(r RoleConfig) string {
+		text := r.Name + " (" + cmp.Or(r.Agent, r.Run) + ")"
+		if r.Fallback != "" {
+			text += " falling back on " + r.Fallback
+		}
+		return text
+	}
 	return [][2]string{
 		{"review.by", by}, {"review.need", cmp.Or(p.Need, "one")},
 		{"review.done", strconv.FormatBool(p.ReviewDone)}, {"review.started", strconv.FormatBool(p.StartedOnly)},

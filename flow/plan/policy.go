@@ -59,6 +59,8 @@ type RoleConfig struct {
 	Advisory bool
 	// Window is how many tokens its model can hold; 0 for the default.
 	Window int
+	// Fallback is the role whose agent a run starts while this one's is out of quota; "" for none.
+	Fallback string
 }
 
 // Role returns the role with this name, in any letter case, or nil.
@@ -95,6 +97,11 @@ func (r *reader) policy() {
 		for _, role := range roles.Fields {
 			r.roleName(p, role)
 			p.Roles = append(p.Roles, r.role(role))
+		}
+		for i, role := range roles.Fields {
+			if role.Value != nil && role.Value.Kind == markdown.Map {
+				p.Roles[i].Fallback = r.optionalRole(p, "fallback for "+shorten(role.Key), role.Value.Get("fallback"))
+			}
 		}
 	}
 	for _, field := range front.Fields {
@@ -179,7 +186,7 @@ func (r *reader) role(field markdown.Field) RoleConfig {
 	role, v := RoleConfig{Name: field.Key}, field.Value
 	before := Errors(r.problems)
 	if v != nil && v.Kind == markdown.Map {
-		r.onlyKeys("a role", v, "agent", "run", "model", "prompt", "timeout", "advisory", "window")
+		r.onlyKeys("a role", v, "agent", "run", "model", "prompt", "timeout", "advisory", "window", "fallback")
 		role.Agent, role.Run = strings.ToLower(r.text("agent", v.Get("agent"))), r.text("run", v.Get("run"))
 		role.Model, role.Prompt = r.text("model", v.Get("model")), r.text("prompt", v.Get("prompt"))
 		role.Window = r.amount("window", v.Get("window"))

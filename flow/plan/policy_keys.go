@@ -25,6 +25,7 @@ func policyKeys() []Key {
 				{Name: "timeout", Help: "How long it may take, such as 10m.", Type: durationType},
 				{Name: "advisory", Help: "Whether it is only heard, and has no vote.", Type: booleanType},
 				{Name: "window", Help: "How many tokens its model can hold, such as 200k.", Type: amountType},
+				{Name: "fallback", Help: "The role that takes over in a run while this one's agent is out of quota.", Type: textType, RefersTo: aRole},
 			}},
 		}},
 		{Name: "extends", Help: "The folder of another plan, such as ../.. This plan takes its standards, rules, policy, must-nots and decisions, and runs commands where it does.", Type: textType},

@@ -1,11 +1,10 @@
 package dispatch
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/flow/flow/flow/internal/descent"
@@ -13,23 +12,20 @@ import (
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/role"
-	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
-)
-
-const (
-	defaultBackoff = 5 * time.Second
-	// Pauses double up to longestBackoff times the first. With the default, the tries outlast a five-hour usage limit.
-	longestBackoff, mostTries = 180, 30
 )
 
 // A meter records what one start of a role uses as it is reported, so that a crash loses little of the count.
 type meter struct {
 	*task
+	// role is whose program is started, and config how.
 	step, role string
-	counted    journal.Tally
-	log        *os.File
-	path       string
+	config     plan.RoleConfig
+	// again is set if an earlier start for the same turn was cut off.
+	again   bool
+	counted journal.Tally
+	log     *os.File
+	path    string
 }
 
 // count records what a report adds to those before it.
@@ -58,49 +54,38 @@ func (r *run) spend(step, role string, tally journal.Tally) {
 	}
 }
 
-// attempt starts a role, and again after a pause for as long as what stops it is not its own fault.
-func (t *task) attempt(ctx context.Context, step, name string, start func(context.Context, *meter) (role.Usage, error)) error {
-	first := cmp.Or(t.policy.Load().Run.Backoff, defaultBackoff)
-	for tries, pause := 1, first; ; tries, pause = tries+1, min(2*pause, longestBackoff*first) {
-		if err := cmp.Or(ctx.Err(), t.budgets()); err != nil {
-			return err
-		}
-		path, err := t.startOnce(ctx, step, name, start)
-		failure, failed := errors.AsType[*role.Failure](err)
-		switch {
-		case !failed:
-			return err
-		case t.budgets() != nil:
-			return t.budgets()
-		case t.isAdviser(name):
-			return err // nothing waits for it
-		case failure.Unstartable || failure.Transient && tries == mostTries:
-			// Every other step would meet the same, and be blocked for it.
-			err := fault.New(fault.NotAllowed, fault.RoleFailed, phrase.Of("mend that, and `{flow run}` carries on; what it printed is in %s", path), "the role %s %s", name, failure.Why)
-			t.stop(err)
-			return err
-		case !failure.Transient:
-			return err
-		}
-		wait := max(pause, failure.RetryAfter)
-		t.record(journal.Record{Kind: "retrying", Step: step, Role: name, Log: path, Text: fmt.Sprintf("it %s; trying again in %s", failure.Why, wait.Round(time.Millisecond))})
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-		}
+// newMeter is for a start of config's program in the place of the role own, whose name and instructions it takes.
+func (t *task) newMeter(step string, own, config plan.RoleConfig, again bool) *meter {
+	m := &meter{task: t, step: step, role: config.Name, config: config, again: again}
+	m.config.Name, m.config.Prompt = own.Name, own.Prompt
+	return m
+}
+
+// signed says who gave a verdict, if that was a fallback.
+func (m *meter) signed(text string) string {
+	if m.role == m.config.Name {
+		return text
 	}
+	return strings.TrimSpace(text + " (Said by " + m.role + ", which took over from " + m.config.Name + ".)")
 }
 
-func (t *task) isAdviser(name string) bool {
-	config := t.policy.Load().Role(name)
-	return config != nil && config.Advisory && name != t.roles.implementer.Name
+// usdLeft is how much money the budgets still allow, or 0 if they set no bound.
+func (t *task) usdLeft() (left float64) {
+	budgets := t.policy.Load().Run
+	if budgets.StepBudget.USD > 0 {
+		left = budgets.StepBudget.USD - t.spent().USD
+	}
+	if spent, _ := t.journal.Run(); budgets.RunBudget.USD > 0 && (left == 0 || budgets.RunBudget.USD-spent.USD < left) {
+		left = budgets.RunBudget.USD - spent.USD
+	}
+	return left
 }
 
-// startOnce is one start of a role, with a transcript of its own.
-func (t *task) startOnce(ctx context.Context, step, name string, start func(context.Context, *meter) (role.Usage, error)) (path string, err error) {
-	m := &meter{task: t, step: step, role: name}
+// run is one start of a role, with a transcript of its own.
+func (m *meter) run(ctx context.Context, start func(context.Context, *meter) (role.Usage, error)) (err error) {
+	t, step, name := m.task, m.step, m.role
 	if m.log, m.path, err = t.openLog(step, name); err != nil {
-		return "", err
+		return err
 	}
 	defer m.log.Close()
 	within, cancel := t.withinStepTime(ctx)
@@ -119,15 +104,17 @@ func (t *task) startOnce(ctx context.Context, step, name string, start func(cont
 	if err != nil && within.Err() != nil {
 		err = context.Cause(within)
 	}
-	return m.path, err
+	return err
 }
 
-// metered starts reviewers so that they are counted, logged and retried like workers.
-func (t *task) metered(step string, env []string) panel.Asker {
+// metered starts reviewers so that they are counted, logged and retried like workers. authors are the roles whose work they judge.
+func (t *task) metered(step string, env []string, authors ...string) panel.Asker {
 	return func(ctx context.Context, config plan.RoleConfig, at role.Place, packet role.Packet) (answer role.Answer, err error) {
-		err = t.attempt(ctx, step, config.Name, func(ctx context.Context, m *meter) (_ role.Usage, err error) {
+		roles := t.candidates(config, barredFromJudging(*t.policy.Load(), authors...))
+		err = t.attempt(ctx, step, roles, func(ctx context.Context, m *meter) (_ role.Usage, err error) {
 			at.Env, at.Transcript, at.Launch = env, m.log, t.as(descent.Caller{Name: config.Name, Role: true})
-			answer, err = role.Ask(ctx, config, at, packet)
+			answer, err = role.Ask(ctx, m.config, at, packet)
+			answer.Reason, answer.Words = m.signed(answer.Reason), m.signed(answer.Words)
 			return answer.Usage, err
 		})
 		return answer, err

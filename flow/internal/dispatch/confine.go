@@ -101,9 +101,16 @@ func (r *run) confine(caller descent.Caller, top string, writable ...string) *co
 		}
 	}
 	if c.box != nil || c.wrap != "" {
-		c.caller.Relay = relay.Folder(r.bounds.relays, r.agent.Dir())
+		c.useRelay()
 	}
 	return c
+}
+
+// useRelay has the command change the plan through the run.
+func (c *confinement) useRelay() {
+	if c.caller.Relay == "" {
+		c.caller.Relay = relay.Folder(c.bounds.relays, c.agent.Dir())
+	}
 }
 
 // env names the way to the run, if the command cannot write the plan itself.

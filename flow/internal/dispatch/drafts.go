@@ -25,7 +25,11 @@ func (l *loop) draftTasks(drafts []engine.OpenDraft, policy plan.Policy) (tasks 
 		}
 		reviewable := draft.State == engine.DraftPending && draft.Class != plan.ProtectedClass && panel.Default(policy) != nil && !policy.PersonOnly
 		if !l.tried[draft.Version] && (reviewable || draft.State == engine.DraftApproved) {
-			tasks = append(tasks, &task{run: l.run, key: draftKey(draft.ID), engine: l.agent, draft: draft.ID, version: draft.Version, approved: !reviewable})
+			t := &task{run: l.run, key: draftKey(draft.ID), engine: l.agent, draft: draft.ID, version: draft.Version, approved: !reviewable}
+			for _, author := range draft.Authors {
+				t.authors = append(t.authors, author.Name)
+			}
+			tasks = append(tasks, t)
 		}
 	}
 	return tasks
@@ -38,7 +42,7 @@ func (t *task) reviewOrCommit(ctx context.Context) {
 		d, err = t.engine.Commit(ctx, t.draft, engine.CommitOptions{Rebase: true})
 	} else {
 		t.record(journal.Record{Kind: journal.Note, Text: "draft " + t.draft + " goes to review"})
-		d, err = t.engine.Asking(t.metered("", nil)).RunReview(ctx, t.draft, engine.RunOptions{Commit: true})
+		d, err = t.engine.Asking(t.metered("", nil, t.authors...)).RunReview(ctx, t.draft, engine.RunOptions{Commit: true})
 	}
 	if err != nil {
 		t.record(journal.Record{Kind: journal.Note, Text: err.Error()})

@@ -91,6 +91,8 @@ func (r *run) notify(event, text string) {
 	if line == "" {
 		return
 	}
+	r.queueing.Lock()
+	defer r.queueing.Unlock()
 	r.notifying.Wait() // so that they arrive in order
 	r.notifying.Go(func() {
 		got, err := shell.Run(context.Background(), shell.Command{Line: line, Dir: r.agent.ProjectDir(), Timeout: notifyTimeout, Output: io.Discard,

@@ -118,17 +118,17 @@ func (t *task) hearJudge(ctx context.Context, h *hearing) (given []string, probl
 	if err != nil {
 		return nil, "", err
 	}
-	job := t.jobIn(w, "judge", evidence, []string{evidenceVariable + "=" + evidence})
-	job.Prompt = h.packet.Briefing(job.Config, panel.JudgeEnding)
-	said, log, err := t.hear(ctx, job, journal.Record{Kind: journal.Judging, Text: words.List(h.ids)})
+	job := errand{in: w, task: "judge", scratch: evidence, env: []string{evidenceVariable + "=" + evidence},
+		prompt: h.packet.Briefing(t.roles.implementer, panel.JudgeEnding), barred: barredFromAccepting(h.plan, *t.policy.Load())}
+	said, last, err := t.hear(ctx, job, journal.Record{Kind: journal.Judging, Text: words.List(h.ids)})
 	err = cmp.Or(t.awaitBranch(ctx), err)
 	ctx = context.WithoutCancel(ctx) // an answer that was paid for is kept
 	files, leftOut := t.keepFiles(evidence, "judge")
 	if leftOut != "" {
-		t.record(journal.Record{Kind: journal.Note, Role: job.Config.Name, Text: leftOut})
+		t.record(journal.Record{Kind: journal.Note, Role: t.roles.implementer.Name, Text: leftOut})
 	}
 	if failure, failed := errors.AsType[*role.Failure](err); failed {
-		return nil, fmt.Sprintf("%s (see %s).", failure.Why, log), t.stopIfDiskFull(failure.Tail)
+		return nil, fmt.Sprintf("%s (see %s).", failure.Why, last.path), t.stopIfDiskFull(failure.Tail)
 	} else if err != nil {
 		return nil, "", err
 	}
@@ -139,7 +139,10 @@ func (t *task) hearJudge(ctx context.Context, h *hearing) (given []string, probl
 		unusable = fmt.Errorf("changed %s, so what it accepted is not what was built", cmp.Or(words.List(changed), "its workspace"))
 	}
 	if unusable != nil {
-		problem = fmt.Sprintf("%v (see %s).", unusable, log)
+		problem = fmt.Sprintf("%v (see %s).", unusable, last.path)
+	}
+	for i, j := range judgements {
+		judgements[i].Reason = last.signed(j.Reason)
 	}
 	given, err = t.recordVerdicts(ctx, h, judgements, files)
 	return given, problem, err

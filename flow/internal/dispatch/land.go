@@ -74,7 +74,7 @@ func (t *task) landOnce(ctx context.Context) error {
 }
 
 func (t *task) finishing(ctx context.Context, others []*checks.Job) engine.Finishing {
-	t.job.Credit = fmt.Sprintf(" Done by %s in round %d, and approved by %s.", t.roles.implementer.Name, t.progress().Rounds+1, words.List(t.approvers()))
+	t.job.Credit = fmt.Sprintf(" Done by %s in round %d, and approved by %s.", t.lastWorker(), t.progress().Rounds+1, words.List(t.approvers()))
 	t.job.HandOver = t.handOver()
 	f := engine.Finishing{Job: t.job, Renew: others, Require: func(v *engine.View) error {
 		if err := t.mustBeComplete(v); err != nil {
@@ -184,7 +184,7 @@ func (t *task) findAffected(v *engine.View, l *landing) error {
 
 func (t *task) message() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s\n\nFlow-Step: %s\nFlow-Implementer: %s\n", words.Summary(cmp.Or(t.job.Step.Title, t.key)), t.key, t.roles.implementer.Name)
+	fmt.Fprintf(&b, "%s\n\nFlow-Step: %s\nFlow-Implementer: %s\n", words.Summary(cmp.Or(t.job.Step.Title, t.key)), t.key, t.lastWorker())
 	for _, name := range t.approvers() {
 		fmt.Fprintf(&b, "Flow-Reviewer: %s\n", name)
 	}

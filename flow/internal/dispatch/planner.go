@@ -85,15 +85,14 @@ func (t *task) plan(ctx context.Context) error {
 	if err := atomicfile.Write(t.agent.RunPath(planningFile), data); err != nil {
 		return err
 	}
-	job := t.jobIn(w, "plan", scratch, []string{"FLOW_PLAN_COPY=" + p.Copy.Dir})
-	job.Prompt = prompt
-	said, log, err := t.hear(ctx, job, journal.Record{Kind: journal.Planning, Text: strings.Join(described, "; ")})
+	job := errand{in: w, task: "plan", scratch: scratch, prompt: prompt, env: []string{"FLOW_PLAN_COPY=" + p.Copy.Dir}, barred: barredFromWork(*t.policy.Load())}
+	said, last, err := t.hear(ctx, job, journal.Record{Kind: journal.Planning, Text: strings.Join(described, "; ")})
 	whole := context.WithoutCancel(ctx)
 	failure, failed := errors.AsType[*role.Failure](err)
 	overBudget, asks := errors.AsType[question](err)
 	switch {
 	case failed:
-		turn.Failed, said = true, fmt.Sprintf("It %s (see %s).", failure.Why, log)
+		turn.Failed, said = true, fmt.Sprintf("It %s (see %s).", failure.Why, last.path)
 	case asks:
 		turn.Failed, said = true, "It used up its budget."
 	case err != nil:

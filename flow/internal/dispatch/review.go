@@ -37,7 +37,7 @@ func (t *task) review(ctx context.Context) error {
 		return err
 	}
 	t.report(journal.Record{Kind: "reviewing", Role: strings.Join(names, ", ")})
-	asker := t.metered(t.key, append(t.environment(), "FLOW_WORKTREE="+t.slot.Check.Dir))
+	asker := t.metered(t.key, append(t.environment(), "FLOW_WORKTREE="+t.slot.Check.Dir), t.roles.implementer.Name)
 	at := role.Place{Work: t.engine.ProjectDir(), Plan: t.engine.Dir()}
 	panel.Hear(ctx, asker, at, turns, nil)
 	// A model that garbles one answer seldom garbles two.
@@ -121,10 +121,14 @@ func (t *task) rule(turns []*panel.Turn) error {
 
 func (t *task) codePacket(ctx context.Context) (role.Packet, error) {
 	packet := role.Packet{Task: panel.CodeReviewTask, Key: "verdict", Choices: []string{panel.Approve, "reject"}, FollowUps: true}
-	diff, err := t.checkout.Repo.Patch(ctx, t.work.Base, t.work.Commit, panel.MaxDiff)
+	change, err := panel.ReadChange(ctx, t.checkout.Repo, t.work.Base, t.work.Commit)
 	if err != nil {
 		return packet, err
 	}
+	if !slices.ContainsFunc(role.WithFallbacks(*t.policy.Load(), t.roles.panel...), role.CannotRead) {
+		change.Fit(t.roles.panel)
+	}
+	diff := change.Diff
 	if len(diff) > panel.MaxDiff {
 		return packet, &roundFailure{Text: "the change is larger than the limit of 1 MiB for a review", Detail: "Have git ignore what is generated or downloaded, or propose smaller steps."}
 	}
@@ -164,7 +168,11 @@ func (t *task) codePacket(ctx context.Context) (role.Packet, error) {
 			return packet, &roundFailure{Text: "the change is too large for " + config.Name + " to read whole", Detail: "Make it smaller, or propose smaller steps."}
 		}
 	}
-	code := panel.Code{Repo: t.checkout.Repo, Tree: t.work.Commit, Prefix: t.checkout.Prefix, Deltas: deltas, Diff: diff,
+	if change.LeftOut != nil {
+		packet.Folder = t.slot.Check.Top
+		t.report(journal.Record{Kind: journal.Note, Text: "the reviewers get a summary of " + change.Names() + ", and the workspace to read"})
+	}
+	code := panel.Code{Repo: t.checkout.Repo, Tree: t.work.Commit, Prefix: t.checkout.Prefix, Deltas: deltas, Change: change,
 		Step: t.job.Step, CheckOutput: t.checkOutput, Said: t.progress().HandOver}
 	return packet, code.AddTo(ctx, &packet, t.roles.panel)
 }

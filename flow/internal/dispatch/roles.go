@@ -51,6 +51,11 @@ func rolesFor(p *plan.Plan, policy plan.Policy, step *plan.Step) (c roles, err e
 	others := slices.DeleteFunc(slices.Clone(policy.Roles), func(r plan.RoleConfig) bool {
 		return slices.Contains(reviewers, r.Name) || r.Name == policy.Run.Planner || r.Name == policy.Run.Judge
 	})
+	if len(others) > 1 {
+		others = slices.DeleteFunc(others, func(r plan.RoleConfig) bool {
+			return slices.ContainsFunc(policy.Roles, func(first plan.RoleConfig) bool { return first.Fallback == r.Name })
+		})
+	}
 	var implementer *plan.RoleConfig
 	for _, name := range []string{"implementer", "worker", "builder"} {
 		if implementer == nil {

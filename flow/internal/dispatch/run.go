@@ -98,10 +98,13 @@ type run struct {
 	policy   atomic.Pointer[plan.Policy]
 	logs     atomic.Int64
 	noted    sync.Map
+	quotas   quotas
 
 	mu        sync.Mutex // guards done, and the order of events
 	done      []string
 	notifying sync.WaitGroup
+	// queueing lets one goroutine at a time add to notifying.
+	queueing sync.Mutex
 }
 
 // Run works through the plan until every step is settled and a full verify passes, or nothing more can be done.
@@ -139,7 +142,7 @@ func Run(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Outcome, err
 // work is the run, once it has the lock.
 func (l *loop) work(caller context.Context) (*Outcome, error) {
 	ctx := caller
-	err := l.open(ctx)
+	err := l.open(ctx, l.agent.JournalPath())
 	if err != nil {
 		return nil, fault.Wrap(err)
 	}
@@ -207,13 +210,13 @@ func (l *loop) prepareRun(ctx context.Context, v *engine.View) error {
 	return l.joinTeam(ctx, v)
 }
 
-func (l *loop) open(ctx context.Context) (err error) {
+func (l *loop) open(ctx context.Context, journalPath string) (err error) {
 	if c := l.checkout; c.Repo != nil {
 		if l.pool, err = workspace.Open(ctx, l.agent.Home().Dir(), c.Repo, c.Prefix, c.Branch); err != nil {
 			return err
 		}
 	}
-	l.journal, err = journal.Open(l.agent.JournalPath())
+	l.journal, err = journal.Open(journalPath)
 	return err
 }
 

@@ -51,6 +51,8 @@ type task struct {
 
 	draft, version string
 	approved       bool
+	// authors are those of the draft.
+	authors []string
 
 	// due is what the planner is started for.
 	due []replan.Decision

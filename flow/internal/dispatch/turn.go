@@ -86,35 +86,59 @@ func (t *task) awaitBranch(ctx context.Context) error {
 	}
 }
 
-// jobIn is a start of the task's role with its tools, in a workspace. It may write scratch too.
-func (t *task) jobIn(w *workspace.Workspace, task, scratch string, env []string) role.Job {
-	config := t.roles.implementer
-	terms := t.confine(descent.Caller{Name: config.Name, Role: true}, w.Top, scratch)
-	if config.Agent == "codex" && !sandbox.Nests {
-		terms.box = nil // it could not start its own, which keeps it to the Writable folders
+// An errand is a turn of the task's role with its tools, in a workspace. It may write scratch too.
+type errand struct {
+	in *workspace.Workspace
+	// task is its FLOW_TASK.
+	task, scratch, prompt string
+	env                   []string
+	// barred are the roles that must not take it over.
+	barred []plan.RoleConfig
+}
+
+const cutOffNote = `
+# You are not the first
+
+An earlier start on this task was cut off, as by a usage limit. What it wrote is still in the files, and may be half done.
+Look at ` + "`git status` and `git diff`" + ` first, and go on from there.
+`
+
+// jobFor is one start for an errand.
+func (t *task) jobFor(e errand, m *meter) role.Job {
+	config, w := m.config, e.in
+	terms := t.confine(descent.Caller{Name: config.Name, Role: true}, w.Top, e.scratch)
+	if config.Agent == "codex" {
+		// Its sandbox would otherwise have to open the plan's folder, which can be the user's whole checkout.
+		terms.useRelay()
+		if !sandbox.Nests {
+			terms.box = nil // it could not start its own, which keeps it to the Writable folders
+		}
 	}
-	writable := []string{t.engine.Dir(), t.claims.Dir(), scratch}
+	writable := []string{t.engine.Dir(), t.claims.Dir(), e.scratch}
 	if terms.caller.Relay != "" {
-		writable = []string{terms.caller.Relay, scratch}
+		writable = []string{terms.caller.Relay, e.scratch}
+	}
+	if m.again && e.task != "judge" && !strings.HasSuffix(e.prompt, cutOffNote) {
+		e.prompt += cutOffNote
 	}
 	return role.Job{
-		Config: config, Task: task, Writable: writable,
+		Config: config, Task: e.task, Prompt: e.prompt, Writable: writable, Watch: m.watch, USD: t.usdLeft(),
 		Timeout: cmp.Or(config.Timeout, defaultWorkTime), Silence: cmp.Or(t.policy.Load().Run.Silence, defaultSilence),
-		At: role.Place{Work: w.Dir, Plan: t.engine.Dir(), Env: slices.Concat(env, pathToFlow(), []string{slotVariable(w)}, terms.env()), Launch: terms.launch},
+		At: role.Place{Work: w.Dir, Plan: t.engine.Dir(), Env: slices.Concat(e.env, pathToFlow(), []string{slotVariable(w)}, terms.env()), Transcript: m.log, Launch: terms.launch},
 	}
 }
 
-// hear starts the planner or the judge, with retries, and returns its last words and its transcript. began is the event that tells of it.
-func (t *task) hear(ctx context.Context, job role.Job, began journal.Record) (said, log string, err error) {
-	err = t.attempt(ctx, "", job.Config.Name, func(ctx context.Context, m *meter) (role.Usage, error) {
-		log, job.At.Transcript, job.Watch = m.path, m.log, m.watch
-		began.Role, began.Log = job.Config.Name, log
+// hear sends the task's role on an errand, with retries, and returns its last words and its last start. began is the event that tells of it.
+func (t *task) hear(ctx context.Context, e errand, began journal.Record) (said string, last *meter, err error) {
+	last = &meter{}
+	err = t.attempt(ctx, began.Step, t.candidates(t.roles.implementer, e.barred), func(ctx context.Context, m *meter) (role.Usage, error) {
+		last, began.Role, began.Log = m, m.role, m.path
 		t.record(began)
-		outcome, err := role.Work(ctx, job)
+		outcome, err := role.Work(ctx, t.jobFor(e, m))
 		said = outcome.Text
 		return outcome.Usage, err
 	})
-	return said, log, err
+	return said, last, err
 }
 
 func scratchFolder() (string, error) { return os.MkdirTemp("", "flow-") }

@@ -110,25 +110,25 @@ func (t *task) turn(ctx context.Context, given checks.Files, element int) (json.
 		return nil, err
 	}
 	config := t.roles.implementer
-	job := t.jobIn(t.slot.Work, "work", dir, append(env, evidenceVariable+"="+evidence, "FLOW_STEP="+t.key, "FLOW_ROUND="+strconv.Itoa(t.progress().Rounds+1)))
-	var decisions, log, lastWords string
+	round := t.progress().Rounds + 1
+	job := errand{in: t.slot.Work, task: "work", scratch: dir, barred: barredFromWork(*t.policy.Load()),
+		env: append(env, evidenceVariable+"="+evidence, "FLOW_STEP="+t.key, "FLOW_ROUND="+strconv.Itoa(round))}
+	var decisions string
 	if err := t.engine.View(ctx, func(v *engine.View) (err error) {
-		if job.Prompt, err = assignment(v, t.job, config, element, t.progress()); err == nil {
+		if job.prompt, err = assignment(v, t.job, config, element, t.progress()); err == nil {
 			_, decisions = personsDecisions(v.Plan, v.Plan.Step(t.key))
 		}
 		return err
 	}); err != nil {
 		return nil, err
 	}
-	err = t.attempt(ctx, t.key, config.Name, func(ctx context.Context, m *meter) (role.Usage, error) {
-		log, job.At.Transcript, job.Watch = m.path, m.log, m.watch
-		t.report(journal.Record{Kind: journal.Working, Role: config.Name, Commit: t.base, Log: log, Text: elementName(t.job, element), Decisions: decisions})
-		outcome, err := role.Work(ctx, job)
-		lastWords = outcome.Text
-		return outcome.Usage, err
-	})
+	// The run was stopped in an earlier turn, and no finding tells of that turn's work.
+	if st := t.progress(); t.work.Commit != "" && element == 0 && len(st.Findings) == 0 && st.HandOver.Summary == "" {
+		job.prompt += cutOffNote
+	}
+	lastWords, last, err := t.hear(ctx, job, journal.Record{Kind: journal.Working, Step: t.key, Round: round, Commit: t.base, Text: elementName(t.job, element), Decisions: decisions})
 	if failure, failed := errors.AsType[*role.Failure](err); failed {
-		return nil, &roundFailure{Text: config.Name + " " + failure.Why, Detail: failure.Tail, Log: log}
+		return nil, &roundFailure{Text: last.role + " " + failure.Why, Detail: failure.Tail, Log: last.path}
 	} else if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,8 @@ import (
 
 // A Finding is the health of one part of the set-up.
 type Finding struct {
-	// Part is "store", "drafts", "claims", "git", "hook", "merge", "sandbox", "evidence", "configuration", "plan" or "workspaces".
+	// Part is "store", "drafts", "claims", "git", "hook", "merge", "sandbox", "evidence", "configuration", "plan", "caller",
+	// "workspaces" or "role".
 	Part string `json:"part"`
 	// Status is "ok", "warning" or "error".
 	Status  string `json:"status"`
@@ -30,8 +31,13 @@ type Finding struct {
 
 type findings []Finding
 
+// NewFinding returns a finding with its wording.
+func NewFinding(part, status string, message, hint phrase.Text) Finding {
+	return Finding{Part: part, Status: status, Message: message.String(), Hint: hint.String(), Wording: phrase.Wording{Message: message, Hint: hint}}
+}
+
 func (f *findings) add(part, status string, message, hint phrase.Text) {
-	*f = append(*f, Finding{Part: part, Status: status, Message: message.String(), Hint: hint.String(), Wording: phrase.Wording{Message: message, Hint: hint}})
+	*f = append(*f, NewFinding(part, status, message, hint))
 }
 
 // otherwise reports a part as ok if nothing was found in it.
@@ -65,6 +71,7 @@ func (e *Engine) Doctor(ctx context.Context) ([]Finding, error) {
 	}); err != nil {
 		return nil, err
 	}
+	e.examineCaller(&found)
 	if size := workspace.Size(ctx, workspace.DirOf(e.dir)); size > 0 {
 		found.add("workspaces", "ok", phrase.Of("runs keep %s MiB in %s", fmt.Sprintf("%.1f", float64(size)/(1<<20)), workspace.DirOf(e.dir)), "`{person: flow doctor --clear-workspaces}` removes them")
 	}
@@ -72,6 +79,17 @@ func (e *Engine) Doctor(ctx context.Context) ([]Finding, error) {
 		return found, fault.New(fault.Invalid, fault.Unhealthy, found[i].Wording.Hint, "the %s needs attention", found[i].Part)
 	}
 	return found, nil
+}
+
+func (e scope) examineCaller(found *findings) {
+	switch variable := agentVariable(os.Getenv); {
+	case !e.actor.Agent:
+		found.add("caller", "ok", phrase.Of("you are %s, a person", e.actor.Name), "")
+	case variable != "" && DetectActor(os.Getenv) == e.actor:
+		found.add("caller", "ok", phrase.Of("you are the agent %s, because %s is set", e.actor.Name, variable), wayOutForPerson)
+	default:
+		found.add("caller", "ok", phrase.Of("you are the agent %s", e.actor.Name), "")
+	}
 }
 
 func (tx *planTx) examineStore(found *findings) {

@@ -102,20 +102,21 @@ func (tx *planTx) storeCode(draft string, c *finishedCode) error {
 	return err
 }
 
-// diff returns the change, or why it cannot be shown whole.
-func (c *finishedCode) diff(ctx context.Context, repo *git.Repo) (diff, problem string) {
+// diff returns the change, or why it cannot be shown.
+func (c *finishedCode) diff(ctx context.Context, repo *git.Repo) (change panel.Change, problem string) {
 	if c.Problem != "" {
-		return "", c.Problem
+		return change, c.Problem
 	} else if repo == nil {
-		return "", "there is no git repository here"
+		return change, "there is no git repository here"
 	}
-	diff, err := repo.Patch(ctx, c.Base, c.Tree, panel.MaxDiff)
+	change, err := panel.ReadChange(ctx, repo, c.Base, c.Tree)
 	if err != nil {
-		return "", "it is no longer stored"
-	} else if len(diff) > panel.MaxDiff {
-		return "", "the change is larger than the limit of 1 MiB"
+		return panel.Change{}, "it is no longer stored"
+	} else if len(change.Diff) > panel.MaxDiff {
+		return panel.Change{}, "the change is larger than the limit of 1 MiB"
 	}
-	return secrets.Own().Mask(diff), ""
+	change.Diff = secrets.Own().Mask(change.Diff)
+	return change, ""
 }
 
 // showCode gives a review the code that its draft finishes.
@@ -123,9 +124,11 @@ func (tx *planTx) showCode(review *Review, d *draft) {
 	if d.Code == nil || !d.open() {
 		return
 	}
-	diff, problem := d.Code.diff(tx.ctx, tx.codeRepo(d.ID))
-	if review.Code = diff; problem != "" {
+	change, problem := d.Code.diff(tx.ctx, tx.codeRepo(d.ID))
+	if review.Code = change.Diff; problem != "" {
 		review.Notes = append(slices.Clip(review.Notes), "its code cannot be shown: "+problem)
+	} else if change.LeftOut != nil {
+		review.Notes = append(slices.Clip(review.Notes), "generated files are left out of its code: "+change.Names())
 	}
 }
 
@@ -136,7 +139,7 @@ func (tx *planTx) addCode(packet *role.Packet, d *draft, readers []plan.RoleConf
 		return nil
 	}
 	repo := tx.codeRepo(d.ID)
-	diff, problem := c.diff(tx.ctx, repo)
+	change, problem := c.diff(tx.ctx, repo)
 	if problem != "" && tx.plan.Policy().ReviewDone {
 		return fault.New(fault.Invalid, fault.TooLarge, phrase.Of("have git ignore what is generated or downloaded, and run `{flow done %s}` again; or ask a person to review it", c.Step),
 			"the code of draft %s cannot be shown to a role: %s", d.ID, problem)
@@ -149,7 +152,10 @@ func (tx *planTx) addCode(packet *role.Packet, d *draft, readers []plan.RoleConf
 		return err
 	}
 	packet.Task += "\n\n" + panel.FinishTask
-	code := panel.Code{Repo: repo, Tree: c.Tree, Prefix: tx.workPrefix(repo), Deltas: deltas, Diff: diff, Step: tx.plan.Step(c.Step), Said: c.Said}
+	code := panel.Code{Repo: repo, Tree: c.Tree, Prefix: tx.workPrefix(repo), Deltas: deltas, Change: change, Step: tx.plan.Step(c.Step), Said: c.Said}
+	if change.LeftOut != nil {
+		packet.Folder = repo.Top
+	}
 	if c.Log != "" {
 		code.CheckOutput = checks.LogEnds(filepath.Join(tx.records().storePath("logs"), filepath.Base(c.Log)))
 	}

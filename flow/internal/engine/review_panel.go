@@ -61,7 +61,7 @@ func (tx *planTx) mustHaveConfirmedRoles(roles []plan.RoleConfig) error {
 	}
 	b, _ := tx.baseline()
 	changed, err := b.protectedChanges(tx.protectGlobs(policies...))
-	for _, config := range roles {
+	for _, config := range role.WithFallbacks(written, roles...) {
 		if was := confirmed.Role(config.Name); was == nil || *was != config {
 			return unconfirmed("the role " + config.Name)
 		}

@@ -131,3 +131,17 @@ func TestVisitedFollowsTheReflog(t *testing.T) {
 	f.sh("git reflog expire --expire=all --all")
 	f.equal(r.Visited(mark) == nil, true)
 }
+
+func TestABranchIsKnownToBeCheckedOutHoweverRefsAreStored(t *testing.T) {
+	for name, format := range map[string]string{"files": "", "reftable": "--ref-format=reftable"} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			if _, err := f.try("rm -rf .git; git init -q -b main " + format); err != nil {
+				t.Skip("reftable needs git 2.45")
+			}
+			f.sh("git commit -qm one --allow-empty; git branch flow/free; git worktree add -q -b flow/a ../linked")
+			r := f.repo()
+			f.equal([]bool{r.CheckedOut("refs/heads/main"), r.CheckedOut("refs/heads/flow/a"), r.CheckedOut("refs/heads/flow/free")}, []bool{true, true, false})
+		})
+	}
+}

@@ -19,6 +19,9 @@ import (
 const (
 	maxCheckOutput = 12 << 10
 	maxFiles       = 96 << 10
+
+	leftOutTask = `Some changed files are generated or very long, and are only listed. See that each is what this step would be expected to
+produce, and read into one if you can and have a doubt. Reject the change if its own logic is in a file that you could not read.`
 )
 
 // Code is the work on a step, as its reviewers are shown it.
@@ -27,7 +30,7 @@ type Code struct {
 	// Tree is a commit or tree with the work, and Prefix the folder in it where checks run.
 	Tree, Prefix string
 	Deltas       []git.Delta
-	Diff         string
+	Change       Change
 	Step         *plan.Step
 	CheckOutput  string
 	// Said is what its author handed over.
@@ -42,7 +45,13 @@ func (c Code) AddTo(ctx context.Context, packet *role.Packet, readers []plan.Rol
 	}
 	packet.Add("What its author says of the work", plan.HandOver{Summary: c.Said.Summary, Doubts: c.Said.Doubts, FollowUps: c.Said.FollowUps}.Markdown())
 	packet.Add("What the checks printed", output)
-	packet.Add("The change", cmp.Or(c.Diff, "No file is changed."))
+	if c.Change.LeftOut == nil {
+		packet.Add("The change", cmp.Or(c.Change.Diff, "No file is changed."))
+	} else {
+		packet.Task += "\n\n" + leftOutTask
+		packet.Add("Changed files that are not shown", secrets.Own().Mask(c.Change.Summary()))
+		packet.Add("The rest of the change", c.Change.Diff)
+	}
 
 	room, used := maxFiles, brief.Tokens(packet.Data())
 	for _, reader := range readers {
@@ -61,13 +70,17 @@ func (c Code) AddTo(ctx context.Context, packet *role.Packet, readers []plan.Rol
 	return err
 }
 
-// worthReading leaves out new files, which the diff has whole.
+// worthReading leaves out new files, which the diff has whole, and those that the diff leaves out.
 func (c Code) worthReading() (paths []string) {
 	seen := map[string]bool{}
+	for _, p := range c.Change.LeftOut {
+		seen[p.Path] = true
+	}
 	for _, d := range c.Deltas {
-		if seen[d.Path] = true; d.Old.Regular() && d.New.Regular() {
+		if !seen[d.Path] && d.Old.Regular() && d.New.Regular() {
 			paths = append(paths, d.Path)
 		}
+		seen[d.Path] = true
 	}
 	for _, check := range c.Step.Checks {
 		for _, word := range role.Words(check.Run) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/agents"
 	"github.com/flow/flow/flow/internal/shell"
+	"github.com/flow/flow/flow/plan"
 )
 
 // newDriver returns the driver for a preset, or for a role's own command if preset is "".
@@ -57,4 +58,9 @@ func variable(name string) string {
 		return `"%` + name + `%"`
 	}
 	return `"$` + name + `"`
+}
+
+// CannotRead reports whether a role has no way to read a packet's Folder. A role's own command is taken to have one.
+func CannotRead(config plan.RoleConfig) bool {
+	return config.Agent != "" && newDriver(config.Agent).Inspector == nil
 }
