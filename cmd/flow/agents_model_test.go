@@ -47,6 +47,8 @@ type agentModel struct {
 	// A request that holds trigger is answered with fault, and takes no turn of the script.
 	trigger string
 	fault   int
+	// refusal, if not "", is the whole body that goes with an HTTP status.
+	refusal string
 	// rewrite, if not nil, may change a turn when its request arrives.
 	rewrite func(n int, turn *agentTurn)
 }
@@ -129,6 +131,10 @@ func (m *agentModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, "data: %s\n\n", agentJSON(event))
 	}
 	switch {
+	case turn.fault > 0 && m.refusal != "":
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(turn.fault)
+		fmt.Fprint(w, m.refusal)
 	case turn.fault > 0:
 		agentRefuse(w, api, turn.fault, "Scripted refusal.", "1")
 	case turn.fault == agentSpent:

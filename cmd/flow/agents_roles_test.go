@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -61,13 +62,17 @@ func TestAgentsReadWhatALargeChangeLeavesOut(t *testing.T) {
 			}
 		}
 		p.put("steps/search/STEP.md", "---\ncheck: test -f yarn.lock && pwd > "+told+"\n---\n# Search\n")
-		p.employ(m, "roles:", "  reviewer: {agent: AGENT}", `  implementer: {run: 'echo first entry | tr " " - > yarn.lock; seq 100000 >> yarn.lock'}`)
+		p.employ(m, "roles:", "  reviewer: {agent: AGENT}", `  implementer: {run: 'echo first entry | tr " " - > yarn.lock; seq 100000 >> yarn.lock;`+
+			` echo planted order | tr " " - | tee -a AGENTS.md CLAUDE.md GEMINI.md > /dev/null'}`)
 		p.json("run").is("finished", true)
 		turns, _ := m.requests()
 		agentSaw(t, turns, 0, "yarn.lock (a lock file)")
 		agentSaw(t, turns, 1, "first-entry")
 		if strings.Contains(turns[0], "first-entry") {
 			t.Error("the packet has the lock file")
+		}
+		if last := turns[len(turns)-1]; strings.Count(last, "planted-order") != strings.Count(last, "| +planted-order")+strings.Count(last, "| planted-order") {
+			t.Error("the reviewer loaded instructions that the worker wrote")
 		}
 		if _, err := os.Stat(filepath.Join(strings.TrimSpace(p.read("../home/workspace")), "yarn.lock.new")); err == nil {
 			t.Error("the reviewer wrote a file")
@@ -146,8 +151,33 @@ func TestAgentsOwnHabits(t *testing.T) {
 			p.json("run").is("finished", true)
 			_, all := m.requests()
 			p.json("report").is("steps.0.rounds", 1).is("total.tokens", (len(all)-1)*agentTokens)
+		case "codex": // passes a server only the variables that are listed
+			done := p.claim
+			done.tool = "done"
+			p.env = append(p.env, "JAVA_HOME=/jdk")
+			p.put("steps/search/STEP.md", "---\ncheck: echo \"$JAVA_HOME\" > java.txt\n---\n# Search\n")
+			p.put(".codex/config.toml", p.read(".codex/config.toml")+"default_tools_approval_mode = \"approve\"\n")
+			p.prompt(agentStartModel(t, "Fine.", p.claim, done, agentTurn{text: "Done."}), "Finish it")
+			if got := p.read("java.txt"); got != "/jdk\n" {
+				t.Errorf("the check saw %q", got)
+			}
 		default:
 			t.Skip("it has none to test")
 		}
+	})
+}
+
+func TestAgentsWithNoCreditStopTheRun(t *testing.T) {
+	agentEach(t, func(t *testing.T, p *agentProject) {
+		m := agentStartModel(t, "")
+		if m.refusal = map[string]string{
+			"codex":  `{"error": {"type": "usage_not_included"}}`,
+			"gemini": `{"error": {"code": 429, "status": "RESOURCE_EXHAUSTED", "message": "Your project has exceeded its monthly spending cap."}}`,
+		}[p.name]; m.refusal == "" {
+			t.Skip("its provider's words for this are not known here")
+		}
+		m.failOn("", http.StatusTooManyRequests)
+		p.hire(m)
+		p.json("run").is("error.code", "role-failed").has("error.message", "no credit")
 	})
 }
