@@ -2,7 +2,6 @@ package dispatch
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +19,8 @@ type stepCommit struct {
 	code, ofPlan []git.Delta
 	// undoneBy is the commit that took it back, or "".
 	undoneBy string
+	// as is the id that it has for the step.
+	as string
 }
 
 // A gitPast is what the branch's history says of a plan's steps. It goes by the commits' messages, which outlast a rebase.
@@ -72,9 +73,10 @@ func (renames renameLog) presentID(id string, at time.Time) string {
 	return id
 }
 
-// commitsOf returns each landing of a step, newest first.
-func (g *gitPast) commitsOf(ctx context.Context, id string) (commits []stepCommit, err error) {
+// commitsOf returns each landing of a step, newest first. others are those that seem to be of an earlier step with its id.
+func (g *gitPast) commitsOf(ctx context.Context, step *plan.Step) (commits, others []stepCommit, err error) {
 	revertedBy, undoneBy := map[string]string{}, ""
+	ids := append(formerIDs(g.plan, step.ID), step.ID)
 	for _, logged := range g.logged {
 		c := stepCommit{Logged: logged}
 		for prefix, by := range revertedBy { // git may have shortened the id
@@ -87,14 +89,20 @@ func (g *gitPast) commitsOf(ctx context.Context, id string) (commits []stepCommi
 				revertedBy[target] = c.ID
 			}
 		}
-		names := func(then string) bool { return g.presentID(then, c.Time) == id }
-		lands, undoes := slices.ContainsFunc(c.Steps, names), slices.ContainsFunc(c.Undoes, names)
-		if !lands && !undoes {
+		named := slices.Concat(c.Steps, c.Undoes)
+		i := slices.IndexFunc(named, func(then string) bool { return g.presentID(then, c.Time) == step.ID })
+		if i < 0 {
+			i = slices.IndexFunc(named, func(then string) bool { return slices.Contains(ids, then) })
+		}
+		if i < 0 {
 			continue
 		}
-		if err := g.readChanges(ctx, &c); err != nil {
-			return nil, err
-		} else if g.ofAnotherPlan(c) {
+		c.as = named[i]
+		lands, undoes := slices.Contains(c.Steps, c.as), slices.Contains(c.Undoes, c.as)
+		whose, err := g.ownerOf(ctx, &c, step)
+		if err != nil {
+			return nil, nil, err
+		} else if whose == anotherStep {
 			continue
 		}
 		if undoes && !lands && c.undoneBy == "" {
@@ -103,11 +111,13 @@ func (g *gitPast) commitsOf(ctx context.Context, id string) (commits []stepCommi
 		if c.undoneBy == "" {
 			c.undoneBy = undoneBy
 		}
-		if lands {
+		if lands && whose == thisStep {
 			commits = append(commits, c)
+		} else if lands {
+			others = append(others, c)
 		}
 	}
-	return commits, nil
+	return commits, others, nil
 }
 
 func (g *gitPast) readChanges(ctx context.Context, c *stepCommit) error {
@@ -115,22 +125,20 @@ func (g *gitPast) readChanges(ctx context.Context, c *stepCommit) error {
 		return nil
 	}
 	deltas, err := g.Repo.Between(ctx, c.Parent, c.ID)
+	g.divide(c, deltas, g.Repo.Prefix)
+	return err
+}
+
+// divide sorts a commit's changes, for a plan that was in this folder at the time.
+func (g *gitPast) divide(c *stepCommit, deltas []git.Delta, prefix string) {
+	c.code, c.ofPlan = nil, nil
 	for _, d := range deltas {
-		if file, inside := strings.CutPrefix(d.Path, g.Repo.Prefix); inside && engine.IsPlanFile(g.plan, file) {
+		if file, inside := strings.CutPrefix(d.Path, prefix); inside && engine.IsPlanFile(g.plan, file) {
 			c.ofPlan = append(c.ofPlan, d)
 		} else {
 			c.code = append(c.code, d)
 		}
 	}
-	return err
-}
-
-// ofAnotherPlan reports whether a commit is for a step of the same id in another plan of the repository.
-func (g *gitPast) ofAnotherPlan(c stepCommit) bool {
-	return c.ofPlan == nil && slices.ContainsFunc(c.code, func(d git.Delta) bool {
-		id := path.Base(path.Dir(d.Path))
-		return plan.RoleOf(d.Path) == plan.StepFile && (slices.Contains(c.Steps, id) || slices.Contains(c.Undoes, id))
-	})
 }
 
 func standing(commits []stepCommit) []stepCommit {

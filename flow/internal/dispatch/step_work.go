@@ -185,7 +185,7 @@ func (g *gitPast) workOn(ctx context.Context, step *plan.Step) ([]StepCommit, er
 		}
 		found = append(found, StepCommit{c.ID, state, c.undoneBy, branch, files, c.Parent, c.ofPlan})
 	}
-	landed, err := g.commitsOf(ctx, step.ID)
+	landed, _, err := g.commitsOf(ctx, step)
 	if err != nil {
 		return found, err
 	}

@@ -67,7 +67,7 @@ func (g *gitPast) undoOnce(ctx context.Context, e *engine.Engine, id, reason str
 	if err != nil {
 		return nil, err
 	}
-	all, err := g.commitsOf(ctx, step.ID)
+	all, others, err := g.commitsOf(ctx, step)
 	if err != nil {
 		return nil, err
 	}
@@ -112,6 +112,9 @@ func (g *gitPast) undoOnce(ctx context.Context, e *engine.Engine, id, reason str
 			out.Notes = append(out.Notes, "its finish, which waited as draft "+pending+", is discarded")
 		}
 	}
+	for _, c := range standing(others) {
+		out.Notes = append(out.Notes, fmt.Sprintf("the code of commit %s (%s) stays, since it seems to be of an earlier step called %s", shortCommit(c.ID), words.Summary(c.Subject), c.as))
+	}
 	out.Notes = append(out.Notes, g.notesOnUndo(ctx, step, out)...)
 	return out, nil
 }
@@ -133,7 +136,7 @@ func (g *gitPast) mustNeedNoCommit(ctx context.Context, e *engine.Engine, step *
 	}
 	why := phrase.Of("flow did not commit its work")
 	if byRun {
-		why = phrase.Of("no commit of this branch says `Flow-Step: %s` and is still in force", step.ID)
+		why = phrase.Of("no commit of this branch that says `Flow-Step: %s` is for this step and still in force", step.ID)
 	}
 	if c := g.commitOfFinish(ctx, step); c.ID != "" {
 		why = phrase.Of("%s; its finish came with commit %s", why, shortCommit(c.ID))
@@ -179,7 +182,9 @@ func (g *gitPast) mustBeAlone(ctx context.Context, step *plan.Step, c stepCommit
 	}
 	var others []string
 	for _, then := range c.Steps {
-		others = append(others, g.presentID(then, c.Time))
+		if then != c.as {
+			others = append(others, g.presentID(then, c.Time))
+		}
 	}
 	// A fixup keeps only the first commit's message.
 	changes, err := g.Changes(ctx, slices.DeleteFunc(slices.Clone(c.ofPlan), func(d git.Delta) bool { return plan.RoleOf(strings.TrimPrefix(d.Path, g.Repo.Prefix)) != plan.StepFile }))

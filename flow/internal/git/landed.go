@@ -39,6 +39,12 @@ func (r *Repo) CommitsTouching(ctx context.Context, base, tip string, paths []st
 	return r.log(ctx, withPaths([]string{"--no-merges", tip, "^" + base}, paths[:min(len(paths), maxPathspecs)]...)...)
 }
 
+// CreatedSince reports whether a commit of HEAD that base lacks, on any side of a merge, created this file.
+func (r *Repo) CreatedSince(ctx context.Context, base, path string) (bool, error) {
+	out, err := r.output(ctx, withPaths([]string{"log", "--format=%H", "--no-patch", "--no-show-signature", "--no-follow", "--no-renames", "--no-merges", "--full-history", "--diff-filter=A", r.Head, "^" + base}, path)...)
+	return strings.TrimSpace(out) != "", err
+}
+
 // CommitThatAdded returns the newest commit of HEAD that added a text to a file, following renames. Its ID is "" if git finds none.
 func (r *Repo) CommitThatAdded(ctx context.Context, text, path string) Logged {
 	out, _ := r.output(ctx, withPaths([]string{"log", "--max-count=1", "--format=%H %P", "--no-patch", "--no-show-signature", "--follow", "-S" + text, r.Head}, path)...)
