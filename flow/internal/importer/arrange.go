@@ -112,14 +112,18 @@ func (a *arranger) add(b *block, twin *task) {
 
 // nest gives each task its parent: task 2 for 2.1, and otherwise the one that it is inside.
 func (a *arranger) nest() (tasks []*task) {
-	// A row that only a table has keeps its place among the rows that have sections.
-	var next *block
+	// A row or a section that an earlier summary leaves out keeps its place among its neighbours.
+	type list struct {
+		*table
+		parent *block
+	}
+	next := map[list]*task{}
 	for _, b := range slices.Backward(a.blocks) {
-		if k := a.taken[b]; k != nil && b.kind == rowBlock {
-			if k.block == b && next != nil && a.tables[next] == a.tables[b] {
-				k.order = min(k.order, a.taken[next].order)
+		if k, in := a.taken[b], (list{a.tables[b], b.parent}); k != nil && !b.isItem() {
+			if k.block == b && k.order == b.start && next[in] != nil {
+				k.order = min(k.order, next[in].order)
 			}
-			next = b
+			next[in] = k
 		}
 	}
 	slices.SortStableFunc(a.all, func(x, y *task) int {

@@ -17,7 +17,8 @@ var (
 	// A field is a line such as "- **Status**: done", or one of several that bars set apart.
 	statusField   = pattern(`(?im)(?:^[-*+> ]*|\| *[*_]*)(?:status|状态)[*_]*[ ]*[:：][*_ ]*([^|\n]+)`)
 	labelsField   = pattern(`(?im)^[-*+ ]*(?:labels?|tags|标签)[*_]*[ ]*[:：][*_ ]*([^|\n]+)`)
-	commandField  = pattern("(?im)^[-*+ ]*(?:check|verify|verification|test|run|验证|检查)[*_]*[ ]*[:：][*_ ]*`([^`\n]+)`[.。]?[ ]*$")
+	commandField  = pattern("(?im)^[-*+ ]*(check|verify|verification|test|run|验证|检查)[*_]*[ ]*[:：][*_ ]*`([^`\n]+)`[.。]?[ ]*$")
+	fileName      = pattern(`^\.?[^\s./]\S*(?:\.\w+(?::\S+)?|/)$`)
 	priorityField = pattern("(?im)(?:^[-*+ ]*|[|(] *[*_]*)(?:priority|prio|优先级)[*_]*[ ]*[:：][^\\p{L}\n]*(" + priorityWords + `)\b`)
 	priorityHead  = pattern(`(?i)^\W*(?:(p[0-4])\b(?:\W*$|\W+(?:` + priorityWords + `|must|should|nice))|(` + priorityWords + `)[ -]priority)`)
 	priorityLabel = pattern(`(?i)^(?:(?:priority|prio)\W+(` + priorityWords + `)|(p[0-4])(?:\W.*)?|(` + priorityWords + `)\W+priority)$`)
@@ -63,7 +64,10 @@ func (p *page) finish(k *task) {
 	}
 	var commands []string
 	for _, m := range commandField().FindAllStringSubmatch(visible, -1) {
-		commands = append(commands, m[1])
+		// "Test: tests/a.py" names a file to write. A script is a command if the line says to run it.
+		if !fileName().MatchString(m[2]) || strings.HasSuffix(m[2], ".sh") && !strings.EqualFold(m[1], "test") {
+			commands = append(commands, m[2])
+		}
 	}
 	s.check(commands)
 }
@@ -82,7 +86,9 @@ func (p *page) readStatus(k *task, inner []markdown.Box) {
 	for _, twin := range k.twins {
 		other := &Step{ID: s.ID, Status: plan.Todo, at: Place{p.name, twin.line}}
 		switch _, known, _ := readStatus(twin.label.status); {
-		case !p.state(other, twin, twin.label.status), !known && !strings.ContainsFunc(twin.label.status, unicode.IsLetter): // as when a date has slipped into the column
+		case !known && !twin.box && !strings.ContainsFunc(twin.label.status, unicode.IsLetter): // as when a date has slipped into the column
+			p.note(statusChanged, other.at, "%s is listed here with the status %q, which flow does not know, and ignores", s.ID, words.Summary(twin.label.status))
+		case !p.state(other, twin, twin.label.status):
 		case !s.stated:
 			s.Status, s.stated = other.Status, true
 		case (other.Status == plan.MarkedDone) != (s.Status == plan.MarkedDone):
@@ -96,8 +102,16 @@ func (p *page) readStatus(k *task, inner []markdown.Box) {
 		_, isColumn, _ := statusWord(h.head)
 		return h.isHeading() && h != p.heading && (h.label.status != "" || isColumn && h.head != "")
 	})
+	givenUp := b.inside(func(h *block) bool { return h.isHeading() && h != p.heading && givenUpHead().MatchString(h.head) })
+	full, ticked := progressOf(k, open)
 	switch {
+	case givenUp != nil && s.Status == plan.Todo:
+		s.Status = plan.MarkedDropped
+		p.note(guessed, s.at, "%s is taken as dropped, since it is under %q", s.ID, words.Summary(givenUp.head))
 	case s.stated:
+	case full && ticked && len(k.parts) == 0:
+		s.Status = plan.MarkedDone
+		p.note(guessed, s.at, "%s is taken as done, since it says 100%% and all that it marks is ticked", s.ID)
 	case len(inner) > 0 && !open && len(k.parts) == 0:
 		s.Status = plan.MarkedDone
 		p.note(guessed, s.at, "%s is taken as done, since all its boxes are ticked", s.ID)
@@ -117,12 +131,23 @@ func (p *page) readStatus(k *task, inner []markdown.Box) {
 			p.note(statusChanged, s.at, "%s is under %q, which is not plainly done, so it is todo", s.ID, words.Summary(section.head))
 		}
 	}
+	// Either sign alone may be an aim: "Coverage (100%)", or criteria listed with ticks.
+	if s.Status == plan.Todo && !s.stated && len(k.parts) == 0 && (full || ticked) {
+		p.note(statusChanged, s.at, "%s has %s, but is not plainly done, so it is todo", s.ID, map[bool]string{true: "100% in its title", false: "ticks in its list"}[full])
+	}
 	if s.Status == plan.MarkedDropped && strings.HasPrefix(b.head, "~~") {
 		p.note(guessed, s.at, "%s is struck through, so it is dropped", s.ID)
 	}
 	if s.Status == plan.MarkedDone && open {
 		p.note(statusChanged, s.at, "%s is done, although one of its boxes is open", s.ID)
 	}
+}
+
+// progressOf reports whether a task's title says 100%, and whether it lists items with a tick and none with another sign.
+func progressOf(k *task, openBox bool) (full, ticked bool) {
+	signs := itemSign().FindAllStringSubmatch(hidden().ReplaceAllString(k.text, ""), -1)
+	ticked = signs != nil && !openBox && !slices.ContainsFunc(signs, func(m []string) bool { return !strings.Contains(doneSigns, m[1]) })
+	return strings.Contains(progressMark().FindString(k.title), "100"), ticked
 }
 
 // state gives s the status that a block's box or words state, and reports whether they state one.

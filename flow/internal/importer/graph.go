@@ -32,6 +32,8 @@ type Graph struct {
 	// record is what this import leaves for the next, and again is set if the plan had some of the source before.
 	record Record
 	again  bool
+	// list is as in Record.
+	list string
 }
 
 // A Step is a task, a node or a step of an export.

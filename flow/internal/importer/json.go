@@ -55,6 +55,9 @@ func (r *reader) json(name, text string) error {
 				beads = append(beads, bead{t, v})
 			}
 			return r.beads(name, beads)
+		} else if storiesOf(root) == "" && issues[0].Get("number") == nil {
+			return fail(t.at(issues[0]), `ralph's stories need "passes", true or false; for GitHub, have `+"`gh issue list`"+` give the fields number,title,body,state,stateReason,labels`,
+				`this has no "passes" and no "number", so flow knows it neither as one of ralph's stories nor as an issue`)
 		} else if storiesOf(root) == "" {
 			r.github(t, issues)
 			return t.err

@@ -24,6 +24,9 @@ func storiesOf(root *markdown.Value) string {
 // ralph reads prd.json. Its loop takes one story at a time, and a story's priority is its place in that order.
 func (r *reader) ralph(t *tree, root *markdown.Value, key string) {
 	r.Format, r.title = "ralph", inline(cmp.Or(scalar(root.Get("project")), scalar(root.Get("name")), "Stories"))
+	if branch := scalar(root.Get("branchName")); branch != "" { // ralph too takes another branch for the next feature
+		r.list = sum(branch)
+	}
 	ranks, stated := map[*Step]float64{}, false
 	for i, v := range t.objects(root, key) {
 		s, read := r.record(t, v, cmp.Or(t.text(v, "id"), strconv.Itoa(i+1)), "description", "notes")

@@ -23,7 +23,7 @@ const (
 func Shapes() []string { return []string{boxes, numbers, headings, rows, bullets} }
 
 var (
-	tasksHead     = pattern(`(?i)^(?:(?:implementation|next|action|open) )?(?:tasks?|steps|to-? ?dos?|plan|items|task list|task queue|backlog|任务|任务列表|步骤|实施步骤|计划|待办)$`)
+	tasksHead     = pattern(`(?i)^(?:(?:implementation|next|action|open) )?(?:tasks?|steps|to-? ?dos?|plan|items|task list|task queue|backlog|now|soon|later|someday|today|this week|upcoming|任务|任务列表|步骤|实施步骤|计划|待办)$`)
 	proseHead     = pattern(`(?i)^(?:overview|summary|introduction|background|context|goals?|non-goals|notes?|risks?|references?|dependencies|open questions|table of contents|contents|概述|背景|目标|备注)$`)
 	checklistHead = pattern(`(?i)checklist|definition of done|(?:success|acceptance|exit|completion) criteria|task completeness|^(?:final )?(?:verification|validation)$|验收标准|检查清单`)
 )

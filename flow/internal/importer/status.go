@@ -23,8 +23,11 @@ var (
 	noFailures  = pattern(`(?i)\b(?:0|no|zero) (?:tests? )?(?:fail|error|open|blocker)\w*`)
 	reservation = pattern(`(?i)[?？%❌⚠]|n't|部分|未|待|但|\b(?:but|not|except|only|until|unless|if|so far|for now|almost|mostly|nearly|half|some|still|open|todo|to do|tbd|wip|left|later|next|draft|placeholder|to follow|follow-?ups?|` +
 		`(?:part|pend|await|wait|need|remain|fail|block|broke|miss|revert|reopen|rework|redo|defer|stub|incomplet|untest|unverif|unmerg|unconfirm)\w*|in (?:progress|review))\b`)
-	openBox   = pattern(`\[[\s\p{Zs}_-]*\]`)
-	plainDone = pattern(`^` + doneTrim + `\p{L}*` + doneTrim + `$`)
+	progressMark = pattern(`(?i)[(\[]\d+ ?%(?: complete| done)?[)\]]`)
+	itemSign     = pattern(`(?m)^[ \t]*(?:(?:[-*+]|\d+[.)]) +)?([\p{So}])`)
+	givenUpHead  = pattern(`(?i)^[^\p{L}]*(?:cancell?ed|dropped|abandoned|rejected|skipped|obsolete|won['’]?t (?:do|fix)|will not do|not (?:doing|planned)|out of scope|已取消)(?: (?:tasks|items|ideas|features))?[^\p{L}]*(?:$|[(/].*)`)
+	openBox      = pattern(`\[[\s\p{Zs}_-]*\]`)
+	plainDone    = pattern(`^` + doneTrim + `\p{L}*` + doneTrim + `$`)
 )
 
 const doneTrim = "[\\s\\p{Zs}*_`()（）\\[\\],，;；:：.。!！—–\\x{FE0F}" + doneSigns + "-]*"

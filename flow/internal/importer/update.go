@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +22,8 @@ type Record struct {
 	Tasks    string `json:"tasks,omitempty"`
 	Tag      string `json:"tag,omitempty"`
 	Commands bool   `json:"commands,omitempty"`
+	// List is a digest of what the source calls its list, for a file that holds one list after another.
+	List string `json:"list,omitempty"`
 	// Steps and Requirements are by their ids in the plan.
 	Steps        map[string]trace `json:"steps,omitempty"`
 	Requirements map[string]trace `json:"requirements,omitempty"`
@@ -30,7 +33,7 @@ type Record struct {
 type trace string
 
 func traceOf(name, title string) trace {
-	return trace(words.ShortSum(fold(name)) + " " + words.ShortSum(bare(title)) + " ")
+	return trace(words.ShortSum(fold(name)) + " " + words.ShortSum(bare(progressMark().ReplaceAllString(title, ""))) + " ")
 }
 
 func (t trace) word(i int) string { return append(strings.Split(string(t), " "), "", "")[i] }
@@ -60,7 +63,7 @@ func (r Record) follows(old Record) bool {
 // After returns r with what the last import of its source wrote.
 func (r Record) After(records []Record) Record {
 	if i := slices.IndexFunc(records, r.follows); i >= 0 {
-		r.Steps, r.Requirements = records[i].Steps, records[i].Requirements
+		r.List, r.Steps, r.Requirements = records[i].List, records[i].Steps, records[i].Requirements
 	}
 	return r
 }
@@ -81,19 +84,17 @@ func (g *Graph) withRecord(workflow []byte) []byte {
 	return doc.Append(line + "\n")
 }
 
-// match returns the id in the plan that each thing of the source had before, or "". A title counts for more
-// than an id, since putting a task into a numbered list gives the later ones new ids.
-func match(now []trace, before map[string]trace) []string {
+// A traceKey is what two traces of one thing have in common.
+type traceKey func(trace) string
+
+func (t trace) id() string    { return t.word(0) }
+func (t trace) title() string { return t.word(1) }
+func (t trace) both() string  { return t.id() + t.title() }
+
+// match returns the id in the plan that each thing of the source had before, or "". It tries the keys in turn.
+func match(now []trace, before map[string]trace, keys ...traceKey) []string {
 	ids, used := make([]string, len(now)), map[string]bool{}
-	for pass, key := range []func(trace) string{
-		func(t trace) string { return t.word(0) + t.word(1) },
-		func(t trace) string { return t.word(1) },
-		func(t trace) string { return t.word(0) },
-	} {
-		// If most titles are new, the file was written anew, and its ids mean other things.
-		if pass == 2 && 2*len(used) < min(len(now), len(before)) {
-			break
-		}
+	for _, key := range keys {
 		free := map[string][]string{}
 		for id, t := range before {
 			if !used[id] {
@@ -125,7 +126,7 @@ func (g *Graph) recognise(opts Options) {
 	for _, s := range g.Steps {
 		traces = append(traces, traceOf(s.ID, s.title))
 	}
-	ids, gone, recorded := match(traces, opts.Record.Steps), map[*Step]bool{}, g.again
+	ids, gone, recorded := g.matchSteps(traces, opts.Record), map[*Step]bool{}, g.again
 	for i, s := range g.Steps {
 		here := opts.Into.Step(s.ID)
 		switch was := s.ID; {
@@ -151,6 +152,25 @@ func (g *Graph) recognise(opts Options) {
 	g.leaveOut(gone, opts.Into)
 }
 
+// matchSteps knows a task by its title, since lists are renumbered and their numbers used again. Only a tracker's ids last.
+func (g *Graph) matchSteps(now []trace, old Record) []string {
+	ids := match(now, old.Steps, trace.both, trace.title)
+	known := len(only(ids, func(id string) bool { return id != "" }))
+	switch g.record.List = g.list; {
+	case old.List != "" && old.List != g.list && known < len(only(slices.Collect(maps.Values(old.Steps)), func(t trace) bool { return t != retired })):
+		for id := range old.Steps {
+			g.record.Steps[id] = retired
+		}
+		return make([]string, len(now))
+	case (g.Format == "github" || g.Format == "beads") && 2*known >= min(len(now), len(old.Steps)): // or else they are another project's
+		return match(now, old.Steps, trace.id)
+	}
+	return ids
+}
+
+// retired is the trace of a step of an earlier list. It matches nothing, and keeps the id from being used again.
+const retired trace = "-"
+
 // noteLost reports what the plan has from the last import, and the source no longer has.
 func (g *Graph) noteLost(opts Options, found []string) {
 	var lost []string
@@ -159,7 +179,7 @@ func (g *Graph) noteLost(opts Options, found []string) {
 		still[id] = true
 	}
 	for _, s := range opts.Into.Steps {
-		if opts.Record.Steps[s.ID] != "" && !still[s.ID] {
+		if t := opts.Record.Steps[s.ID]; t != "" && t != retired && !still[s.ID] {
 			lost = append(lost, s.ID)
 		}
 	}
@@ -169,7 +189,14 @@ func (g *Graph) noteLost(opts Options, found []string) {
 		}
 	}
 	if lost != nil {
-		g.note(keptHere, Place{File: g.Main}, "the source no longer has these, which stay in the plan: %s", words.List(lost))
+		g.note(keptHere, Place{File: g.Main}, "the source no longer has these, which stay in the plan: %s; remove any that it has only reworded", words.List(lost))
+		// In a list that was rewritten, a familiar title may be new work.
+		if open := only(g.Steps, func(s *Step) bool {
+			here := opts.Into.Step(s.ID)
+			return s.Updated && !s.Group && s.Status == plan.Todo && here != nil && here.Status == plan.MarkedDone && here.Proof != nil
+		}); len(open) > 0 {
+			g.note(keptHere, open[0].at, "these steps are open in the source, and stay done here; reopen any that is new work: %s", listSteps(open))
+		}
 	}
 }
 
@@ -246,7 +273,16 @@ func (g *Graph) numberRequirements(opts Options) {
 		traces = append(traces, traceOf(q.Name, cmp.Or(q.title, q.text)))
 	}
 	gone := map[*Requirement]bool{}
-	for i, id := range match(traces, opts.Record.Requirements) {
+	ids := match(traces, opts.Record.Requirements, trace.both, trace.title)
+	// A new wording under an old id rewords a requirement that the plan still has, unless most of them are new.
+	if 2*len(only(ids, func(id string) bool { return id != "" })) >= min(len(traces), len(opts.Record.Requirements)) {
+		for i, id := range match(traces, opts.Record.Requirements, trace.both, trace.title, trace.id) {
+			if exists[id] {
+				ids[i] = id
+			}
+		}
+	}
+	for i, id := range ids {
 		q := g.Requirements[i]
 		if q.ID, gone[q] = id, id != "" && !exists[id]; id == "" {
 			last++
