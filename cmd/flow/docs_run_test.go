@@ -35,6 +35,9 @@ func docScenes() map[string]string {
 		"flow say":                      "flow say 'Make it pop' && flow say 'Just joking'",
 		"flow add search":               "flow rename search find && git add . && git commit -qm rename",
 		"flow review d4k2m9q7x --reply": "touch doubts; flow add feed --as builder; flow review $(flow drafts | tail -n 1 | cut -d ' ' -f 1) --run --as builder; true",
+		"flow report --since last":      "flow run",
+		"flow log   ":                   "flow add feed",
+		"flow confirm --dry-run":        "echo '- R9: More.' >>GOAL.md && sed -i.bak 's/^check: .*/check: \"true\"/' steps/search/STEP.md",
 		"flow review R1":                "flow run",
 		"flow claim":                    "flow tick search 2",
 	}

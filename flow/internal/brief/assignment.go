@@ -40,6 +40,7 @@ Do the step that the brief below describes, and no other. You are in a git repos
 - Never weaken a check, a test or the plan in order to pass. Such a change is not merged.
 - ` + "`flow note TEXT --kind decision` records what later workers should know, and `flow add` or `flow propose` suggests a change to the plan." + `
 - If you meet a bug outside this step, leave it and file it: ` + "`flow add ID --title TEXT --text TEXT --label bug`" + `. It waits for review, and does not hold you up.
+- The plan's files in your repository may be behind the brief: flow's commands write the real plan, and a box that the brief shows ticked stays so.
 - If only a person can settle something, run ` + "`flow ask TEXT --step ID`" + ` and end your turn.
 - $FLOW_INPUTS names a JSON file with the outputs of the steps that this one needs.
 - Put screenshots, or other files that show a person the result, in the folder that $FLOW_EVIDENCE names.

@@ -66,7 +66,7 @@ func (c Code) AddTo(ctx context.Context, packet *role.Packet, readers []plan.Rol
 	if tooLarge != nil {
 		b.WriteString("(There is no room for " + words.List(tooLarge) + ".)")
 	}
-	packet.Add("The changed files, and those that a check names, in full", secrets.Own().Mask(b.String()))
+	packet.Add("The edited files, and those that a check names, in full; new files are whole in the change above", secrets.Own().Mask(b.String()))
 	return err
 }
 
