@@ -4,7 +4,6 @@ package main
 
 import (
 	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -13,14 +12,14 @@ import (
 // agentEachACP runs a test with the programs that speak the Agent Client Protocol, and gives it a role for each.
 // The project is not set up for them, so flow's server can reach them only through the protocol.
 func agentEachACP(t *testing.T, test func(t *testing.T, p *agentProject, role string)) {
-	commands := map[string]string{"gemini": "gemini --acp --skip-trust, model: gemini-2.5-flash", "opencode": "opencode acp, model: scripted/model"}
+	commands := map[string]string{"gemini": "gemini --acp --skip-trust, model: gemini-2.5-flash", "opencode": "opencode acp, model: scripted/model", "copilot": "copilot --acp"}
 	agentEach(t, func(t *testing.T, p *agentProject) {
 		if commands[p.name] == "" {
 			t.Skip("it needs an adapter")
 		}
 		p.run("flow", "setup", p.name, "--undo")
 		test(t, p, "{agent: acp, run: "+commands[p.name]+"}")
-	})
+	}, agentCopilot())
 }
 
 // staff commits a plan with a goal and no steps, in which every role is the given one.
@@ -67,11 +66,10 @@ func TestAgentsTakeEveryRoleOverACP(t *testing.T) {
 		if progress := p.read("PROGRESS.md"); strings.Count(progress, "agent implementer") != 2 || strings.Count(progress, "> Noted") != 2 {
 			t.Errorf("the plan should have both notes, under the role's name:\n%s", progress)
 		}
-		counted := len(turns)
-		if p.name == "opencode" { // it tells only of the last request in each role's turn
-			counted = 5
+		// OpenCode tells only of the last request in each role's turn. Copilot CLI makes an estimate of its own.
+		if counted, exact := map[string]int{"gemini": len(turns), "opencode": 5}[p.name]; exact {
+			p.json("report").is("total.tokens", counted*agentTokens)
 		}
-		p.json("report").is("total.tokens", counted*agentTokens)
 	})
 }
 
@@ -88,12 +86,11 @@ func TestAgentsOverACPAreTriedAgainAfterARateLimit(t *testing.T) {
 
 func TestAgentsOverACPStopTheRunAtARefusedKey(t *testing.T) {
 	agentEachACP(t, func(t *testing.T, p *agentProject, role string) {
+		m := agentStartModel(t, "")
+		m.failOn("", http.StatusUnauthorized)
 		// OpenCode passes on no status, so this refusal has the words that Anthropic's has.
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			http.Error(w, `{"type": "error", "error": {"type": "authentication_error", "message": "invalid x-api-key"}}`, http.StatusUnauthorized)
-		}))
-		defer server.Close()
-		p.staff(&agentModel{Server: server}, role)
+		m.refusal = `{"type": "error", "error": {"type": "authentication_error", "message": "invalid x-api-key"}}`
+		p.staff(m, role)
 		p.json("run").is("error.code", "role-failed").has("error.message", "its key was refused")
 	})
 }

@@ -85,7 +85,8 @@ func (m *agentModel) next(body string) (agentTurn, string) {
 	}
 	_ = json.Unmarshal([]byte(body), &request) // then it offers no tools
 	offersTools := len(request.Tools) > 1 || len(request.Tools) == 1 && len(request.Tools[0].FunctionDeclarations) > 0
-	summarises := strings.Contains(body, "CONTEXT CHECKPOINT COMPACTION") || strings.Contains(body, "create a detailed summary of the conversation")
+	summarises := strings.Contains(body, "CONTEXT CHECKPOINT COMPACTION") || strings.Contains(body, "acting as a compaction engine") ||
+		strings.Contains(body, "create a detailed summary of the conversation")
 	if offersTools && !summarises {
 		if m.turns = append(m.turns, body); len(m.turns) <= len(m.script) {
 			turn = m.script[len(m.turns)-1]
@@ -111,7 +112,7 @@ func (m *agentModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	api := r.URL.Path[strings.LastIndexAny(r.URL.Path, "/:")+1:]
-	if !slices.Contains([]string{"messages", "responses", "streamGenerateContent", "generateContent"}, api) {
+	if !slices.Contains([]string{"messages", "responses", "completions", "streamGenerateContent", "generateContent"}, api) {
 		http.NotFound(w, r)
 		return
 	}
@@ -145,6 +146,9 @@ func (m *agentModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		agentAnthropic(send, turn, id)
 	case api == "responses":
 		agentOpenAI(send, turn, id)
+	case api == "completions":
+		agentChat(send, turn, id)
+		fmt.Fprint(w, "data: [DONE]\n\n")
 	case api == "streamGenerateContent":
 		send("", agentGoogle(turn))
 	default:

@@ -23,6 +23,8 @@ type agentProgram struct {
 	shell       func(command string) agentTurn
 	// full is a number of tokens at which it compacts.
 	full int
+	// optional is for one that is skipped if it is not installed.
+	optional bool
 }
 
 func agentPrograms() []agentProgram {
@@ -110,13 +112,16 @@ projects.%q.trust_level = "trusted"
 }
 
 // agentEach runs a test with each program, in a project that has been set up for it.
-func agentEach(t *testing.T, test func(*testing.T, *agentProject)) {
+func agentEach(t *testing.T, test func(*testing.T, *agentProject), more ...agentProgram) {
 	programs := os.Getenv("FLOW_TEST_AGENTS")
 	if programs == "" {
 		t.Skip("FLOW_TEST_AGENTS does not name the folder with claude, codex, gemini and opencode")
 	}
-	for _, program := range agentPrograms() {
+	for _, program := range append(append(agentPrograms(), agentDSH()), more...) {
 		t.Run(program.name, func(t *testing.T) {
+			if _, err := os.Stat(filepath.Join(programs, program.name)); err != nil && program.optional {
+				t.Skip("it is not installed")
+			}
 			root, err := filepath.EvalSymlinks(t.TempDir())
 			if err != nil {
 				t.Fatal(err)

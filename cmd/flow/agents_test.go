@@ -105,7 +105,7 @@ func TestAgentsWorkThroughFlow(t *testing.T) {
 		if out := p.run("flow", "setup", p.name); !strings.Contains(out, "nothing to change") {
 			t.Errorf("the agent changed its set-up:\n%s", out)
 		}
-	})
+	}, agentCopilot())
 }
 
 func TestAgentsGetTheBriefAgainAfterCompaction(t *testing.T) {

@@ -49,7 +49,7 @@ func TestLSPCompletesHalfTypedFrontMatter(t *testing.T) {
 		{lspSearch, "---\nneeds: []\n---\nneeds: ‸", "", ""},
 		{"GOAL.md", "---\n‸\n---\n", "", ""},
 		{rules, "---\nroles: {critic: x}\nreview:\n  by: [‸]\n---\n", "critic|person", ""},
-		{rules, "---\nroles:\n  critic:\n    agent: ‸\n", "claude|codex|gemini|opencode|acp", ""},
+		{rules, "---\nroles:\n  critic:\n    agent: ‸\n", "claude|codex|gemini|opencode|dsh|acp", ""},
 		{rules, "---\nroles:\n  a: {advisory: ‸", "true|false", ""},
 		{rules, "---\nbudget:\n  step: {usd: 5}\n  run:\n    ‸\n", "time|tokens|usd", ""},
 	} {

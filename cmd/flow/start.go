@@ -45,7 +45,7 @@ Nothing is lost if you stop: "flow start" with no text carries on.`,
 		}),
 	})
 	cmd.Flags().StringVar(&agent, "agent", "", "the coding agent's `name`, for the roles that the plan lacks (default: the first that is installed)")
-	completeFlag(cmd, "agent", cobra.FixedCompletions(setup.Agents(), cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(cmd, "agent", cobra.FixedCompletions(setup.Presets(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 

@@ -3,6 +3,7 @@ package agents
 import (
 	"encoding/json"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/coder/acp-go-sdk"
@@ -53,6 +54,9 @@ type acpClient struct {
 	tools   map[acp.ToolCallId]acpTool
 	refused bool
 	outcome Report
+	// Copilot CLI gives its own notices and errors as if its model had said them, and then ends the turn as usual.
+	isCopilot bool
+	complaint string
 }
 
 type acpTool struct {
@@ -107,8 +111,11 @@ func (c *acpClient) update(e acpEvent, r *Report) {
 	u, ours := e.Params.Update, e.Params.SessionID == c.session // a subagent can have a session of its own
 	switch u.SessionUpdate {
 	case "agent_message_chunk":
-		if !ours {
+		if !ours || c.isCopilot && strings.HasPrefix(u.Content.Text, "Info: ") {
 			return
+		}
+		if c.complaint = ""; c.isCopilot && strings.HasPrefix(u.Content.Text, "Error: ") {
+			c.complaint = u.Content.Text
 		}
 		if u.MessageID != c.message || u.Meta.Reset {
 			c.said, c.message = nil, u.MessageID
@@ -116,7 +123,7 @@ func (c *acpClient) update(e acpEvent, r *Report) {
 		c.said.Add([]byte(u.Content.Text))
 	case "tool_call", "tool_call_update":
 		if ours && u.SessionUpdate == "tool_call" {
-			c.said = nil
+			c.said, c.complaint = nil, ""
 		}
 		tool := c.noteTool(u.ToolCallID, u.Kind, u.Title)
 		if c.turn.ReadOnly && u.Status == acp.ToolCallStatusCompleted && tool.changes() && !tool.refused {

@@ -48,8 +48,8 @@ func (c *acpClient) converse(ctx context.Context, conn *acp.Connection) (r Repor
 	}
 	r.Began = true
 	answer, refused, err := c.prompt(ctx, conn, session, c.turn.Prompt, &r)
-	if refused { // some agents end their turn at a refusal
-		answer, _, err = c.prompt(ctx, conn, session, "You may only read and search. Go on without that tool, and answer as you were asked.", &r)
+	for again := 0; refused && again < 3; again++ { // Copilot CLI ends its turn at a refusal
+		answer, refused, err = c.prompt(ctx, conn, session, "You may only read and search. Go on without that tool, and answer as you were asked.", &r)
 	}
 	if err != nil {
 		r.Problem = acpProblem(err)
@@ -62,7 +62,7 @@ func (c *acpClient) converse(ctx context.Context, conn *acp.Connection) (r Repor
 // prompt also reports whether the turn ended with no answer after a tool was refused.
 func (c *acpClient) prompt(ctx context.Context, conn *acp.Connection, session acp.SessionId, text string, r *Report) (_ acp.StopReason, refused bool, _ error) {
 	c.mu.Lock()
-	c.session, c.said = session, nil
+	c.session, c.said, c.refused = session, nil, false
 	c.mu.Unlock()
 	// The SDK's own type drops a usage that lacks any of its parts.
 	type response struct {
@@ -71,11 +71,19 @@ func (c *acpClient) prompt(ctx context.Context, conn *acp.Connection, session ac
 	}
 	answer, err := acp.SendRequest[response](conn, ctx, acp.AgentMethodSessionPrompt, acp.PromptRequest{SessionId: session, Prompt: []acp.ContentBlock{acp.TextBlock(text)}})
 	if answer.Usage.TotalTokens > 0 {
-		r.Usage.Raise(Usage{Tokens: new(answer.Usage.TotalTokens + *cmp.Or(r.Usage.Tokens, new(int64)))})
+		r.Usage.Raise(Usage{Tokens: &answer.Usage.TotalTokens}) // it may be the whole session's, so it is not added up
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if err == nil && c.complaint != "" {
+		err = &acp.RequestError{Message: c.complaint}
+	}
 	return answer.StopReason, err == nil && c.refused && len(c.said) == 0, err
+}
+
+type acpGreeting struct {
+	ProtocolVersion int
+	AgentInfo       struct{ Name string }
 }
 
 // begin opens a session, and sets its model and mode.
@@ -83,7 +91,7 @@ func (c *acpClient) begin(ctx context.Context, conn *acp.Connection) (acp.Sessio
 	greeting, cancel := context.WithTimeout(ctx, acpGreetingTime)
 	defer cancel()
 	// flow offers no files or terminals: what the agent does, it does itself, inside the sandbox.
-	agent, err := acp.SendRequest[struct{ ProtocolVersion int }](conn, greeting, acp.AgentMethodInitialize, acp.InitializeRequest{ProtocolVersion: acp.ProtocolVersionNumber})
+	agent, err := acp.SendRequest[acpGreeting](conn, greeting, acp.AgentMethodInitialize, acp.InitializeRequest{ProtocolVersion: acp.ProtocolVersionNumber})
 	switch {
 	case errors.Is(greeting.Err(), context.DeadlineExceeded):
 		return "", fmt.Errorf("it gave no answer in %s: does its command lack a flag such as --acp?", acpGreetingTime)
@@ -92,6 +100,9 @@ func (c *acpClient) begin(ctx context.Context, conn *acp.Connection) (acp.Sessio
 	case agent.ProtocolVersion != acp.ProtocolVersionNumber:
 		return "", fmt.Errorf("it speaks version %d of the protocol, and flow speaks version %d", agent.ProtocolVersion, acp.ProtocolVersionNumber)
 	}
+	c.mu.Lock()
+	c.isCopilot = agent.AgentInfo.Name == "Copilot"
+	c.mu.Unlock()
 	request := acp.NewSessionRequest{Cwd: c.turn.Dir, McpServers: c.servers()}
 	session, err := acp.SendRequest[acp.NewSessionResponse](conn, ctx, acp.AgentMethodSessionNew, request)
 	if err != nil && len(request.McpServers) > 0 { // some agents take no servers, and a worker has flow in its shell too

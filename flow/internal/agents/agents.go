@@ -27,7 +27,7 @@ func All() []Agent {
 		{Preset: "opencode", Name: "opencode", NewDriver: openCode, Markers: []string{"OPENCODE"}, SessionVariables: []string{"OPENCODE_PID"}},
 		{Name: "cursor", Markers: []string{"CURSOR_AGENT"}},
 		{Name: "copilot", Markers: []string{"COPILOT_CLI", "COPILOT_AGENT"}},
-		{Name: "dsh", Markers: []string{"DSH_SHELL"}},
+		{Preset: "dsh", Name: "dsh", NewDriver: dsh, Markers: []string{"DSH_SHELL"}},
 		{Name: "qwen", Markers: []string{"QWEN_CODE"}},
 		{Name: "goose", Markers: []string{"GOOSE_TERMINAL"}},
 		{Name: "cline", Markers: []string{"CLINE_ACTIVE"}},

@@ -1,5 +1,7 @@
 package agents
 
+import "runtime"
+
 // A Driver starts an agent once, with no earlier session, and reads what it prints.
 type Driver struct {
 	// Judge starts it with as few tools as it allows.
@@ -46,4 +48,12 @@ func repeatFlag(flag string, values []string) (args []string) {
 		args = append(args, flag+"="+value)
 	}
 	return args
+}
+
+// ShellWord is how the shell spells a variable's value as one word.
+func ShellWord(name string) string {
+	if runtime.GOOS == "windows" {
+		return `"%` + name + `%"`
+	}
+	return `"$` + name + `"`
 }

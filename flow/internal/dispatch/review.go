@@ -63,7 +63,7 @@ func (t *task) packetFor(config plan.RoleConfig, packet role.Packet) role.Packet
 	}
 	const newest = 3
 	packet.Add("Your own earlier findings, oldest first", strings.Join(own[max(len(own)-newest, 0):], "\n"))
-	if config.Run != "" {
+	if config.Agent == "" {
 		packet.Task += "\nIf you can read files, the whole project with this change is in the folder that $FLOW_WORKTREE names."
 	}
 	return packet

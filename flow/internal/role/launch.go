@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"github.com/flow/flow/flow/internal/agents"
@@ -30,10 +29,10 @@ func prepare(command *shell.Command, l agents.Launch, model string) (scratch str
 	command.Line, command.Env = l.Line, slices.Clone(l.Env)
 	for i, arg := range l.Args {
 		name := fmt.Sprint("FLOW_ARG_", i)
-		command.Line, command.Env = command.Line+" "+variable(name), append(command.Env, name+"="+arg)
+		command.Line, command.Env = command.Line+" "+agents.ShellWord(name), append(command.Env, name+"="+arg)
 	}
 	if model != "" {
-		command.Line += " --model " + variable("FLOW_MODEL")
+		command.Line += " --model " + agents.ShellWord("FLOW_MODEL")
 	}
 	if !l.Isolated && l.Files == nil {
 		return "", nil
@@ -50,14 +49,6 @@ func prepare(command *shell.Command, l agents.Launch, model string) (scratch str
 		}
 	}
 	return scratch, err
-}
-
-// variable is how the shell spells a variable's value as one word.
-func variable(name string) string {
-	if runtime.GOOS == "windows" {
-		return `"%` + name + `%"`
-	}
-	return `"$` + name + `"`
 }
 
 // CannotRead reports whether a role has no way to read a packet's Folder. A role's own command is taken to have one.

@@ -18,7 +18,7 @@ take() { hear; id=${line#*'"id":'}; id=${id%%,*}; }
 send() { printf '{"jsonrpc":"2.0",%s}\n' "$1"; }
 result() { send "\"id\":$id,\"result\":{$1}"; }
 refuse() { send "\"id\":$id,\"error\":{\"code\":$1,\"message\":\"$2\"}"; }
-greet() { take; result '"protocolVersion":1'; take; }
+greet() { take; result '"protocolVersion":1,"agentInfo":{"name":"'$name'"}'; take; }
 begin() { greet; result "\"sessionId\":\"s\"$1"; take; }
 update() { send "\"method\":\"session/update\",\"params\":{\"sessionId\":\"${3:-s}\",\"update\":{\"sessionUpdate\":\"$1\",$2}}"; }
 say() { update agent_message_chunk "\"content\":{\"type\":\"text\",\"text\":\"$1\"}" $2; }
@@ -84,9 +84,9 @@ func TestAnACPAgentIsAskedInTheWayThatItKnows(t *testing.T) {
 
 func TestAnACPReviewerMayOnlyRead(t *testing.T) {
 	packet := Packet{Key: "verdict", Choices: []string{"approve", "reject"}}
-	job, heard := acpJob(t, `begin ',"modes":{"currentModeId":"yolo","availableModes":[{"id":"yolo","name":""},{"id":"default","name":""}]}'; result; take
+	job, heard := acpJob(t, `name=Copilot; begin ',"modes":{"currentModeId":"yolo","availableModes":[{"id":"yolo","name":""},{"id":"default","name":""}]}'; result; take
 		ask a ',"kind":"edit"'; ask b ',"kind":"execute"'; ask c; update tool_call '"toolCallId":"d","kind":"read"'; ask d
-		update tool_call_update '"toolCallId":"a","status":"completed"'; result '"stopReason":"cancelled"'; take; approve`)
+		update tool_call_update '"toolCallId":"a","status":"completed"'; say 'Info: Operation cancelled by user'; end; take; approve`)
 	if answer, err := Ask(t.Context(), job.Config, job.At, packet); err != nil || answer.Choice != "approve" {
 		t.Errorf("got %+v and the error %v", answer, err)
 	}
@@ -114,10 +114,12 @@ func TestHowAnACPAgentFails(t *testing.T) {
 		`ready; refuse -32603 'Prompt is too long'; hear`:         {Why: "reported an error"},
 		`ready; result '"stopReason":"max_tokens"'; hear`:         {Why: "reported an error"},
 		`ready; say 'rate limit'; exit 3`:                         {Why: "exited with 3"},
-		`ready; say half`:                                         {Why: "no finished answer", Transient: true},
-		`ready; sleep 600`:                                        {Why: "printed nothing for"},
-		`ready; while say more; do sleep 0.1; done`:               {Why: "timed out"},
-		`ready; update usage_update '"used":9'; sleep 600`:        {Why: "more than its budget"},
+		`name=Copilot; ready; say 'Error: Authentication failed with provider at http://127.0.0.1:39595 (HTTP 401). Check your COPILOT_PROVIDER_API_KEY'; end`: {Why: "is not signed in", Unstartable: true},
+
+		`ready; say half`:                                  {Why: "no finished answer", Transient: true},
+		`ready; sleep 600`:                                 {Why: "printed nothing for"},
+		`ready; while say more; do sleep 0.1; done`:        {Why: "timed out"},
+		`ready; update usage_update '"used":9'; sleep 600`: {Why: "more than its budget"},
 	} {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()

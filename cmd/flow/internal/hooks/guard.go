@@ -20,6 +20,9 @@ type toolInput struct {
 	Patch    string `json:"patchText"`
 	WorkDir  string `json:"workdir"`
 	DirPath  string `json:"dir_path"`
+
+	BarePath         string `json:"path"`
+	WorkingDirectory string `json:"working_directory"`
 }
 
 func intentOf(e *event) *intent {
@@ -27,12 +30,16 @@ func intentOf(e *event) *intent {
 	_ = json.Unmarshal(e.ToolInput, &in) // the agent itself refuses arguments of the wrong type
 	s := shell{intent: &intent{}, dir: e.Dir}
 	switch strings.ToLower(e.Tool) {
-	case "write", "edit", "multiedit", "write_file", "replace":
-		s.writes = s.paths(word{text: cmp.Or(in.Path, in.FilePath)})
+	case "write", "edit", "multiedit", "write_file", "replace", "create", "str_replace_editor":
+		if in.Command != "view" { // str_replace_editor reads too
+			s.writes = s.paths(word{text: cmp.Or(in.Path, in.FilePath, in.BarePath)})
+		}
+	case "delete":
+		s.drops = s.paths(word{text: cmp.Or(in.Path, in.BarePath)})
 	case "apply_patch":
 		s.patch(cmp.Or(in.Patch, in.Command))
-	case "bash", "monitor", "run_shell_command":
-		s.dir = s.folder([]word{{text: cmp.Or(in.WorkDir, in.DirPath, ".")}})
+	case "bash", "monitor", "run_shell_command", "shell":
+		s.dir = s.folder([]word{{text: cmp.Or(in.WorkDir, in.DirPath, in.WorkingDirectory, ".")}})
 		s.run(parseShell(in.Command))
 	}
 	return s.intent

@@ -1,5 +1,5 @@
 // Package hooks answers the calls that coding agents make as they start, use a tool, take a prompt and stop.
-// Claude Code, Codex and Gemini CLI send JSON of nearly one shape; flow's OpenCode plugin sends Claude Code's.
+// Most send JSON of nearly Claude Code's shape, and so do flow's plugins for OpenCode and DeepSeek Harness. dialects.go has the rest.
 package hooks
 
 import (
@@ -38,6 +38,7 @@ type event struct {
 	Subagent   string          `json:"agent_id"`
 	// Continued is set when a hook has already kept this turn from ending.
 	Continued bool `json:"stop_hook_active"`
+	cursorFields
 }
 
 // A Reply is what a hook prints. The zero value lets the agent go on.
@@ -45,6 +46,7 @@ type Reply struct {
 	Decision string  `json:"decision,omitempty"`
 	Reason   string  `json:"reason,omitempty"`
 	Output   *output `json:"hookSpecificOutput,omitempty"`
+	flatReply
 }
 
 type output struct {
@@ -68,6 +70,14 @@ func Handle(ctx context.Context, agent string, payload []byte, getenv func(strin
 	if err := json.Unmarshal(payload, e); err != nil {
 		return Reply{}, fmt.Errorf("the hook's input is not the JSON object that %s sends: %w", agent, err)
 	}
+	if agent == "cursor" {
+		e.fromCursor()
+	}
+	reply, err := handle(ctx, agent, e, getenv)
+	return reply.to(agent, e), err
+}
+
+func handle(ctx context.Context, agent string, e *event, getenv func(string) string) (Reply, error) {
 	e.Dir, _ = filepath.Abs(e.Dir) // if that fails, no plan is found
 
 	// The agent may have left the project's folder for a while, or gone into another plan's.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/flow/flow/cmd/flow/internal/hooks"
 	"github.com/flow/flow/cmd/flow/internal/skill"
+	"github.com/flow/flow/flow/plan"
 )
 
 //go:embed opencode.js
@@ -18,42 +19,57 @@ var openCodePlugin string
 
 // An agentSetup is what `flow setup` does for one agent.
 type agentSetup struct {
-	preset string
+	name string
 	// places lists what is written for it, besides the skills.
 	places func(j *job, w wiring) []place
 	// skills is the folder from which it reads skills.
 	skills string
 	// next is what is left for the user to do, because only they can grant trust.
 	next string
+	// acp is the command that starts it on the Agent Client Protocol, if it has no preset.
+	acp string
 	// The agent ignores a settings file, without a word, that has comments or trailing commas, or a byte order mark.
 	rejectsComments, rejectsBOM bool
 }
 
-// agentSetups has a row for each preset in plan.Agents.
+// agentSetups has a row for each preset in plan.Agents, and for some agents that flow cannot start.
 func agentSetups() []agentSetup {
 	return []agentSetup{
-		{preset: "claude", places: claudePlaces, skills: ".claude/skills/", rejectsComments: true,
+		{name: "claude", places: claudePlaces, skills: ".claude/skills/", rejectsComments: true,
 			next: `Start Claude Code in this folder, trust the folder, and approve the MCP server "flow".`},
-		{preset: "codex", places: codexPlaces, skills: ".agents/skills/", rejectsComments: true, rejectsBOM: true,
+		{name: "codex", places: codexPlaces, skills: ".agents/skills/", rejectsComments: true, rejectsBOM: true,
 			next: "Start Codex in this folder and trust it, then trust flow's hooks with /hooks: until then Codex skips them."},
-		{preset: "gemini", places: geminiPlaces, skills: ".agents/skills/",
+		{name: "gemini", places: geminiPlaces, skills: ".agents/skills/",
 			next: "Start Gemini CLI in this folder and trust it: until then it loads none of this."},
-		{preset: "opencode", places: openCodePlaces, skills: ".agents/skills/",
+		{name: "opencode", places: openCodePlaces, skills: ".agents/skills/",
 			next: "Start OpenCode in this folder."},
+		{name: "dsh", places: dshPlaces, skills: ".agents/skills/",
+			next: "Start DeepSeek Harness in this folder with `dsh web --patch .dsh/flow.yml`: without the patch it has no server and no hooks."},
+		{name: "cursor", places: cursorPlaces, acp: "agent acp", skills: ".agents/skills/",
+			next: `Open this folder in Cursor, trust it, and turn the MCP server "flow" on.`},
+		{name: "copilot", places: copilotPlaces, acp: "copilot --acp", skills: ".agents/skills/",
+			next: "Start Copilot CLI in this folder and trust it: until then it loads neither the server nor the hooks."},
 	}
 }
 
 // Agents returns the names of the agents that can be set up.
 func Agents() (names []string) {
 	for _, s := range agentSetups() {
-		names = append(names, s.preset)
+		names = append(names, s.name)
 	}
 	return names
 }
 
+// Presets returns those of the Agents that a role can name. Each has the name of its program.
+func Presets() []string {
+	return slices.DeleteFunc(Agents(), func(name string) bool {
+		return !slices.ContainsFunc(plan.Agents(), func(a plan.Agent) bool { return a.Preset == name })
+	})
+}
+
 func setupOf(agent string) agentSetup {
 	for _, s := range agentSetups() {
-		if s.preset == agent {
+		if s.name == agent {
 			return s
 		}
 	}

@@ -14,12 +14,12 @@ func TestEveryPresetCanBeSetUp(t *testing.T) {
 			presets = append(presets, agent.Preset)
 		}
 	}
-	if !slices.Equal(Agents(), presets) {
-		t.Errorf("agentSetups has %q, and the presets are %q", Agents(), presets)
+	if !slices.Equal(Presets(), presets) {
+		t.Errorf("agentSetups has %q, and the presets are %q", Presets(), presets)
 	}
 	for _, s := range agentSetups() {
 		if s.places == nil || s.skills == "" || s.next == "" {
-			t.Errorf("%s needs its places, skills and next", s.preset)
+			t.Errorf("%s needs its places, skills and next", s.name)
 		}
 	}
 }

@@ -33,7 +33,14 @@ func (j *job) prepareRules() error {
 	}
 	name, _ = filepath.Rel(j.dir, path) // the plan is in the project
 	j.rules = &file{filepath.ToSlash(name), data, data}
+	startable := slices.DeleteFunc(Presets(), func(agent string) bool { return !slices.Contains(j.record.Agents, agent) })
 	switch part := (policyPart{j.Agent, &j.record.Policy}); {
+	case !j.Undo && !slices.Contains(startable, j.Agent):
+		if part.agent = ""; panel(data) == nil {
+			j.note("flow has no preset for %s, so it adds no reviewer role, and a person approves drafts; to have it review, give a role {agent: acp, run: %s} in %s",
+				j.Agent, setupOf(j.Agent).acp, j.rules.name)
+		}
+		return j.add(j.rules, part)
 	case !j.Undo:
 		err := j.add(j.rules, part)
 		if others := otherReviewers(j.rules.new, j.Agent); others != nil {
@@ -42,8 +49,16 @@ func (j *job) prepareRules() error {
 		return err
 	case len(j.record.Agents) == 0:
 		return j.remove(j.rules, part)
+	case j.record.Policy.Reviewer == j.Agent && len(startable) == 0:
+		if j.rules.new, err = part.withoutReviewer(data); isKept(err) {
+			j.note("%s: %v", j.rules.name, err)
+		} else if err != nil {
+			return unusable(j.rules.name, err)
+		} else {
+			j.record.Policy = addedPolicy{Rules: digest(j.rules.new) == digest([]byte(newRules))}
+		}
 	case j.record.Policy.Reviewer == j.Agent:
-		part.agent = j.record.Agents[0]
+		part.agent = startable[0]
 		if j.rules.new, err = part.handOver(data); err != nil {
 			return unusable(j.rules.name, err)
 		}

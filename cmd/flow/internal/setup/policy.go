@@ -106,7 +106,7 @@ func linesOf(doc *markdown.Document, key string) markdown.Span {
 // A policyPart is the reviewer role, and the rule that only it or a person approves. It notes in the
 // record which of the two it adds, so that it never removes what the user had.
 type policyPart struct {
-	agent string
+	agent string // "" if flow cannot start it
 	added *addedPolicy
 }
 
@@ -118,11 +118,14 @@ const (
 
 func (p policyPart) add(data []byte) (_ []byte, err error) {
 	if data == nil {
-		data = []byte(newRules)
+		data, p.added.Rules = []byte(newRules), p.agent == ""
 	}
 	if problems := markdown.Parse(data).Problems; len(problems) > 0 && problems[0].Kind != markdown.NotUTF8 {
 		line, _ := markdown.Parse(data).Position(problems[0].Span.Start)
 		return nil, fmt.Errorf("line %d: %s", line, problems[0].Message)
+	}
+	if p.agent == "" {
+		return data, nil
 	}
 	by := reviewBy()
 	// One more name in the list would let it approve in the others' stead, or shift their majority.
@@ -169,7 +172,15 @@ func otherReviewers(data []byte, agent string) (others []string) {
 	return others
 }
 
-func (p policyPart) remove(data []byte) (rest []byte, err error) {
+func (p policyPart) remove(data []byte) ([]byte, error) {
+	rest, err := p.withoutReviewer(data)
+	if err == nil && (len(rest) < len(data) || p.added.Rules) && (digest(rest) == digest([]byte(newRules)) || digest(rest) == digest([]byte(rulesHeading))) {
+		return nil, nil
+	}
+	return rest, err
+}
+
+func (p policyPart) withoutReviewer(data []byte) (rest []byte, err error) {
 	role, by, rest := reviewerRole(p.added.Reviewer), reviewBy(), data
 	if p.added.Reviewer != "" && role.in(data) != nil && !role.holds(data) {
 		return data, fmt.Errorf("its reviewer role %w", errKept)
@@ -186,9 +197,6 @@ func (p policyPart) remove(data []byte) (rest []byte, err error) {
 		if rest, err = role.remove(rest); err != nil {
 			return nil, err
 		}
-	}
-	if len(rest) < len(data) && (digest(rest) == digest([]byte(newRules)) || digest(rest) == digest([]byte(rulesHeading))) {
-		return nil, nil
 	}
 	return rest, nil
 }

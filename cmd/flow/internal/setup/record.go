@@ -32,6 +32,8 @@ type addedPolicy struct {
 	// Reviewer is the agent of the role, if flow added that. By says that it added review.by.
 	Reviewer string `json:"reviewer,omitempty"`
 	By       bool   `json:"by,omitempty"`
+	// Rules says that the file is flow's, where there is no reviewer to show that.
+	Rules bool `json:"rules,omitempty"`
 }
 
 func parseRecord(data []byte) (*record, error) {

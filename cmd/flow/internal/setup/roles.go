@@ -17,8 +17,8 @@ import (
 // Roles gives the policy what it lacks of a planner, an implementer, a reviewer and a judge, and changes nothing that it has.
 // They use the given agent, or else one that a role uses already, or else the first that is installed. It returns what it did, a line each.
 func Roles(ctx context.Context, p *flow.Engine, agent string) (done []string, err error) {
-	if agent != "" && !slices.Contains(Agents(), agent) {
-		return nil, flow.NewError(flow.Usage, "usage", phrase.Of("use %s", strings.Join(Agents(), ", ")), "flow cannot start an agent called %q", agent)
+	if agent != "" && !slices.Contains(Presets(), agent) {
+		return nil, flow.NewError(flow.Usage, "usage", phrase.Of("use %s", strings.Join(Presets(), ", ")), "flow cannot start an agent called %q", agent)
 	}
 	// The policy in force has what the plan inherits, too.
 	now, err := p.Sketch(ctx, flow.SketchOptions{})
@@ -94,16 +94,16 @@ func chooseAgent(asked string, policy plan.Policy) (string, error) {
 		for _, role := range policy.Roles {
 			candidates = append(candidates, role.Agent)
 		}
-		candidates = append(candidates, Agents()...)
+		candidates = append(candidates, Presets()...)
 	}
 	// A preset has the name of its program.
 	for _, name := range candidates {
-		if _, err := exec.LookPath(name); err == nil {
+		if _, err := exec.LookPath(name); err == nil && slices.Contains(Presets(), name) {
 			return name, nil
 		}
 	}
 	return "", flow.NewError(flow.NotAllowed, "no-role", "install one, or write roles of your own in IMPLEMENTATION.md; your words are kept, and `{flow start}` carries on",
-		"no coding agent is installed: flow looked for %s", cmp.Or(asked, strings.Join(Agents(), ", ")))
+		"no coding agent is installed: flow looked for %s", cmp.Or(asked, strings.Join(Presets(), ", ")))
 }
 
 // rulesFor is a new IMPLEMENTATION.md, with the settings to add to it.
