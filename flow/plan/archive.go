@@ -37,6 +37,8 @@ type ArchivedWork struct {
 	Requirement, Wording string
 	Done                 int
 	Evidence             Grade // the weakest
+	// Index has their lines of the archive's own.
+	Index string
 }
 
 func wordingOf(item *Item) string { return hex.EncodeToString(item.Meaning[:4]) }
@@ -56,7 +58,7 @@ func parseArchive(file *File, data []byte) {
 	}
 	a := &Archive{text: text}
 	var index []string
-	work := map[string]int{}
+	work, workers := map[string]int{}, map[int][]string{}
 	for _, r := range records {
 		switch r.kind {
 		case stepRecord:
@@ -71,6 +73,7 @@ func parseArchive(file *File, data []byte) {
 					work[served], a.Work = len(a.Work), append(a.Work, ArchivedWork{Requirement: id, Wording: wording})
 				}
 				a.Work[work[served]].add(1, Grade(r.field("evidence")))
+				workers[work[served]] = append(workers[work[served]], index[len(index)-1])
 			}
 		case requirementRecord:
 			file.Items = append(file.Items, r.requirement())
@@ -78,6 +81,9 @@ func parseArchive(file *File, data []byte) {
 	}
 	slices.SortFunc(index, func(a, b string) int { return strings.Compare(a[1:len(a)-1], b[1:len(b)-1]) })
 	a.Index = strings.Join(index, "")
+	for i, lines := range workers {
+		a.Work[i].Index = strings.Join(lines, "")
+	}
 	sum := file.Digest
 	if len(text) != len(data) { // git may have converted the line ends
 		sum = sha256.Sum256([]byte(text))
@@ -145,13 +151,29 @@ func (f *File) find(id string) string {
 
 // Archived counts the archived steps, and lists the ids of the archived requirements.
 func (p *Plan) Archived() (steps int, requirements []string) {
+	seen := map[string]bool{}
 	for _, f := range p.archives {
-		steps += strings.Count(f.index(), "\n")
 		for _, item := range f.Items {
-			requirements = append(requirements, item.ID)
+			if !seen[item.ID] {
+				requirements, seen[item.ID] = append(requirements, item.ID), true
+			}
 		}
 	}
-	return steps, requirements
+	return countSteps(mapSlice(p.archives, (*File).index)), requirements
+}
+
+// countSteps counts each step of the indexes once, though two branches may have archived it.
+func countSteps(indexes []string) int {
+	if len(indexes) == 1 {
+		return strings.Count(indexes[0], "\n")
+	}
+	ids := map[string]bool{}
+	for _, index := range indexes {
+		for line := range strings.Lines(index) {
+			ids[line[1:]] = true
+		}
+	}
+	return len(ids)
 }
 
 // resolveArchived lets the steps name what is archived, and keeps them from taking its ids.
@@ -160,6 +182,7 @@ func (p *Plan) resolveArchived() {
 		return
 	}
 	p.resolveArchivedSteps()
+	p.inheritFromArchived()
 	served := map[string]bool{}
 	for _, s := range p.Steps {
 		for _, ref := range s.Serves {
@@ -190,14 +213,20 @@ func (p *Plan) resolveArchived() {
 			p.archivedWork[r.ID] = ArchivedWork{Wording: wordingOf(&r)}
 		}
 	}
+	indexes := map[string][]string{}
 	for _, f := range p.archives {
 		for _, work := range cmp.Or(f.Archive, &Archive{}).Work {
 			// Work for an earlier wording is as outdated as its proof would be.
 			if sum, open := p.archivedWork[work.Requirement]; open && sum.Wording == work.Wording {
 				sum.add(work.Done, work.Evidence)
-				p.archivedWork[work.Requirement] = sum
+				p.archivedWork[work.Requirement], indexes[work.Requirement] = sum, append(indexes[work.Requirement], work.Index)
 			}
 		}
+	}
+	for id, all := range indexes {
+		sum := p.archivedWork[id]
+		sum.Done = countSteps(all)
+		p.archivedWork[id] = sum
 	}
 }
 

@@ -76,6 +76,37 @@ func (p *Plan) recordsOf(f *File) ([]record, error) {
 	return records, nil
 }
 
+// inheritFromArchived lets a part keep its parent's requirements and grade when another branch has archived that parent.
+func (p *Plan) inheritFromArchived() {
+	parents, read := map[string]record{}, map[*File]bool{}
+	for i, s := range p.Steps {
+		if s.Parent.ID == "" || s.Gate != "" || p.Step(s.Parent.ID) != nil {
+			continue
+		}
+		if f := p.ArchiveOf(s.Parent.ID); f != nil && !read[f] {
+			records, _ := p.recordsOf(f) // the parent is reported in any case
+			for _, r := range records {
+				if r.kind == stepRecord {
+					parents[stepID(r.name)] = r
+				}
+			}
+			read[f] = true
+		}
+		parent, found := parents[s.Parent.ID]
+		if !found {
+			continue
+		}
+		part := *s
+		part.Evidence, part.Serves = cmp.Or(s.Evidence, parent.step().Step.Evidence), slices.Clip(s.Serves)
+		for served := range strings.FieldsSeq(parent.field("serves")) {
+			if id, _, _ := strings.Cut(served, "@"); !part.serves(id) {
+				part.Serves = append(part.Serves, Ref{ID: id, At: s.Parent.At, Inherited: true})
+			}
+		}
+		p.Steps[i] = &part
+	}
+}
+
 func (p *Plan) unpack(opened func(*File) bool) (*Unpacked, error) {
 	u := &Unpacked{records: map[string]archivedRecord{}, Plan: &Plan{documents: slices.Clone(p.documents), roles: maps.Clone(p.roles), ancestors: p.ancestors, read: p.read}}
 	for _, f := range p.archives {
@@ -99,6 +130,7 @@ func (p *Plan) unpack(opened func(*File) bool) (*Unpacked, error) {
 		case stepRecord:
 			if id := stepID(r.name); p.Step(id) == nil && !steps[id] {
 				steps[id], u.records[r.name], stepFiles = true, r, append(stepFiles, r.step())
+				stepFiles[len(stepFiles)-1].Step.family.archive = r.archive
 			}
 		case requirementRecord:
 			requirements = append(requirements, r.requirement())

@@ -79,6 +79,7 @@ func (l *loader) ancestors(roles ...Role) {
 		}
 		if rules := from.Document(RulesFile); problem != "" {
 			p.problems.add(Warning, "bad-extends", rules.Path, rules.ExtendsAt, extendsHint, "extends has no effect: %s", problem)
+			p.lostAncestor = namesFolderOutside(from.Policy().Extends)
 			return
 		}
 		next.Files = slices.SortedFunc(slices.Values(next.documents), func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
@@ -86,6 +87,15 @@ func (l *loader) ancestors(roles ...Role) {
 		next.indexEntries()
 		p.ancestors = append(p.ancestors, next)
 	}
+}
+
+// LacksAncestor reports whether extends is meant to name a plan, and leads to none. The plan is then held to less than it should be.
+func (p *Plan) LacksAncestor() bool { return p.lostAncestor }
+
+// namesFolderOutside tells the way to another plan from what a plan may have in the key for its own ends, such as a name or a file.
+func namesFolderOutside(written string) bool {
+	way := path.Clean(strings.ReplaceAll(written, `\`, "/"))
+	return strings.HasPrefix(way+"/", "../") && !strings.Contains(strings.TrimLeft(path.Base(way), "."), ".")
 }
 
 // extended returns the plan that another one names, or says why there is none.

@@ -167,6 +167,28 @@ func (c stepChange) servesUngraded() {
 	}
 }
 
+// servedLaxly finds a step that may be finished below the policy's grade, and comes to serve a further requirement.
+// A person allowed that grade for what the step served then, and so for its parts.
+func (c *comparison) servedLaxly() {
+	least := c.new.Policy().Evidence
+	for _, s := range c.new.Steps {
+		if s.Evidence == "" || !s.Evidence.Below(least) || c.new.askedGrade(s) == "" || s.dropped() {
+			continue
+		}
+		if c.oldVersion(s) == nil && (s.PartOf() == nil || s.PartOf().Evidence != s.Evidence) {
+			continue // its own key is reported
+		}
+		for _, ref := range s.Serves {
+			if !slices.ContainsFunc(append(s.Ancestors(), s), func(a *Step) bool {
+				was := c.oldVersion(a)
+				return was != nil && was.serves(ref.ID) && (a == s || !s.Evidence.Below(cmp.Or(was.Evidence, least)))
+			}) {
+				c.addForStep(ProtectedClass, s, ref.At, "can meet %s as %s, where work has to be %s", ref.ID, s.Evidence, least)
+			}
+		}
+	}
+}
+
 // finishGrade says what review an agent's finish needs for its grade.
 func (c *comparison) finishGrade(was, s *Step) {
 	renewed := was.Status == MarkedDone && c.old.Proven(was)

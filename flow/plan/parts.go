@@ -21,6 +21,8 @@ type family struct {
 	group bool
 	// dropped is set if a step above this one is marked as dropped.
 	dropped bool
+	// archive is the file that the step was unpacked from, or "".
+	archive string
 }
 
 // PartOf returns the step that s is a part of, or nil. A parent key that flow cannot use gives nil.
@@ -78,7 +80,8 @@ func (p *Plan) findParents() {
 		switch j, known := p.index[s.Parent.ID]; {
 		case s.Parent.ID == "":
 		case !known && p.ArchiveOf(s.Parent.ID) != nil:
-			p.ignoreParent(i, "bad-parent", "write found_in in place of parent, to remember where it came from", "it is archived")
+			p.problems.add(Warning, "bad-parent", s.Path, s.Parent.At, "write found_in in place of parent, and list its requirements under serves",
+				"%q cannot be the parent of %s: it is archived, so it passes on only its requirements and its grade", shorten(s.Parent.ID), s.ID)
 		case !known:
 			p.ignoreParent(i, "unknown-parent", "name the step that this one is a part of, or remove the key", "it is not a step")
 			p.problems.suggest(p.guessStep(s.Parent.ID))

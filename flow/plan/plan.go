@@ -29,6 +29,7 @@ type Plan struct {
 
 	ancestors      []ancestor // the nearest first
 	inheritedMemos []*Memo
+	lostAncestor   bool
 	// policy and listed stand in for what the documents say, once something is added from elsewhere.
 	policy *Policy
 	listed map[Role][]Item

@@ -1,10 +1,12 @@
 package plan
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/flow/flow/markdown"
 )
@@ -16,6 +18,7 @@ type Proof struct {
 	Means   string `json:"means,omitempty"`   // see Plan.Means
 	Watched string `json:"watched,omitempty"` // digest of the watched files
 	Output  string `json:"output,omitempty"`  // see Step.OutputDigest
+	Parts   string `json:"parts,omitempty"`   // see Step.PartsDigest
 	Tests   int    `json:"tests,omitempty"`   // how many tests passed: in the checks that ask for a count, or else in all
 	By      string `json:"by,omitempty"`
 	At      string `json:"at,omitempty"` // RFC 3339
@@ -37,7 +40,7 @@ func (r *reader) proof(v *markdown.Value) *Proof {
 	return &Proof{
 		Asked: r.text("asked", v.Get("asked")), Means: r.text("means", v.Get("means")), Watched: r.text("watched", v.Get("watched")),
 		Output: r.text("output", v.Get("output")), Tests: r.number("tests", v.Get("tests")), By: r.text("by", v.Get("by")), At: r.text("at", v.Get("at")),
-		Evidence: Grade(r.text("evidence", v.Get("evidence"))), Because: r.text("because", v.Get("because")), TestsChanged: r.boolean("tests_changed", v.Get("tests_changed")),
+		Parts: r.text("parts", v.Get("parts")), Evidence: Grade(r.text("evidence", v.Get("evidence"))), Because: r.text("because", v.Get("because")), TestsChanged: r.boolean("tests_changed", v.Get("tests_changed")),
 	}
 }
 
@@ -127,9 +130,39 @@ func (s *Step) OutputDigest() string {
 	return hex.EncodeToString(sum[:4])
 }
 
+// PartsDigest ties a proof to the finished steps below s, with eight hex digits for each finish. It is "" for none.
+// Renaming a part or renewing its proof leaves it as it is.
+func (s *Step) PartsDigest() string { return strings.Join(s.finishesOfParts(), "-") }
+
+func (s *Step) finishesOfParts() (finishes []string) {
+	if len(s.Parts()) == 0 {
+		return nil
+	}
+	for _, part := range s.withParts()[1:] {
+		// A step that is archived cannot be finished again for a part that came later.
+		if proof := cmp.Or(part.Proof, &Proof{}); part.Status == MarkedDone && !part.FinishesWithParts() && part.family.archive == s.family.archive {
+			finishes = append(finishes, string(appendDigest(nil, []string{proof.By, proof.At})))
+		}
+	}
+	slices.Sort(finishes)
+	return finishes
+}
+
+// missesPart reports whether a part is finished that was not when the step's proof was made, as after a merge.
+func (s *Step) missesPart() bool {
+	if len(s.Parts()) == 0 || s.FinishesWithParts() {
+		return false
+	}
+	seen := map[string]int{}
+	for finish := range strings.SplitSeq(s.Proof.Parts, "-") {
+		seen[finish]++
+	}
+	return slices.ContainsFunc(s.finishesOfParts(), func(finish string) bool { seen[finish]--; return seen[finish] < 0 })
+}
+
 // Proven reports whether the step has a proof of what it asks for now.
 func (p *Plan) Proven(s *Step) bool {
-	return s.hasProof() && p.fit(s.Proof, s) == proofFit{true, true, true}
+	return s.hasProof() && p.fit(s.Proof, s) == proofFit{true, true, true} && !s.missesPart()
 }
 
 // hasProof is false for the count of tests that is left when a step is reopened.
@@ -144,6 +177,8 @@ func (p *Plan) whyNotDone(s *Step) string {
 		return ""
 	}
 	switch fit := p.fit(s.Proof, s); {
+	case fit == proofFit{true, true, true} && s.missesPart():
+		return "its proof was made without one of its finished parts"
 	case fit == proofFit{true, true, true}:
 		return ""
 	case len(s.Proof.Asked) != len("01234567-01234567-01234567"):

@@ -213,6 +213,7 @@ var (
 		{Name: "means", Help: "A digest of the same text without its formatting.", Type: textType, ReadOnly: true},
 		{Name: "watched", Help: "A digest of the watched files.", Type: textType, ReadOnly: true},
 		{Name: "output", Help: "A digest of the output.", Type: textType, ReadOnly: true},
+		{Name: "parts", Help: "A digest of each finish of its parts.", Type: textType, ReadOnly: true},
 		{Name: "tests", Help: "How many tests passed.", Type: countType, ReadOnly: true},
 		{Name: "evidence", Help: "How well it was shown: proven, checked, reviewed or claimed.", Type: textType, ReadOnly: true},
 		{Name: "because", Help: "Why its check gave no better grade.", Type: textType, ReadOnly: true},

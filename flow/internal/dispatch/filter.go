@@ -74,7 +74,7 @@ func (t *task) filterChanges(ctx context.Context) error {
 // forbids says why a worker may not make this change, or returns "".
 func (r *run) forbids(v *engine.View, d git.Delta, protect []string) string {
 	file := globs.Relative(r.checkout.Prefix, d.Path)
-	switch {
+	switch other := v.OtherPlanOf(r.checkout.Repo, d.Path); {
 	case slices.ContainsFunc(strings.Split(d.Path, "/"), func(name string) bool { return strings.EqualFold(name, ".flow") }):
 		return "is in flow's own folder"
 	case v.InAncestor(r.checkout.Repo, d.Path):
@@ -85,6 +85,8 @@ func (r *run) forbids(v *engine.View, d git.Delta, protect []string) string {
 		if d.New.Exists() && !d.New.Regular() {
 			return "is a plan file, and cannot be a link"
 		}
+	case other != "":
+		return "belongs to the plan in " + other
 	case d.New.Exists() && slices.ContainsFunc(v.Plan.Files, func(f *plan.File) bool { return strings.HasPrefix(r.checkout.Repo.Prefix+f.Path, d.Path+"/") }):
 		return "is a folder of the plan"
 	case d.Old.Exists() && globs.Match(protect, file):

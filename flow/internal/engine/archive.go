@@ -116,12 +116,19 @@ func (tx *planTx) selectForArchive(states *plan.States, ids []string) (*plan.Sel
 	if err != nil {
 		return nil, err
 	}
+	changed, err := tx.projectOnDisk().watchChanged()
+	if err != nil {
+		return nil, err
+	}
 	sel := states.SelectForArchive(func(s *plan.Step) bool {
 		return len(ids) == 0 || named[s] || slices.ContainsFunc(s.Ancestors(), func(parent *plan.Step) bool { return named[parent] })
 	}, func(s *plan.Step) phrase.Text {
 		// Or the archive would confirm an edit that nobody has seen.
 		if slices.ContainsFunc(unconfirmed, func(e plan.Effect) bool { return e.BearsOn(s.ID) }) {
 			return phrase.Of("a hand edit that loosens it is unconfirmed, which `{flow check}` shows")
+		}
+		if slices.Contains(changed, s) {
+			return phrase.Of("files that it watches have changed since its proof; %s", watchHint([]*plan.Step{s}))
 		}
 		return ""
 	})

@@ -52,8 +52,10 @@ func (e *Engine) Check(ctx context.Context, opts CheckOptions) (*Report, error) 
 			return err
 		}
 		report = &Report{Revision: tx.revision, Diagnostics: quoteSource(diagnostics, tx.read), Steps: len(tx.plan.Steps), Dir: e.dir}
-		archived, _ := tx.plan.Archived()
-		report.Empty, report.Sources = archived+len(tx.plan.Steps)+len(tx.plan.Items(plan.GoalFile)) == 0, tx.unimported()
+		if report.Sources = tx.unimported(); len(tx.plan.Steps)+len(tx.plan.Items(plan.GoalFile)) == 0 {
+			archived, _ := tx.plan.Archived()
+			report.Empty = archived == 0
+		}
 		if repo, _ := tx.repo(); repo != nil {
 			report.Prefix = repo.Prefix
 		}

@@ -123,7 +123,7 @@ func (tx *planTx) whyNotCommittable(d *draft, after *plan.Plan) error {
 	return refusal
 }
 
-// mustBeConfirmed keeps an agent from finishing steps under rules that were loosened by hand.
+// mustBeConfirmed keeps an agent from finishing steps under rules that were loosened by hand, or lost by moving a plan.
 func (tx *planTx) mustBeConfirmed(steps ...string) error {
 	if len(steps) == 0 {
 		return nil
@@ -138,7 +138,7 @@ func (tx *planTx) mustBeConfirmed(steps ...string) error {
 				"an agent cannot finish %s while a hand edit that loosens it is unconfirmed", id), quoteSource(tx.unconfirmedDiagnostics(tx.plan, bearing, plan.Error), tx.read))
 		}
 	}
-	return nil
+	return tx.mustHaveAncestors(steps[0])
 }
 
 func (tx *planTx) commit(d *draft, after *plan.Plan) error {

@@ -112,7 +112,7 @@ func (ed *edit) prove(step *plan.Step, j *checks.Job, proof plan.Proof) error {
 			return err
 		}
 	}
-	proof.Asked = j.Asked
+	proof.Asked, proof.Parts = j.Asked, j.Step.PartsDigest()
 	data, err := ed.read(step.Path)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -30,18 +31,37 @@ func (tx *planTx) madeElsewhere(d *draft) bool {
 	return d.open() && d.Branch != "" && tx.branch() != "" && tx.branch() != d.Branch
 }
 
+// headCommit returns the commit that is checked out, or "".
+func (tx *planTx) headCommit() string {
+	repo, _ := tx.repo()
+	if repo == nil {
+		return ""
+	}
+	commit, _, _ := tx.recent.Tip(tx.ctx, repo)
+	return commit
+}
+
 // belongsElsewhere is madeElsewhere for a branch with commits that are not here, on which the draft may rest.
 // A draft follows its branch into one that was started from it, or that it was merged into.
+// A finish follows its code, since a branch may be renamed, deleted or squashed, and there may have been none.
 func (tx *planTx) belongsElsewhere(d *draft) bool {
-	if !tx.madeElsewhere(d) {
+	repo, _ := tx.repo()
+	movedFinish := repo != nil && d.open() && d.Head != "" && (tx.branch() != d.Branch || d.Branch == "" && tx.headCommit() != d.Head)
+	if !movedFinish && !tx.madeElsewhere(d) {
 		return false
 	}
-	repo, _ := tx.repo()
-	tip, err := repo.Resolve(tx.ctx, "refs/heads/"+d.Branch)
-	if err != nil {
-		return false // there is no such branch to go back to
+	var tip, fork string
+	if d.Branch != "" {
+		if tip, _ = repo.Resolve(tx.ctx, "refs/heads/"+d.Branch); tip != "" {
+			fork, _ = repo.MergeBase(tx.ctx, tip, tx.headCommit())
+		}
 	}
-	fork, _ := repo.MergeBase(tx.ctx, tip, repo.Head)
+	// What the branch has made of the code since is as good here as it was there.
+	if mergedLater := tip != "" && fork == tip && tip != d.Head; movedFinish && !mergedLater {
+		if work, missing := tx.findFinishedCode(d); work || missing {
+			return missing
+		}
+	}
 	return fork != tip
 }
 
@@ -50,11 +70,14 @@ func (tx *planTx) mustBelongHere(d *draft) error {
 	if !tx.belongsElsewhere(d) {
 		return nil
 	}
-	hint := phrase.Of("nothing was written; switch back to %s, or bring the draft here with `{flow rebase %s}`", d.Branch, d.ID)
 	if len(d.Finished) > 0 {
-		hint = phrase.Of("nothing was written; its checks ran on the code of %[1]s, so switch back to %[1]s, or merge that first", d.Branch)
+		there := cmp.Or(d.Branch, d.Head[:min(len(d.Head), 12)])
+		return fault.New(fault.Conflict, fault.OtherBranch,
+			phrase.Of("nothing was written; its checks ran on the code of %s, so switch back or merge that first, or run `{flow done %s}` here", there, d.Finished[len(d.Finished)-1]),
+			"draft %s was made on %s, and what is checked out lacks some of that work", d.ID, there)
 	}
-	return fault.New(fault.Conflict, fault.OtherBranch, hint, "draft %s was made on the branch %s, and %s is checked out", d.ID, d.Branch, tx.branch())
+	return fault.New(fault.Conflict, fault.OtherBranch, phrase.Of("nothing was written; switch back to %s, or bring the draft here with `{flow rebase %s}`", d.Branch, d.ID),
+		"draft %s was made on the branch %s, and %s is checked out", d.ID, d.Branch, tx.branch())
 }
 
 // bringHere makes a draft this branch's. A finish stays with the code that its checks ran on.

@@ -36,6 +36,8 @@ type draft struct {
 	Files   map[string]*Change `json:"files"`
 	// Branch is the git branch that was checked out when the draft was first kept.
 	Branch string `json:"branch,omitempty"`
+	// Head is the commit that was checked out then, for a finish.
+	Head string `json:"head,omitempty"`
 	// Blind is set when the base is not in the history, so that what the files held there is unknown.
 	Blind bool `json:"blind,omitempty"`
 	// Finished are the steps whose checks flow ran for this draft.
@@ -137,7 +139,9 @@ func (tx *planTx) save(d *draft) error {
 		return err
 	}
 	if !d.stored {
-		d.Branch = tx.branch()
+		if d.Branch = tx.branch(); len(d.Finished) > 0 {
+			d.Head = tx.headCommit()
+		}
 	}
 	state := b.state()
 	state[openFolder+"/"+d.ID], d.stored = d.encode(), true

@@ -139,7 +139,7 @@ func (ed *edit) writeProof(was *plan.Step, file string, proof plan.Proof) error 
 	for _, field := range []markdown.Field{
 		{Key: "asked", Value: text(proof.Asked)}, {Key: "means", Value: text(proof.Means)},
 		{Key: "watched", Value: text(proof.Watched)}, {Key: "output", Value: text(proof.Output)},
-		{Key: "tests", Value: number(proof.Tests)},
+		{Key: "parts", Value: text(proof.Parts)}, {Key: "tests", Value: number(proof.Tests)},
 		{Key: "by", Value: text(proof.By)}, {Key: "at", Value: text(proof.At)},
 		{Key: "evidence", Value: text(string(proof.Evidence))}, {Key: "because", Value: text(proof.Because)},
 	} {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/globs"
 	"github.com/flow/flow/flow/internal/role"
@@ -86,6 +87,16 @@ func (tx *planTx) ancestorOf(file string) string {
 // InAncestor reports whether a path in the repository is a file of a plan that this one extends, or would become one.
 func (v *View) InAncestor(repo *git.Repo, inRepo string) bool {
 	return v.tx.ancestorOf(globs.Relative(repo.Prefix, inRepo)) != ""
+}
+
+// mustHaveAncestors keeps an agent from finishing a step without the standards and policy that the plan should inherit.
+func (tx *planTx) mustHaveAncestors(step string) error {
+	if !tx.plan.LacksAncestor() {
+		return nil
+	}
+	found := slices.DeleteFunc(slices.Clone(tx.plan.Diagnostics), func(d plan.Diagnostic) bool { return d.Code != "bad-extends" })
+	return fault.With(fault.New(fault.NotAllowed, fault.InvalidPlan, "if you moved a plan, move it back; or ask a person to mend or remove extends, with `{flow ask TEXT}`",
+		"an agent cannot finish %s while extends leads to no plan, since the rules to inherit are missing", step), quoteSource(found, tx.read))
 }
 
 // inheritedText returns the prose of the documents with this role in the plans that this one extends, by path.

@@ -146,10 +146,8 @@ func digestFiles(files []string, sums map[string]string) string {
 	return revision.Sum(list).String()[:16]
 }
 
-// watchChanges warns of finished steps whose watched files are not what their proof saw.
-// One edit often concerns many steps, so they share a warning.
-func (p *project) watchChanges() ([]plan.Diagnostic, error) {
-	var changed []*plan.Step
+// watchChanged returns the finished steps whose watched files are not what their proof saw.
+func (p *project) watchChanged() (changed []*plan.Step, _ error) {
 	for _, step := range p.plan.Steps {
 		if len(step.Watch) == 0 || step.Status != plan.MarkedDone || !p.plan.Proven(step) {
 			continue
@@ -162,8 +160,14 @@ func (p *project) watchChanges() ([]plan.Diagnostic, error) {
 			changed = append(changed, step)
 		}
 	}
+	return changed, nil
+}
+
+// watchChanges warns of those steps. One edit often concerns many, so they share a warning.
+func (p *project) watchChanges() ([]plan.Diagnostic, error) {
+	changed, err := p.watchChanged()
 	if changed == nil {
-		return nil, nil
+		return nil, err
 	}
 	first, hint := changed[0], watchHint(changed)
 	if len(changed) == 1 {

@@ -96,7 +96,7 @@ func (m *merger) text(v trio[string]) string {
 	if slices.ContainsFunc(docs.all(), broken) {
 		return m.lines(v, nil)
 	}
-	return m.distinct(v, m.front(docs, nil)+m.body(each(docs, bodyOf), nil), "items")
+	return m.distinct(v, m.front(docs, nil)+m.body(each(docs, bodyOf), m.removals(v)), "items")
 }
 
 // conflict returns both versions between markers.

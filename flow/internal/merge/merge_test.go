@@ -42,6 +42,11 @@ func TestBranches(t *testing.T) {
 		{"a tick follows its box", stepPath, "- [ ] a|- [ ] b|- [ ] c|", "- [x] a|- [ ] b|- [ ] c|", "- [ ] b|- [ ] c|- [ ] a|", "- [ ] b|- [ ] c|- [x] a|"},
 		{"new boxes", stepPath, "- [ ] a|", "- [x] a|- [ ] b|", "- [ ] a|- [x] c|", "- [x] a|- [ ] b|- [x] c|"},
 		{"ticked and reworded", stepPath, "- [ ] a|", "- [x] a|", "- [ ] more|", "<|- [x] a|=|- [ ] more|>|"},
+		{"both archive", "GOAL.md", "# G||- R1: a|- R2: b|- R3: c|", "# G||- R2: b|- R3: c|", "# G||- R3: c|", "# G||- R3: c|"},
+		{"both archive, and one adds", "GOAL.md", "# G|- R1: a|- R2: b|", "# G|- R2: b|- R3: c|", "# G|", "# G|- R3: c|"},
+		{"archived and reworded", "GOAL.md", "# G|- R1: a|- R2: b|", "# G|- R2: B|", "# G|", "# G|<|- R2: B|=|>|"},
+		{"archived and shortened", "GOAL.md", "# G|- R1: a|  b|", "# G|- R1: a|", "# G|", "# G|<|- R1: a|=|>|"},
+		{"both unlink", "WORKFLOW.md", "# W|- a|- b|- c|", "# W|- b|- c|", "# W|- c|", "# W|- c|"},
 		{"prose", "GOAL.md", "a|b|c|d|", "A|b|c|1|", "a|B|c|2|", "A|B|c|<|1|=|2|>|"},
 
 		{"finished and blocked", stepPath, "---|status: todo|---|", "---|status: blocked|---|", "---|status: done|" + early + "---|", "---|status: done|" + early + "---|"},
