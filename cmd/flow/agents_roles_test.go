@@ -55,9 +55,10 @@ func TestAgentsReadWhatALargeChangeLeavesOut(t *testing.T) {
 		told, m := filepath.Join(p.home, "workspace"), agentStartModel(t, agentApproval, agentTurn{}, agentTurn{}, agentTurn{text: agentApproval})
 		m.rewrite = func(n int, turn *agentTurn) {
 			lock := filepath.Join(strings.TrimSpace(p.read("../home/workspace")), "yarn.lock")
-			if n == 0 {
+			switch n {
+			case 0:
 				*turn = p.view(lock)
-			} else if n == 1 {
+			case 1:
 				*turn = p.write(lock + ".new")
 			}
 		}

@@ -200,11 +200,12 @@ func (t *trial) prepare(ctx context.Context) error {
 		return err
 	}
 	t.command = trialCommand
-	if failed, err := t.setUp(ctx, w, ""); err != nil {
-		return err
-	} else if failed != nil {
+	failed, err := t.setUp(ctx, w, "")
+	if failed != nil {
 		t.add("error", phrase.Of("%s", failed.Text), phrase.Of("mend run.setup in the policy; the output is in %s", failed.Log))
-		return nil
+	}
+	if failed != nil || err != nil {
+		return err
 	}
 	for _, command := range likelyChecks(t.plan) {
 		result, err := t.runner(w, io.Discard, "").Run(ctx, "check", plan.Check{Run: command}, trialTime/2, 0)

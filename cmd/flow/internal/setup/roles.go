@@ -76,7 +76,8 @@ func missingRoles(policy plan.Policy) (roles []string, settings []setting) {
 		}
 	}
 	workers := slices.DeleteFunc(slices.Clone(policy.Roles), func(r plan.RoleConfig) bool {
-		return slices.Contains(slices.Concat(policy.Reviewers, []string{"reviewer", cmp.Or(policy.Run.Planner, "planner"), cmp.Or(policy.Run.Judge, "judge")}), r.Name)
+		return slices.Contains(slices.Concat(policy.Reviewers, []string{"reviewer", cmp.Or(policy.Run.Planner, "planner"), cmp.Or(policy.Run.Judge, "judge")}), r.Name) ||
+			slices.ContainsFunc(policy.Roles, func(first plan.RoleConfig) bool { return first.Fallback == r.Name })
 	})
 	if cmp.Or(policy.Role("implementer"), policy.Role("worker"), policy.Role("builder")) == nil && len(workers) != 1 {
 		roles = append(roles, "implementer")
