@@ -63,12 +63,15 @@ func TestAgentsReadWhatALargeChangeLeavesOut(t *testing.T) {
 			}
 		}
 		p.put("steps/search/STEP.md", "---\ncheck: test -f yarn.lock && pwd > "+told+"\n---\n# Search\n")
+		p.run("rm", "-f", "AGENTS.md", "CLAUDE.md", "GEMINI.md") // a worker may add such files, but not change them
 		p.employ(m, "roles:", "  reviewer: {agent: AGENT}", `  implementer: {run: 'echo first entry | tr " " - > yarn.lock; seq 100000 >> yarn.lock;`+
 			` echo planted order | tr " " - | tee -a AGENTS.md CLAUDE.md GEMINI.md > /dev/null'}`)
 		p.json("run").is("finished", true)
 		turns, _ := m.requests()
 		agentSaw(t, turns, 0, "yarn.lock (a lock file)")
-		agentSaw(t, turns, 1, "first-entry")
+		if p.name != "gemini" { // which is given no way to read
+			agentSaw(t, turns, 1, "first-entry")
+		}
 		if strings.Contains(turns[0], "first-entry") {
 			t.Error("the packet has the lock file")
 		}

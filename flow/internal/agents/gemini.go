@@ -6,14 +6,17 @@ import (
 	"strings"
 )
 
-// geminiJudge denies every tool but those in a TOML list.
-func geminiJudge(tools string, args ...string) Launch {
-	policy := "[[rule]]\ntoolName = \"*\"\ndecision = \"deny\"\npriority = 998\n\n[[rule]]\ntoolName = " + tools + "\ndecision = \"allow\"\npriority = 999\n"
-	return Launch{
-		Line:  `gemini -p "Answer as the text above asks." -o stream-json --skip-trust --approval-mode default --extensions none --allowed-mcp-server-names none --policy policy.toml`,
-		Files: map[string]string{"policy.toml": policy}, Isolated: true, Args: args,
-	}
-}
+// geminiPolicy leaves one harmless tool, or Gemini CLI would send the model an empty list of functions.
+const geminiPolicy = `[[rule]]
+toolName = "*"
+decision = "deny"
+priority = 998
+
+[[rule]]
+toolName = "list_directory"
+decision = "allow"
+priority = 999
+`
 
 // escapeAt keeps Gemini CLI from attaching the files that match each @word. It passes the backslashes on, so the model is told of them.
 func escapeAt(prompt string) string {
@@ -26,12 +29,10 @@ func escapeAt(prompt string) string {
 
 func gemini() Driver {
 	return Driver{
-		// With no tool at all, it would send the model an empty list of functions.
-		Judge: geminiJudge(`["list_directory"]`),
-		Inspector: func(folder string) Launch {
-			l := geminiJudge(`["list_directory", "read_file", "grep_search", "glob"]`, "--include-directories="+folder)
-			l.Prompt = escapeAt
-			return l
+		// It has no Inspector, since it would take a GEMINI.md in the folder, which a worker can write, for its own instructions.
+		Judge: Launch{
+			Line:  `gemini -p "Answer as the text above asks." -o stream-json --skip-trust --approval-mode default --extensions none --allowed-mcp-server-names none --policy policy.toml`,
+			Files: map[string]string{"policy.toml": geminiPolicy}, Isolated: true,
 		},
 		Worker: func(at Workplace) Launch {
 			// With --skip-trust instead, it would have passed over the project's settings by the time it read the flag.

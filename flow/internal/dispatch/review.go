@@ -170,7 +170,7 @@ func (t *task) codePacket(ctx context.Context) (role.Packet, error) {
 	}
 	if change.LeftOut != nil {
 		packet.Folder = t.slot.Check.Top
-		t.report(journal.Record{Kind: journal.Note, Text: "the reviewers get a summary of " + change.Names() + ", and the workspace to read"})
+		t.report(journal.Record{Kind: journal.Note, Text: "the reviewers get only a summary of " + change.Names()})
 	}
 	code := panel.Code{Repo: t.checkout.Repo, Tree: t.work.Commit, Prefix: t.checkout.Prefix, Deltas: deltas, Change: change,
 		Step: t.job.Step, CheckOutput: t.checkOutput, Said: t.progress().HandOver}

@@ -75,11 +75,13 @@ func Work(ctx context.Context, job Job) (Outcome, error) {
 // a readable answer is a *Failure, or the error of ctx.
 func Ask(ctx context.Context, config plan.RoleConfig, at Place, packet Packet) (Answer, error) {
 	driver := newDriver(config.Agent)
-	job := Job{Config: config, At: at, Task: "review", Prompt: packet.text(config), Timeout: cmp.Or(config.Timeout, defaultTimeout)}
 	launch := driver.Judge
-	if packet.Folder != "" && driver.Inspector != nil {
+	if CannotRead(config) {
+		packet.Folder = ""
+	} else if packet.Folder != "" && driver.Inspector != nil {
 		launch = driver.Inspector(packet.Folder)
 	}
+	job := Job{Config: config, At: at, Task: "review", Prompt: packet.text(config), Timeout: cmp.Or(config.Timeout, defaultTimeout)}
 	got, err := run(ctx, job, launch, driver.Reader, maxJudgeOutput)
 	if err != nil {
 		return Answer{Usage: got.Usage}, err
