@@ -213,20 +213,16 @@ func (p *Plan) resolveArchived() {
 			p.archivedWork[r.ID] = ArchivedWork{Wording: wordingOf(&r)}
 		}
 	}
-	indexes := map[string][]string{}
+	p.archivedIndexes = map[string][]string{}
 	for _, f := range p.archives {
 		for _, work := range cmp.Or(f.Archive, &Archive{}).Work {
 			// Work for an earlier wording is as outdated as its proof would be.
 			if sum, open := p.archivedWork[work.Requirement]; open && sum.Wording == work.Wording {
 				sum.add(work.Done, work.Evidence)
-				p.archivedWork[work.Requirement], indexes[work.Requirement] = sum, append(indexes[work.Requirement], work.Index)
+				p.archivedWork[work.Requirement] = sum
+				p.archivedIndexes[work.Requirement] = append(p.archivedIndexes[work.Requirement], work.Index)
 			}
 		}
-	}
-	for id, all := range indexes {
-		sum := p.archivedWork[id]
-		sum.Done = countSteps(all)
-		p.archivedWork[id] = sum
 	}
 }
 

@@ -36,6 +36,8 @@ type Plan struct {
 
 	archives     []*File
 	archivedWork map[string]ArchivedWork // by requirement
+	// archivedIndexes lists the steps of that work, from each archive. They are counted only when asked for.
+	archivedIndexes map[string][]string
 	// foundInArchived are the steps whose found_in names an archived step.
 	foundInArchived map[string]bool
 	// These are for unpacking archives.

@@ -26,7 +26,7 @@ func (st *States) Requirements() []Requirement {
 	byID := make(map[string]*Requirement, len(items))
 	for i, item := range items {
 		all[i] = Requirement{ID: item.ID, Text: item.Text, MustNot: item.MustNot, Steps: []string{}}
-		all[i].Archived, all[i].Evidence = st.plan.archivedWork[item.ID].Done, st.plan.archivedWork[item.ID].Evidence
+		all[i].Archived, all[i].Evidence = countSteps(st.plan.archivedIndexes[item.ID]), st.plan.archivedWork[item.ID].Evidence
 		byID[item.ID] = &all[i]
 	}
 	for i, s := range st.plan.Steps {
