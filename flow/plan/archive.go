@@ -79,9 +79,10 @@ func parseArchive(file *File, data []byte) {
 			file.Items = append(file.Items, r.requirement())
 		}
 	}
-	slices.SortFunc(index, func(a, b string) int { return strings.Compare(a[1:len(a)-1], b[1:len(b)-1]) })
+	slices.SortFunc(index, compareIndexLines)
 	a.Index = strings.Join(index, "")
 	for i, lines := range workers {
+		slices.SortFunc(lines, compareIndexLines)
 		a.Work[i].Index = strings.Join(lines, "")
 	}
 	sum := file.Digest
@@ -149,9 +150,14 @@ func (f *File) find(id string) string {
 	return ""
 }
 
+// HasSteps reports whether the plan has any step, archived or not.
+func (p *Plan) HasSteps() bool {
+	return len(p.Steps) > 0 || slices.ContainsFunc(p.archives, func(f *File) bool { return f.index() != "" })
+}
+
 // Archived counts the archived steps, and lists the ids of the archived requirements.
 func (p *Plan) Archived() (steps int, requirements []string) {
-	seen := map[string]bool{}
+	seen := make(map[string]bool, len(p.items))
 	for _, f := range p.archives {
 		for _, item := range f.Items {
 			if !seen[item.ID] {
@@ -163,18 +169,33 @@ func (p *Plan) Archived() (steps int, requirements []string) {
 }
 
 // countSteps counts each step of the indexes once, though two branches may have archived it.
-func countSteps(indexes []string) int {
-	if len(indexes) == 1 {
-		return strings.Count(indexes[0], "\n")
+func countSteps(indexes []string) int { return strings.Count(mergeIndexes(indexes), "\n") }
+
+// mergeIndexes makes use of their order, which is several times quicker than a set.
+func mergeIndexes(indexes []string) string {
+	if len(indexes) < 2 {
+		return strings.Join(indexes, "")
 	}
-	ids := map[string]bool{}
-	for _, index := range indexes {
-		for line := range strings.Lines(index) {
-			ids[line[1:]] = true
+	a, b := mergeIndexes(indexes[:len(indexes)/2]), mergeIndexes(indexes[len(indexes)/2:])
+	var merged strings.Builder
+	merged.Grow(len(a) + len(b))
+	for a != "" && b != "" {
+		x, y := a[:strings.IndexByte(a, '\n')+1], b[:strings.IndexByte(b, '\n')+1]
+		order := compareIndexLines(x, y)
+		if order >= 0 {
+			b = b[len(y):]
 		}
+		if order <= 0 {
+			a, y = a[len(x):], x
+		}
+		merged.WriteString(y)
 	}
-	return len(ids)
+	merged.WriteString(a)
+	merged.WriteString(b)
+	return merged.String()
 }
+
+func compareIndexLines(a, b string) int { return strings.Compare(a[1:len(a)-1], b[1:len(b)-1]) }
 
 // resolveArchived lets the steps name what is archived, and keeps them from taking its ids.
 func (p *Plan) resolveArchived() {

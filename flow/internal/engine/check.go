@@ -52,10 +52,7 @@ func (e *Engine) Check(ctx context.Context, opts CheckOptions) (*Report, error) 
 			return err
 		}
 		report = &Report{Revision: tx.revision, Diagnostics: quoteSource(diagnostics, tx.read), Steps: len(tx.plan.Steps), Dir: e.dir}
-		if report.Sources = tx.unimported(); len(tx.plan.Steps)+len(tx.plan.Items(plan.GoalFile)) == 0 {
-			archived, _ := tx.plan.Archived()
-			report.Empty = archived == 0
-		}
+		report.Empty, report.Sources = !tx.plan.HasSteps() && len(tx.plan.Items(plan.GoalFile)) == 0, tx.unimported()
 		if repo, _ := tx.repo(); repo != nil {
 			report.Prefix = repo.Prefix
 		}

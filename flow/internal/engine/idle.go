@@ -131,7 +131,7 @@ func (tx *planTx) idleAmong(steps []*plan.Step, states *plan.States, inReview ma
 			return "needs-person", "a hand edit is unconfirmed: " + unconfirmed[0].Text, false
 		}
 	}
-	if archived, _ := tx.plan.Archived(); len(tx.plan.Steps)+archived == 0 {
+	if !tx.plan.HasSteps() {
 		if ids, _ := tx.history.List(openFolder); len(ids) > 0 {
 			return "wait", "the plan has no steps yet, and draft " + ids[0] + " is open", false
 		}

@@ -49,7 +49,7 @@ func someOf(files []string) phrase.Text {
 }
 
 func (tx *planTx) unimported() []string {
-	if archived, _ := tx.plan.Archived(); archived+len(tx.plan.Steps) > 0 || recordsIn(tx.dir) != nil {
+	if tx.plan.HasSteps() || recordsIn(tx.dir) != nil {
 		return nil
 	}
 	return FindSources(projectOf(tx.dir))

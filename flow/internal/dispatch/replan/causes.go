@@ -39,7 +39,7 @@ func Read(p *plan.Plan, fate func(draft string) engine.DraftFate) *History {
 
 // Causes returns all that the plan shows. Only the journal knows of steps that are stuck.
 func (h *History) Causes(states *plan.States, requirements []plan.Requirement) (causes []Cause) {
-	if archived, _ := h.plan.Archived(); len(requirements)+len(h.plan.Steps)+archived == 0 {
+	if len(requirements) == 0 && !h.plan.HasSteps() {
 		causes = append(causes, Cause{Kind: Goal})
 	}
 	if said := h.plan.Items(plan.VoiceFile); len(said) > 0 {
