@@ -63,8 +63,12 @@ func TestAgentsTakeEveryRoleOverACP(t *testing.T) {
 		if got := p.run("git", "status", "--porcelain") + p.run("git", "show", "HEAD:search.txt"); got != "x\n" {
 			t.Errorf("the checkout's changes and search.txt are %q", got)
 		}
-		if progress := p.read("PROGRESS.md"); strings.Count(progress, "agent implementer") != 2 || strings.Count(progress, "> Noted") != 2 {
-			t.Errorf("the plan should have both notes, under the role's name:\n%s", progress)
+		notes := 2
+		if p.name == "copilot" { // it takes only servers on HTTP from a client
+			notes = 1
+		}
+		if progress := p.read("PROGRESS.md"); strings.Count(progress, "agent implementer") != notes || strings.Count(progress, "> Noted") != notes {
+			t.Errorf("the plan should have %d notes, under the role's name:\n%s", notes, progress)
 		}
 		// OpenCode tells only of the last request in each role's turn. Copilot CLI makes an estimate of its own.
 		if counted, exact := map[string]int{"gemini": len(turns), "opencode": 5}[p.name]; exact {

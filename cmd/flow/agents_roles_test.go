@@ -165,6 +165,13 @@ func TestAgentsOwnHabits(t *testing.T) {
 			if got := p.read("java.txt"); got != "/jdk\n" {
 				t.Errorf("the check saw %q", got)
 			}
+		case "dsh": // has no flag for a model, and takes a prompt only as an argument, which Linux limits to 128 KiB
+			m := agentStartModel(t, "", work, agentTurn{text: "Done."})
+			p.put("steps/search/STEP.md", "---\ncheck: grep x search.txt\n---\n# Search\n\n- [ ] It finds quinces\n")
+			p.employ(m, "roles:", "  implementer: {agent: AGENT, model: deepseek-v4-pro, prompt: "+strings.Repeat("quince ", 20_000)+"medlar}", "  reviewer: "+agentScriptedReviewer)
+			p.json("run").is("finished", true)
+			turns, _ := m.requests()
+			agentSaw(t, turns, 0, `"model":"deepseek-v4-pro"`, "quince medlar")
 		default:
 			t.Skip("it has none to test")
 		}

@@ -37,7 +37,7 @@ func TestLSPCompletesHalfTypedFrontMatter(t *testing.T) {
 		{lspSearch, "---\nloop:\n  to: ‸ # back\n---\n", steps, "---\nloop:\n  to: schema # back\n---\n"},
 		{lspSearch, "\ufeff---\nstatus: d‸\n", "todo|blocked|done|dropped", ""},
 		{lspSearch, "---\nrole: ‸\n", "critic", ""},
-		{lspSearch, "---\nneeds: []\nse‸\ncheck: x\nrun: y\n---\n", "serves|timeout|watch|status|output|kind|gate|loop|each|role|evidence", "---\nneeds: []\nserves: \ncheck: x\nrun: y\n---\n"},
+		{lspSearch, "---\nneeds: []\nse‸\ncheck: x\nrun: y\n---\n", "serves|timeout|watch|status|output|kind|gate|loop|each|role|evidence|parent|priority|labels|found_in", "---\nneeds: []\nserves: \ncheck: x\nrun: y\n---\n"},
 		{lspSearch, "+++\nneeds = [‸]\n+++\n", steps, "+++\nneeds = [\"schema\"]\n+++\n"},
 		{lspSearch, "+++\n[loop]\nmax = 3\n‸\n+++\n", "to", "+++\n[loop]\nmax = 3\nto = \n+++\n"},
 		{lspSearch, "---\nrun: |\n  echo ‸\n---\n", "", ""},

@@ -172,11 +172,12 @@ func acpProblem(err error) *Problem {
 		return nil
 	}
 	p := &Problem{Message: strings.TrimSpace(refusal.Message + " " + string(refusal.Data))}
-	if refusal.Code == acp.NewAuthRequired(nil).Code {
+	switch {
+	case refusal.Code == acp.NewAuthRequired(nil).Code:
 		p.Status = http.StatusUnauthorized
-	} else if refusal.Code >= 400 && refusal.Code < 600 { // as Gemini CLI does
+	case refusal.Code >= 400 && refusal.Code < 600: // as Gemini CLI does
 		p.Status = refusal.Code
-	} else {
+	default:
 		// With no status, it may be a usage limit in words that flow does not know, which would use up every step's rounds.
 		p.Retryable = !regexp.MustCompile(`(?i)too (long|large)|context.?(length|window|overflow)`).MatchString(p.Message)
 	}
