@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/flow/flow/flow/internal/dispatch"
+	"github.com/flow/flow/flow/internal/engine"
 )
 
 // Undo takes a step's code back with a new commit, and reopens the step. Both happen or neither does, and a run may be at work meanwhile.
@@ -50,6 +51,9 @@ func (e *Engine) AccountWith(ctx context.Context, opts AccountOptions) (*Account
 
 // AccountOptions narrow an account to a stretch of time.
 type AccountOptions = dispatch.AccountOptions
+
+// A PlanSummary says how far another plan has come, and what waits there for a person.
+type PlanSummary = engine.PlanSummary
 
 // A RoleAccount is what one role has spent.
 type RoleAccount = dispatch.RoleAccount

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -68,6 +69,10 @@ func (a *app) open() (*flow.Engine, error) {
 	engine, err := flow.Find(context.Background(), worker.Plan(context.Background(), a.start(), a.getenv), a.actor())
 	if err == nil {
 		a.planDir = engine.Dir()
+		// Whoever names a folder in plans/ means a plan there.
+		if named, _ := filepath.Abs(a.dir); a.dir != "" && filepath.Base(filepath.Dir(named)) == "plans" && filepath.Base(named) != filepath.Base(a.planDir) && filepath.Base(a.planDir) != ".agent" && !a.json {
+			a.log.Line("note: %s is no plan, so this is the plan in %s", a.dir, a.planDir)
+		}
 	}
 	return engine, err
 }

@@ -101,7 +101,18 @@ func needsYou(a *flow.Account) (s section) {
 	if stalled(a) {
 		s.add(terminal.Yellow, "unmet", someOf(a.Unmet))
 	}
+	s.add(terminal.Yellow, "other plans", otherPlans(a, true)...)
 	return s
+}
+
+// otherPlans points to the reports of the plans in which something waits for a person, or of the rest.
+func otherPlans(a *flow.Account, waiting bool) (lines []string) {
+	for _, other := range a.OtherPlans {
+		if other.Waits() == waiting {
+			lines = append(lines, other.String()+": "+phrase.Of("{flow report -C %s}", other.Dir).String())
+		}
+	}
+	return aFew(lines)
 }
 
 func deservesALook(a *flow.Account, limit func([]string) []string) section {
@@ -149,7 +160,11 @@ func standing(a *flow.Account) (s section) {
 		s.add(terminal.Plain, "last run", inOneLine(cmp.Or(a.Ending, "it was cut off; `flow run` carries on")))
 	}
 	s.add(terminal.Plain, "delivery", a.Delivery)
-	s.add(terminal.Green, "done", cmp.Or(someOf(a.Done), "nothing yet"))
+	if s.add(terminal.Green, "done", someOf(a.Done)); a.Archived > 0 {
+		s.add(terminal.Green, "archived", phrase.Count(a.Archived, "step").String())
+	} else if len(a.Done) == 0 {
+		s.add(terminal.Green, "done", "nothing yet")
+	}
 	var accepted []string
 	for _, r := range a.Requirements {
 		if r.Verdict == plan.Accepted {
@@ -161,6 +176,7 @@ func standing(a *flow.Account) (s section) {
 		s.add(terminal.Yellow, "unmet", someOf(a.Unmet))
 	}
 	s.add(terminal.Cyan, "next", cmp.Or(someOf(a.Next), "no step is ready"))
+	s.add(terminal.Plain, "other plans", otherPlans(a, false)...)
 	return s
 }
 

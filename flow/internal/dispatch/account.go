@@ -92,6 +92,11 @@ type Account struct {
 	// Unmet are the ids of the requirements that are open or unserved.
 	Unmet []string `json:"unmet"`
 
+	// Archived is how many steps are archived. They are not among Done, but can be among New.
+	Archived int `json:"archived,omitempty"`
+	// OtherPlans are those in plans/, each of which has an account of its own.
+	OtherPlans []engine.PlanSummary `json:"other_plans,omitempty"`
+
 	// narrowed is set with Since, and for a first look, which has no time to go back to.
 	narrowed bool
 }

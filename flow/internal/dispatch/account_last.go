@@ -49,15 +49,17 @@ func (a *Account) reviewLastRun(ctx context.Context, e *engine.Engine, last []jo
 	if e.Home() == e {
 		return func(id string) bool { return finished[id] }, nil
 	}
+	var home *plan.Plan
 	doneAtHome := map[string]bool{}
 	err = e.Home().View(ctx, func(v *engine.View) error {
+		home = v.Plan
 		states := v.Plan.States(plan.Given{})
 		for _, step := range v.Plan.Steps {
 			doneAtHome[step.ID] = states.Of(step) == plan.Done
 		}
 		return nil
 	})
-	return func(id string) bool { return !doneAtHome[id] }, err
+	return func(id string) bool { return !doneAtHome[id] && home.ArchiveOf(id) == nil }, err
 }
 
 // branchOfLastRun returns nil unless the last run worked on a branch of its own, which has something that the checkout lacks.

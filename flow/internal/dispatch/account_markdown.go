@@ -35,6 +35,11 @@ func (a *Account) Markdown() string {
 	for _, e := range a.Unconfirmed {
 		waiting = append(waiting, "A hand edit is unconfirmed: "+literal(e.Text))
 	}
+	for _, other := range a.OtherPlans {
+		if other.Waits() {
+			waiting = append(waiting, "Another plan has something too: "+literal(other.String()))
+		}
+	}
 	m.listUpTo(longList, "Needs a person", append(waiting, lines(a.Drafts, func(id string) string { return "Draft " + literal(id) + " is open." })...))
 	m.list("Finishes that deserve a look", lines(a.Weak, func(w WeakFinish) string {
 		return fmt.Sprintf("%s is %s: %s", literal(w.Step), w.Evidence, w.Why)

@@ -80,6 +80,36 @@ func (a *Account) readEntries(p *plan.Plan, states *plan.States, in period, last
 	}
 }
 
+// addArchived adds the news of steps that were archived before anyone had read it.
+func (a *Account) addArchived(p *plan.Plan, in period, records []journal.Record, isNew func(id string) bool) error {
+	// Archives can be large, so they stay closed for a page that follows a run.
+	if a.Archived, _ = p.Archived(); !in.narrowed && in.shown == nil {
+		return nil
+	}
+	u, err := p.Unpack()
+	if u == nil {
+		return err
+	}
+	if in.narrowed {
+		isNew = finishedIn(in, u.Plan)
+	}
+	whole, states := &Account{}, u.States(plan.Given{})
+	whole.balance(u.Plan, states, records, records, func(id string) bool { return p.Step(id) == nil && isNew(id) }, isNew)
+	whole.readEntries(u.Plan, states, in, lastRun(records))
+	var ids []string
+	told := map[string]bool{}
+	for _, step := range whole.New {
+		ids, told[step.ID] = append(ids, step.ID), true
+	}
+	add := func(to, from []Remark) []Remark {
+		return append(to, slices.DeleteFunc(from, func(r Remark) bool { return !told[r.Step] })...)
+	}
+	a.New, a.Weak = append(a.New, whole.New...), append(a.Weak, weakFinishes(u.Plan, ids)...)
+	a.Doubts, a.Objections = add(a.Doubts, whole.Doubts), add(a.Objections, whole.Objections)
+	a.FollowUps, a.Reopened = add(a.FollowUps, whole.FollowUps), add(a.Reopened, whole.Reopened)
+	return nil
+}
+
 // addHandOver takes a finish's doubts, and more if its step is new.
 func (a *Account) addHandOver(m *plan.Memo, step *StepAccount) {
 	h := m.HandOver()

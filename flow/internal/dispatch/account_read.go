@@ -34,6 +34,9 @@ func ReadAccount(ctx context.Context, e *engine.Engine, opts AccountOptions) (a 
 	} else {
 		a, err = accountIn(ctx, e, records, in)
 	}
+	if err == nil && opts.Look {
+		a.OtherPlans = e.PlansBelow(ctx)
+	}
 	if err == nil && in.shown != nil {
 		keepLook(e, now.UTC().Truncate(time.Millisecond), len(records), in.shown)
 	}
@@ -79,7 +82,7 @@ func accountIn(ctx context.Context, e *engine.Engine, records []journal.Record, 
 		a.readEntries(v.Plan, states, in, last)
 		err = a.handOver(v, states)
 		a.Weak = slices.DeleteFunc(a.Weak, func(w WeakFinish) bool { return !inPeriod(w.Step) })
-		return err
+		return cmp.Or(err, a.addArchived(v.Plan, in, records, isNew))
 	}); err != nil {
 		return nil, err
 	}

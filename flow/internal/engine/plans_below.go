@@ -24,13 +24,31 @@ const mostPlansNamed = 12
 // Find is [Open], and also looks below dir if there is no plan above.
 func Find(ctx context.Context, dir string, actor Actor) (*Engine, error) {
 	e, err := Open(dir, actor)
-	if fault.CodeOf(err) != fault.NoPlan {
-		return e, err
-	}
 	start, _ := realFolder(dir)
-	if start == "" {
+	if err == nil {
+		err = mustNotPassOverPlan(start, e.dir)
+	} else if fault.CodeOf(err) == fault.NoPlan && start != "" {
+		return findBelow(ctx, start, actor)
+	}
+	if err != nil {
 		return nil, err
 	}
+	return e, nil
+}
+
+// mustNotPassOverPlan refuses the plan above a folder in plans/ whose own plan is gone, as it is after a switch of branches.
+// What was meant for that plan would go to the other.
+func mustNotPassOverPlan(start, found string) error {
+	for at := start; len(at) > len(projectOf(found)) && at != found; at = filepath.Dir(at) {
+		if _, err := os.Lstat(filepath.Join(at, ".flow")); err == nil && filepath.Base(filepath.Dir(at)) == plansFolder {
+			return fault.New(fault.Usage, fault.NoPlan, phrase.Of("switch to the branch that has it; for the plan above, add {-C %s}", fromHere(found)),
+				"the plan that was in %s is not there now", at)
+		}
+	}
+	return nil
+}
+
+func findBelow(ctx context.Context, start string, actor Actor) (*Engine, error) {
 	// A plan elsewhere may be an example or a test's, which no command should pick by itself.
 	plans := usualPlans(start)
 	if len(plans) == 1 {
@@ -71,17 +89,72 @@ func fromHere(dir string) string {
 	return dir
 }
 
+// A PlanSummary says how far another plan has come, and what waits there for a person.
+type PlanSummary struct {
+	// Dir is relative to the working folder, if it is below that.
+	Dir       string `json:"dir"`
+	Open      int    `json:"open_steps"`
+	Blocked   int    `json:"blocked"`
+	Questions int    `json:"questions"`
+	Drafts    int    `json:"drafts"`
+
+	unread bool
+}
+
+// Waits reports whether something there waits for a person.
+func (s PlanSummary) Waits() bool { return s.Blocked+s.Questions+s.Drafts > 0 }
+
+// String gives the folder and the counts.
+func (s PlanSummary) String() string {
+	if s.unread {
+		return s.Dir
+	}
+	counts := []string{words.Plural(s.Open, "open step")}
+	for i, n := range []int{s.Blocked, s.Questions, s.Drafts} {
+		if n > 0 {
+			counts = append(counts, words.Plural(n, []string{"blocked step", "question", "draft"}[i]))
+		}
+	}
+	return s.Dir + " (" + strings.Join(counts, ", ") + ")"
+}
+
+func summarize(ctx context.Context, dir string, actor Actor) PlanSummary {
+	p := peekAt(ctx, dir, actor)
+	if p == nil {
+		return PlanSummary{Dir: fromHere(dir), unread: true}
+	}
+	drafts, _ := os.ReadDir(scope{dir: dir}.storePath(filepath.Join("state", openFolder))) // the store would take its lock
+	drafts = slices.DeleteFunc(drafts, func(e os.DirEntry) bool { return e.Name()[0] == '.' })
+	s, states := PlanSummary{Dir: fromHere(dir), Drafts: len(drafts)}, p.States(plan.Given{})
+	for _, step := range p.Steps {
+		if step.Gate == "" && !states.Of(step).Settled() {
+			s.Open++
+		}
+		if states.Of(step) == plan.Blocked {
+			s.Blocked++
+		}
+	}
+	for _, m := range p.Memos {
+		if m.Open() {
+			s.Questions++
+		}
+	}
+	return s
+}
+
+// PlansBelow sums up the plans in this one's plans/.
+func (e *Engine) PlansBelow(ctx context.Context) (all []PlanSummary) {
+	for _, dir := range usualPlans(projectOf(e.dir)) {
+		all = append(all, summarize(ctx, dir, e.actor))
+	}
+	return all
+}
+
 // describePlans says where each plan is, and how far it has come.
 func describePlans(ctx context.Context, plans []string, actor Actor) string {
 	var all []string
 	for _, dir := range plans[:min(len(plans), mostPlansNamed)] {
-		text := fromHere(dir)
-		if p := peekAt(ctx, dir, actor); p != nil {
-			states := p.States(plan.Given{})
-			open := slices.DeleteFunc(slices.Clone(p.Steps), func(s *plan.Step) bool { return s.Gate != "" || states.Of(s).Settled() })
-			text += fmt.Sprintf(" (%s)", words.Plural(len(open), "open step"))
-		}
-		all = append(all, text)
+		all = append(all, summarize(ctx, dir, actor).String())
 	}
 	if more := len(plans) - len(all); more > 0 {
 		all = append(all, fmt.Sprintf("and %d more", more))
