@@ -47,18 +47,19 @@ func (r *reader) json(name, text string) error {
 	}
 	if root.Kind == markdown.List {
 		root = &markdown.Value{Kind: markdown.Map, Fields: []markdown.Field{{Key: "issues", Value: root}}}
-		if issues := t.objects(root, "issues"); len(issues) == 0 {
+		switch issues := t.objects(root, "issues"); {
+		case len(issues) == 0:
 			return t.err
-		} else if issues[0].Get("issue_type") != nil {
+		case issues[0].Get("issue_type") != nil:
 			var beads []bead
 			for _, v := range issues {
 				beads = append(beads, bead{t, v})
 			}
 			return r.beads(name, beads)
-		} else if storiesOf(root) == "" && issues[0].Get("number") == nil {
+		case storiesOf(root) == "" && issues[0].Get("number") == nil:
 			return fail(t.at(issues[0]), `ralph's stories need "passes", true or false; for GitHub, have `+"`gh issue list`"+` give the fields number,title,body,state,stateReason,labels`,
 				`this has no "passes" and no "number", so flow knows it neither as one of ralph's stories nor as an issue`)
-		} else if storiesOf(root) == "" {
+		case storiesOf(root) == "":
 			r.github(t, issues)
 			return t.err
 		}
