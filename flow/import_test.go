@@ -292,7 +292,7 @@ func TestMarkdownPlansAreReadAsPeopleWriteThem(t *testing.T) {
 		"a table":                   {"| Task | Description | Depends On | Status |\n|-|-|-|-|\n| A-1 | a | — | ✅ Done |\n| A-2 | b \\| c | | ⬜ |\n| A-3 | d | A-1<br>A-2 | not done |\n", "A-1* A-2 A-3<A-1,A-2"},
 		"a table of phases":         {"Phase | What | Depends on | Status\n-|-|-|-\n**1** | a | - | done (May)\n2 | b | Phase 1 | next\n3 | c | 1-2 |\n", "phase-1* phase-2<phase-1 phase-3<phase-1,phase-2"},
 		"flat subtasks":             {"- [ ] 1. a\n- [ ] 1.1 b\n- [ ] 1.2 (P) c\n- [ ] 1.3 d (P)\n- [ ] 2. e\n- [ ] 2.5 f\n", "1 1.1^1 1.2^1<1.1 1.3^1<1.1 2<1 2.5<2"},
-		"a summary and sections":    {"## Phases\n- [x] **Phase 1: a**\n- [x] **Phase 2: b**\n- [ ] **Phase 3: c**\n## Details\n### Phase 2: b\n- [x] 02-01-PLAN.md -- d\n### Phase 2.1: e\n### 🚧 Phase 3: c\n- [ ] 03-01: f\n", "phase-1* phase-2*<phase-1 02-01*^phase-2 phase-3<phase-2 03-01^phase-3 phase-2.1<phase-3"},
+		"a summary and sections":    {"## Phases\n- [x] **Phase 1: a**\n- [x] **Phase 2: b**\n- [ ] **Phase 3: c**\n## Details\n### Phase 2: b\n- [x] 02-01-PLAN.md -- d\n### Phase 2.1: e\n### 🚧 Phase 3: c\n- [ ] 03-01: f\n", "phase-1* phase-2*<phase-1 02-01*^phase-2 phase-2.1<phase-2 phase-3<phase-2.1 03-01^phase-3"},
 		"rows and sections":         {"| Milestone | Status |\n|-|-|\n| M1 a | Complete |\n| M2 b | Planned |\n| M3 c | Complete |\n\n## M3 c\nText.\n", "M1* M2<M1 M3*<M2"},
 		"forms that disagree":       {"- [x] T1 a\n- [x] T2 b\n\n## T1 a\nStatus: in progress\n## T2 b\n", "T1 T2*<T1"},
 		"a summary in bullets":      {"- Phase 1: Complete ✅ (9 tests)\n\n## Phase 1: a\n## Phase 2: b\n", "phase-1* phase-2<phase-1"},

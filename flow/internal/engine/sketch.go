@@ -21,6 +21,8 @@ type SketchOptions struct {
 	Outputs map[string]json.RawMessage
 	// Show is the path of a plan file whose text is wanted.
 	Show string
+	// KeepClashes keeps a write that conflicts with the plan in the sketch, for an editor that must lose no typing.
+	KeepClashes bool
 }
 
 // A Sketch is what some changes would make of the plan as it is now.
@@ -34,7 +36,7 @@ type Sketch struct {
 	Review *Review
 	// Failed are the edits that could not be made, by their index. They were left out, unless they have Clashes.
 	Failed map[int]*fault.Error
-	// Clashes are those of each write that conflicts with the plan. Until one is settled, the sketch has the write's text there.
+	// Clashes are those of each write that conflicts with the plan, under KeepClashes. Until one is settled, the sketch has the write's text there.
 	Clashes map[int][]Clash
 	// Tried is what the Outputs lead to, or nil if there are none.
 	Tried *Status
@@ -82,9 +84,12 @@ func (tx *planTx) sketch(opts SketchOptions) (*Sketch, error) {
 	}
 	chosen := choicesIn(opts.Edits)
 	for i, change := range joinedWrites(opts.Edits) {
+		before := maps.Clone(ed.draft.Files)
 		clashes, err := ed.applyEdit(change, chosen)
-		if clashes != nil {
+		if clashes != nil && opts.KeepClashes {
 			sketch.Clashes[i] = clashes
+		} else if clashes != nil {
+			ed.draft.Files = before
 		}
 		if refusal, refused := errors.AsType[*fault.Error](err); refused {
 			sketch.Failed[i] = refusal

@@ -31,7 +31,7 @@ type facts struct {
 }
 
 func (r *request) document() (any, error) {
-	sketch, err := r.engine.Sketch(r.Context(), flow.SketchOptions{Edits: r.body.Edits, Show: r.body.Path})
+	sketch, err := r.engine.Sketch(r.Context(), flow.SketchOptions{Edits: r.body.Edits, Show: r.body.Path, KeepClashes: true})
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ type graph struct {
 }
 
 func (r *request) graph() (any, error) {
-	sketch, err := r.engine.Sketch(r.Context(), flow.SketchOptions{Draft: r.body.Draft, Edits: r.body.Edits, Outputs: r.body.Outputs})
+	sketch, err := r.engine.Sketch(r.Context(), flow.SketchOptions{Draft: r.body.Draft, Edits: r.body.Edits, Outputs: r.body.Outputs, KeepClashes: true})
 	if err != nil {
 		return nil, err
 	}
