@@ -55,6 +55,9 @@ type AccountOptions = dispatch.AccountOptions
 // A PlanSummary says how far another plan has come, and what waits there for a person.
 type PlanSummary = engine.PlanSummary
 
+// A RunAccount is what one run has spent.
+type RunAccount = dispatch.RunAccount
+
 // A RoleAccount is what one role has spent.
 type RoleAccount = dispatch.RoleAccount
 

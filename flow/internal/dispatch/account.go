@@ -54,6 +54,10 @@ type Account struct {
 	// Events are the newest, oldest first. Spending is every "spent" event, thinned by merging neighbours if there are very many.
 	Events   []Event `json:"events"`
 	Spending []Event `json:"spending"`
+	// EarlierEvents counts those that Events leaves out.
+	EarlierEvents int `json:"earlier_events,omitempty"`
+	// LastRun is the run that is at work, or else the last one.
+	LastRun *RunAccount `json:"last_run,omitempty"`
 	// Total is all that was spent, and Undelivered the part that finished no step, without the planner's and the judge's turns.
 	Total        Cost                 `json:"total"`
 	Undelivered  Cost                 `json:"undelivered"`
@@ -99,6 +103,13 @@ type Account struct {
 
 	// narrowed is set with Since, and for a first look, which has no time to go back to.
 	narrowed bool
+}
+
+// A RunAccount is what one run has spent. Ended is unset while it is at work, and if it was killed.
+type RunAccount struct {
+	Started time.Time `json:"started"`
+	Ended   bool      `json:"ended"`
+	Cost    Cost      `json:"cost"`
 }
 
 // A StepAccount is what runs have spent on a step.

@@ -53,6 +53,7 @@ func accountIn(ctx context.Context, e *engine.Engine, records []journal.Record, 
 		Doubts: []Remark{}, Objections: []Remark{}, FollowUps: []Remark{}, Decisions: []Remark{}, Reopened: []Remark{}, ForPerson: []string{}}
 	counted, last := in.of(records), lastRun(records)
 	a.recount(counted)
+	a.LastRun = runAccount(last)
 	a.Roles, a.narrowed = roleCosts(counted), in.narrowed
 	if in.narrowed {
 		// A step may have been under way for longer.
@@ -89,6 +90,18 @@ func accountIn(ctx context.Context, e *engine.Engine, records []journal.Record, 
 	return a, nil
 }
 
+func runAccount(records []journal.Record) *RunAccount {
+	if len(records) == 0 {
+		return nil
+	}
+	run, spent := &RunAccount{Started: eventOf(records[0]).Time.UTC()}, journal.Tally{}
+	for _, r := range records {
+		spent, run.Ended = spent.Plus(r.Tally), run.Ended || r.Kind == journal.Ended
+	}
+	run.Cost = costOf(spent)
+	return run
+}
+
 // recount fills in what happened, and what is under way.
 func (a *Account) recount(records []journal.Record) {
 	active := map[string]Event{}
@@ -113,7 +126,8 @@ func (a *Account) recount(records []journal.Record) {
 		}
 		a.Events = append(a.Events, eventOf(r))
 	}
-	a.Events = a.Events[max(len(a.Events)-newestEvents, 0):]
+	a.EarlierEvents = max(len(a.Events)-newestEvents, 0)
+	a.Events = a.Events[a.EarlierEvents:]
 	for _, id := range slices.Sorted(maps.Keys(active)) {
 		if a.Running {
 			a.Active = append(a.Active, active[id])

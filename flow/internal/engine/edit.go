@@ -184,6 +184,8 @@ func (ed *edit) reopen(step *plan.Step) error {
 // log adds an entry in the caller's name, and returns its id.
 func (ed *edit) log(entry plan.Entry) string {
 	entry.ID, entry.Time, entry.Author, entry.Agent = "E-"+words.RandomID(10), now().Format(time.RFC3339), ed.actor.Name, ed.actor.Agent
+	// A run needs no review for a step that no agent worked on, but it is no person.
+	entry.Agent = entry.Agent || entry.Kind == plan.Result && entry.Author == RunName
 	if ed.entries != "" {
 		ed.entries += "\n"
 	}

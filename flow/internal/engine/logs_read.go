@@ -18,11 +18,18 @@ import (
 func (e *Engine) LastLog(step string) string {
 	logs, _ := os.ReadDir(e.records().storePath("logs"))
 	for _, log := range slices.Backward(logs) {
-		if parts := strings.SplitN(log.Name(), "-", 3); len(parts) == 3 && parts[2] == step+".log" {
+		parts := strings.SplitN(log.Name(), "-", 3)
+		if len(parts) == 3 && (parts[2] == step+".log" || parts[2] == "verify.log" && log.Type().IsRegular() && e.failedIn(log.Name(), step)) {
 			return ".flow/logs/" + log.Name()
 		}
 	}
 	return ""
+}
+
+// failedIn reports whether a log of `flow verify`, which is of many steps, tells of this one's failure.
+func (e *Engine) failedIn(log, step string) bool {
+	text := checks.LogEnds(filepath.Join(e.records().storePath("logs"), log))
+	return strings.Contains(text, "\n"+checks.LogFailed+"the check of "+step+", `")
 }
 
 // ReadLog returns a log of checks or a worker's transcript by its path in the plan's folder, without

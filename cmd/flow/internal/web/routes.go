@@ -26,6 +26,11 @@ func (c *catalogue) routes() http.Handler {
 		"GET /api/diff":                     (*request).diff,
 		"GET /api/account":                  (*request).account,
 		"GET /api/log":                      (*request).log,
+		"GET /api/work":                     (*request).work,
+		"GET /api/code":                     (*request).code,
+		"GET /api/decisions":                (*request).decisions,
+		"POST /api/undo":                    (*request).undo,
+		"POST /api/stop":                    (*request).stop,
 		"POST /api/drafts":                  (*request).propose,
 		"POST /api/drafts/{draft}/{action}": (*request).decide,
 		"POST /api/improve":                 (*request).improve,
@@ -55,9 +60,9 @@ type request struct {
 		Edits   []flow.Edit
 		Outputs map[string]json.RawMessage
 		// Seen is the digest or the revision that the person was shown.
-		Seen                                                                      string
-		Base, Draft, Path, Message, Role, Entry, Text, Revision, Parent, Overrule string
-		Commit, Undo                                                              bool
+		Seen                                                                            string
+		Base, Draft, Step, Path, Message, Role, Entry, Text, Revision, Parent, Overrule string
+		Commit, Undo, Now                                                               bool
 	}
 }
 

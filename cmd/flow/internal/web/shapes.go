@@ -151,6 +151,9 @@ func (s *site) keepGood(shapes []shape, sketch *flow.Sketch) []shape {
 		step := sketch.Plan.Step(now.ID)
 		if known && now.Change == "" && (broken[now.Path] || listBroken && !step.NeedsGiven && !slices.Equal(was.edges, now.edges)) {
 			shapes[i], shapes[i].Held = was, true
+			if broken[now.Path] { // its state is the one that every command gives
+				shapes[i].State, shapes[i].Reason, shapes[i].Evidence = now.State, now.Reason, now.Evidence
+			}
 		}
 		if known || !broken[now.Path] {
 			good[now.ID] = shapes[i]

@@ -68,6 +68,7 @@ export class Rig {
     if (status !== 0 && status !== 4) throw new Error(`flow ${args.join(" ")}: ${stdout}${stderr}`);
     return JSON.parse(stdout) as {
       draft: string;
+      entry: string;
       revision: string;
       state: string;
       revisions: { message: string; author: string; approvers: string[] }[];
@@ -94,7 +95,7 @@ export class Rig {
       await ended;
     };
     this.started.push(stop);
-    return { lines: readline.createInterface(child.stdout), stop, ended };
+    return { lines: readline.createInterface(child.stdout), stop, ended, child };
   }
 
   async serve(...args: string[]) {

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState } from "react";
+import { useCallback, useEffect, useMemo, useState } from "react";
 import { failureOf, send, unwrap } from "./client";
 import { useLive } from "./live";
 import type { Failure } from "./types";
@@ -8,6 +8,8 @@ export interface Query<T> {
   error?: Failure;
   /** Whether data answers the request as it is now, and not an earlier one. */
   fresh: boolean;
+  /** Asks again, for what changes with no word from the server. */
+  reload: () => void;
 }
 
 interface Request {
@@ -34,7 +36,8 @@ export function useQuery<T>(route: string, options: { body?: object; unhurried?:
       if (now[tick] !== before[tick]) load(request);
     });
   }, [load, request, tick]);
-  return { data: answer.data as T | undefined, error: answer.error, fresh: answer.request === request };
+  const reload = useCallback(() => load(request), [load, request]);
+  return { reload, data: answer.data as T | undefined, error: answer.error, fresh: answer.request === request };
 }
 
 // A loader has one call under way at a time, so that answers come in order and a burst costs two calls.

@@ -61,6 +61,8 @@ export interface Requirement {
   steps: string[] | null;
   done: number;
   evidence?: Grade;
+  verdict?: "accepted" | "rejected";
+  reason?: string;
 }
 
 export interface Diagnostic {
@@ -179,6 +181,8 @@ export interface Entry {
   agent: boolean;
   step?: string;
   text: string;
+  state: "current" | "superseded" | "retracted" | "open" | "answered";
+  because?: string;
 }
 
 export interface Inbox {
@@ -222,6 +226,11 @@ export interface RunEvent {
 
 export interface Account {
   branch?: string;
+  ending?: string;
+  last_run?: { started: string; ended: boolean; cost: Cost };
+  earlier_events?: number;
+  blocked: Reason[];
+  questions: Entry[];
   flaky: RunEvent[];
   outside: RunEvent[];
   running: boolean;
@@ -232,4 +241,46 @@ export interface Account {
   undelivered: Cost;
   steps: { id: string; title: string; state: State; rounds: number; cost: Cost }[];
   requirements: { id: string; steps: number; delivered: number; cost: Cost }[];
+}
+
+/** plan.HandOver */
+export interface HandOver {
+  summary?: string;
+  doubts?: string[];
+  follow_ups?: string[];
+  reviews?: { reviewer: string; approve: boolean; text: string }[];
+  files?: string[];
+}
+
+export interface Round extends HandOver {
+  round: number;
+  time: string;
+  role: string;
+  outcome: "returned" | "approved" | "finished" | "blocked" | "stopped" | "";
+  text?: string;
+  detail?: string;
+  notes?: string[];
+  logs: string[];
+}
+
+export interface StepWork {
+  branch?: string;
+  evidence?: Grade;
+  evidence_why?: string;
+  commits: { commit: string; state: "merged" | "undone" | "kept" | "outside"; files: string[] }[];
+  rounds: Round[];
+  results: (HandOver & { entry: string; time: string; author: string; text: string })[];
+  cost?: Cost;
+  git_error?: string;
+}
+
+export interface StepDiff {
+  diff: string;
+  truncated?: boolean;
+}
+
+export interface Undone {
+  commit: string;
+  dependents: string[];
+  notes: string[];
 }

@@ -1,11 +1,11 @@
-import { CircleAlert, FileText, FlaskConical, Plus, Search, TriangleAlert } from "lucide-react";
+import { CircleAlert, FileText, FlaskConical, Plus, Scale, Search, TriangleAlert } from "lucide-react";
 import { useRef, useState } from "react";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { Menu } from "../parts/Menu";
 import { StepPicker } from "../parts/StepPicker";
 import { useKeys } from "../parts/useKeys";
-import { show, usePlace } from "../state/place";
+import { show, type Tool, usePlace } from "../state/place";
 import { usePlan } from "../state/plan";
 import { AddDialog } from "./AddDialog";
 
@@ -15,7 +15,7 @@ export function Toolbar() {
   const [adding, setAdding] = useState(false);
   const search = useRef<HTMLInputElement>(null);
   useKeys({ "/": () => search.current?.focus(), n: () => setAdding(true) });
-  const toggle = (name: "try" | "problems") => ({
+  const toggle = (name: Tool) => ({
     "aria-pressed": tool === name,
     onClick: () => show(tool === name ? {} : { tool: name }),
   });
@@ -40,6 +40,7 @@ export function Toolbar() {
           text={t("Documents")}
           choices={graph.documents.map((file) => ({ name: file, choose: () => show({ file }) }))}
         />
+        <Button icon={Scale} label={t("Decisions")} {...toggle("decisions")} />
         {graph.nodes.some((step) => step.gate) && (
           <Button look="quiet" icon={FlaskConical} {...toggle("try")}>
             {t("Try outputs")}

@@ -11,6 +11,7 @@ import { Tabs } from "../parts/Tabs";
 import { edit, useDraft } from "../state/draft";
 import { go, show } from "../state/place";
 import { usePlan } from "../state/plan";
+import { StepDecisions } from "./DecisionList";
 import { Editor } from "./Editor";
 import { ImproveDialog } from "./ImproveDialog";
 import { Needs } from "./Needs";
@@ -18,8 +19,9 @@ import { PanelFrame } from "./PanelFrame";
 import { Proof } from "./Proof";
 import { Prose } from "./Prose";
 import { Why } from "./Why";
+import { Work } from "./Work";
 
-type Tab = "read" | "edit" | "proof";
+type Tab = "read" | "edit" | "proof" | "work";
 
 export function DocumentPanel({ path }: { path: string }) {
   const { graph } = usePlan();
@@ -33,7 +35,7 @@ export function DocumentPanel({ path }: { path: string }) {
     ["read", t("Read")],
     ["edit", t("Edit")],
   ];
-  if (step && !step.gate) tabs.push(["proof", t("Proof")]);
+  if (step && !step.gate) tabs.push(["proof", t("Proof")], ["work", t("Work")]);
   const problems = <Diagnostics list={graph.diagnostics.filter((d) => d.file === path)} />;
 
   const head = (
@@ -45,11 +47,9 @@ export function DocumentPanel({ path }: { path: string }) {
         </div>
       )}
       {!removed && (
-        <div className="row spread">
+        <div className="row spread wrap">
           <Tabs label={t("Show")} value={tab} options={tabs} onChange={setTab} />
-          <Button look="quiet" icon={Sparkles} onClick={() => setImproving(true)}>
-            {t("Improve this")}
-          </Button>
+          <Button icon={Sparkles} label={t("Improve this")} onClick={() => setImproving(true)} />
         </div>
       )}
     </>
@@ -69,6 +69,7 @@ export function DocumentPanel({ path }: { path: string }) {
           {doc.step && <Why reasons={doc.step.why} />}
           <Prose html={doc.html} path={path} titled={step !== undefined} />
           {step && <Needs step={step} serves={doc.step?.serves ?? []} />}
+          {step && <StepDecisions id={step.id} />}
         </>
       )}
       {doc && !removed && tab === "edit" && (
@@ -78,6 +79,7 @@ export function DocumentPanel({ path }: { path: string }) {
         </Editor>
       )}
       {doc?.step && !removed && tab === "proof" && <Proof facts={doc.step} />}
+      {step && !removed && tab === "work" && <Work step={step} />}
       {improving && <ImproveDialog path={path} onClose={() => setImproving(false)} />}
     </PanelFrame>
   );

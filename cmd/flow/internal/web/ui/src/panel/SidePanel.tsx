@@ -2,6 +2,7 @@ import { t } from "../i18n";
 import { Diagnostics } from "../parts/Notice";
 import { show, usePlace } from "../state/place";
 import { edgeKey, usePlan } from "../state/plan";
+import { DecisionsPanel } from "./DecisionList";
 import { DocumentPanel } from "./DocumentPanel";
 import { EdgePanel } from "./EdgePanel";
 import { PanelFrame } from "./PanelFrame";
@@ -14,6 +15,7 @@ export function SidePanel() {
   if (file) return <DocumentPanel key={file} path={file} />;
   if (edge) return <EdgePanel key={key} edge={edge} />;
   if (tool === "try") return <TryPanel />;
+  if (tool === "decisions") return <DecisionsPanel />;
   if (tool !== "problems") return null;
   return (
     <PanelFrame title={t("Problems")}>

@@ -1,11 +1,10 @@
 import { ScrollText } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import type { RunEvent } from "../api/types";
 import { t } from "../i18n";
-import { clock } from "../i18n/format";
+import { clock, localTimes } from "../i18n/format";
 import { Button } from "../parts/Button";
-import { Dialog } from "../parts/Dialog";
-import { Log } from "../parts/Log";
+import { LogDialog } from "../parts/Log";
 import { Ticked } from "../parts/Notice";
 import { Paged } from "../parts/Paged";
 import { StepLink } from "../parts/StepLink";
@@ -31,11 +30,30 @@ const tones = {
   finished: "done",
   blocked: "blocked",
   stopped: "waiting",
+  planning: "doing",
+  planned: "done",
+  replanned: "warning",
+  judging: "doing",
+  accepted: "done",
+  rejected: "blocked",
 };
 
 const isKnown = (kind: string): kind is keyof typeof tones => Object.hasOwn(tones, kind);
 
-export function Events({ events }: { events: RunEvent[] }) {
+function Elapsed({ since }: { since: string }) {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  const seconds = Math.max(0, Math.floor((now - Date.parse(since)) / 1000));
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+}
+
+const isToday = (time: string) => new Date(time).toDateString() === new Date().toDateString();
+
+/** Timed events show how long they have gone on. */
+export function Events({ events, timed }: { events: RunEvent[]; timed?: boolean }) {
   const [log, setLog] = useState<string>();
   return (
     <div className="card rows">
@@ -43,14 +61,14 @@ export function Events({ events }: { events: RunEvent[] }) {
         {({ time, kind, step, role, round, text, log: path }, i) => (
           <div key={i} className="event">
             <time className="muted" dateTime={time}>
-              {clock(time)}
+              {timed ? <Elapsed since={time} /> : isToday(time) ? clock(time) : localTimes(new Date(time).toISOString())}
             </time>
             <span className="badge" data-tone={isKnown(kind) ? tones[kind] : undefined}>
               {isKnown(kind) ? t(kind) : kind}
             </span>
-            <span className="row">
+            <span className="row wrap">
               {step && <StepLink id={step} />}
-              <span className="clip muted" title={text}>
+              <span className="verbatim muted">
                 <Ticked text={[role, round && round > 1 && t("round {n}", { n: round }), text].filter(Boolean).join(" · ")} />
               </span>
             </span>
@@ -58,11 +76,7 @@ export function Events({ events }: { events: RunEvent[] }) {
           </div>
         )}
       </Paged>
-      {log && (
-        <Dialog wide title={log} onClose={() => setLog(undefined)}>
-          <Log path={log} />
-        </Dialog>
-      )}
+      {log && <LogDialog path={log} onClose={() => setLog(undefined)} />}
     </div>
   );
 }

@@ -10,6 +10,7 @@ import { Section } from "../parts/Section";
 import { usePlan } from "../state/plan";
 import { Chart } from "./Chart";
 import { Events } from "./Events";
+import { RunHead } from "./RunHead";
 import { Spending } from "./Spending";
 
 export function RunView() {
@@ -31,10 +32,7 @@ export function RunView() {
   }
   return (
     <div className="page stack">
-      <header className="row">
-        <span className={account.running ? "pulse on" : "pulse"} />
-        <h2>{account.running ? t("A run is at work") : t("No run is at work")}</h2>
-      </header>
+      <RunHead account={account} />
       {account.branch && (
         <Notice tone="info" title={t("The last run worked on the branch {name}", { name: account.branch })}>
           <p>
@@ -44,7 +42,6 @@ export function RunView() {
           </p>
         </Notice>
       )}
-      <Totals account={account} />
       {account.flaky.length + account.outside.length > 0 && (
         <Section title={t("Worth a look")}>
           <Events events={[...account.flaky, ...account.outside]} />
@@ -52,9 +49,12 @@ export function RunView() {
       )}
       {account.active.length > 0 && (
         <Section title={t("Under way")}>
-          <Events events={account.active} />
+          <Events events={account.active} timed />
         </Section>
       )}
+      <Section title={t("All runs")}>
+        <Totals account={account} />
+      </Section>
       {Boolean(account.total.tokens) || Boolean(account.total.usd) ? (
         <div className="charts">
           <Chart title={t("Tokens")} events={account.spending} measure="tokens" format={tokens} tone="ready" />
@@ -64,6 +64,11 @@ export function RunView() {
       <Spending account={account} />
       <Section title={t("Events")}>
         <Events events={account.events.filter((event) => event.kind !== "spent").reverse()} />
+        {account.earlier_events && (
+          <p className="muted">
+            {t("{n} earlier events are not listed. Each step's Work tab has all its rounds.", { n: account.earlier_events })}
+          </p>
+        )}
       </Section>
     </div>
   );

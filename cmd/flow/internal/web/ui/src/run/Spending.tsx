@@ -15,6 +15,15 @@ interface Row {
   cost: Cost;
 }
 
+/** What the total has beyond the steps' rows. */
+function restOf({ total, steps }: Account): Cost {
+  const rest = (measure: "seconds" | "tokens" | "usd") => {
+    const left = steps.reduce((sum, step) => sum - (step.cost[measure] ?? 0), total[measure] ?? 0);
+    return left < 1e-4 ? 0 : left;
+  };
+  return { seconds: rest("seconds"), tokens: total.tokens && rest("tokens"), usd: total.usd && rest("usd") };
+}
+
 /** Where it went, dearest first. */
 export function Spending({ account }: { account: Account }) {
   const [by, setBy] = useState<"step" | "requirement">("step");
@@ -27,6 +36,9 @@ export function Spending({ account }: { account: Account }) {
           count: `${delivered}/${steps}`,
           cost,
         }));
+  const rest = restOf(account);
+  if (by === "step" && (rest.seconds >= 1 || rest.tokens || rest.usd))
+    rows.push({ id: "/", name: t("Planning, judging and other work"), count: "", cost: rest });
   const measure = account.total.usd ? "usd" : account.total.tokens ? "tokens" : "seconds";
   const size = (row?: Row) => row?.cost[measure] ?? 0;
   rows.sort((a, b) => size(b) - size(a));

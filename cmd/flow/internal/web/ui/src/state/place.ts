@@ -3,6 +3,8 @@ import { create } from "zustand";
 export const views = ["canvas", "inbox", "board", "coverage", "history", "run"] as const;
 export type View = (typeof views)[number];
 
+export type Tool = "try" | "problems" | "decisions";
+
 /** Where the person is. It lives in the address, so a reload and the Back button keep it. */
 interface Place {
   view: View;
@@ -36,7 +38,7 @@ export function go(change: Partial<Place>) {
 }
 
 /** Opens something in the side panel, or with nothing, closes it. */
-export function show(what: { file?: string; edge?: string; tool?: "try" | "problems" }) {
+export function show(what: { file?: string; edge?: string; tool?: Tool }) {
   const { view } = usePlace.getState();
   go({ file: "", edge: "", tool: "", ...what, view: view === "inbox" || view === "history" ? "canvas" : view });
 }

@@ -39,7 +39,7 @@ export function CoverageView() {
   );
 }
 
-function Row({ requirement: { id, text, state, steps, done, evidence } }: { requirement: Requirement }) {
+function Row({ requirement: { id, text, state, steps, done, evidence, verdict, reason } }: { requirement: Requirement }) {
   return (
     <section className="requirement" aria-label={id}>
       <code className="id">{id}</code>
@@ -47,6 +47,14 @@ function Row({ requirement: { id, text, state, steps, done, evidence } }: { requ
         <p>
           <Ticked text={text} />
         </p>
+        {verdict && (
+          <p className="verbatim">
+            <span className="badge" data-tone={verdict === "accepted" ? "done" : "error"}>
+              {t(verdict)}
+            </span>{" "}
+            {reason}
+          </p>
+        )}
         {steps?.length ? (
           <div className="row wrap">
             <Paged items={steps} size={8}>

@@ -1,0 +1,207 @@
+import { FileDiff, Undo2 } from "lucide-react";
+import { useState } from "react";
+import { useAction } from "../api/action";
+import { call } from "../api/client";
+import { useQuery } from "../api/query";
+import type { HandOver, Round, Step, StepDiff, StepWork, Undone } from "../api/types";
+import { t } from "../i18n";
+import { dollars, duration, tokens } from "../i18n/format";
+import { Button } from "../parts/Button";
+import { Ago } from "../parts/Byline";
+import { Dialog } from "../parts/Dialog";
+import { LogDialog } from "../parts/Log";
+import { FailureNotice, Notice, Ticked } from "../parts/Notice";
+import { Section } from "../parts/Section";
+import { GradeMark } from "../parts/State";
+import { Diff } from "../review/Diff";
+import { Bullets } from "../review/Findings";
+import { useUnsent } from "../state/unsent";
+
+const outcomes = { returned: "warning", approved: "done", finished: "done", blocked: "blocked", stopped: "waiting" };
+
+/** A step's whole story: its grade, its code, and all that was said in each round. */
+export function Work({ step }: { step: Step }) {
+  const { data: work, error } = useQuery<StepWork>(`work?step=${encodeURIComponent(step.id)}`, { unhurried: true });
+  const [open, setOpen] = useState<"code" | "undo">();
+  if (!work) return <FailureNotice failure={error} />;
+  const { commits, rounds, results, cost } = work;
+  if (commits.length + rounds.length + results.length === 0) return <p className="muted">{t("No work on it is recorded.")}</p>;
+  const close = () => setOpen(undefined);
+  return (
+    <>
+      {work.branch && <Notice tone="info" title={t("The last run worked on the branch {name}", { name: work.branch })} />}
+      {work.git_error && <Notice tone="warning" title={work.git_error} />}
+      {work.evidence && (
+        <p>
+          <GradeMark grade={work.evidence} testsChanged={step.tests_changed} /> · <Ticked text={work.evidence_why ?? ""} />
+        </p>
+      )}
+      {cost && (
+        <p className="muted">
+          {[duration(cost.seconds), `${t("Tokens")} ${tokens(cost.tokens)}`, dollars(cost.usd)].join(" · ")}
+        </p>
+      )}
+      <div className="row wrap">
+        {commits.some((commit) => commit.state !== "undone") && (
+          <Button icon={FileDiff} onClick={() => setOpen("code")}>
+            {t("See the code change")}
+          </Button>
+        )}
+        {(step.state === "done" || step.state === "outdated") && (
+          <Button icon={Undo2} onClick={() => setOpen("undo")}>
+            {t("Undo the step")}
+          </Button>
+        )}
+      </div>
+      {commits.length > 0 && (
+        <Section title={t("Commits")}>
+          {commits.map(({ commit, state, files }) => (
+            <p key={commit}>
+              <code>{commit.slice(0, 10)}</code> <span className="badge">{t(commitStates[state])}</span>{" "}
+              <span className="muted">{files.slice(0, 8).join(", ") + (files.length > 8 ? "…" : "")}</span>
+            </p>
+          ))}
+        </Section>
+      )}
+      {rounds.toReversed().map((round) => (
+        <RoundStory key={round.round} round={round} />
+      ))}
+      {results.length > 0 && (
+        <Section title={t("Results")}>
+          {results.toReversed().map((result) => (
+            <div key={result.entry} className="card verdict">
+              <span className="muted small">
+                {result.author} · <Ago time={result.time} />
+              </span>
+              <p className="verbatim">{result.text}</p>
+              {/* Rounds stay in the clone where the step ran. Elsewhere, this is all that is known. */}
+              {rounds.length === 0 && <Said said={result} />}
+            </div>
+          ))}
+        </Section>
+      )}
+      {open === "code" && (
+        <Dialog wide title={step.title || step.id} onClose={close}>
+          <Code id={step.id} />
+        </Dialog>
+      )}
+      {open === "undo" && <UndoDialog step={step} onClose={close} />}
+    </>
+  );
+}
+
+const commitStates = { merged: "merged", undone: "undone", kept: "not merged", outside: "not by flow" } as const;
+
+function RoundStory({ round }: { round: Round }) {
+  const [log, setLog] = useState("");
+  const badge = (
+    <span className="badge" data-tone={round.outcome ? outcomes[round.outcome] : "doing"}>
+      {t(round.outcome || "doing")}
+    </span>
+  );
+  return (
+    <Section title={t("round {n}", { n: round.round })} aside={badge}>
+      <div className="card verdict">
+        <span className="muted small">
+          {round.role} · <Ago time={round.time} />
+        </span>
+        {round.text && !round.reviews && <p className="verbatim">{round.text}</p>}
+        <Said said={round} />
+        {round.detail && <pre className="log">{round.detail}</pre>}
+        {round.notes && <Bullets lines={round.notes} />}
+        {round.logs.map((path) => (
+          <button key={path} type="button" className="link" onClick={() => setLog(path)}>
+            <code>{path.split("/").at(-1)}</code>
+          </button>
+        ))}
+        {round.logs.length === 0 && round.outcome && (
+          <p className="muted small">{t("Its logs are gone: only the newest are kept.")}</p>
+        )}
+      </div>
+      {log && <LogDialog path={log} onClose={() => setLog("")} />}
+    </Section>
+  );
+}
+
+function Said({ said }: { said: HandOver }) {
+  const lists = [
+    [t("Doubts"), said.doubts],
+    [t("Follow-ups"), said.follow_ups],
+    [t("Files that it left"), said.files],
+  ] as const;
+  return (
+    <>
+      {said.summary && <p className="verbatim">{said.summary}</p>}
+      {lists.map(
+        ([name, lines]) =>
+          lines && (
+            <div key={name}>
+              <strong>{name}</strong>
+              <Bullets lines={lines} />
+            </div>
+          ),
+      )}
+      {said.reviews?.map(({ reviewer, approve, text }, i) => (
+        <div key={i}>
+          <strong>{reviewer}</strong>{" "}
+          <span className="badge" data-tone={approve ? "done" : "error"}>
+            {approve ? t("approves") : t("rejects")}
+          </span>
+          <p className="verbatim">{text}</p>
+        </div>
+      ))}
+    </>
+  );
+}
+
+function Code({ id }: { id: string }) {
+  const { data, error } = useQuery<StepDiff>(`code?step=${encodeURIComponent(id)}`, { unhurried: true });
+  if (!data) return <FailureNotice failure={error} />;
+  return (
+    <>
+      {data.truncated && <Notice tone="warning" title={t("The change is too large to show whole.")} />}
+      {data.diff ? <Diff text={data.diff} /> : <p className="muted">{t("No file differs.")}</p>}
+    </>
+  );
+}
+
+function UndoDialog({ step, onClose }: { step: Step; onClose: () => void }) {
+  const [message, setMessage] = useUnsent(`undo ${step.id}`);
+  const [undone, setUndone] = useState<Undone>();
+  const { busy, failure, run } = useAction();
+  const undo = () =>
+    run("undo", async () => {
+      setUndone(await call<Undone>("undo", { step: step.id, message }));
+      setMessage("");
+    });
+  const title = t("Undo: {title}", { title: step.title || step.id });
+  if (undone)
+    return (
+      <Dialog title={title} onClose={onClose}>
+        <p>{t("The step is open again.")}</p>
+        {undone.commit && <p>{t("The commit {commit} takes its code back.", { commit: undone.commit.slice(0, 10) })}</p>}
+        {undone.dependents.length > 0 && (
+          <p>
+            {t("These finished steps depended on it, and keep their code: {steps}", { steps: undone.dependents.join(t(", ")) })}
+          </p>
+        )}
+        <Bullets lines={undone.notes} />
+      </Dialog>
+    );
+  const footer = (
+    <Button type="submit" look="danger" busy={busy !== ""}>
+      {t("Undo the step")}
+    </Button>
+  );
+  return (
+    <Dialog wide title={title} onClose={onClose} onSubmit={undo} footer={footer}>
+      <p className="muted">{t("A new commit takes this code back, and the step is reopened. A run takes it up again.")}</p>
+      <label className="field">
+        {t("What should its next worker know?")}
+        <textarea data-autofocus rows={2} value={message} onChange={(event) => setMessage(event.target.value)} />
+      </label>
+      <FailureNotice failure={failure} />
+      <Code id={step.id} />
+    </Dialog>
+  );
+}
