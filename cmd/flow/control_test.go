@@ -42,7 +42,7 @@ func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
 		| 0 propose -m ? --put steps/e/STEP.md=new.md --as me | 0 drafts | 0 diff DRAFT | 0 review DRAFT | * review DRAFT --run --role judge | 0 review DRAFT --reject -m ? | 4 commit DRAFT
 		| 0 note ? | 0 rebase DRAFT | 0 review DRAFT --approve | 0 commit DRAFT | 1 propose -m ? --put steps/f/STEP.md=broken.md --put ?=new.md | 0 discard DRAFT
 		| 0 note ? --kind decision | 0 retract ENTRY -m ? | 0 restore ENTRY | 0 ask ? --step b | 0 why b | * vote ENTRY --role judge | 0 answer ENTRY ? | 0 entries | 0 compact | 0 context b
-		| 2 serve --addr ? | 0 run --dry-run | 4 run | 0 report | 2 report --since ? | 0 show a | 0 diff a | 1 undo a -m ? | 2 undo ? | 2 confirm ? | 0 say ? | 0 log | 0 revert FIRST | 0 confirm | 0 doctor | 0 hook install | * export | * import ? --into imported | 2 setup ? | 2 init ? --template ? | 2 ? | 2 status --? | 2 status -C ?
+		| 2 serve --addr ? | 0 run --dry-run | 4 run | 0 report | 2 report --since ? | 0 show a | 0 diff a | 1 undo a -m ? | 2 undo ? | 2 confirm ? | 0 say ? | 0 stop | 2 start ? --agent ? | 2 archive ? | 0 log | 0 revert FIRST | 0 confirm | 0 doctor | 0 hook install | * export | * import ? --into imported | 2 setup ? | 2 init ? --template ? | 2 ? | 2 status --? | 2 status -C ?
 		| BREAK | 1 check | 1 check --format github | 1 check --staged | 1 status | 1 next | 1 graph | 0 show bad? | 0 why bad? | 1 claim bad? | 0 context | 1 doctor | 0 watch`
 	for _, flags := range [][]string{nil, {"--json"}} {
 		t.Run(strings.Join(append([]string{"flow"}, flags...), " "), func(t *testing.T) {

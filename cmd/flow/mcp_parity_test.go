@@ -31,6 +31,7 @@ func mcpNotForAgents() map[string]string {
 		"report --format":           "results are structured",
 		"start":                     "it records a person's own words, and starts a run",
 		"stop":                      "a person starts runs, and stops them",
+		"doctor --agents":           "it starts agents, and costs tokens",
 		"doctor --clear-workspaces": "they are a run's, and a person starts runs",
 		"check --format":            "it is for a terminal or CI; results are structured",
 		"status --all":              "a result is never folded",

@@ -205,7 +205,7 @@ func (t *trial) prepare(ctx context.Context) error {
 		t.add("error", phrase.Of("%s", failed.Text), phrase.Of("mend run.setup in the policy; the output is in %s", failed.Log))
 	}
 	if failed != nil || err != nil {
-		return err
+		return err //nolint:nilerr // a failed set-up is a finding, which is added above
 	}
 	for _, command := range likelyChecks(t.plan) {
 		result, err := t.runner(w, io.Discard, "").Run(ctx, "check", plan.Check{Run: command}, trialTime/2, 0)

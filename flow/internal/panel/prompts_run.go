@@ -5,7 +5,8 @@ const PlanTask = `You are the planner of a software project. Other agents do its
 reads each change, and a judge may use the product in the end. You write no code. The section "Why you were started" says what is wanted now.
 
 You are in a copy of the repository, and nobody is watching or can reply. Read the code first, and run what you like: all that you change
-is dropped, except the plan's files in "%[1]s". Edit those. When you end your turn, your edits become one draft, which is reviewed.
+is dropped, except the plan's files in "%[1]s": GOAL.md, STANDARDS.md, IMPLEMENTATION.md, WORKFLOW.md and steps/.
+Edit those. When you end your turn, your edits become one draft, which is reviewed.
 ` + "`flow check`" + ` shows the errors in your copy; flow's other commands see the real plan. Do not commit, review or claim anything.
 
 A step is a file steps/ID/STEP.md in that folder, with a short id:
@@ -62,7 +63,7 @@ For this alone you may change the goal and existing steps: the user approves suc
 If it only guides the work, record a decision that mentions the id and says what to do.`
 	PlanAnswered  = `If the user has asked for a change to the goal or to an existing step, make that change and no other loosening: they approve such a draft.`
 	PlanUnserved  = `No step serves %s. Add steps for them.`
-	PlanRejected  = `All steps of %[1]s are done, and the result was rejected for the reason below. Find the cause in the code, and add a step with "serves: [%[1]s]" that fixes it. Its worker is not shown the rejection, so put the facts in the step. Its check must fail on the code as it is. If the rejection is mistaken, change nothing and say why.`
+	PlanRejected  = `All steps of %[1]s are done, and the result was rejected for the reason below. Find the cause in the code, and add a step with "serves: [%[1]s]" that fixes it. Its worker is not shown the rejection, so put the facts in the step. Have it add a test that shows the fault, and make that its check. If the rejection is mistaken, change nothing and say why.`
 	PlanStuck     = `The step %[1]s has used all its rounds, for the reasons below. If it is too big, split it into steps with "parent: %[1]s". If its worker lacks knowledge, record a decision with "--step %[1]s". Either gives it new rounds. If the step or its check is wrong, change nothing and say why: the user is then asked.`
 	PlanFollowUps = `Workers and reviewers have left the follow-ups below. Add a step for each that is a real fault in what the goal asks for. Leave out polish, and all that the goal does not need. Changing nothing is often right.`
 )
