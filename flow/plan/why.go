@@ -84,7 +84,7 @@ func (st *States) explain(i int) (text string, causes []int) {
 func (st *States) whyBlocked(i int) string {
 	s := st.plan.Steps[i]
 	if st.plan.hasErrors[i] {
-		return s.Path + " has errors, which `flow check` shows"
+		return phrase.Of("%s has errors, which `{flow check}` shows", s.Path).String()
 	}
 	if q := st.questions[s.ID]; q != nil {
 		return fmt.Sprintf("a person has yet to answer %s, %q", q.ID, shorten(q.Text))
@@ -105,12 +105,11 @@ func (st *States) explainValue(i int) (string, []int) {
 			parts, causes = append(parts, fmt.Sprintf("%s is %s, which counts as false", need.Step, st.state[j])), append(causes, j)
 			continue
 		}
-		value, _ := st.operand(need, j)
-		verb := "is"
-		if !value {
-			verb = "is not"
+		format := "%s is %s"
+		if value, _ := st.operand(need, j); !value {
+			format = "%s is not %s"
 		}
-		parts = append(parts, fmt.Sprintf("%s %s %s", Need{Step: need.Step, Field: need.Field}, verb, need.predicate()))
+		parts = append(parts, fmt.Sprintf(format, Need{Step: need.Step, Field: need.Field}, need.predicate()))
 		if st.plan.Steps[j].Gate != "" {
 			causes = append(causes, j)
 		}
@@ -160,7 +159,7 @@ func (st *States) explainWait(i int) (string, []int) {
 	names, causes = append(names, forParents...), append(causes, theirs...)
 	text := "waits for " + strings.Join(names, ", ")
 	if st.plan.cycle[i] != 0 || names == nil {
-		text = strings.TrimSuffix(text, " for ") + ", in or behind a cycle that `flow check` shows"
+		text = phrase.Of("%s, in or behind a cycle that `{flow check}` shows", strings.TrimSuffix(text, " for ")).String()
 	}
 	return text, causes
 }

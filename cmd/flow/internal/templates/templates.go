@@ -9,6 +9,7 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/go/types/typeutil"
@@ -28,18 +29,26 @@ type Template struct {
 	At   token.Position
 }
 
-// List returns every constant that is used as a phrase.Text, or passed as the template before a function's values.
-func List() ([]Template, error) {
+// load is shared by the tests, since it takes seconds.
+var load = sync.OnceValues(func() ([]*packages.Package, error) {
 	mode := packages.NeedName | packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo
 	loaded, err := packages.Load(&packages.Config{Mode: mode}, module+"...")
+	for _, p := range loaded {
+		if len(p.Errors) > 0 {
+			return nil, errors.New(p.Errors[0].Error())
+		}
+	}
+	return loaded, err
+})
+
+// List returns every constant that is used as a phrase.Text, or passed as the template before a function's values.
+func List() ([]Template, error) {
+	loaded, err := load()
 	if err != nil {
 		return nil, err
 	}
 	var found []Template
 	for _, p := range loaded {
-		if len(p.Errors) > 0 {
-			return nil, errors.New(p.Errors[0].Error())
-		}
 		if p.PkgPath == phrasePackage || p.Name == "templates" {
 			continue
 		}

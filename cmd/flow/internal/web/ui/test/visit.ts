@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import type { Locator, Page } from "playwright-core";
-import { launch, viewport } from "./browser";
+import type { Browser, Locator, Page } from "playwright-core";
+import { type BrowserName, launch, usualBrowser, viewport } from "./browser";
 import { type Files, Rig } from "./rig";
 
-const browser = await launch();
-after(() => browser.close());
+const browsers: Partial<Record<BrowserName, Promise<Browser>>> = {};
+after(() => Promise.all(Object.values(browsers).map(async (browser) => (await browser).close())));
 
 /** What a person sees and does on the page. */
 export class Visit {
@@ -66,9 +66,11 @@ export function visit(
   name: string,
   files: Files,
   steps: (visit: Visit) => Promise<void>,
-  options: { serve?: string[]; locale?: string } = {},
+  options: { serve?: string[]; locale?: string; browser?: BrowserName } = {},
 ) {
   test(name, async (t) => {
+    const kind = options.browser ?? usualBrowser;
+    const browser = await (browsers[kind] ??= launch(kind));
     const rig = new Rig(files);
     const context = await browser.newContext({ viewport, locale: options.locale ?? "en", reducedMotion: "reduce" });
     t.after(() => context.close().then(() => rig.close()));

@@ -2,6 +2,7 @@ import { Handle, type NodeProps, Position } from "@xyflow/react";
 import { SquareCheck } from "lucide-react";
 import type { Gate, Step } from "../api/types";
 import { t } from "../i18n";
+import { say } from "../i18n/engine";
 import { Ticked } from "../parts/Notice";
 import { GradeMark, StateIcon } from "../parts/State";
 import type { FlowNode } from "./elements";
@@ -17,7 +18,7 @@ export function StepNode({ data, isConnectable }: NodeProps<FlowNode>) {
       data-tone={tone}
       data-change={step.change}
       data-broken={step.errors && true}
-      title={step.reason ?? step.title}
+      title={step.reason ? say(step.reason) : step.title}
     >
       <Handle type="target" position={Position.Top} isConnectable={connectable} isConnectableStart={false} />
       {step.gate ? <GateFace step={step} gate={step.gate} /> : <StepFace step={step} />}
@@ -35,8 +36,8 @@ export function StepNode({ data, isConnectable }: NodeProps<FlowNode>) {
         </span>
       )}
       {step.errors && (
-        <span className="node-error" title={step.errors.join("\n")}>
-          {step.errors[0]}
+        <span className="node-error" title={step.errors.map((error) => say(error)).join("\n")}>
+          {say(step.errors[0] ?? "")}
         </span>
       )}
       <Handle type="source" position={Position.Bottom} isConnectable={connectable} />

@@ -1,6 +1,7 @@
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { Notice } from "../parts/Notice";
+import { Said } from "../parts/Said";
 import { choosing, ClashChoice } from "../review/Clashes";
 import { drop, settle } from "../state/draft";
 import { usePlan } from "../state/plan";
@@ -31,7 +32,9 @@ export function Misfits({ path }: { path?: string }) {
           title={describe(action)}
           actions={<Button onClick={() => drop(action)}>{t("Drop this edit")}</Button>}
         >
-          <p>{failure.message}</p>
+          <p>
+            <Said text={failure.message} />
+          </p>
           {action[0]?.op === "write" && !path && (
             <details>
               <summary>{t("Your text")}</summary>

@@ -57,6 +57,11 @@ export const zh = {
   "just now": "刚刚",
   ", ": "，",
 
+  // What stands for a command in the engine's sentences
+  "{action} in {step}": "{step} 的“{action}”",
+  "the panel of {step}": "{step} 的面板",
+  "Edit {step} ({keys})": "编辑 {step}（{keys}）",
+
   // The connection
   "The server cannot be reached": "无法连接服务",
   "Check that flow serve is still running.": "请确认 flow serve 仍在运行。",

@@ -51,7 +51,7 @@ function EditedFile({ path, effects }: { path: string; effects: string[] }) {
   const waits = effects.length > 0;
   return (
     <Section title={path}>
-      <Bullets lines={said} />
+      <Bullets said lines={said} />
       {data && <Choice path={path} edit={data} waits={waits} />}
       {waits && error?.code !== "no-change" && <FailureNotice failure={error} />}
     </Section>

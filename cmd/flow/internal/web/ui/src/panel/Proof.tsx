@@ -4,6 +4,7 @@ import { t } from "../i18n";
 import { Ago } from "../parts/Byline";
 import { Log } from "../parts/Log";
 import { Ticked } from "../parts/Notice";
+import { Said } from "../parts/Said";
 import { Section } from "../parts/Section";
 
 export function Proof({ facts: { proof, checks, run, watch, output, log, why } }: { facts: Facts }) {
@@ -20,7 +21,9 @@ export function Proof({ facts: { proof, checks, run, watch, output, log, why } }
               {proof.at && <Ago time={proof.at} />}
               {proof.tests && ` · ${t("{n} test passed|{n} tests passed", { n: proof.tests })}`}
             </p>
-            <p>{why[0]?.text}</p>
+            <p>
+              <Said text={why[0]?.text ?? ""} />
+            </p>
           </div>
         </div>
       ) : (

@@ -2,6 +2,7 @@ import { RotateCcw } from "lucide-react";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { Notice } from "../parts/Notice";
+import { Said } from "../parts/Said";
 import { Paged } from "../parts/Paged";
 import { Tabs } from "../parts/Tabs";
 import { usePlan } from "../state/plan";
@@ -27,7 +28,7 @@ export function TryPanel() {
         {([key, operand]) => <OperandField key={key} operand={operand} list={operand.list} />}
       </Paged>
       {graph.notes.map((note) => (
-        <Notice key={note} tone="info" title={note} />
+        <Notice key={note} tone="info" title={<Said text={note} />} />
       ))}
     </PanelFrame>
   );

@@ -1,8 +1,7 @@
 import type { Reason } from "../api/types";
 import { t } from "../i18n";
-import { localTimes } from "../i18n/format";
-import { Ticked } from "../parts/Notice";
 import { Paged } from "../parts/Paged";
+import { Said } from "../parts/Said";
 import { StateIcon } from "../parts/State";
 import { show } from "../state/place";
 import { usePlan } from "../state/plan";
@@ -19,8 +18,8 @@ export function Why({ reasons }: { reasons: Reason[] }) {
             <span>
               <button type="button" className="link" onClick={() => show({ file: steps.get(step)?.path ?? "" })}>
                 {step}
-              </button>
-              <Ticked text={localTimes(text.slice(step.length))} />
+              </button>{" "}
+              <Said text={text.slice(step.length + 1)} />
             </span>
           </p>
         )}

@@ -2,12 +2,13 @@ import { CircleAlert, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Diagnostic, Failure } from "../api/types";
 import { Paged } from "./Paged";
+import { Said } from "./Said";
 
 const icons = { error: CircleAlert, warning: TriangleAlert, info: Info };
 
 interface Props {
   tone: keyof typeof icons;
-  title: string;
+  title: ReactNode;
   actions?: ReactNode;
   children?: ReactNode;
 }
@@ -29,16 +30,16 @@ export function Notice({ tone, title, actions, children }: Props) {
 export function FailureNotice({ failure }: { failure?: Failure }) {
   if (!failure) return null;
   return (
-    <Notice tone="error" title={failure.message}>
+    <Notice tone="error" title={<Said text={failure.message} />}>
       <p>
-        <Ticked text={failure.hint} />
+        <Said text={failure.hint} />
       </p>
       {failure.diagnostics?.slice(0, 5).map((d, i) => (
         <p key={i}>
           <code>
             {d.file}:{d.line}
           </code>{" "}
-          {d.message}
+          <Said text={d.message} />
         </p>
       ))}
     </Notice>
@@ -49,10 +50,10 @@ export function Diagnostics({ list, onOpen }: { list: Diagnostic[]; onOpen?: (fi
   return (
     <Paged items={list} size={20}>
       {(d, i) => (
-        <Notice key={i} tone={d.severity} title={d.message}>
+        <Notice key={i} tone={d.severity} title={<Said text={d.message} />}>
           {d.source && <pre>{d.source}</pre>}
           <p>
-            <Ticked text={d.hint} />
+            <Said text={d.hint} />
           </p>
           {onOpen ? (
             <button type="button" className="link" onClick={() => onOpen(d.file)}>

@@ -3,6 +3,7 @@ import type { Review } from "../api/types";
 import { t } from "../i18n";
 import { Diagnostics, Notice, Ticked } from "../parts/Notice";
 import { Paged } from "../parts/Paged";
+import { Said } from "../parts/Said";
 import { Section } from "../parts/Section";
 
 /** What the engine makes of a draft: its errors, what it loosens, and its other effects. */
@@ -17,31 +18,28 @@ export function Findings({ review }: { review: Review }) {
           <ShieldAlert className="toned" />
           <div className="notice-text">
             <strong>{t("Loosens the plan")}</strong>
-            <Bullets lines={loosening.map((effect) => effect.text)} />
+            <Bullets said lines={loosening.map((effect) => effect.text)} />
           </div>
         </section>
       )}
       {others.length > 0 && (
         <Section title={t("What changes")}>
-          <Bullets lines={others.map((effect) => effect.text)} />
+          <Bullets said lines={others.map((effect) => effect.text)} />
         </Section>
       )}
       {review.notes?.map((note) => (
-        <Notice key={note} tone="info" title={note} />
+        <Notice key={note} tone="info" title={<Said text={note} />} />
       ))}
     </>
   );
 }
 
-export function Bullets({ lines }: { lines: string[] }) {
+/** With `said`, the lines are the engine's. */
+export function Bullets({ lines, said }: { lines: string[]; said?: boolean }) {
   return (
     <div className="bullets">
       <Paged items={lines} size={50}>
-        {(line, i) => (
-          <p key={i}>
-            <Ticked text={line} />
-          </p>
-        )}
+        {(line, i) => <p key={i}>{said ? <Said text={line} /> : <Ticked text={line} />}</p>}
       </Paged>
     </div>
   );

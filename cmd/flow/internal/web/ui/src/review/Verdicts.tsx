@@ -2,6 +2,7 @@ import type { Draft } from "../api/types";
 import { t } from "../i18n";
 import { Byline } from "../parts/Byline";
 import { Notice } from "../parts/Notice";
+import { Said } from "../parts/Said";
 import { Section } from "../parts/Section";
 
 /** What each reviewer said, word for word. */
@@ -35,7 +36,15 @@ export function Verdicts({ draft: { verdicts, missing = [] } }: { draft: Draft }
         </div>
       ))}
       {missing.map(({ role, why, tail }) => (
-        <Notice key={role} tone="warning" title={`${role} ${why}`}>
+        <Notice
+          key={role}
+          tone="warning"
+          title={
+            <>
+              {role} <Said text={why} />
+            </>
+          }
+        >
           {tail && <pre>{tail}</pre>}
         </Notice>
       ))}

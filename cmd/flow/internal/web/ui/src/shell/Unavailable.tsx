@@ -2,6 +2,7 @@ import { KeyRound, Unplug } from "lucide-react";
 import { planId } from "../api/client";
 import type { Failure } from "../api/types";
 import { t } from "../i18n";
+import { say } from "../i18n/engine";
 import { Button } from "../parts/Button";
 import { Empty } from "../parts/Empty";
 
@@ -17,7 +18,7 @@ export function Unavailable({ failure }: { failure: Failure }) {
     );
   }
   return (
-    <Empty icon={Unplug} title={failure.message} text={failure.hint}>
+    <Empty icon={Unplug} title={say(failure.message)} text={say(failure.hint)}>
       <div className="row">
         <Button onClick={() => location.reload()}>{t("Try again")}</Button>
         {planId && <Button onClick={() => location.assign("/")}>{t("Open the first plan")}</Button>}

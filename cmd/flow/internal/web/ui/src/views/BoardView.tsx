@@ -1,7 +1,7 @@
 import type { State, Step } from "../api/types";
 import { StepFace } from "../canvas/StepNode";
 import { t } from "../i18n";
-import { localTimes } from "../i18n/format";
+import { say } from "../i18n/engine";
 import { Ticked } from "../parts/Notice";
 import { Paged } from "../parts/Paged";
 import { StateBadge, StateIcon } from "../parts/State";
@@ -41,14 +41,14 @@ export function BoardView() {
 
 function Card({ step }: { step: Step }) {
   const selected = usePlace((place) => place.file === step.path);
-  const remark = step.errors?.[0] ?? step.reason?.replace(/^.*?: /, "");
+  const remark = step.errors?.[0] ? say(step.errors[0]) : say(step.reason ?? "").replace(/^.*?(: |：)/, "");
   return (
     <button type="button" className="card board-card" aria-current={selected} onClick={() => show({ file: step.path })}>
       <StepFace step={step} />
       {laneOf(step.state) !== step.state && <StateBadge state={step.state} />}
       {remark && (
         <span className="remark">
-          <Ticked text={localTimes(remark)} />
+          <Ticked text={remark} />
         </span>
       )}
     </button>

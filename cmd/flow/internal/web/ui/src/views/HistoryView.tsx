@@ -3,6 +3,7 @@ import { useRef, useState } from "react";
 import { useQuery } from "../api/query";
 import type { Revision } from "../api/types";
 import { t } from "../i18n";
+import { sayTitle } from "../i18n/engine";
 import { firstLine } from "../i18n/format";
 import { Button } from "../parts/Button";
 import { Byline } from "../parts/Byline";
@@ -19,7 +20,7 @@ const keyOf = (entry: Revision) => `${entry.revision}@${entry.time}`;
 const nameOf = (path: string) => path.replace(/^steps\/([^/]+)\/STEP\.md$/, "$1");
 
 function titleOf({ author, message, files }: Revision) {
-  if (author) return firstLine(message);
+  if (author) return sayTitle({ author, message, files });
   if (message !== "edited by hand") return message === "first seen" ? t("First seen") : message;
   return t("Edited by hand: {files}", { files: files.slice(0, 3).map(nameOf).join(t(", ")) + (files.length > 3 ? "…" : "") });
 }
