@@ -11,6 +11,15 @@ import (
 )
 
 // The tests in this file start the real agents, and run only when FLOW_TEST_AGENTS names their folder.
+// All of them take about half an hour on two busy cores:
+//
+//	npm install --prefix /tmp/agents @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 \
+//	  @google/gemini-cli@0.72.0 opencode-ai@1.19.5
+//	FLOW_TEST_AGENTS=/tmp/agents/node_modules/.bin go test ./cmd/flow -run TestAgents -timeout 60m
+//
+// They also run copilot and dsh if those are in that folder, with Node 22 or later. The packages are @github/copilot@1.0.102
+// and @deepseek-ai/dsh@0.1.0-rc.8, which was installed with pnpm. It starts only with the @deepseek-ai/cordis packages of
+// its own time: cordis 4.0.1, and the plugins hmr 1.0.16, loader 1.0.2, include 1.0.6 and timer 1.1.3.
 
 // prompt returns the conversation's requests, once the agent has played the model's whole script.
 func (p *agentProject) prompt(m *agentModel, words string) []string {

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// The Inspector is the protocol's reference client. Each of its calls is a new connection.
+// The Inspector is the protocol's reference client. Each of its calls is a new connection. It needs Node 22.19 or later.
 func TestMCPInspectorTakesAPlanToAFinishedStep(t *testing.T) {
 	if _, err := exec.LookPath("mcp-inspector"); err != nil {
 		t.Skip("mcp-inspector is not on PATH; npm has it as @modelcontextprotocol/inspector")

@@ -1,5 +1,3 @@
-// Package brief writes what an agent needs to know of a plan, within a budget of tokens.
-// It is pure: the same input gives the same bytes.
 package brief
 
 import (

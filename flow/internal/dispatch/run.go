@@ -1,7 +1,3 @@
-// Package dispatch is `flow run`: it hands ready steps to workers, has their work checked and reviewed, and lands it.
-//
-// One goroutine, the loop, decides what starts and stops. Each step under way is a task with a goroutine of its own.
-// A task can reach the run, which is safe for concurrent use, and never the loop.
 package dispatch
 
 import (

@@ -1,5 +1,3 @@
-// Package engine is the one write path: drafts, their review, the baseline, claims, finishing steps, and reading the plan.
-// Package flow is its public face.
 package engine
 
 import (

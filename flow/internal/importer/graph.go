@@ -1,5 +1,3 @@
-// Package importer reads plans in other tools' formats into a neutral graph, writes that graph
-// as plan files, and exports a plan as JSON. It writes nothing to disk and runs nothing.
 package importer
 
 import (

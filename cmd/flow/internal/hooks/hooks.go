@@ -1,5 +1,3 @@
-// Package hooks answers the calls that coding agents make as they start, use a tool, take a prompt and stop.
-// Most send JSON of nearly Claude Code's shape, and so do flow's plugins for OpenCode and DeepSeek Harness. dialects.go has the rest.
 package hooks
 
 import (
