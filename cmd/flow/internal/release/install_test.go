@@ -33,6 +33,7 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 		t.Errorf("the version of commit %s is %q", commit, got)
 	}
 	mainJob(t, program)
+	startFromASentence(t, program)
 }
 
 // mainJob uses an installed flow as a new user would, from an empty home folder, for each template.
@@ -91,6 +92,28 @@ func mainJob(t *testing.T, program string) {
 		write("steps/broken/STEP.md", "---\nneeds: [nothing]\n---\n")
 		do(0, "git add .")
 		do(1, commit)
+	}
+}
+
+// startFromASentence takes an installed flow from an empty repository to an accepted result, with a script in place of the agent.
+func startFromASentence(t *testing.T, program string) {
+	if host.os() == "windows" {
+		return // the script needs sh
+	}
+	home := t.TempDir()
+	if err := (tree{"claude": {must(os.ReadFile("../../testdata/claude.sh")), true}}).write(home); err != nil {
+		t.Fatal(err)
+	}
+	session := exec.CommandContext(t.Context(), "sh", "-ec", `git init -q
+flow start 'A page' || test $? = 4
+flow review --approve --commit "$(flow drafts | tail -n 1 | cut -d ' ' -f 1)"
+flow start
+git cat-file -e HEAD:page.txt
+flow status | grep 'accepted  *R1'`)
+	session.Dir = t.TempDir()
+	session.Env = []string{"HOME=" + home, "USER=sam", "GIT_CONFIG_NOSYSTEM=1", "PATH=" + home + ":" + filepath.Dir(program) + ":" + os.Getenv("PATH")}
+	if out, err := session.CombinedOutput(); err != nil {
+		t.Errorf("%v:\n%s", err, out)
 	}
 }
 

@@ -147,6 +147,7 @@ func TestAnArchive(t *testing.T) {
 		}
 	})
 	t.Run("does the main job", func(t *testing.T) { mainJob(t, program) })
+	t.Run("starts from a sentence", func(t *testing.T) { startFromASentence(t, program) })
 }
 
 func TestAZipHoldsWhatATarballDoes(t *testing.T) {
