@@ -216,7 +216,7 @@ func TestTheNewestProseIsKeptWhicheverEndItIsAt(t *testing.T) {
 	}
 }
 
-// With -v, this prints the figures of docs/memory.md.
+// With -v, this prints the figures of docs/tested.md.
 func TestBriefSizeAgainstTheFourFiles(t *testing.T) {
 	codec, err := tokenizer.Get(tokenizer.O200kBase)
 	memoryOK(t, err)

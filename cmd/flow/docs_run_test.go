@@ -27,19 +27,15 @@ roles:
 // docScenes says what a reader would have done before a block, by the start of the block. All start in examples/blog-search.
 func docScenes() map[string]string {
 	return map[string]string{
-		"flow init":                     "git rm -rq . && git commit -qm empty",
-		"flow show search":              "git rm -q IMPLEMENTATION.md && git commit -qm plain && sed 's/Search the/Find the/' steps/search/STEP.md >new.md",
-		"flow check --against":          "git update-ref refs/remotes/origin/main HEAD",
-		"flow import --dry-run":         "git rm -rq . && mkdir cart && echo '- [ ] 1. Add up' >cart/tasks.md && echo '- [ ] Write the docs' >TODO.md",
-		"flow note 'Index on save":      "echo 索引 >report.md",
-		"flow say":                      "flow say 'Make it pop' && flow say 'Just joking'",
-		"flow add search":               "flow rename search find && git add . && git commit -qm rename",
-		"flow review d4k2m9q7x --reply": "touch doubts; flow add feed --as builder; flow review $(flow drafts | tail -n 1 | cut -d ' ' -f 1) --run --as builder; true",
-		"flow report --since last":      "flow run",
-		"flow log   ":                   "flow add feed",
-		"flow confirm --dry-run":        "echo '- R9: More.' >>GOAL.md && sed -i.bak 's/^check: .*/check: \"true\"/' steps/search/STEP.md",
-		"flow review R1":                "flow run",
-		"flow claim":                    "flow tick search 2",
+		"flow show search":          "git rm -q IMPLEMENTATION.md && git commit -qm plain && sed 's/Search the/Find the/' steps/search/STEP.md >new.md",
+		"flow import --dry-run":     "git rm -rq . && mkdir cart && echo '- [ ] 1. Add up' >cart/tasks.md && echo '- [ ] Write the docs' >TODO.md",
+		"flow add search":           "flow rename search find && git add . && git commit -qm rename",
+		"flow review DRAFT --reply": "touch doubts; flow add feed --as builder; flow review $(flow drafts | tail -n 1 | cut -d ' ' -f 1) --run --as builder; true",
+		"flow report --since last":  "flow run",
+		"flow log   ":               "flow add feed",
+		"flow confirm --dry-run":    "echo '- R9: More.' >>GOAL.md && sed -i.bak 's/^check: .*/check: \"true\"/' steps/search/STEP.md",
+		"flow review R1":            "flow run",
+		"flow claim":                "flow tick search 2",
 	}
 }
 
@@ -47,7 +43,8 @@ func TestTheCommandsInTheManualRun(t *testing.T) {
 	t.Parallel()
 	for _, page := range docPages(t) {
 		for i, block := range page.blocks("sh") {
-			if !strings.HasPrefix(block, "flow ") {
+			// The README's commands start from no plan, and have a test of their own.
+			if !strings.HasPrefix(block, "flow ") || page.path == "README.md" {
 				continue
 			}
 			t.Run(page.path+strconv.Itoa(i), func(t *testing.T) {
@@ -69,15 +66,20 @@ func TestTheCommandsInTheManualRun(t *testing.T) {
 	}
 }
 
-// runDocLine fills in the revision and the draft that a line stands for. It must exit 0, or as its comment says.
-func (r *rig) runDocLine(line string) {
+// fillIn puts in the revision and the draft that a line stands for.
+func (r *rig) fillIn(line string) string {
 	if strings.Contains(line, " REV ") {
 		line = strings.ReplaceAll(line, " REV ", " "+r.flow("status").Revision+" ")
 	}
 	if draft := regexp.MustCompile(`DRAFT|d4k2m9q7x`); draft.MatchString(line) {
 		line = draft.ReplaceAllString(line, r.flow("drafts").Drafts[0].Draft)
 	}
-	cmd := r.command("sh", "-c", line)
+	return line
+}
+
+// runDocLine runs a line, which must exit 0, or as its comment says.
+func (r *rig) runDocLine(line string) {
+	cmd := r.command("sh", "-c", r.fillIn(line))
 	if strings.Contains(line, "# by an agent") {
 		cmd.Env = append(cmd.Env, "FLOW_AGENT=builder")
 	}

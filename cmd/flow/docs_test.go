@@ -2,7 +2,6 @@ package main
 
 import (
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -20,7 +19,8 @@ var docFence = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```\n")
 
 func docPages(t *testing.T) (pages []docPage) {
 	paths, _ := filepath.Glob("../../docs/*.md")
-	for _, path := range append(paths, "../../README.md") {
+	reference, _ := filepath.Glob("../../docs/reference/*.md")
+	for _, path := range slices.Concat(paths, reference, []string{"../../README.md"}) {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -93,21 +93,10 @@ func docHasFlag(cmd *cobra.Command, name string) bool { return name == "help" ||
 
 // `go test -run` passes when it matches nothing, so a test that was renamed would go unseen.
 func TestEveryTestThatTheManualNamesExists(t *testing.T) {
-	var sources strings.Builder
-	if err := filepath.WalkDir("../..", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == "node_modules" {
-			return filepath.SkipDir
-		} else if strings.HasSuffix(path, "_test.go") {
-			data, _ := os.ReadFile(path)
-			sources.Write(data)
-		}
-		return err
-	}); err != nil {
-		t.Fatal(err)
-	}
+	sources := joinFiles(t, "../..", func(path string) bool { return strings.HasSuffix(path, "_test.go") })
 	for _, page := range docPages(t) {
 		for _, name := range regexp.MustCompile(`\b(Test|Benchmark)[A-Z]\w*`).FindAllString(page.text, -1) {
-			if !strings.Contains(sources.String(), "func "+name) {
+			if !strings.Contains(sources, "func "+name) {
 				t.Errorf("%s names %s", page.path, name)
 			}
 		}

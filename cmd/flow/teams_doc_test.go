@@ -13,10 +13,10 @@ import (
 	"github.com/flow/flow/cmd/flow/internal/bench/sample"
 )
 
-// teamsSnippet returns the first block of code after these words in docs/teams.md.
-func teamsSnippet(t *testing.T, after string) string {
+// gitSnippet returns the first block of code after these words in docs/git.md.
+func gitSnippet(t *testing.T, after string) string {
 	t.Helper()
-	doc, err := os.ReadFile("../../docs/teams.md")
+	doc, err := os.ReadFile("../../docs/git.md")
 	_, rest, _ := strings.Cut(string(doc), after)
 	parts := strings.SplitN(rest, "```", 3)
 	if err != nil || len(parts) < 3 {
@@ -42,7 +42,7 @@ func teamsRig(t *testing.T) *rig {
 
 func TestTheCIRecipePassesActionlint(t *testing.T) {
 	needProgram(t, "actionlint")
-	r := newRig(t, sample.Files{"plan.yml": teamsSnippet(t, ".github/workflows/plan.yml")})
+	r := newRig(t, sample.Files{"plan.yml": gitSnippet(t, ".github/workflows/plan.yml")})
 	if output, err := r.command("actionlint", "plan.yml").CombinedOutput(); err != nil {
 		t.Errorf("%v: %s", err, output)
 	}
@@ -53,7 +53,7 @@ func TestTheCIRecipeCatchesWhatSkippedTheHook(t *testing.T) {
 		Jobs map[string]struct{ Steps []struct{ Run string } }
 	}
 	r := teamsRig(t)
-	r.check(yaml.Unmarshal([]byte(teamsSnippet(t, ".github/workflows/plan.yml")), &workflow))
+	r.check(yaml.Unmarshal([]byte(gitSnippet(t, ".github/workflows/plan.yml")), &workflow))
 	script := "GITHUB_BASE_REF=main\n"
 	for _, step := range workflow.Jobs["plan"].Steps {
 		if strings.HasPrefix(step.Run, "flow ") {
@@ -86,7 +86,7 @@ func TestTheLinesForHookManagersStopABrokenPlan(t *testing.T) {
 		t.Run(install[0], func(t *testing.T) {
 			needProgram(t, install[0])
 			r := teamsRig(t)
-			r.write(sample.Files{file: teamsSnippet(t, "`"+file+"`")})
+			r.write(sample.Files{file: gitSnippet(t, "`"+file+"`")})
 			r.check(r.command(install[0], install[1:]...).Run())
 			r.flow("hook", "install", "--merge-only")
 			r.flow("add", "b")

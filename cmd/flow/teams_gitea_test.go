@@ -96,6 +96,10 @@ func TestANightOnGitea(t *testing.T) {
 	if !*withGitea {
 		t.Skip("it needs -gitea")
 	}
+	script, err := os.ReadFile("../../examples/gitea-pull-request.sh")
+	if err != nil {
+		t.Fatal(err)
+	}
 	const repo = "/repos/sam/project"
 	team := newTeamRig(t, "run: {deliver: sh tools/pull-request.sh}\nprotect: [tools/pull-request.sh]\n", `
 if [ $FLOW_STEP = last ] && ! grep -q 'Port 8080'; then
@@ -104,7 +108,7 @@ if [ $FLOW_STEP = last ] && ! grep -q 'Port 8080'; then
 fi
 until [ -f $TEAM/go ]; do sleep 0.05; done
 touch $FLOW_STEP.txt`, sample.Files{
-		"tools/pull-request.sh": teamsSnippet(t, "Save this as `tools/pull-request.sh`"),
+		"tools/pull-request.sh": string(script),
 		"steps/first/STEP.md":   "---\ncheck: test -f first.txt\n---\n",
 		"steps/second/STEP.md":  "---\ncheck: test -f second.txt\n---\n",
 		"steps/last/STEP.md":    "---\nneeds: [first, second]\ncheck: test -f last.txt\n---\n",

@@ -202,7 +202,7 @@ var (
 		{Name: "run", Help: "The command.", Type: textType},
 		{Name: "expect", Help: "A regular expression that some line of its output must match.", Type: textType},
 		{Name: "tests", Help: "The least number of tests that must pass.", Type: countType},
-		{Name: "count", Help: "A regular expression that counts the tests that passed.", Type: textType},
+		{Name: "count", Help: "A regular expression that counts the tests that passed: the sum of the numbers that it captures, or else the matching lines.", Type: textType},
 	}
 	loopKeys = []Key{
 		{Name: "to", Help: "The step to go back to.", Type: textType, RefersTo: aStep},

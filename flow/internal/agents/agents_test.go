@@ -27,18 +27,18 @@ func TestEveryAgentIsRecognisedAndCanBeStarted(t *testing.T) {
 
 func TestEveryAgentIsInTheManual(t *testing.T) {
 	for _, agent := range All() {
-		named := map[string][]string{"drafts.md": agent.Markers, "mcp.md": {agent.Name}}
+		named := map[string][]string{"commands.md": agent.Markers, "mcp.md": {agent.Name}}
 		if agent.Preset != "" {
-			named["agents.md"], named["reviewers.md"], named["workers.md"] = []string{agent.Name}, []string{agent.Preset}, []string{agent.Preset}
+			named["roles.md"] = []string{agent.Preset}
 		}
 		for page, words := range named {
-			text, err := os.ReadFile("../../../docs/" + page)
+			text, err := os.ReadFile("../../../docs/reference/" + page)
 			if err != nil {
 				t.Fatal(err)
 			}
 			for _, word := range words {
 				if !strings.Contains(string(text), "`"+word+"`") {
-					t.Errorf("docs/%s does not mention `%s`", page, word)
+					t.Errorf("docs/reference/%s does not mention `%s`", page, word)
 				}
 			}
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/tiktoken-go/tokenizer"
 )
 
-// None of these texts was used to fit the weights. With -v, this prints the figures of docs/memory.md.
+// None of these texts was used to fit the weights. With -v, this prints the figures of docs/tested.md.
 func TestEstimateAgainstRealTokenizers(t *testing.T) {
 	texts := map[string]string{
 		"our English": "testdata/tasks.md", "our Chinese": "testdata/tasks-zh.md", "our JSON": "../../testdata/gate-cases.jsonl",
