@@ -49,7 +49,7 @@ func (st *States) SelectForArchive(wanted func(*Step) bool, held func(*Step) phr
 		s := staying[0]
 		st.keepWith(s, keep)
 		for _, relative := range append(parts[s.ID], p.Step(s.Parent.ID)) {
-			keep(relative, phrase.Of("a parent and its parts go together, and %s stays", s.ID))
+			keep(relative, phrase.Of("a parent and its parts are archived together, and %s stays", s.ID))
 		}
 		for _, ref := range s.Serves {
 			if s.Gate != "" || st.Of(s) == Dropped {
@@ -83,7 +83,7 @@ func (sel *Selection) judgedTogether(keep func(*Step, phrase.Text)) map[string][
 		if other := unmet[sel.outermost(r.ID)]; r.State == "open" && r.ReadyToJudge() {
 			why = phrase.Of("it serves %s, which has not been accepted", r.ID)
 		} else if r.Verdict == Accepted && other != "" && !r.MustNot {
-			why = phrase.Of("the verdict on %s is about it, and that is written together with %s", r.ID, other)
+			why = phrase.Of("it serves %s, which is archived together with %s, and that has to stay", r.ID, other)
 		}
 		for _, id := range r.Steps {
 			keep(sel.states.plan.Step(id), why)
@@ -122,7 +122,7 @@ func (st *States) keepWith(s *Step, keep func(*Step, phrase.Text)) {
 		}
 	}
 	if s.Each != nil {
-		keep(p.Step(s.Each.Step), phrase.Of("%s goes through its output", s.ID))
+		keep(p.Step(s.Each.Step), phrase.Of("%s runs for each element in its output", s.ID))
 	}
 	if s.Loop != nil && p.Step(s.Loop.To) != nil {
 		for _, round := range p.Following(p.Step(s.Loop.To)) {

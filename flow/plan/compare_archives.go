@@ -99,7 +99,7 @@ func (c *comparison) newRecords(was, now *Unpacked, after *Plan) map[string]bool
 		case !states.Of(s).Settled():
 			c.add(ProtectedClass, r.archive, at, "%s is archived, but it is %s", s.ID, states.Of(s)).Everywhere = true
 		case strings.TrimSuffix(r.fields, "\nafter: "+r.field("after")) != states.fieldsOf(s):
-			c.add(ProtectedClass, r.archive, at, "%s is archived as something that it is not", s.ID).Everywhere = true
+			c.add(ProtectedClass, r.archive, at, "%s is archived with a state, a grade or requirements that it does not have", s.ID).Everywhere = true
 		}
 	}
 	return added

@@ -34,7 +34,7 @@ func (c *comparison) letOffFailures(before, after *States) {
 			c.addForStep(ProtectedClass, s, s.At, "is finished with nothing run, though its command failed the last time")
 		case s.Status == MarkedDone && s.commandFailed():
 			if reader := c.changedReader(was, map[string]bool{}); reader != nil {
-				c.addForStep(ProtectedClass, s, s.At, "has failed, and %s no longer acts on that as it did", reader.ID).Everywhere = true
+				c.addForStep(ProtectedClass, s, s.At, "has failed, and %s no longer handles that failure as before", reader.ID).Everywhere = true
 			}
 		}
 	}

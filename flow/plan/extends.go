@@ -58,7 +58,7 @@ func roleByName(file string) Role {
 	return RoleOf(path.Base(file))
 }
 
-const extendsHint = "write the way from this plan's folder to the other plan's, such as ../.."
+const extendsHint = "write the relative path from this plan's folder to the other plan's, such as ../.."
 
 func (r *reader) extends(p *Policy, v *markdown.Value) {
 	if v.Kind == markdown.String {

@@ -93,7 +93,7 @@ func (s *Step) ExplainGrade() (why, raise string) {
 		why, raise = reason.Explain(s.Proof.Because)
 	}
 	if s.hasProof() && s.Proof.TestsChanged {
-		why += "; tests-changed: the tests as they were fail on the new code"
+		why += "; tests-changed: the old versions of the tests fail on the new code"
 	}
 	return why, raise
 }
@@ -162,7 +162,7 @@ func (c stepChange) servesUngraded() {
 		if !ref.Inherited && !c.was.serves(ref.ID) && !slices.ContainsFunc(c.new.Steps, func(s *Step) bool {
 			return s.serves(ref.ID) && s.Status != MarkedDropped && c.new.LeastGrade(s) != ""
 		}) {
-			c.addForStep(ProtectedClass, c.now, ref.At, "can meet %s as %s, where work has to be %s", ref.ID, best, least)
+			c.addForStep(ProtectedClass, c.now, ref.At, "can meet %s with the grade %s, but the policy requires %s", ref.ID, best, least)
 		}
 	}
 }
@@ -183,7 +183,7 @@ func (c *comparison) servedLaxly() {
 				was := c.oldVersion(a)
 				return was != nil && was.serves(ref.ID) && (a == s || !s.Evidence.Below(cmp.Or(was.Evidence, least)))
 			}) {
-				c.addForStep(ProtectedClass, s, ref.At, "can meet %s as %s, where work has to be %s", ref.ID, s.Evidence, least)
+				c.addForStep(ProtectedClass, s, ref.At, "can meet %s with the grade %s, but the policy requires %s", ref.ID, s.Evidence, least)
 			}
 		}
 	}
@@ -194,7 +194,7 @@ func (c *comparison) finishGrade(was, s *Step) {
 	renewed := was.Status == MarkedDone && c.old.Proven(was)
 	switch least := c.new.LeastGrade(s); {
 	case renewed && was.Grade().Below(s.Grade()) && was.Proof.At == s.Proof.At:
-		c.addForStep(ProtectedClass, s, s.StatusAt, "is called %s, and was finished as %s", s.Grade(), was.Grade())
+		c.addForStep(ProtectedClass, s, s.StatusAt, "now shows the grade %s, but was finished as %s", s.Grade(), was.Grade())
 	case renewed && was.Proof.At == s.Proof.At && was.Proof.TestsChanged && (!s.Proof.TestsChanged || was.FallsShort(least) && !s.FallsShort(least)):
 		c.addForStep(ProtectedClass, s, s.StatusAt, "no longer shows that its work changed tests")
 	case c.origin.TrustProofs && !renewed && s.FallsShort(least) && s.FallsShort(c.old.LeastGrade(was)):

@@ -187,7 +187,7 @@ func (p *Plan) reportCycle(start int) {
 	s := p.Steps[start]
 	need := s.Needs[slices.Index(p.needs[start], second)]
 	p.problems.add(Error, "cycle", p.fileOf(s, need), need.At,
-		"each needs the next (a numbered list in WORKFLOW.md counts too): remove one need, or use loop: {to: STEP, max: 3} to repeat work",
+		"each step needs the next (a numbered list in WORKFLOW.md counts too): remove one need, or use loop: {to: STEP, max: 3} to repeat work",
 		"steps wait for each other: %s", strings.Join(path, " → "))
 }
 

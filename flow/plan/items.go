@@ -85,7 +85,7 @@ func (r *reader) items(letter byte) {
 		if letter == 'S' {
 			live := commentOrCode().ReplaceAllString(text, "")
 			if item.Checks = commandsIn(live); item.Checks == nil && checkWord().MatchString(live) {
-				r.problems.add(Warning, "bad-check", r.file.Path, at, "put the command in backticks on that line: check: `make lint`", "%s speaks of a check, but has no command that flow would run", item.ID)
+				r.problems.add(Warning, "bad-check", r.file.Path, at, "put the command in backticks on that line: check: `make lint`", "%s mentions a check, but has no command that flow would run", item.ID)
 			}
 		}
 		if item.MustNot {

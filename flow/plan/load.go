@@ -112,7 +112,7 @@ func (l *loader) files(paths []string) []*File {
 
 func (l *loader) documents() {
 	if n, _ := l.list("").find("flow.json"); n.Name == "flow.json" {
-		l.plan.problems.add(Warning, "unimported-graph", n.Name, Pos{}, "carry them over with `{flow import . --into NEW}`, or delete the file if the Markdown says it all",
+		l.plan.problems.add(Warning, "unimported-graph", n.Name, Pos{}, "import it with `{flow import . --into NEW}`, or delete it if the Markdown files have all its edges",
 			"flow does not read this file, which may hold edges that the Markdown lacks")
 	}
 	l.readDocuments(l.plan, "")

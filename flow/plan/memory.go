@@ -145,7 +145,7 @@ func (p *Plan) findEntryCycles() {
 			walk[m] = i + 1
 		}
 		if walk[m] == i+1 {
-			p.problems.add(Error, "cycle", m.File, m.pos(), "run `{flow restore}` on the entry that should stand", "%s is superseded in a circle", m.ID)
+			p.problems.add(Error, "cycle", m.File, m.pos(), "run `{flow restore}` on the entry that should be current", "%s is one of several entries that supersede each other", m.ID)
 		}
 	}
 }

@@ -81,7 +81,7 @@ func (p *Plan) findParents() {
 		case s.Parent.ID == "":
 		case !known && p.ArchiveOf(s.Parent.ID) != nil:
 			p.problems.add(Warning, "bad-parent", s.Path, s.Parent.At, "write found_in in place of parent, and list its requirements under serves",
-				"%q cannot be the parent of %s: it is archived, so it passes on only its requirements and its grade", shorten(s.Parent.ID), s.ID)
+				"%q cannot be the parent of %s: it is archived, so this step inherits only its requirements and its grade", shorten(s.Parent.ID), s.ID)
 		case !known:
 			p.ignoreParent(i, "unknown-parent", "name the step that this one is a part of, or remove the key", "it is not a step")
 			p.problems.suggest(p.guessStep(s.Parent.ID))
@@ -158,8 +158,8 @@ func (p *Plan) connectParts() {
 		}
 	}
 	if inherited > maxInheritedNeeds {
-		p.problems.add(Error, "too-large", stepsFolder, Pos{}, "give a parent with many parts one need, which gathers the others",
-			"parts take on %d needs from their parents, and the limit is %d", inherited, maxInheritedNeeds)
+		p.problems.add(Error, "too-large", stepsFolder, Pos{}, "put a large parent's needs on one new step, and let the parent need only that step",
+			"parts inherit %d needs from their parents, and the limit is %d", inherited, maxInheritedNeeds)
 		p.parent = nil
 		return
 	}

@@ -104,9 +104,9 @@ func TestWhatLoosensThroughParents(t *testing.T) {
 		"a part with a lower grade":   {files{"p": "evidence: proven"}, files{"a": part + "\nevidence: claimed"}, "a can be finished as claimed, where it had to be proven"},
 		"a command in place of work":  {strict, files{"a": part + "\nrun: x"}, "p can be finished as checked by its parts, where it had to be proven"},
 		"going under a laxer step":    {with(strict, files{"p": "evidence: checked", "a": ""}), files{"a": part}, "a can be finished as checked, where it had to be proven"},
-		"a laxer part serves more":    {with(strict, files{"p": "evidence: checked"}), files{"a": part + "\nserves: R1"}, "a can meet R1 as checked, where work has to be proven"},
-		"a laxer step serves more":    {with(strict, files{"a": "evidence: checked"}), files{"a": "evidence: checked\nserves: R1"}, "a can meet R1 as checked, where work has to be proven"},
-		"a laxer step as a part":      {with(strict, files{"a": "evidence: checked\ncheck: x"}), files{"a": "evidence: checked\ncheck: x\n" + part}, "a can meet R1 as checked, where work has to be proven"},
+		"a laxer part serves more":    {with(strict, files{"p": "evidence: checked"}), files{"a": part + "\nserves: R1"}, "a can meet R1 with the grade checked, but the policy requires proven"},
+		"a laxer step serves more":    {with(strict, files{"a": "evidence: checked"}), files{"a": "evidence: checked\nserves: R1"}, "a can meet R1 with the grade checked, but the policy requires proven"},
+		"a laxer step as a part":      {with(strict, files{"a": "evidence: checked\ncheck: x"}), files{"a": "evidence: checked\ncheck: x\n" + part}, "a can meet R1 with the grade checked, but the policy requires proven"},
 		"a laxer step that serves":    {with(strict, files{"p": "evidence: checked\nserves: R1"}), files{"a": part + "\ncheck: x\nserves: R1"}, ""},
 		"a gate in the parent's need": {with(gated, files{"p": "", "a": part}), files{"p": "needs: g"}, "a can now be skipped by a gate in a way that it could not before"},
 	} {

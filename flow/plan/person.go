@@ -98,6 +98,6 @@ func (c *comparison) personsPart(was, s *Step) {
 	}
 	renewed := was.Status == MarkedDone && c.old.Proven(was)
 	if c.new.ForPerson(s) && !c.origin.TrustPerson && !renewed && slices.Contains(c.origin.Finished, s.ID) {
-		c.addForStep(ProtectedClass, s, s.StatusAt, "is finished by an agent, and is a person's")
+		c.addForStep(ProtectedClass, s, s.StatusAt, "is finished by an agent, but only a person may do it")
 	}
 }

@@ -186,7 +186,7 @@ func (p *Plan) indexItems() {
 	for _, f := range p.documents {
 		role := roleByName(f.Path)
 		if used := p.Document(role); used != f && role != ArchiveFile {
-			p.problems.add(Error, "duplicate-file", f.Path, Pos{}, "merge the two into one", "this file and %s both stand for %s", used.Path, role)
+			p.problems.add(Error, "duplicate-file", f.Path, Pos{}, "merge the two into one", "this file and %s both count as %s", used.Path, role)
 			continue
 		}
 		for i := range f.Items {

@@ -206,7 +206,7 @@ func (r *reader) role(field markdown.Field) RoleConfig {
 		r.fail("bad-value", v.Get("agent").Span, phrase.Of("write %s, or give its command as run", strings.Join(presets, ", ")), "flow has no preset for the agent %q", shorten(role.Agent))
 		r.problems.suggest(nearest(role.Agent, slices.Values(presets)))
 	case role.Agent == "" && role.Run == "" && Errors(r.problems) == before:
-		r.fail("bad-value", field.KeySpan, "write {agent: claude}, or {run: COMMAND}", "the role %s has nothing to start", shorten(role.Name))
+		r.fail("bad-value", field.KeySpan, "write {agent: claude}, or {run: COMMAND}", "the role %s has no agent and no command", shorten(role.Name))
 	}
 	// cmd.exe expands a variable before it reads the line, so a quote would end the argument.
 	if strings.HasPrefix(role.Model, "-") || strings.ContainsFunc(role.Model, func(c rune) bool { return c == '"' || unicode.IsControl(c) }) {

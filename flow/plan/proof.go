@@ -178,7 +178,7 @@ func (p *Plan) whyNotDone(s *Step) string {
 	}
 	switch fit := p.fit(s.Proof, s); {
 	case fit == proofFit{true, true, true} && s.missesPart():
-		return "its proof was made without one of its finished parts"
+		return "its proof does not cover one of its finished parts"
 	case fit == proofFit{true, true, true}:
 		return ""
 	case len(s.Proof.Asked) != len("01234567-01234567-01234567"):

@@ -74,14 +74,14 @@ var stepKeys = []stepKey{
 		change: ordinaryChange, guessTypos: true,
 	},
 	{
-		Key:    Key{Name: "watch", Help: "Globs of the files that the finished step vouches for.", Type: textType, List: true},
+		Key:    Key{Name: "watch", Help: "Globs of files. If one changes after the step is done, flow warns until the step's checks have passed again.", Type: textType, List: true},
 		read:   func(r *reader, s *Step, v *markdown.Value) { s.Watch = r.globs("watch", v) },
 		holds:  func(s *Step) bool { return len(s.Watch) > 0 },
 		change: stepChange.watch, rank: 6,
 		aliases: []string{"watches"}, guessTypos: true,
 	},
 	{
-		Key: Key{Name: "status", Help: "What the file says of the step. One that has a check becomes done through `flow done`.",
+		Key: Key{Name: "status", Help: "The step's status. A step that has a check becomes done only through `flow done`.",
 			Type: textType, Values: []string{"todo", "blocked", "done", "dropped"}, Progress: true},
 		read:   func(r *reader, s *Step, v *markdown.Value) { s.Status, s.StatusAt = r.status(v), r.pos(v.Span) },
 		change: progressChange, aliases: []string{"state", "状态"}, guessTypos: true,
@@ -92,7 +92,7 @@ var stepKeys = []stepKey{
 		change: progressChange, guessTypos: true,
 	},
 	{
-		Key: Key{Name: "kind", Help: "The step's part in the graph. A merge waits for every need to settle, and is skipped only if none came through.",
+		Key: Key{Name: "kind", Help: "The kind of step. A merge joins branches: it waits for all its needs, and is skipped only if none of their branches was taken.",
 			Type: textType, Values: []string{"task", "input", "output", "merge"}},
 		read:   func(r *reader, s *Step, v *markdown.Value) { s.Kind = r.kind(v) },
 		change: ordinaryChange, // comparison.newlySkipped finds the steps that this lets off
@@ -105,7 +105,7 @@ var stepKeys = []stepKey{
 		aliases: []string{"gates", "gatetype"}, essential: true, telltale: true,
 	},
 	{
-		Key: Key{Name: "run", Help: "A command that is the step. Its output is {ok, exit, data}.", Type: textType},
+		Key: Key{Name: "run", Help: "A command that does the step, with no agent. Its output is {ok, exit, data}.", Type: textType},
 		read: func(r *reader, s *Step, v *markdown.Value) {
 			s.Run, s.CheckAt = r.text("run", v), cmp.Or(s.CheckAt, r.pos(v.Span))
 		},
@@ -150,7 +150,7 @@ var stepKeys = []stepKey{
 		change: stepChange.role,
 	},
 	{
-		Key: Key{Name: "evidence", Help: "The least grade that an agent's finish of this step needs, in place of the policy's.",
+		Key: Key{Name: "evidence", Help: "The lowest grade with which an agent may finish this step. It overrides the policy's.",
 			Type: textType, Values: []string{"proven", "checked", "reviewed", "claimed"}},
 		read:   func(r *reader, s *Step, v *markdown.Value) { s.Evidence = r.grade(v) },
 		holds:  func(s *Step) bool { return s.Evidence != "" },
@@ -164,7 +164,7 @@ var stepKeys = []stepKey{
 		change:   stepChange.parent,
 	},
 	{
-		Key:    Key{Name: "priority", Help: "How soon the step, and what it waits for, is taken up. The default is medium.", Type: textType, Values: priorities},
+		Key:    Key{Name: "priority", Help: "How urgent the step is. The steps that it waits for count as at least as urgent. The default is medium.", Type: textType, Values: priorities},
 		read:   func(r *reader, s *Step, v *markdown.Value) { s.Priority = r.priority(v) },
 		change: ordinaryChange,
 	},
@@ -174,7 +174,7 @@ var stepKeys = []stepKey{
 		change: ordinaryChange,
 	},
 	{
-		Key:      Key{Name: "found_in", Help: "The step during whose work this one came up. Neither waits for the other.", Type: textType, RefersTo: aStep},
+		Key:      Key{Name: "found_in", Help: "The step that was being worked on when this one was found. Neither waits for the other.", Type: textType, RefersTo: aStep},
 		read:     func(r *reader, s *Step, v *markdown.Value) { s.FoundIn = r.stepRef("found_in", v) },
 		mentions: func(s *Step) []Ref { return givenRef(s.FoundIn) },
 		change:   stepChange.foundIn,
@@ -185,7 +185,7 @@ var stepKeys = []stepKey{
 		change: progressChange,
 	},
 	{
-		Key:    Key{Name: "proof", Help: "What passed, and for what. Only flow writes this.", Keys: proofKeys, Progress: true, ReadOnly: true},
+		Key:    Key{Name: "proof", Help: "The record that the step's checks passed. Only flow writes this.", Keys: proofKeys, Progress: true, ReadOnly: true},
 		read:   func(r *reader, s *Step, v *markdown.Value) { s.Proof = r.proof(v) },
 		change: progressChange,
 	},
@@ -215,7 +215,7 @@ var (
 		{Name: "output", Help: "A digest of the output.", Type: textType, ReadOnly: true},
 		{Name: "parts", Help: "A digest of each finish of its parts.", Type: textType, ReadOnly: true},
 		{Name: "tests", Help: "How many tests passed.", Type: countType, ReadOnly: true},
-		{Name: "evidence", Help: "How well it was shown: proven, checked, reviewed or claimed.", Type: textType, ReadOnly: true},
+		{Name: "evidence", Help: "The grade: proven, checked, reviewed or claimed.", Type: textType, ReadOnly: true},
 		{Name: "because", Help: "Why its check gave no better grade.", Type: textType, ReadOnly: true},
 		{Name: "tests_changed", Help: "Set if the work changed tests, and the old ones fail on it.", Type: booleanType, ReadOnly: true},
 		{Name: "by", Help: "Who finished the step.", Type: textType, ReadOnly: true},

@@ -14,7 +14,7 @@ import (
 // validate finds what is wrong between files; each file's own problems are known already.
 func (p *Plan) validate() {
 	if !p.Exists() {
-		p.problems.add(Error, "no-plan", string(WorkflowFile), Pos{}, "keep one of the two", "a plan needs a WORKFLOW.md or a GOAL.md")
+		p.problems.add(Error, "no-plan", string(WorkflowFile), Pos{}, "create or restore one of them", "a plan needs a WORKFLOW.md or a GOAL.md")
 	}
 	served := map[string]bool{}
 	for i, s := range p.Steps {
@@ -67,7 +67,7 @@ func (p *Plan) validateEdges(i int, s *Step) {
 		if s.Gate.Accepts(1) {
 			wants = "one"
 		}
-		p.problems.add(Error, "bad-gate", s.Path, s.GateAt, "a gate's operands are its needs", "this %s gate has %s, and takes %s", s.Gate, phrase.Count(len(s.Needs), "operand"), wants)
+		p.problems.add(Error, "bad-gate", s.Path, s.GateAt, "list its operands under needs", "this %s gate has %s, and takes %s", s.Gate, phrase.Count(len(s.Needs), "operand"), wants)
 	}
 	for k, need := range s.Needs {
 		j := p.needs[i][k]
@@ -78,7 +78,7 @@ func (p *Plan) validateEdges(i int, s *Step) {
 		switch from := p.Steps[j]; {
 		case s.Unreadable || from.Unreadable:
 		case from.Gate != "" && need.Field != "":
-			p.problems.add(Error, "bad-gate", s.Path, need.At, "remove field", "%s is a gate, and its value has no field %q", from.ID, shorten(need.Field))
+			p.problems.add(Error, "bad-gate", s.Path, need.At, "remove the key field", "%s is a gate, and its value has no field %q", from.ID, shorten(need.Field))
 		case from.Gate == "" && s.Gate == "" && (need.Field != "" || need.Is != ""):
 			p.problems.add(Error, "bad-gate", s.Path, need.At, "put a step with gate: if between the two", "field and is apply only to an edge into or out of a gate")
 		case s.Gate != "" && s.Status != MarkedDropped && from.Run != "" && from.Each == nil && need.Field == "":
@@ -131,7 +131,7 @@ func outputName(need Need) string {
 
 func (p *Plan) unknownStep(s *Step, id string, at Pos) {
 	if f := p.ArchiveOf(id); f != nil && p.items[id] == nil {
-		p.problems.add(Error, "unknown-step", s.Path, at, "an archived step can only be a plain need, and only if it was done or dropped; remove it from here",
+		p.problems.add(Error, "unknown-step", s.Path, at, "remove it from here: a step can need an archived one that was done or dropped, but a gate, a merge, a loop or each cannot",
 			"%q is archived in %s, so how it ended cannot be read", shorten(id), f.Path)
 		return
 	}
@@ -195,7 +195,7 @@ func (p *Plan) validateProofs() {
 }
 
 // Added returns the errors that p has and old did not. Only those count against a draft,
-// so that a broken plan can be mended a piece at a time.
+// so that a broken plan can be fixed a piece at a time.
 func (p *Plan) Added(old *Plan) []Diagnostic {
 	type identity struct{ code, file, message string }
 	had := map[identity]int{}

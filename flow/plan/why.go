@@ -92,7 +92,7 @@ func (st *States) whyBlocked(i int) string {
 	if s.Status == MarkedDone {
 		return s.AskForTick(st.plan.filesLeft(s)).String()
 	}
-	return phrase.Of("its status says so, until `{flow set %s status=todo}`", s.ID).String()
+	return phrase.Of("its status is set to blocked, and `{flow set %s status=todo}` unblocks it", s.ID).String()
 }
 
 func (st *States) explainValue(i int) (string, []int) {
@@ -120,13 +120,13 @@ func (st *States) explainValue(i int) (string, []int) {
 func (st *States) explainSkip(i int) (string, []int) {
 	s := st.plan.Steps[i]
 	if st.fromParents(i) == Skipped {
-		return fmt.Sprintf("is skipped: it is a part of %s, whose needs did not come through", s.PartOf().ID), []int{st.plan.parent[i]}
+		return fmt.Sprintf("is skipped: it is a part of %s, which is on a branch that was not taken", s.PartOf().ID), []int{st.plan.parent[i]}
 	}
 	if s.FinishesWithParts() && st.passedOn(i) != Skipped {
-		return "is skipped: all its parts are", mapSlice(s.Parts(), func(part *Step) int { return st.plan.index[part.ID] })
+		return "is skipped: all its parts are skipped or dropped", mapSlice(s.Parts(), func(part *Step) int { return st.plan.index[part.ID] })
 	}
 	if s.Gate != "" || s.Kind == Merge {
-		return "is skipped: none of its needs came through", st.plan.needs[i]
+		return "is skipped: everything that it needs is on a branch that was not taken", st.plan.needs[i]
 	}
 	for k, j := range st.plan.needs[i] {
 		if st.edge(i, k) != edgeCut {

@@ -55,7 +55,7 @@ func (ed *edit) archiveSteps(ids []string) (*Archived, error) {
 		return nil, err
 	}
 	if ed.plan.Policy().Run.Judge != "" && ed.Running() {
-		return nil, fault.New(fault.Conflict, fault.Running, "nothing was moved; wait for its end, or `{flow stop}` it", "a run is at work, and its judge may yet reject what would be archived")
+		return nil, fault.New(fault.Conflict, fault.Running, "nothing was moved; wait until the run ends, or end it with `{flow stop}`", "a run is in progress, and its judge may still reject the steps that would be archived")
 	}
 	states := ed.plan.States(plan.Given{})
 	sel, err := ed.selectForArchive(states, ids)
@@ -109,7 +109,7 @@ func (tx *planTx) selectForArchive(states *plan.States, ids []string) (*plan.Sel
 			return nil, err
 		}
 		if named[step] = true; !states.Of(step).Settled() {
-			return nil, fault.New(fault.NotAllowed, fault.NotDone, "nothing was moved; finish it or drop it first", "only finished steps are archived, and %s", states.Reason(step))
+			return nil, fault.New(fault.NotAllowed, fault.NotDone, "nothing was moved; finish it or drop it first", "only finished steps can be archived, and %s", states.Reason(step))
 		}
 	}
 	unconfirmed, err := tx.unconfirmed()
@@ -134,7 +134,7 @@ func (tx *planTx) selectForArchive(states *plan.States, ids []string) (*plan.Sel
 	})
 	for _, step := range tx.plan.Steps {
 		if why := sel.Stays[step]; why != "" && named[step] {
-			return nil, fault.New(fault.NotAllowed, fault.CannotArchive, "nothing was moved; `{flow archive}` with no step moves all that can go", "%s has to stay: %s", step.ID, why)
+			return nil, fault.New(fault.NotAllowed, fault.CannotArchive, "nothing was moved; `{flow archive}` with no id moves every step that can be archived", "%s cannot be archived yet: %s", step.ID, why)
 		}
 	}
 	return sel, nil

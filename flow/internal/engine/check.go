@@ -113,7 +113,7 @@ func (tx *planTx) diagnose(opts CheckOptions) ([]plan.Diagnostic, error) {
 		all = append(all, warning("shadowed-plan", tx.markerPath(), plan.Pos{}, phrase.Of("keep one of the two, or name the other with {-C %s}", agentFolder), shadowing))
 	}
 	if _, gitErr := tx.index(); gitErr != nil && tx.ctx.Err() == nil {
-		all = append(all, warning("git-failed", tx.markerPath(), plan.Pos{}, "mend the repository; until then, hand edits are not compared with it", "%v", gitErr))
+		all = append(all, warning("git-failed", tx.markerPath(), plan.Pos{}, "fix the repository; until then, hand edits are not compared with it", "%v", gitErr))
 	}
 	return all, errors.Join(err, tx.ctx.Err())
 }

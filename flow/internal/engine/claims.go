@@ -160,11 +160,11 @@ func (tx *planTx) claim(id, session string) (claim *Claim, err error) {
 		switch {
 		case tx.actor.Name == RunName && (id == PlannerClaim || id == JudgeClaim):
 			if pick.Step = (&plan.Step{ID: id}); claims[id].Holder != "" && !tx.holds(claims[id]) {
-				return fault.New(fault.Conflict, fault.Claimed, "", "%s has the turn", claims[id].Holder)
+				return fault.New(fault.Conflict, fault.Claimed, "", "%s is running this role already", claims[id].Holder)
 			}
 		case id != "":
 			if tx.labels != nil {
-				return fault.New(fault.Usage, fault.BadUsage, "leave out one of the two", "a label picks the step to claim, and %s is named already", id)
+				return fault.New(fault.Usage, fault.BadUsage, "leave out one of the two", "you named the step %s and a label, and a claim takes only one of them", id)
 			}
 			if pick.Step, err = tx.available(states, claims, id); err != nil {
 				return err
@@ -187,7 +187,7 @@ func (tx *planTx) claim(id, session string) (claim *Claim, err error) {
 		if resumed {
 			if l.Session = table[l.Step].Session; session != "" && session != l.Session {
 				return fault.New(fault.Conflict, fault.Claimed, "take another with `{flow claim}`; if you claimed it yourself, in this checkout, it is still yours: go on with it",
-					"%s is held by %s, but not over this connection", l.Step, l.Holder)
+					"%s is claimed by %s, but from another session", l.Step, l.Holder)
 			}
 		}
 		if last := tx.leases.Last(tx.claimsPath(), l.Step); tx.holds(last) {
@@ -210,9 +210,9 @@ func (tx *planTx) available(states *plan.States, table lease.Table, id string) (
 	}
 	switch state := states.Of(step); {
 	case step.Gate != "":
-		return nil, fault.New(fault.NotAllowed, fault.NotReady, phrase.Of("finish the steps that it reads: `{flow why %s}`", step.ID), "%s is a gate, and a gate is never worked on", step.ID)
+		return nil, fault.New(fault.NotAllowed, fault.NotReady, phrase.Of("finish the steps that it reads: `{flow why %s}`", step.ID), "%s is a gate: flow computes its value, and nobody works on it", step.ID)
 	case step.FinishesWithParts() && !state.Settled() && state != plan.Blocked:
-		return nil, fault.New(fault.NotAllowed, fault.NotReady, "work on those: `{flow next}` shows what can be done now", "%s, and finishes with its parts", states.Reason(step))
+		return nil, fault.New(fault.NotAllowed, fault.NotReady, "work on its parts: `{flow next}` shows what can be done now", "%s, and finishes with its parts", states.Reason(step))
 	case state == plan.Done && step.FinishesWithParts():
 		return nil, fault.New(fault.NotAllowed, fault.AlreadyDone, phrase.Of("for more work, add a part: `{flow add ID --parent %s}`", step.ID), "%s is done already, with its parts", step.ID)
 	case !state.Settled() && !tx.mayDo(step):
@@ -224,7 +224,7 @@ func (tx *planTx) available(states *plan.States, table lease.Table, id string) (
 	case state == plan.Done:
 		return nil, fault.New(fault.NotAllowed, fault.AlreadyDone, phrase.Of("`{flow verify %s}` runs its checks again, and `{flow set %s status=todo}` reopens it", step.ID, step.ID), "%s is done already", step.ID)
 	case state == plan.Blocked && len(tx.errorsIn(step.Path)) > 0:
-		return nil, fault.With(fault.New(fault.Invalid, fault.InvalidPlan, "mend them first", "%s has errors", step.Path), tx.errorsIn(step.Path))
+		return nil, fault.With(fault.New(fault.Invalid, fault.InvalidPlan, "fix them first", "%s has errors", step.Path), tx.errorsIn(step.Path))
 	}
 	return nil, fault.New(fault.NotAllowed, fault.NotReady, phrase.Of("`{flow why %s}` traces the cause, and `{flow next}` shows what can be done now", step.ID), "%s", states.Reason(step))
 }
@@ -247,7 +247,7 @@ func (e *Engine) Release(ctx context.Context, id string) (released bool, err err
 			}
 			l, held := table[id]
 			if held && e.actor.Agent && !abandoned(l) && (l.Checkout != e.dir || !e.actor.is(Actor{Name: l.Holder, Agent: l.Agent})) {
-				return fault.New(fault.NotAllowed, fault.NotHolder, phrase.Of("take another step with `{flow claim}`, or ask a person to run `{person: flow release %s}`", id), "%s is held by %s in %s", id, l.Holder, l.Checkout)
+				return fault.New(fault.NotAllowed, fault.NotHolder, phrase.Of("take another step with `{flow claim}`, or ask a person to run `{person: flow release %s}`", id), "%s is claimed by %s in %s", id, l.Holder, l.Checkout)
 			}
 			delete(table, id)
 			released = held

@@ -74,7 +74,7 @@ func (t *Team) Exchange(ctx context.Context, fn func(*remote.Session) error) err
 	case !failed:
 		return fault.Wrap(err)
 	case failure.Refused:
-		return fault.New(fault.IO, fault.RemoteRefused, "flow has to push to refs/flow/claims/ in the repository that it fetches from, and `{flow run}` to its branch too, past your pre-push hook", "%v", failure)
+		return fault.New(fault.IO, fault.RemoteRefused, "flow must be allowed to push to refs/flow/claims/ in the repository that it fetches from; `{flow run}` also pushes its branch, which your pre-push hook must accept", "%v", failure)
 	}
 	return fault.New(fault.IO, fault.RemoteUnreachable, phrase.Of("the plan's claims are kept there; `git ls-remote %s` has to work without asking for a password", t.Name), "%v", failure)
 }

@@ -197,12 +197,12 @@ func (tx *planTx) commit(d *draft, after *plan.Plan) error {
 func (tx *planTx) staleError(d *draft) error {
 	snapshot, err := tx.history.Snapshot(d.Base)
 	if err != nil {
-		hint := phrase.Of("`{flow rebase %s}` carries it over, and says if it conflicts", d.ID)
+		hint := phrase.Of("`{flow rebase %s}` applies it to the plan as it is now, and reports any conflict", d.ID)
 		if d.Blind {
-			hint = phrase.Of("read the files again, then `{flow propose --amend %s --base %s}` with each of them", d.ID, tx.revision)
+			hint = phrase.Of("read the files again, then send each of them with `{flow propose --amend %s --base %s}`", d.ID, tx.revision)
 		}
 		return fault.New(fault.Conflict, fault.Stale, hint, "draft %s is stale: the plan is at %s, and its base %s is not in the history", d.ID, tx.revision, d.Base)
 	}
-	return fault.New(fault.Conflict, fault.Stale, phrase.Of("nothing was written; `{flow rebase %s}` carries it over, and says if it conflicts", d.ID),
+	return fault.New(fault.Conflict, fault.Stale, phrase.Of("nothing was written; `{flow rebase %s}` applies it to the plan as it is now, and reports any conflict", d.ID),
 		"draft %s is stale: %s changed since its base %s", d.ID, words.List(changedPaths(snapshot.Manifest, tx.manifest)), d.Base)
 }

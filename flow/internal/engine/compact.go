@@ -146,7 +146,7 @@ func (ed *edit) mustKeepAllEntries() error {
 		return e
 	}
 	if i := slices.IndexFunc(ed.plan.Memos, func(m *plan.Memo) bool { return after.Memo(m.ID) == nil || standing(after.Memo(m.ID)) != standing(m) }); i >= 0 {
-		return fault.New(fault.Invalid, fault.InvalidDraft, "nothing was moved; see whether that entry's time or place was edited by hand", "compacting would change how %s stands", ed.plan.Memos[i].ID)
+		return fault.New(fault.Invalid, fault.InvalidDraft, "nothing was moved; see whether that entry's time or place was edited by hand", "compacting would change the state of the entry %s", ed.plan.Memos[i].ID)
 	}
 	return nil
 }

@@ -98,7 +98,7 @@ func (e *Engine) confirm(ctx context.Context, asSeen func(*HandEdits) bool) (*Co
 			return err
 		}
 		if !asSeen(edits) {
-			return fault.New(fault.Conflict, fault.Stale, "nothing was confirmed; look again", "the hand edits have changed since they were shown")
+			return fault.New(fault.Conflict, fault.Stale, "nothing was confirmed; read the edits again", "the hand edits have changed since they were shown")
 		}
 		own := slices.DeleteFunc(slices.Clone(edits.Effects), func(e plan.Effect) bool { return tx.ancestorOf(e.File) != "" })
 		result = &Confirmation{Revision: tx.revision, Confirmed: orEmpty(own)}
@@ -111,7 +111,7 @@ func (e *Engine) confirm(ctx context.Context, asSeen func(*HandEdits) bool) (*Co
 }
 
 func (e *Engine) mustBeAbleToConfirm() error {
-	return e.requirePerson("confirm a hand edit", "ask a person to run `{person: flow confirm}`, or undo the edit; `{flow check}` says how else to make it")
+	return e.requirePerson("confirm a hand edit", "ask a person to run `{person: flow confirm}`, or undo the edit; `{flow check}` says how to propose it instead")
 }
 
 func (tx *planTx) confirmAll() error {

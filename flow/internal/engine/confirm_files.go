@@ -65,7 +65,7 @@ func (e *Engine) ConfirmFiles(ctx context.Context, opts ConfirmOptions) (*Confir
 		}
 		switch c.Digest = digestOfEdits(files, c.Diff); {
 		case opts.Seen != "" && opts.Seen != c.Digest:
-			return fault.New(fault.Conflict, fault.Stale, "nothing was confirmed; look again", "the hand edits have changed since they were shown")
+			return fault.New(fault.Conflict, fault.Stale, "nothing was confirmed; read the edits again", "the hand edits have changed since they were shown")
 		case opts.DryRun:
 			return nil
 		case opts.Undo:
@@ -184,7 +184,7 @@ func notEdited(typed string, files []editedFile) error {
 		for _, f := range files {
 			paths = append(paths, f.path)
 		}
-		hint = phrase.Of("these have one: %s", words.List(paths))
+		hint = phrase.Of("these files have hand edits: %s", words.List(paths))
 	}
 	return fault.New(fault.Usage, fault.NoChange, hint, "%q has no hand edit to keep or take back, so nothing was changed", typed)
 }
@@ -282,7 +282,7 @@ func (tx *planTx) undoEdits(files []editedFile, c *Confirmation) error {
 			return err
 		} else if len(d.Diagnostics) > 0 {
 			return fault.With(fault.New(fault.Invalid, fault.InvalidPlan, "name the files of these errors too, or edit them first",
-				"with only %s put back the plan would have %s, so nothing was changed", words.List(c.Files), phrase.Count(len(d.Diagnostics), "new error")), d.Diagnostics)
+				"putting back only %s would give the plan %s, so nothing was changed", words.List(c.Files), phrase.Count(len(d.Diagnostics), "new error")), d.Diagnostics)
 		}
 		if err := tx.commit(d, after); err != nil {
 			return err

@@ -44,7 +44,7 @@ func RestoreEnv(dir string, getenv func(string) string) func(string) string {
 // MustBeOutsideRun refuses a caller that a run has started.
 func (e scope) MustBeOutsideRun(action phrase.Text) error {
 	if _, found := descent.Find(e.dir); found || os.Getenv("FLOW_TASK") != "" && e.actor.Agent && os.Getenv("FLOW_PLAN") == e.dir {
-		return fault.New(fault.NotAllowed, fault.NeedsPerson, "to stop the work on one step, use `{flow ask TEXT --step ID}`", "what a run has started cannot %s", action)
+		return fault.New(fault.NotAllowed, fault.NeedsPerson, "to stop the work on one step, use `{flow ask TEXT --step ID}`", "an agent or a command that a run started cannot %s", action)
 	}
 	return nil
 }

@@ -44,7 +44,7 @@ func (tx *planTx) planErrors() error {
 	if found == nil {
 		return nil
 	}
-	return fault.With(fault.New(fault.Invalid, fault.InvalidPlan, "mend them; `{flow check}` shows the warnings too", "the plan has %s", phrase.Count(len(found), "error")), quoteSource(found, tx.read))
+	return fault.With(fault.New(fault.Invalid, fault.InvalidPlan, "fix them; `{flow check}` shows the warnings too", "the plan has %s", phrase.Count(len(found), "error")), quoteSource(found, tx.read))
 }
 
 func (tx *planTx) errorsIn(file string) []plan.Diagnostic {

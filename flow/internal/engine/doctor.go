@@ -136,7 +136,7 @@ func (tx *planTx) examineStore(found *findings) {
 func (tx *planTx) examineGit(found *findings) {
 	repo, _ := tx.repo()
 	if _, err := tx.index(); err != nil {
-		found.add("git", "error", phrase.Of("%v", err), "until that is mended, hand edits are not compared with git")
+		found.add("git", "error", phrase.Of("%v", err), "until that is fixed, hand edits are not compared with git")
 		return
 	} else if repo == nil {
 		found.add("git", "warning", "the plan is not in a git repository", "without git, deleting .flow/ forgets which hand edits are unconfirmed")

@@ -178,7 +178,7 @@ func (e *Engine) work(ctx context.Context, j *checks.Job, attempt *Attempt, stre
 		c, quiet, attempt.Log = e.runner(stream, log), log, log.Path()
 	}
 	failed := func() error {
-		return fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("mend the work, not the check, and run `{flow done %s}` again; the whole output is in %s", j.Step.ID, attempt.Log),
+		return fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("fix the work, not the check, and run `{flow done %s}` again; the whole output is in %s", j.Step.ID, attempt.Log),
 			"%s is not done: %s", j.Step.ID, checks.Describe(checks.FirstFailure(attempt.Checks)))
 	}
 	if j.Step.Run != "" {

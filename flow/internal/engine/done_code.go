@@ -25,7 +25,7 @@ type finishedCode struct {
 	// Base is the commit that the work started from, and Tree the files without any change to the plan.
 	Base string `json:"base"`
 	Tree string `json:"tree,omitempty"`
-	// Sum names the change alone, so that mended code is a new draft to its reviewer, and the same code is not.
+	// Sum names the change alone, so that fixed code is a new draft to its reviewer, and the same code is not.
 	Sum string `json:"sum,omitempty"`
 	// Problem says why there is no Tree.
 	Problem string        `json:"problem,omitempty"`

@@ -54,7 +54,7 @@ func (ed *edit) finish(j *checks.Job, blocked *checks.Result) (ending, err error
 	}
 	if blocked != nil {
 		ed.logResult(step.ID, "Blocked: its command "+blocked.Problem+".")
-		return fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("mend the cause, then `{flow set %s status=todo}` and finish it again", step.ID), "%s is blocked: `%s` %s, and no gate reads that", step.ID, step.Run, blocked.Problem),
+		return fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("fix the cause, run `{flow set %s status=todo}`, and finish it again", step.ID), "%s is blocked: `%s` %s, and no gate handles that failure", step.ID, step.Run, blocked.Problem),
 			ed.set(step.Path, "status", text(string(plan.MarkedBlocked)))
 	}
 	if err := ed.mustFeedGates(j); err != nil {
@@ -74,7 +74,7 @@ func (ed *edit) finish(j *checks.Job, blocked *checks.Result) (ending, err error
 	}
 	ed.draft.Notes = ed.plan.StringFalse(plan.Given{Finished: map[string]json.RawMessage{step.ID: j.Output}})
 	if len(step.Watch) > 0 && j.Proof.Watched == digestFiles(nil, nil) {
-		ed.draft.note("watch matches no file, so the proof vouches for none: %s", words.List(step.Watch))
+		ed.draft.note("watch matches no file, so flow will not notice later changes: %s", words.List(step.Watch))
 	}
 	if err := ed.reopenParents(step); err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func (ed *edit) finish(j *checks.Job, blocked *checks.Result) (ending, err error
 	if ending, err = ed.leaveToPerson(step, j.HandOver.Files); err != nil {
 		return nil, err
 	} else if ending != nil {
-		result = "Finished, but for what a person has to tick."
+		result = "Finished, except for the boxes that a person has to tick."
 	}
 	ed.logResult(step.ID, result+j.Credit+j.HandOver.Markdown())
 	proof := j.Proof
@@ -128,8 +128,8 @@ func (ed *edit) loop(step *plan.Step, h plan.HandOver) (ending, err error) {
 	if step.Exhausted() {
 		ed.draft.Message = "block " + step.ID
 		ed.draft.Entry = ed.log(plan.Entry{Kind: plan.Question, Step: step.ID,
-			Text: fmt.Sprintf("The loop back to %s has run %s without ending. Should it go on? An answer gives it as many again.", step.Loop.To, words.Plural(step.Round, "round")) + h.Markdown()})
-		return fault.New(fault.NotAllowed, fault.LoopExhausted, phrase.Of("a person can give it more with `{person: flow answer %s TEXT}`; go on with other work meanwhile", ed.draft.Entry),
+			Text: fmt.Sprintf("The loop back to %s has run %s without ending. Should it go on? Answering allows %s.", step.Loop.To, words.Plural(step.Round, "round"), words.Plural(step.Loop.Max, "more round")) + h.Markdown()})
+		return fault.New(fault.NotAllowed, fault.LoopExhausted, phrase.Of("a person can allow more rounds with `{person: flow answer %s TEXT}`; go on with other work meanwhile", ed.draft.Entry),
 			"%s is blocked: its loop has used all %s", step.ID, phrase.Count(step.Loop.Max, "round")), nil
 	}
 	for _, earlier := range ed.plan.Following(ed.plan.Step(step.Loop.To)) {

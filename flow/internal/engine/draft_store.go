@@ -108,7 +108,7 @@ func (d *draft) mustBeOpen() error {
 		v := d.personsRejection()
 		return fault.New(fault.Usage, fault.NoDraft, phrase.Of("`{flow diff %s}` still shows it", d.ID), "draft %s was discarded, and %s rejected it: %s", d.ID, v.Reviewer, v.Message)
 	case d.Discarded:
-		return fault.New(fault.Usage, fault.NoDraft, phrase.Of("`{flow diff %s}` still shows it, to propose again", d.ID), "draft %s was discarded", d.ID)
+		return fault.New(fault.Usage, fault.NoDraft, phrase.Of("`{flow diff %s}` still shows its changes, so that you can propose them again", d.ID), "draft %s was discarded", d.ID)
 	case d.Revision != "":
 		return fault.New(fault.Usage, fault.AlreadyCommitted, phrase.Of("propose a new draft, or go back with `{flow revert %s}`", d.Base), "draft %s is committed already", d.ID)
 	}

@@ -104,7 +104,7 @@ func (ed *edit) splice(file string, fn func(*markdown.Document) ([]byte, error))
 }
 
 func (tx *planTx) cannotEdit(file, why string) error {
-	return fault.With(fault.New(fault.Invalid, fault.InvalidPlan, "mend the file in an editor, or with `{flow propose}`", "%s cannot be edited: %s", file, why), tx.errorsIn(file))
+	return fault.With(fault.New(fault.Invalid, fault.InvalidPlan, "fix the file in an editor, or with `{flow propose}`", "%s cannot be edited: %s", file, why), tx.errorsIn(file))
 }
 
 // set sets a key in a file's front matter, or deletes it if v is nil.

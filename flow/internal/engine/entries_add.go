@@ -87,15 +87,15 @@ func (e *Engine) Restore(ctx context.Context, id, why string) (*Draft, error) {
 			return err
 		}
 		if old.Current() {
-			return fault.New(fault.Usage, fault.BadUsage, "`{flow entries --all}` shows which are superseded or retracted", "%s stands, so there is nothing to restore", id)
+			return fault.New(fault.Usage, fault.BadUsage, "`{flow entries --all}` shows which are superseded or retracted", "%s is still current, so there is nothing to restore", id)
 		}
 		if old.Kind == plan.Answer || old.SupersededBy != nil && old.SupersededBy.Kind == plan.Answer {
-			if err := ed.requirePerson("choose which answer stands", "ask again with `{flow ask}`, and say why"); err != nil {
+			if err := ed.requirePerson("choose which answer counts", "ask again with `{flow ask}`, and say why"); err != nil {
 				return err
 			}
 		}
 		if newer := old.SupersededBy; newer != nil && newer.Current() {
-			ed.draft.note("%s, which superseded it, stands too; retract it if it should not", newer.ID)
+			ed.draft.note("%s, which superseded it, is current too; retract that if it no longer holds", newer.ID)
 		}
 		entry.Kind, entry.Ref, entry.Step = plan.Restoration, old.ID, old.About
 		return nil

@@ -95,7 +95,7 @@ func (tx *planTx) mustHaveAncestors(step string) error {
 		return nil
 	}
 	found := slices.DeleteFunc(slices.Clone(tx.plan.Diagnostics), func(d plan.Diagnostic) bool { return d.Code != "bad-extends" })
-	return fault.With(fault.New(fault.NotAllowed, fault.InvalidPlan, "if you moved a plan, move it back; or ask a person to mend or remove extends, with `{flow ask TEXT}`",
+	return fault.With(fault.New(fault.NotAllowed, fault.InvalidPlan, "if you moved a plan, move it back; or ask a person to fix or remove extends, with `{flow ask TEXT}`",
 		"an agent cannot finish %s while extends leads to no plan, since the rules to inherit are missing", step), quoteSource(found, tx.read))
 }
 

@@ -93,7 +93,7 @@ func (tx *planTx) mustConfirmThere(effects []plan.Effect) error {
 	for _, e := range effects {
 		if folder := tx.ancestorOf(e.File); folder != "" {
 			return fault.New(fault.NotAllowed, fault.Unconfirmed, phrase.Of("keep it or take it back there: `{flow confirm -C %s}`", fromHere(tx.planAt(folder).dir)),
-				"the hand edit of %s is left, because that file belongs to the plan that this one extends", e.File)
+				"the hand edit of %s is still unconfirmed, because that file belongs to the plan that this one extends", e.File)
 		}
 	}
 	return nil

@@ -183,7 +183,7 @@ func (p *project) watchChanges() ([]plan.Diagnostic, error) {
 func watchHint(changed []*plan.Step) phrase.Text {
 	switch first := changed[0]; {
 	case !slices.ContainsFunc(changed, func(s *plan.Step) bool { return len(s.Checks) > 0 }):
-		return phrase.Of("%[1]s has no check to run again: reopen it with `{flow set %[1]s status=todo}`, and finish it anew", first.ID)
+		return phrase.Of("%[1]s has no check to run again: reopen it with `{flow set %[1]s status=todo}`, and finish it again", first.ID)
 	case len(changed) == 1:
 		return phrase.Of("`{flow verify %s --update}` runs its checks again", first.ID)
 	}

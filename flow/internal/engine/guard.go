@@ -132,7 +132,7 @@ func directWrite(what phrase.Text, file string) error {
 		hint = phrase.Of("%s For small changes there are `{flow tick}`, `{flow done}`, `{flow set}`, `{flow add}`, `{flow rename}` and `{flow remove}`.", hint)
 	case plan.VoiceFile:
 		return fault.New(fault.NotAllowed, fault.DirectWrite, "Ask the user to run `{person: flow say TEXT}`. What you have learnt yourself goes in `{flow note TEXT}`.",
-			"%s, and only a person can put words there", what)
+			"%s, and only a person can add to it", what)
 	case plan.ProgressFile:
 		hint = phrase.Of("%s To add an entry, `{flow note TEXT}` is enough.", hint)
 	}

@@ -59,7 +59,7 @@ func (e *Engine) revert(ctx context.Context, rev string, seen *string) (*Draft, 
 	}
 	return e.shortcut(ctx, "revert to "+rev, func(ed *edit) error {
 		if seen != nil && *seen != ed.revision {
-			return fault.New(fault.Conflict, fault.Stale, "nothing was written; look again", "the plan has changed since this was shown")
+			return fault.New(fault.Conflict, fault.Stale, "nothing was written; read the change again", "the plan has changed since this was shown")
 		}
 		return ed.goBackTo(rev)
 	})

@@ -86,11 +86,11 @@ func WhyUnmet(requirements []plan.Requirement) phrase.Text {
 	}
 	switch {
 	case rejected != nil:
-		return phrase.Of("no step is left, but the goal is not met: the verdict on %s is a rejection", words.List(rejected))
+		return phrase.Of("no step is left, but the goal is not met: the judge or a person has rejected %s", words.List(rejected))
 	case unserved != nil:
 		return phrase.Of("no step is left, but the goal is not met: no finished step serves %s", words.List(unserved))
 	}
-	return phrase.Of("no step is left, but the judge, whom `{person: flow run}` starts, has not accepted %s", words.List(unjudged))
+	return phrase.Of("no step is left, but the judge has not accepted %s; `{person: flow run}` starts the judge", words.List(unjudged))
 }
 
 // idleSteps is idle without regard to the requirements. settled is set, with no reason, once no step is left.

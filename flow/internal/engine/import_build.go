@@ -55,7 +55,7 @@ func (j *importJob) build(dir string, disk plan.Source, into *plan.Plan, stepsFo
 			return err
 		}
 		if added := opts.Into.Added(into); len(added) > 0 {
-			return fault.With(fault.New(fault.Invalid, fault.BadSource, "nothing was written; mend that in the source", "%s would give a plan with %s", s.from, phrase.Count(len(added), "error")),
+			return fault.With(fault.New(fault.Invalid, fault.BadSource, "nothing was written; fix that in the source", "%s would give a plan with %s", s.from, phrase.Count(len(added), "error")),
 				quoteSource(added, func(file string) ([]byte, error) { return files[file], nil }))
 		}
 		if err := result.add(g, opts.Into); err != nil {

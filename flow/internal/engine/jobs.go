@@ -36,7 +36,7 @@ func elementsOf(p *plan.Plan, states *plan.States, step *plan.Step) ([]json.RawM
 	case err != nil:
 		return nil, err
 	case !states.Of(source).Settled():
-		return nil, fault.New(fault.NotAllowed, fault.NotReady, "finish that first, and list it under needs", "%s goes through the output of %s, which is %s", step.ID, source.ID, states.Of(source))
+		return nil, fault.New(fault.NotAllowed, fault.NotReady, "finish that first, and list it under needs", "%s runs for each element in the output of %s, which is %s", step.ID, source.ID, states.Of(source))
 	case states.Of(source) != plan.Done:
 		return nil, nil
 	}
@@ -47,8 +47,8 @@ func elementsOf(p *plan.Plan, states *plan.States, step *plan.Step) ([]json.RawM
 	field, _ := gates.Field(output, step.Each.Field)
 	array, isArray := field.([]any)
 	if !isArray {
-		return nil, fault.New(fault.Invalid, fault.MissingOutput, phrase.Of("mend `each`, or reopen %s and give it an array; a run step's own JSON is under data", source.ID),
-			"%s goes through %s, and that is not an array", step.ID, step.Each)
+		return nil, fault.New(fault.Invalid, fault.MissingOutput, phrase.Of("fix `each`, or reopen %s and give it an array; a run step's own JSON is under data", source.ID),
+			"%s runs for each element of %s, but that is not an array", step.ID, step.Each)
 	}
 	elements := make([]json.RawMessage, len(array))
 	for i, element := range array {
@@ -64,7 +64,7 @@ func (tx *planTx) standardsToRun() ([]plan.Item, error) {
 			continue
 		}
 		if errs := tx.errorsIn(f.Path); len(errs) > 0 {
-			return nil, fault.With(fault.New(fault.Invalid, fault.InvalidPlan, "have them mended first", "%s has errors, so its checks cannot be trusted", f.Path), errs)
+			return nil, fault.With(fault.New(fault.Invalid, fault.InvalidPlan, "fix them first, or ask a person to", "%s has errors, so its checks cannot be trusted", f.Path), errs)
 		}
 	}
 	return tx.plan.Items(plan.StandardsFile), nil

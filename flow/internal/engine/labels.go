@@ -63,7 +63,7 @@ func (tx *planTx) idleForLabels(states *plan.States, inReview map[string]string)
 		return "finished", "every step with " + tx.labelWords() + " is done, skipped or dropped"
 	case reason == "":
 		waiting := slices.IndexFunc(open, func(step *plan.Step) bool { return states.Of(step) == plan.Waiting })
-		return "wait", states.Reason(open[max(waiting, 0)]) + "; what can be taken up first does not have " + tx.labelWords()
+		return "wait", states.Reason(open[max(waiting, 0)]) + "; the steps that can be done now do not have " + tx.labelWords()
 	}
 	return reason, detail
 }

@@ -39,7 +39,7 @@ func MergeForGit(base, ours, theirs, name string) error {
 		return fault.Wrap(err)
 	}
 	if result.Conflicts != nil {
-		return fault.New(fault.Conflict, fault.MergeConflict, "keep what should stand between the markers, then run `{flow check}`", "%s: %s", name, strings.Join(result.Conflicts, "; "))
+		return fault.New(fault.Conflict, fault.MergeConflict, "edit the file to resolve the conflict between git's markers, then run `{flow check}`", "%s: %s", name, strings.Join(result.Conflicts, "; "))
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ func LeftToPerson(step *plan.Step) *fault.Error {
 		finish = phrase.Of("{person: flow tick %s %d}", step.ID, i+1)
 	}
 	return fault.New(fault.NotAllowed, fault.NeedsPerson, phrase.Of("`{flow show %s}` says what is asked; other steps can go on meanwhile", step.ID),
-		"%s is a person's to do, who then runs `%s`", step.ID, finish)
+		"%s is for a person to do, who then runs `%s`", step.ID, finish)
 }
 
 func (tx *planTx) mustMayTick(step *plan.Step, n int) error {
@@ -58,7 +58,7 @@ func (ed *edit) leaveToPerson(step *plan.Step, files []string) (ending, err erro
 	if !step.AwaitsTick() {
 		return nil, nil
 	}
-	return fault.New(fault.NotAllowed, fault.NeedsPerson, "their tick finishes it; go on with other work meanwhile", "%s waits: %s", step.ID, step.AskForTick(files)), nil
+	return fault.New(fault.NotAllowed, fault.NeedsPerson, "the step is done once they tick it; go on with other work meanwhile", "%s waits: %s", step.ID, step.AskForTick(files)), nil
 }
 
 // afterTick records who gave the tick that a finished step waited for. It reports whether a person's own step now only lacks `flow done`.
@@ -88,7 +88,7 @@ func (e *Engine) finishTicked(ctx context.Context, id string, tick *Draft) (*Dra
 		return attempt.Draft, err
 	}
 	failure := fault.As(err)
-	return tick, fault.Reword(failure, failure.Wording.Hint, "it is ticked, but %s", failure.Wording.Message)
+	return tick, fault.Reword(failure, failure.Wording.Hint, "the box is ticked, but %s", failure.Wording.Message)
 }
 
 // needsPersonAgain reports whether a person accepted an outdated step, which an agent cannot do for what it asks now.

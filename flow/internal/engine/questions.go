@@ -86,7 +86,7 @@ func (e *Engine) Answer(ctx context.Context, id, text string) (*Draft, error) {
 // Say records a person's words, verbatim, in VOICE.md. The draft's Entry is their id.
 // Check fails until a requirement or a decision mentions that id.
 func (e *Engine) Say(ctx context.Context, said string) (*Draft, error) {
-	if err := e.requirePerson("put words in VOICE.md", "ask them to run `{person: flow say TEXT}`; to record what you understood, use `{flow note TEXT}`"); err != nil {
+	if err := e.requirePerson("record the user's words in VOICE.md", "ask them to run `{person: flow say TEXT}`; to record what you understood, use `{flow note TEXT}`"); err != nil {
 		return nil, err
 	}
 	if err := checkText(said); err != nil {

@@ -64,7 +64,7 @@ func (tx *planTx) rebase(d *draft) error {
 	if unchanged && slices.ContainsFunc(before, func(v panel.Verdict) bool { return v.Approve }) {
 		if changed := tx.requirementsChangedSince(oldBase, d.served(tx.plan, after)); len(changed) > 0 {
 			unchanged = false
-			d.note("its approvals have lapsed, because its steps serve %s, which changed since", words.List(changed))
+			d.note("its approvals no longer count, because its steps serve %s, which changed after they were given", words.List(changed))
 		}
 	}
 	for _, v := range before {
@@ -169,7 +169,7 @@ func (d *draft) moveTo(base *version) error {
 	}
 	if conflicts != nil {
 		conflicts = quoteSource(conflicts, base.read)
-		return fault.With(fault.New(fault.Conflict, fault.MergeConflict, phrase.Of("`{flow diff %s}` shows the draft; write that file anew from what the plan has now, and `{flow propose --amend %s --base %s --put PATH=FILE}`", d.ID, d.ID, base.revision),
+		return fault.With(fault.New(fault.Conflict, fault.MergeConflict, phrase.Of("`{flow diff %s}` shows the draft; make the change again on the file as it is now, and send it with `{flow propose --amend %s --base %s --put PATH=FILE}`", d.ID, d.ID, base.revision),
 			"draft %s conflicts with the plan in %s, and nothing was written", d.ID, conflicts[0].File), conflicts)
 	}
 	d.Files, d.Base, d.Blind = files, base.revision, false

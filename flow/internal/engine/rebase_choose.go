@@ -20,7 +20,7 @@ type RebaseOptions struct {
 // RebaseWith is [Engine.Rebase] with options.
 func (e *Engine) RebaseWith(ctx context.Context, id string, opts RebaseOptions) (*Draft, error) {
 	if len(opts.Choices) > 0 {
-		if err := e.requirePerson("choose between a draft and the plan", "write the file anew, and `{flow propose --amend DRAFT --base REV --put PATH=FILE}`"); err != nil {
+		if err := e.requirePerson("choose between a draft and the plan", "make the change again on the file as it is now, and send it with `{flow propose --amend DRAFT --base REV --put PATH=FILE}`"); err != nil {
 			return nil, err
 		}
 	}

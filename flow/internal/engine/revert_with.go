@@ -44,7 +44,7 @@ func (e *Engine) RevertWith(ctx context.Context, rev string, opts RevertOptions)
 			return err
 		}
 		if digest = revision.Sum([]byte(review.Diff)).String(); opts.Seen != "" && opts.Seen != digest {
-			return fault.New(fault.Conflict, fault.Stale, "nothing was written; look again", "the plan has changed since this was shown")
+			return fault.New(fault.Conflict, fault.Stale, "nothing was written; read the change again", "the plan has changed since this was shown")
 		}
 		return nil
 	}

@@ -71,7 +71,7 @@ func (tx *planTx) giveVerdict(d *draft, approve bool, opts ReviewOptions) error 
 	case opts.Seen != "" && opts.Seen != d.Digest:
 		return d.amendedError()
 	case tx.actor.Agent && d.verdictOf(tx.actor.Name, true) != nil && d.verdictOf(tx.actor.Name, false) == nil:
-		return fault.New(fault.NotAllowed, fault.RoleVerdict, "amend the draft and run the review again, or ask a person", "flow started the role %s on draft %s, and its verdict cannot be changed by using its name", tx.actor.Name, d.ID)
+		return fault.New(fault.NotAllowed, fault.RoleVerdict, "amend the draft and run the review again, or ask a person", "the role %s has given its verdict on draft %s, and an agent that uses the role's name cannot change it", tx.actor.Name, d.ID)
 	case approve && len(d.Diagnostics) > 0 && d.Base == tx.revision:
 		return d.invalidError()
 	}
@@ -144,7 +144,7 @@ func (tx *planTx) mustBeApproved(d *draft) error {
 func (r ruling) refusal(d *draft) error {
 	switch r.state {
 	case DraftRejected:
-		return fault.New(fault.NotAllowed, fault.Rejected, phrase.Of("answer that with `{flow propose --amend %s --put PATH=FILE}`, or drop it with `{flow discard %s}`", d.ID, d.ID), "%s rejected draft %s: %s", r.veto.Reviewer, d.ID, r.veto.Message)
+		return fault.New(fault.NotAllowed, fault.Rejected, phrase.Of("change the draft with `{flow propose --amend %s --put PATH=FILE}`, or drop it with `{flow discard %s}`", d.ID, d.ID), "%s rejected draft %s: %s", r.veto.Reviewer, d.ID, r.veto.Message)
 	case DraftPending:
 		return fault.New(fault.NotAllowed, r.code, r.hint, "draft %s is pending: it needs %s", d.ID, r.awaits)
 	}

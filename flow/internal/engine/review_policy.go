@@ -114,7 +114,7 @@ func (d *draft) awaits(policy plan.Policy) string {
 // wayToApproval points to the configured roles when they could decide.
 func (d *draft) wayToApproval(policy plan.Policy) phrase.Text {
 	if d.protectedFinish() && d.Effects[0].Step != "" { // the step is below its least grade
-		return phrase.Of("mend that, usually with a test that fails without the work, and run `{flow done %s}` again; or go on with other work until a person accepts it with `{person: flow review %s --approve --commit}`", d.Effects[0].Step, d.ID)
+		return phrase.Of("fix that, usually with a test that fails without the work, and run `{flow done %s}` again; or go on with other work until a person accepts it with `{person: flow review %s --approve --commit}`", d.Effects[0].Step, d.ID)
 	}
 	unheard := slices.ContainsFunc(panel.Default(policy), func(name string) bool {
 		return !policy.Role(name).Advisory && d.verdictOf(name, true) == nil && !d.by(Actor{Name: name, Agent: true})

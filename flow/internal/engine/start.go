@@ -32,7 +32,7 @@ func Start(ctx context.Context, dir, said string, actor Actor) (*Engine, *Starte
 	}
 	caller, err := newEngine(here, actor)
 	if err == nil {
-		err = caller.requirePerson("start from their own words", "ask them to run `{person: flow start TEXT}`; or make a plan with `{flow init}`, and propose its steps")
+		err = caller.requirePerson("start a plan from a goal in their own words", "ask them to run `{person: flow start TEXT}`; or make a plan with `{flow init}`, and propose its steps")
 	}
 	if err == nil && said != "" {
 		err = checkText(said)
@@ -50,7 +50,7 @@ func Start(ctx context.Context, dir, said string, actor Actor) (*Engine, *Starte
 	e, err := Open(dir, actor)
 	if fault.CodeOf(err) == fault.NoPlan {
 		if said == "" {
-			return nil, nil, fault.New(fault.Usage, fault.BadUsage, "say what you want: {flow start TEXT}", "there is no plan to go on with")
+			return nil, nil, fault.New(fault.Usage, fault.BadUsage, "say what you want: {flow start TEXT}", "there is no plan here yet, and you gave no goal")
 		}
 		if sources := FindSources(here); sources != nil {
 			started.Notes = append(started.Notes, phrase.Of("this project has tasks in %s; `{flow import}` makes steps of them", words.List(sources)).String())
@@ -85,9 +85,9 @@ func Start(ctx context.Context, dir, said string, actor Actor) (*Engine, *Starte
 	}
 	if uncommitted != nil && repo.Head == "" {
 		return e, started, fault.New(fault.NotAllowed, fault.NoGit, "commit the project with `git add -A && git commit -m start`; then `{flow start}` carries on",
-			"agents see only what is committed, and nothing is: not %s", words.List(uncommitted))
+			"agents see only what is committed, and this repository has no commit yet, so they would not see %s", words.List(uncommitted))
 	} else if uncommitted != nil {
-		started.Notes = append(started.Notes, "agents see only what is committed, and so not your changes to "+words.List(uncommitted))
+		started.Notes = append(started.Notes, "agents see only what is committed, so they will not see your changes to "+words.List(uncommitted))
 	}
 	return e, started, nil
 }

@@ -49,7 +49,7 @@ func (e *Engine) SuggestRename(ctx context.Context, files map[string][]byte, old
 		var added []plan.Diagnostic
 		suggestion, added, err = tx.suggest("Rename "+oldID+" to "+newID, func(ed *edit) error { return ed.rename(oldID, newID) })
 		if len(added) > 0 {
-			return fault.New(fault.Invalid, fault.InvalidPlan, "mend that first, or choose another id", "the rename would add an error to %s: %s", added[0].File, added[0].Message)
+			return fault.New(fault.Invalid, fault.InvalidPlan, "fix that first, or choose another id", "the rename would add an error to %s: %s", added[0].File, added[0].Message)
 		}
 		return err
 	})

@@ -12,7 +12,7 @@ import (
 	"github.com/flow/flow/markdown"
 )
 
-// SuggestFixes returns, for each diagnostic that Preview gave for these files, the mechanical ways to mend it, likeliest first.
+// SuggestFixes returns, for each diagnostic that Preview gave for these files, the mechanical ways to fix it, likeliest first.
 func (e *Engine) SuggestFixes(ctx context.Context, files map[string][]byte, diagnostics []plan.Diagnostic) ([][]Suggestion, error) {
 	all := make([][]Suggestion, len(diagnostics))
 	err := e.view(ctx, func(tx *planTx) error {

@@ -109,6 +109,6 @@ func (d *draft) invalidError() error {
 	if len(d.Diagnostics) == 0 {
 		return nil
 	}
-	return fault.With(fault.New(fault.Invalid, fault.InvalidDraft, phrase.Of("nothing was written; mend it with `{flow propose --amend %s --put PATH=FILE}`, or drop it with `{flow discard %s}`", d.ID, d.ID),
+	return fault.With(fault.New(fault.Invalid, fault.InvalidDraft, phrase.Of("nothing was written; fix it with `{flow propose --amend %s --put PATH=FILE}`, or drop it with `{flow discard %s}`", d.ID, d.ID),
 		"draft %s is invalid: it adds %s", d.ID, phrase.Count(len(d.Diagnostics), "error")), d.Diagnostics)
 }

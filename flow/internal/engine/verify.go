@@ -101,9 +101,9 @@ func (e *Engine) Verify(ctx context.Context, opts VerifyOptions) (*Verification,
 	v.Checks = append(v.Checks, results...)
 	var failed error
 	if first := checks.FirstFailure(v.Checks); first != nil {
-		hint := phrase.Of("mend the work; `{flow verify --update}` reopens the steps that fail, so that they are offered again")
+		hint := phrase.Of("fix the work; `{flow verify --update}` reopens the steps that fail, so that they are offered again")
 		if opts.Update {
-			hint = "mend the work; `{flow next}` offers the steps that were reopened"
+			hint = "fix the work; `{flow next}` offers the steps that were reopened"
 		}
 		if i := slices.IndexFunc(v.Steps, func(s Verified) bool { return s.Result == "failed" }); i >= 0 && v.Steps[i].Archived {
 			hint = phrase.Of("%s is archived, so it is not reopened; add a step that fixes the work", v.Steps[i].ID)

@@ -88,7 +88,7 @@ func explain(err error) *Error {
 	case errors.Is(err, revision.ErrNewerFormat):
 		return New(IO, NewerFormat, "use that version of flow, or a later one", "%v", err)
 	case errors.Is(err, revision.ErrInterrupted):
-		return New(IO, InterruptedCommit, "run any flow command where the plan's folder can be written", "%v", err)
+		return New(IO, InterruptedCommit, "run any flow command with write access to the plan's folder, and flow completes that commit", "%v", err)
 	case errors.Is(err, revision.ErrDamaged):
 		return New(IO, DamagedHistory, "the plan's files are not affected; `{flow doctor}` says what is lost", "%v", err)
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
@@ -102,7 +102,7 @@ func explain(err error) *Error {
 	case errors.Is(err, fs.ErrPermission):
 		return New(IO, IOFailed, "give yourself access to it, and try again", "%v", err)
 	}
-	return New(IO, IOFailed, "mend that and try again; `{flow doctor}` checks the store", "%v", err)
+	return New(IO, IOFailed, "fix that and try again; `{flow doctor}` checks flow's own files in .flow/", "%v", err)
 }
 
 // As is [Wrap], for a caller that reads the fields. It returns nil for nil.

@@ -23,11 +23,11 @@ func Explain(reason string) (why, raise string) {
 	case NoChange:
 		return "no file was changed, so its check passed before any work", "claim the step before the work, and give it a check that fails until that is done"
 	case Rewritten:
-		return "tests that failed before the work were changed, and as they were they still fail", "put those tests back, and make the code pass them"
+		return "the work changed tests that were failing, and their old versions still fail", "put those tests back, and make the code pass them"
 	case Credited:
-		return "its check passed already, with the work of an earlier finish", "add a test that fails without this step's own change, or give the step a check of its own"
+		return "work that was finished earlier had already made its check pass", "add a test that fails without this step's own change, or give the step a check of its own"
 	case Command:
-		return "it is a command, and has no work to leave out", ""
+		return "it only runs a command, so there is no change to prove", ""
 	case NoCheck:
 		return "it has no check", "give it a check that fails without the work"
 	}

@@ -63,7 +63,7 @@ func TestShellCommandsThatAreTurnedAway(t *testing.T) {
 			"git config core.hooksPath /dev/null", "git config --local core.hookspath ''", "git config set core.hooksPath x", "git config --unset core.hooksPath",
 			"git config unset core.hooksPath", "git config --remove-section core", "git -C / config --global core.hooksPath x", "git config -f .git/config core.hooksPath x",
 		},
-		"only a person can put words there. Ask the user to run `flow say": {"echo x >> VOICE.md"},
+		"only a person can add to it. Ask the user to run `flow say": {"echo x >> VOICE.md"},
 		"own store": {"rm -rf .flow", "echo codex > .flow/state/prompts-from"},
 		"own hooks": {"echo '{}' | flow setup hook claude", "flow -C . setup hook codex"},
 	} {
