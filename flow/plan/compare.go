@@ -87,7 +87,7 @@ func compare(before, after *Plan, origin Origin) []Effect {
 	c.steps()
 	if c.graphChanged {
 		c.newlySkipped()
-		c.servedLaxly()
+		c.servedBelowGrade()
 	}
 	c.newlyOutdated()
 	slices.SortStableFunc(c.effects, func(a, b Effect) int { return b.Class.rank() - a.Class.rank() })

@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// letOffFailures finds the ways round a failing command that leave the step's own file as it is.
+// bypassedFailures finds the ways round a failing command that leave the step's own file as it is.
 // before and after are the states on either side of the change.
-func (c *comparison) letOffFailures(before, after *States) {
+func (c *comparison) bypassedFailures(before, after *States) {
 	var blocked map[string]bool
 	var prior *States
 	for _, s := range c.new.Steps {

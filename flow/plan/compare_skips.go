@@ -26,7 +26,7 @@ func (c *comparison) newlySkipped() {
 			c.addForStep(ProtectedClass, s, s.CheckAt, "can now be done though its command fails, because a gate reads the result")
 		}
 	}
-	c.letOffFailures(before, after)
+	c.bypassedFailures(before, after)
 	c.parts(before, after)
 }
 

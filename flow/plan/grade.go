@@ -30,7 +30,6 @@ func (g Grade) Below(least Grade) bool {
 	return max(slices.Index(grades, g), 0) < slices.Index(grades, least)
 }
 
-// grade only warns of a value that it cannot use, since a plan may have the key for its own ends.
 func (r *reader) grade(v *markdown.Value) Grade {
 	if v == nil || v.Kind == markdown.Null {
 		return ""
@@ -38,17 +37,16 @@ func (r *reader) grade(v *markdown.Value) Grade {
 	if grade := Grade(strings.ToLower(v.Text)); slices.Contains(grades, grade) {
 		return grade
 	}
-	r.problems.add(Warning, "bad-value", r.file.Path, r.pos(v.Span), "write proven, checked, reviewed or claimed", "flow cannot use this value of evidence, so it has no effect")
+	r.unusable("evidence", v, "write proven, checked, reviewed or claimed")
 	return ""
 }
 
-// testGlobs warns as grade does.
 func (r *reader) testGlobs(v *markdown.Value) (globs []string) {
 	for _, item := range asList(v) {
 		if item.Kind == markdown.String && doublestar.ValidatePattern(item.Text) && !path.IsAbs(item.Text) && item.Text != "" {
 			globs = append(globs, path.Clean(item.Text))
 		} else {
-			r.problems.add(Warning, "bad-value", r.file.Path, r.pos(item.Span), `write globs of the test files, such as ["tests/**"]`, "flow cannot use this value of tests, so it has no effect")
+			r.unusable("tests", item, `write globs of the test files, such as ["tests/**"]`)
 		}
 	}
 	return globs
@@ -167,9 +165,9 @@ func (c stepChange) servesUngraded() {
 	}
 }
 
-// servedLaxly finds a step that may be finished below the policy's grade, and comes to serve a further requirement.
+// servedBelowGrade finds a step that may be finished below the policy's grade, and comes to serve a further requirement.
 // A person allowed that grade for what the step served then, and so for its parts.
-func (c *comparison) servedLaxly() {
+func (c *comparison) servedBelowGrade() {
 	least := c.new.Policy().Evidence
 	for _, s := range c.new.Steps {
 		if s.Evidence == "" || !s.Evidence.Below(least) || c.new.askedGrade(s) == "" || s.dropped() {

@@ -146,11 +146,7 @@ func (p *Plan) ids() iter.Seq[string] {
 }
 
 func (p *Plan) pick(indexes []int) []*Step {
-	steps := make([]*Step, len(indexes))
-	for i, at := range indexes {
-		steps[i] = p.Steps[at]
-	}
-	return steps
+	return mapSlice(indexes, func(i int) *Step { return p.Steps[i] })
 }
 
 func (p *Plan) build(links []resolvedLink, stepFiles []*File) {

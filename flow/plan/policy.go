@@ -78,11 +78,7 @@ func (p Policy) SuggestRole(name, otherwise string) string {
 
 // NearestRole returns the role that a name is probably a typo for, or "".
 func (p Policy) NearestRole(name string) string {
-	var names []string
-	for _, role := range p.Roles {
-		names = append(names, role.Name)
-	}
-	return nearest(name, slices.Values(names))
+	return nearest(name, slices.Values(mapSlice(p.Roles, func(role RoleConfig) string { return role.Name })))
 }
 
 func (r *reader) policy() {

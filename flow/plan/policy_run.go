@@ -109,7 +109,7 @@ func (r *reader) replans(v *markdown.Value) int {
 	}
 	n, err := strconv.Atoi(v.Text)
 	if err != nil || n < 1 {
-		r.problems.add(Warning, "bad-value", r.file.Path, r.pos(v.Span), "write a whole number above 0, such as 5", "flow cannot use this value of replans, so it has no effect")
+		r.unusable("replans", v, "write a whole number above 0, such as 5")
 		return 0
 	}
 	return n
@@ -137,7 +137,7 @@ func (r *reader) optionalCommand(key string, v *markdown.Value, hint phrase.Text
 		return ""
 	}
 	if v.Kind != markdown.String {
-		r.problems.add(Warning, "bad-value", r.file.Path, r.pos(v.Span), hint, "flow cannot use this value of %s, so it has no effect", key)
+		r.unusable(key, v, hint)
 		return ""
 	}
 	return strings.TrimSpace(v.Text)

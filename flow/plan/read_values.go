@@ -143,3 +143,8 @@ func (r *reader) checks(v *markdown.Value) []Check {
 	}
 	return checks
 }
+
+// unusable only warns, since a plan may have had the key for its own ends before flow read it.
+func (r *reader) unusable(key string, v *markdown.Value, hint phrase.Text) {
+	r.problems.add(Warning, "bad-value", r.file.Path, r.pos(v.Span), hint, "flow cannot use this value of %s, so it has no effect", key)
+}

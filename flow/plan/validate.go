@@ -11,6 +11,8 @@ import (
 	"github.com/flow/flow/gates"
 )
 
+const unclaimedWords = "no requirement or decision mentions the user's words %s"
+
 // validate finds what is wrong between files; each file's own problems are known already.
 func (p *Plan) validate() {
 	if !p.Exists() {
@@ -55,7 +57,7 @@ func (p *Plan) validate() {
 			if claimants[v.ID] == nil {
 				p.problems.add(severity, "unclaimed-words", p.Document(VoiceFile).Path, v.At,
 					phrase.Of("mention %[1]s in a requirement in GOAL.md, or record why not: {flow note --kind decision '%[1]s is not a requirement: …'}", v.ID),
-					"no requirement or decision has claimed %s", v.ID)
+					unclaimedWords, v.ID)
 			}
 		}
 	}
@@ -205,7 +207,7 @@ func (p *Plan) Added(old *Plan) []Diagnostic {
 	// New words are unclaimed at first, and recording them must not fail for that.
 	for id := range p.items {
 		if id[0] == 'V' && old.items[id] == nil {
-			had[identity{"unclaimed-words", p.Document(VoiceFile).Path, "no requirement or decision has claimed " + id}]++
+			had[identity{"unclaimed-words", p.Document(VoiceFile).Path, fmt.Sprintf(unclaimedWords, id)}]++
 		}
 	}
 	var added []Diagnostic

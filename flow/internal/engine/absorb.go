@@ -50,9 +50,9 @@ func (tx *planTx) mergeInto(d *draft, file string, c *Change) error {
 		return err
 	}
 	merged := &Change{Old: is, Sealed: true}
-	if c.Old != nil && SameText(c.Old, is) {
+	if c.Old != nil && sameText(c.Old, is) {
 		// Line ends that git converted are no change of this clone's.
-		if merged.New = c.checkedOutLike(is).New; SameText(merged.New, is) {
+		if merged.New = c.checkedOutLike(is).New; sameText(merged.New, is) {
 			return nil
 		}
 	} else {

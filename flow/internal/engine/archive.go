@@ -3,9 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -75,7 +73,7 @@ func (ed *edit) archiveSteps(ids []string) (*Archived, error) {
 	var leftovers []string
 	for _, step := range sel.Steps {
 		out.Steps = append(out.Steps, step.ID)
-		if entries, _ := os.ReadDir(filepath.Join(ed.dir, filepath.FromSlash(path.Dir(step.Path)))); len(entries) > 1 {
+		if ed.hasOtherFiles(step) {
 			leftovers = append(leftovers, path.Dir(step.Path))
 		}
 	}

@@ -184,9 +184,7 @@ func (b *baseline) load(instead func(path string, o *override) (data []byte, use
 			}
 		}
 		if use {
-			if held[path], overlay.Changed[path] = data, nil; data != nil {
-				overlay.Changed[path] = plan.Parse(path, data)
-			}
+			held[path], overlay.Changed[path] = data, parseOrNil(path, data)
 		} else if recorded != nil {
 			if files, err := recorded.Files([]string{path}); err == nil {
 				if overlay.Changed[path] = nil; files[0] != nil && files[0].Path == path {
@@ -233,12 +231,11 @@ func (tx *planTx) policies() ([]plan.Policy, error) {
 
 // unconfirmed lists what hand edits have loosened, in plan files and in protected ones.
 func (tx *planTx) unconfirmed() ([]plan.Effect, error) {
-	policies, err := tx.policies()
+	b, err := tx.baseline()
 	if err != nil {
 		return nil, err
 	}
-	b, _ := tx.baseline()
-	loosened, _ := b.loosened()
-	changed, err := b.protectedChanges(tx.protectGlobs(policies...))
-	return slices.Concat(loosened, changed), err
+	loosened, _ := b.loosened() // the next call reports its error
+	changed, err := tx.changedProtected()
+	return slices.Concat(loosened, tx.protectedEffects(changed, b.Protected)), err
 }

@@ -70,29 +70,6 @@ func (tx *planTx) keepConfirmedVersions() (revision.State, error) {
 	return b.state(), nil
 }
 
-// changedPaths returns, in order, the paths that were added, removed or changed between two manifests.
-func changedPaths(a, b revision.Manifest) []string {
-	return changedPathsBy(a, b, func(f revision.File) string { return f.Path })
-}
-
-func changedPathsBy[T comparable](a, b []T, path func(T) string) []string {
-	var paths []string
-	for len(a)+len(b) > 0 {
-		switch {
-		case len(b) == 0 || len(a) > 0 && path(a[0]) < path(b[0]):
-			paths, a = append(paths, path(a[0])), a[1:]
-		case len(a) == 0 || path(b[0]) < path(a[0]):
-			paths, b = append(paths, path(b[0])), b[1:]
-		default:
-			if a[0] != b[0] {
-				paths = append(paths, path(a[0]))
-			}
-			a, b = a[1:], b[1:]
-		}
-	}
-	return paths
-}
-
 func (b *baseline) override(path string) *override {
 	if b.Files[path] == nil {
 		b.Files[path] = &override{}
@@ -204,6 +181,3 @@ func (b *baseline) applyCommit(d *draft, files map[string]*Change, after *plan.P
 func (d *draft) hasPerson() bool {
 	return !d.byAgent() || slices.ContainsFunc(d.approvers(), func(v panel.Verdict) bool { return !v.Agent })
 }
-
-// sameFile reports whether two files are equal. A missing file (nil) differs from an empty one.
-func sameFile(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }

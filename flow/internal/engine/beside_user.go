@@ -31,8 +31,8 @@ func (e scope) NoteBranch(branch string, roles []string) error {
 
 // besideUser calls update, and again while that has to give way to the user's git. A plan file that a run or an agent writes
 // in the middle of a rebase, or on another branch, would make the user's command or their way back fail.
-// careful is whether update should give way. After ten seconds it does not, but a role's write to another branch is refused.
-func (e scope) besideUser(ctx context.Context, update func(careful bool) error) error {
+// givesWay tells update whether to give way. After ten seconds it does not, but a role's write to another branch is refused.
+func (e scope) besideUser(ctx context.Context, update func(givesWay bool) error) error {
 	if e.recent == nil && (!e.actor.Agent || !e.Running()) {
 		return update(false)
 	}
@@ -67,10 +67,10 @@ func (e scope) offRunBranch(ctx context.Context) bool {
 	return err == nil && branch != run.Branch
 }
 
-// carefully runs write, or gives errGiveWay.
-func (tx *planTx) carefully(write func() error) error {
+// writeOrGiveWay runs write, or gives errGiveWay.
+func (tx *planTx) writeOrGiveWay(write func() error) error {
 	repo, _ := tx.repo()
-	if !tx.careful || repo == nil {
+	if !tx.givesWay || repo == nil {
 		return write()
 	}
 	err := repo.Exclusively(func() error {

@@ -1,18 +1,13 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 
-	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
-	"github.com/flow/flow/flow/internal/globs"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
@@ -76,21 +71,6 @@ func (r *Report) conclude(opts CheckOptions) error {
 		return fault.New(fault.Invalid, fault.InvalidPlan, "fix the errors above", "the plan has %s", phrase.Count(errs, "error"))
 	}
 	return fault.New(fault.Invalid, fault.InvalidPlan, "fix the warnings above", "the plan has %s, and {--strict} allows none", phrase.Count(len(r.Diagnostics), "warning"))
-}
-
-func warning(code, file string, at plan.Pos, hint phrase.Text, template string, values ...any) plan.Diagnostic {
-	if at.Line == 0 {
-		at = plan.Pos{Line: 1, Column: 1}
-	}
-	message := phrase.Of(template, values...)
-	return plan.Diagnostic{Severity: plan.Warning, Code: code, File: file, Pos: at,
-		Message: message.String(), Hint: hint.String(), Wording: phrase.Wording{Message: message, Hint: hint}}
-}
-
-func failure(code, file string, at plan.Pos, hint phrase.Text, template string, values ...any) plan.Diagnostic {
-	d := warning(code, file, at, hint, template, values...)
-	d.Severity = plan.Error
-	return d
 }
 
 func (tx *planTx) diagnose(opts CheckOptions) ([]plan.Diagnostic, error) {
@@ -164,86 +144,9 @@ func (tx *planTx) unconfirmedHint(effect plan.Effect) phrase.Text {
 	return phrase.Of("if you made this edit, undo it and use `{flow propose --base REV --put %s=FILE -m WHY}`, which a person can approve; if a person did, ask them to run `{person: flow confirm}`", effect.File)
 }
 
-// loosenedSince lists what the project's plan has loosened since it parted from a git ref.
-func (p *project) loosenedSince(ref string, staged bool) ([]plan.Diagnostic, error) {
-	if ref == "" {
-		return nil, nil
-	}
-	tx := p.tx
-	repo, err := needRepo(tx.repo())
-	if err != nil {
-		return nil, err
-	}
-	commit, err := repo.Resolve(tx.ctx, ref)
-	if errors.Is(err, git.ErrNoRef) {
-		return nil, fault.New(fault.Usage, fault.NoRef, "name a branch, tag or commit; in CI, fetch it first", "%q is not a git commit", ref)
-	} else if err != nil {
-		return nil, err
-	}
-	// What the ref has gained since would otherwise look as if it had been removed here.
-	if repo.Head != "" {
-		if fork, _ := repo.MergeBase(tx.ctx, commit, repo.Head); fork != "" {
-			commit = fork
-		}
-	}
-	before, err := tx.planInCommit(repo, commit)
-	if err == nil && !before.Exists() {
-		before, err = tx.planMovedFrom(repo, commit)
-	}
-	if before == nil {
-		return nil, err
-	}
-	changed, err := p.changedInGit(repo, commit, staged, tx.protectGlobs(before.Policy(), p.plan.Policy()))
-	var warnings []plan.Diagnostic
-	for _, e := range slices.Concat(loosenings(before, p.plan, plan.Origin{TrustProofs: true, TrustPerson: true, TrustVerdicts: true}), tx.protectedEffects(changed, nil)) {
-		warnings = append(warnings, warning("loosened", e.File, e.Pos, "a person should look at this before it is merged", "since %s, %s", ref, e.Text))
-	}
-	lost, lostErr := repo.LinesLost(tx.ctx, commit, staged)
-	for _, inRepo := range slices.Sorted(maps.Keys(lost)) {
-		file := globs.Relative(tx.workPrefix(repo), inRepo)
-		if _, protected := changed[file]; !protected && (checks.IsTest(before.Policy(), file) || checks.IsTest(p.plan.Policy(), file)) {
-			warnings = append(warnings, warning("tests-changed", tx.inPlan(file), plan.Pos{}, "see that no test was weakened", "since %s, this test file has lost or changed %s", ref, phrase.Count(lost[inRepo], "line")))
-		}
-	}
-	return warnings, cmp.Or(err, lostErr)
-}
-
-func (tx *planTx) planInCommit(repo *git.Repo, commit string) (*plan.Plan, error) {
-	entries, err := repo.Tree(tx.ctx, commit, repo.Prefix)
-	if err != nil {
-		return nil, err
-	}
-	tree := tx.gitTree(repo, entries)
-	tree.Outside = tx.aroundAt(repo, commit)
-	return plan.Load(tree)
-}
-
-// planMovedFrom returns a plan that a commit has in a folder where there is none now, or nil.
-// Otherwise, moving a plan would hide all that was loosened on the way.
-func (tx *planTx) planMovedFrom(repo *git.Repo, commit string) (*plan.Plan, error) {
-	entries, err := repo.Tree(tx.ctx, commit, "")
-	for _, e := range entries {
-		if folder, name := path.Split(e.Path); plan.RoleOf(name).Marks() {
-			if still, _ := isPlan(filepath.Join(repo.Top, folder)); !still {
-				there := *repo
-				there.Prefix, there.Head = folder, commit
-				return plan.Load(tx.gitTree(&there, entries))
-			}
-		}
-	}
-	return nil, err
-}
-
 func needRepo(repo *git.Repo, err error) (*git.Repo, error) {
 	if errors.Is(err, git.ErrNoRepo) || repo == nil && err == nil {
 		return nil, fault.New(fault.Usage, fault.NoGit, "run it in a git work tree, with git installed", "this needs a git repository, and there is none here")
 	}
 	return repo, fault.Wrap(err)
-}
-
-func underPrefix(prefix string, diagnostics []plan.Diagnostic) []plan.Diagnostic {
-	for i := range diagnostics {
-		diagnostics[i].File = path.Join(prefix, diagnostics[i].File)
-	}
-	return diagnostics
 }

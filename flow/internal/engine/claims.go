@@ -56,9 +56,11 @@ func claimsPathIn(repo *git.Repo) string {
 
 func (tx *planTx) leaseTime() time.Duration { return cmp.Or(tx.plan.Policy().Lease, defaultLease) }
 
+func holderOf(l lease.Lease) Actor { return Actor{Name: l.Holder, Agent: l.Agent} }
+
 // holds reports whether a lease is the caller's. The same name in another worktree counts as someone else.
 func (e scope) holds(l lease.Lease) bool {
-	return l.Proof == "" && l.Checkout == e.dir && e.actor.is(Actor{Name: l.Holder, Agent: l.Agent})
+	return l.Proof == "" && l.Checkout == e.dir && e.actor.is(holderOf(l))
 }
 
 // taken says who has each step that is claimed, or finished in another worktree or clone and not merged here.
@@ -246,7 +248,7 @@ func (e *Engine) Release(ctx context.Context, id string) (released bool, err err
 				id = step.ID
 			}
 			l, held := table[id]
-			if held && e.actor.Agent && !abandoned(l) && (l.Checkout != e.dir || !e.actor.is(Actor{Name: l.Holder, Agent: l.Agent})) {
+			if held && e.actor.Agent && !abandoned(l) && (l.Checkout != e.dir || !e.actor.is(holderOf(l))) {
 				return fault.New(fault.NotAllowed, fault.NotHolder, phrase.Of("take another step with `{flow claim}`, or ask a person to run `{person: flow release %s}`", id), "%s is claimed by %s in %s", id, l.Holder, l.Checkout)
 			}
 			delete(table, id)

@@ -20,7 +20,7 @@ func (e *Engine) WorksElsewhere(ctx context.Context, step string) (dir string) {
 	here := false
 	for _, id := range slices.Sorted(maps.Keys(table)) {
 		switch l := table[id]; {
-		case l.Proof != "" || !e.actor.is(Actor{Name: l.Holder, Agent: l.Agent}) || abandoned(l):
+		case l.Proof != "" || !e.actor.is(holderOf(l)) || abandoned(l):
 		case l.Checkout == e.dir:
 			here = true
 		case id == step:

@@ -141,3 +141,18 @@ func (tx *planTx) sharedResult(after *plan.Plan, id string) string {
 	}
 	return ""
 }
+
+// Held returns the unfinished steps that the caller has claimed in this checkout. It renews no claim.
+func (e *Engine) Held(ctx context.Context) (ids []string, err error) {
+	err = e.view(ctx, func(tx *planTx) error {
+		states, table, err := tx.states(plan.Given{})
+		ids = nil
+		for _, step := range tx.plan.Steps {
+			if states.Of(step) == plan.Doing && e.holds(table[step.ID]) {
+				ids = append(ids, step.ID)
+			}
+		}
+		return err
+	})
+	return ids, err
+}

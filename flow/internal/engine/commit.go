@@ -96,7 +96,7 @@ func (tx *planTx) submitWith(d *draft, land func(*Prepared) error) error {
 	}
 	switch {
 	case land == nil && refusal == nil:
-		return tx.carefully(write)
+		return tx.writeOrGiveWay(write)
 	case land == nil:
 		return cmp.Or(write(), refusal)
 	case refusal == nil:

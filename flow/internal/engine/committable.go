@@ -78,7 +78,7 @@ func (v *View) Uncommitted(commit string, owner Owner, written map[string]*Chang
 		if err != nil {
 			return nil, err
 		}
-		if !SameText(was, is) && !ignored(file) {
+		if !sameText(was, is) && !ignored(file) {
 			u.Others[file], committed[file] = is, was
 		}
 	}
@@ -100,12 +100,11 @@ func (v *View) Uncommitted(commit string, owner Owner, written map[string]*Chang
 
 // takeOwn moves a step's ticks and entries out of Others. The ticks of other open steps wait for those steps' commits.
 func (u *Uncommitted) takeOwn(p, head *plan.Plan, owner Owner, committed map[string][]byte) {
-	unticked := strings.NewReplacer("[x]", "[ ]", "[X]", "[ ]", "\r\n", "\n").Replace
 	for file, is := range u.Others {
 		f, was := p.File(file), committed[file]
 		switch {
 		case f == nil:
-		case f.Step != nil && was != nil && (f.Step.Status != plan.MarkedDone || f.Step.ID == owner.Step) && unticked(string(was)) == unticked(string(is)):
+		case f.Step != nil && was != nil && (f.Step.Status != plan.MarkedDone || f.Step.ID == owner.Step) && withoutTicks(string(was)) == withoutTicks(string(is)):
 			if delete(u.Others, file); f.Step.ID == owner.Step {
 				u.Own[file] = is
 			}
@@ -183,11 +182,6 @@ func (u *Uncommitted) takeFinish(head *version, id string, written map[string]*C
 	return nil
 }
 
-// SameText overlooks the line ends that git converts.
-func SameText(a, b []byte) bool {
-	return (a == nil) == (b == nil) && strings.ReplaceAll(string(a), "\r\n", "\n") == strings.ReplaceAll(string(b), "\r\n", "\n")
-}
-
 // onlyFlowChanged reports whether the history leads back from each file to the given bytes by flow's commits alone.
 func (tx *planTx) onlyFlowChanged(from map[string][]byte) bool {
 	if len(from) == 0 {
@@ -211,7 +205,7 @@ func (tx *planTx) onlyFlowChanged(from map[string][]byte) bool {
 					return false
 				}
 			}
-			if data, err := source.Snapshot(before, tx.plan).Read(file); err == nil && SameText(data, wanted) {
+			if data, err := source.Snapshot(before, tx.plan).Read(file); err == nil && sameText(data, wanted) {
 				delete(from, file)
 			}
 		}

@@ -98,7 +98,7 @@ func (e *Engine) Compact(ctx context.Context, keep int) (*Compaction, error) {
 		}); err != nil {
 			return err
 		}
-		if err := ed.archive(blocks); err != nil {
+		if err := ed.appendToArchive(blocks); err != nil {
 			return err
 		}
 		return ed.mustKeepAllEntries()
@@ -109,7 +109,7 @@ func (e *Engine) Compact(ctx context.Context, keep int) (*Compaction, error) {
 	return &Compaction{Draft: draft, Moved: moved}, err
 }
 
-func (ed *edit) archive(blocks []string) error {
+func (ed *edit) appendToArchive(blocks []string) error {
 	for n := 1; len(blocks) > 0; n++ {
 		file := string(plan.ArchiveFile)
 		if n > 1 {

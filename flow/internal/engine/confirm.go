@@ -37,7 +37,7 @@ type HandEdits struct {
 // HandEdits returns what waits to be confirmed. It lists nothing if all of it comes from errors, as in a file that is half typed.
 func (e *Engine) HandEdits(ctx context.Context) (edits *HandEdits, err error) {
 	err = e.view(ctx, func(tx *planTx) error {
-		if edits, err = tx.handEdits(); err == nil && len(tx.unconfirmedDiagnostics(tx.plan, edits.Effects, plan.Warning)) == 0 {
+		if edits, err = tx.handEdits(); err == nil && tx.comeFromErrors(edits.Effects) {
 			edits.Effects = nil
 		}
 		return err
@@ -45,17 +45,17 @@ func (e *Engine) HandEdits(ctx context.Context) (edits *HandEdits, err error) {
 	return edits, err
 }
 
+// comeFromErrors reports whether errors, as in a file that is half typed, are all that passes for loosening.
+func (tx *planTx) comeFromErrors(effects []plan.Effect) bool {
+	return len(tx.unconfirmedDiagnostics(tx.plan, effects, plan.Warning)) == 0
+}
+
 func (tx *planTx) handEdits() (*HandEdits, error) {
 	effects, err := tx.unconfirmed()
 	if err != nil {
 		return nil, err
 	}
-	policies, err := tx.policies()
-	if err != nil {
-		return nil, err
-	}
-	b, _ := tx.baseline()
-	protected, err := b.changedProtected(tx.protectGlobs(policies...))
+	protected, err := tx.changedProtected()
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (e *Engine) confirm(ctx context.Context, asSeen func(*HandEdits) bool) (*Co
 			return err
 		}
 		if !asSeen(edits) {
-			return fault.New(fault.Conflict, fault.Stale, "nothing was confirmed; read the edits again", "the hand edits have changed since they were shown")
+			return editsChangedError()
 		}
 		own := slices.DeleteFunc(slices.Clone(edits.Effects), func(e plan.Effect) bool { return tx.ancestorOf(e.File) != "" })
 		result = &Confirmation{Revision: tx.revision, Confirmed: orEmpty(own)}
@@ -108,6 +108,10 @@ func (e *Engine) confirm(ctx context.Context, asSeen func(*HandEdits) bool) (*Co
 		return tx.mustConfirmThere(edits.Effects)
 	})
 	return result, err
+}
+
+func editsChangedError() error {
+	return fault.New(fault.Conflict, fault.Stale, "nothing was confirmed; read the edits again", "the hand edits have changed since they were shown")
 }
 
 func (e *Engine) mustBeAbleToConfirm() error {

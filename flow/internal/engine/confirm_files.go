@@ -65,7 +65,7 @@ func (e *Engine) ConfirmFiles(ctx context.Context, opts ConfirmOptions) (*Confir
 		}
 		switch c.Digest = digestOfEdits(files, c.Diff); {
 		case opts.Seen != "" && opts.Seen != c.Digest:
-			return fault.New(fault.Conflict, fault.Stale, "nothing was confirmed; read the edits again", "the hand edits have changed since they were shown")
+			return editsChangedError()
 		case opts.DryRun:
 			return nil
 		case opts.Undo:
@@ -99,11 +99,10 @@ func (e *Engine) ConfirmFiles(ctx context.Context, opts ConfirmOptions) (*Confir
 
 // editedFiles lists the plan's files and the protected ones that are not as they were confirmed.
 func (tx *planTx) editedFiles() (files []editedFile, confirmed *version, err error) {
-	policies, err := tx.policies()
+	b, err := tx.baseline()
 	if err != nil {
 		return nil, nil, err
 	}
-	b, _ := tx.baseline()
 	if confirmed, err = b.version(); err != nil {
 		return nil, nil, err
 	} else if confirmed != nil {
@@ -113,12 +112,12 @@ func (tx *planTx) editedFiles() (files []editedFile, confirmed *version, err err
 		}
 		for _, file := range slices.Sorted(maps.Keys(changes)) {
 			// Line ends that git converted are nobody's edit.
-			if c := changes[file]; !SameText(c.Old, c.New) {
+			if c := changes[file]; !sameText(c.Old, c.New) {
 				files = append(files, editedFile{path: file, was: (&Change{Old: c.Old, New: c.Old}).checkedOutLike(c.New).New, is: c.New})
 			}
 		}
 	}
-	changed, err := b.changedProtected(tx.protectGlobs(policies...))
+	changed, err := tx.changedProtected()
 	for _, file := range slices.Sorted(maps.Keys(changed)) {
 		if sum, known := b.Protected[file]; !known || sum != changed[file] {
 			files = append(files, editedFile{path: tx.inPlan(file), protected: file, sum: changed[file]})

@@ -120,6 +120,5 @@ func (tx *planTx) briefText(path string) (string, error) {
 	if plan.RoleOf(path) == plan.ProgressFile {
 		return markdown.Decode(data), err
 	}
-	doc := markdown.Parse(data)
-	return doc.Text[doc.Body:], err
+	return bodyOf(data), err
 }

@@ -50,3 +50,18 @@ func (tx *planTx) planErrors() error {
 func (tx *planTx) errorsIn(file string) []plan.Diagnostic {
 	return quoteSource(slices.DeleteFunc(slices.Clone(tx.plan.Diagnostics), func(d plan.Diagnostic) bool { return d.File != file || d.Severity != plan.Error }), tx.read)
 }
+
+func warning(code, file string, at plan.Pos, hint phrase.Text, template string, values ...any) plan.Diagnostic {
+	if at.Line == 0 {
+		at = plan.Pos{Line: 1, Column: 1}
+	}
+	message := phrase.Of(template, values...)
+	return plan.Diagnostic{Severity: plan.Warning, Code: code, File: file, Pos: at,
+		Message: message.String(), Hint: hint.String(), Wording: phrase.Wording{Message: message, Hint: hint}}
+}
+
+func failure(code, file string, at plan.Pos, hint phrase.Text, template string, values ...any) plan.Diagnostic {
+	d := warning(code, file, at, hint, template, values...)
+	d.Severity = plan.Error
+	return d
+}

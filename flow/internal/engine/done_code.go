@@ -91,7 +91,7 @@ func (tx *planTx) storeCode(draft string, c *finishedCode) error {
 	}
 	undo, change := map[string]git.Blob{}, ""
 	for _, d := range deltas {
-		if file, inside := strings.CutPrefix(d.Path, repo.Prefix); inside && isPlanFile(tx.plan, file) {
+		if file, inside := strings.CutPrefix(d.Path, repo.Prefix); inside && IsPlanFile(tx.plan, file) {
 			undo[d.Path] = d.Old
 		} else {
 			change += fmt.Sprintln(d.Path, d.New)
@@ -157,7 +157,7 @@ func (tx *planTx) addCode(packet *role.Packet, d *draft, readers []plan.RoleConf
 		packet.Folder = repo.Top
 	}
 	if c.Log != "" {
-		code.CheckOutput = checks.LogEnds(filepath.Join(tx.records().storePath("logs"), filepath.Base(c.Log)))
+		code.CheckOutput = checks.LogEnds(tx.logPath(filepath.Base(c.Log)))
 	}
 	return code.AddTo(tx.ctx, packet, readers)
 }

@@ -28,8 +28,8 @@ func (e *Engine) creditPath(step *plan.Step) string {
 	return filepath.Join(e.storePath("proved"), revision.Sum(checks.ToJSON(step.Checks)).String()[:16]+".json")
 }
 
-// credit ignores errors: git's folder may be read-only, and the finish stands without it.
-func (e *Engine) credit(ctx context.Context, step *plan.Step, repo *git.Repo) {
+// recordCredit ignores errors: git's folder may be read-only, and the finish stands without it.
+func (e *Engine) recordCredit(ctx context.Context, step *plan.Step, repo *git.Repo) {
 	if tree, err := repo.CheckoutTree(ctx); err == nil && os.MkdirAll(e.storePath("proved"), 0o777) == nil {
 		_ = atomicfile.Write(e.creditPath(step), checks.ToJSON(credit{step.ID, repo.Head, tree}))
 	}

@@ -86,7 +86,7 @@ func (tx *planTx) describeChanges(repo *git.Repo) func([]git.Change) []checks.Ch
 	p, prefix := tx.plan, tx.workPrefix(repo)
 	return func(changes []git.Change) (work []checks.Changed) {
 		for _, c := range changes {
-			if file, inside := strings.CutPrefix(c.Path, repo.Prefix); !inside || !isPlanFile(p, file) {
+			if file, inside := strings.CutPrefix(c.Path, repo.Prefix); !inside || !IsPlanFile(p, file) {
 				work = append(work, checks.Changed{Path: c.Path, File: globs.Relative(prefix, c.Path), Added: c.Status == 'A', Deleted: c.Status == 'D'})
 			}
 		}
@@ -113,7 +113,7 @@ func (e *Engine) assess(ctx context.Context, j *checks.Job, w ownWork, took time
 		evidence.Because = reason.Credited
 	}
 	if err == nil && evidence.Grade == plan.GradeProven {
-		e.credit(ctx, j.Step, w.repo)
+		e.recordCredit(ctx, j.Step, w.repo)
 	}
 	return evidence, err
 }

@@ -71,7 +71,7 @@ func (tx *planTx) mustBelongHere(d *draft) error {
 		return nil
 	}
 	if len(d.Finished) > 0 {
-		there := cmp.Or(d.Branch, d.Head[:min(len(d.Head), 12)])
+		there := cmp.Or(d.Branch, ShortCommit(d.Head))
 		return fault.New(fault.Conflict, fault.OtherBranch,
 			phrase.Of("nothing was written; its checks ran on the code of %s, so switch back or merge that first, or run `{flow done %s}` here", there, d.Finished[len(d.Finished)-1]),
 			"draft %s was made on %s, and what is checked out lacks some of that work", d.ID, there)

@@ -31,7 +31,7 @@ func (tx *planTx) findFinishedCode(d *draft) (work, missing bool) {
 	}
 	before := map[string]git.Blob{}
 	for _, c := range changes {
-		if file := globs.Relative(repo.Prefix, c.Path); !isPlanFile(tx.plan, file) && tx.ancestorOf(file) == "" {
+		if file := globs.Relative(repo.Prefix, c.Path); !IsPlanFile(tx.plan, file) && tx.ancestorOf(file) == "" {
 			before[c.Path] = c.Old
 		}
 	}

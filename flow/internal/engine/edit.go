@@ -117,6 +117,11 @@ func (ed *edit) set(file, key string, v *markdown.Value) error {
 	})
 }
 
+// setBox ticks or opens a step's box, counting from 0.
+func (ed *edit) setBox(step *plan.Step, i int, ticked bool) error {
+	return ed.splice(step.Path, func(doc *markdown.Document) ([]byte, error) { return doc.Tick(doc.Boxes()[i], ticked), nil })
+}
+
 // reparse reads a step as the draft has it, with the requirements that it inherits.
 func reparse(was *plan.Step, file string, data []byte) *plan.Step {
 	step := plan.Parse(file, data).Step

@@ -45,7 +45,7 @@ func (ed *edit) applyEdit(change Edit, chosen choices) (clashes []Clash, err err
 	if change.Op == "write" {
 		clashes, err = drafted.rewrite(pathAsInPlan(drafted.plan, change.Path), change.Was, change.Text, chosen)
 	} else {
-		err = drafted.dispatch(change)
+		err = drafted.editGraph(change)
 	}
 	if err != nil && clashes == nil {
 		ed.draft.Files = before
@@ -59,16 +59,14 @@ func (ed *edit) onDraftedPlan() (_ *edit, err error) {
 	if tx.plan = ed.base.plan; len(ed.draft.Files) > 0 {
 		overlay := source.Overlay{Base: ed.base.source, Changed: map[string]*plan.File{}}
 		for file, c := range ed.draft.Files {
-			if overlay.Changed[file] = nil; c.New != nil {
-				overlay.Changed[file] = plan.Parse(file, c.New)
-			}
+			overlay.Changed[file] = parseOrNil(file, c.New)
 		}
 		tx.plan, err = plan.Load(overlay)
 	}
 	return &edit{planTx: &tx, draft: ed.draft, base: ed.base}, err
 }
 
-func (ed *edit) dispatch(change Edit) error {
+func (ed *edit) editGraph(change Edit) error {
 	switch change.Op {
 	case "add":
 		return ed.add(ed.stepsFolder(), change.Step, NewStep{Title: change.Title})

@@ -44,7 +44,7 @@ func (e *Engine) Note(ctx context.Context, text string, opts NoteOptions) (*Draf
 	return e.addEntry(ctx, text, func(ed *edit, entry *plan.Entry) error {
 		entry.Kind, entry.Source, entry.Ref = opts.Kind, strings.TrimSpace(opts.Source), opts.Supersedes
 		if opts.Supersedes != "" {
-			old, err := ed.standing(opts.Supersedes, "superseded")
+			old, err := ed.currentEntry(opts.Supersedes, "superseded")
 			if err != nil {
 				return err
 			}
@@ -55,7 +55,7 @@ func (e *Engine) Note(ctx context.Context, text string, opts NoteOptions) (*Draf
 			}
 		}
 		entry.Kind = cmp.Or(entry.Kind, plan.Note)
-		return ed.about(entry, opts.Step)
+		return ed.setEntryStep(entry, opts.Step)
 	})
 }
 
@@ -68,7 +68,7 @@ func (e *Engine) Retract(ctx context.Context, id, why string) (*Draft, error) {
 		return nil, fault.New(fault.Usage, fault.BadUsage, "say why it was wrong, so that nobody tries it again: {-m WHY}", "a retraction needs a reason")
 	}
 	return e.addEntry(ctx, why, func(ed *edit, entry *plan.Entry) error {
-		old, err := ed.standing(id, "retracted")
+		old, err := ed.currentEntry(id, "retracted")
 		if err == nil {
 			entry.Kind, entry.Ref, entry.Step = plan.Retraction, old.ID, old.About
 		}
@@ -129,7 +129,7 @@ func (e *Engine) addEntry(ctx context.Context, text string, fill func(*edit, *pl
 	})
 }
 
-func (tx *planTx) about(entry *plan.Entry, id string) error {
+func (tx *planTx) setEntryStep(entry *plan.Entry, id string) error {
 	if id == "" {
 		return nil
 	}
@@ -147,8 +147,8 @@ func (tx *planTx) memo(id string) (*plan.Memo, error) {
 	return nil, fault.New(fault.Usage, fault.NoEntry, "`{flow entries}` lists them", "there is no entry %q", id)
 }
 
-// standing returns an entry that can still be superseded or retracted. Refusing all others prevents cycles.
-func (tx *planTx) standing(id, verb string) (*plan.Memo, error) {
+// currentEntry returns an entry that can still be superseded or retracted. Refusing all others prevents cycles.
+func (tx *planTx) currentEntry(id, verb string) (*plan.Memo, error) {
 	m, err := tx.memo(id)
 	switch {
 	case err != nil:

@@ -43,8 +43,8 @@ func projectOf(dir string) string {
 	return dir
 }
 
-// way returns the path from one folder to another, with slashes.
-func way(from, to string) string {
+// relativePath returns the path from one folder to another, with slashes.
+func relativePath(from, to string) string {
 	rel, _ := filepath.Rel(from, to) // both are absolute
 	return filepath.ToSlash(rel)
 }
@@ -57,18 +57,18 @@ func (e scope) workPrefix(repo *git.Repo) string {
 	if e.workDir() == e.dir {
 		return repo.Prefix
 	}
-	return asPrefix(path.Join(repo.Prefix, way(e.dir, e.workDir())))
+	return asPrefix(path.Join(repo.Prefix, relativePath(e.dir, e.workDir())))
 }
 
 // planPrefix is the plan's path from the work folder.
-func (e scope) planPrefix() string { return asPrefix(way(e.workDir(), e.dir)) }
+func (e scope) planPrefix() string { return asPrefix(relativePath(e.workDir(), e.dir)) }
 
 // inPlan turns a path from the work folder into one from the plan's folder.
 func (e scope) inPlan(file string) string {
 	if e.workDir() == e.dir {
 		return file
 	}
-	return way(e.dir, filepath.Join(e.workDir(), filepath.FromSlash(file)))
+	return relativePath(e.dir, filepath.Join(e.workDir(), filepath.FromSlash(file)))
 }
 
 // ancestorOf returns the folder of the extended plan that has a file at this path, or would take one there. Otherwise it returns "".
@@ -77,7 +77,7 @@ func (tx *planTx) ancestorOf(file string) string {
 		dir := filepath.Join(tx.dir, filepath.FromSlash(folder))
 		name := filepath.Join(tx.dir, filepath.FromSlash(file))
 		// A plan that appears beside .agent/ takes the place of the one in it.
-		if isPlanFileByName(way(dir, name)) || plan.RoleOf(way(projectOf(dir), name)).Marks() {
+		if isPlanFileByName(relativePath(dir, name)) || plan.RoleOf(relativePath(projectOf(dir), name)).Marks() {
 			return folder
 		}
 	}
@@ -110,8 +110,7 @@ func (tx *planTx) inheritedText(doc plan.Role) (texts map[string]string, err err
 		if err != nil {
 			return nil, err
 		}
-		parsed := markdown.Parse(data)
-		texts[f.Path] = parsed.Text[parsed.Body:]
+		texts[f.Path] = bodyOf(data)
 	}
 	return texts, nil
 }
@@ -185,9 +184,9 @@ func (e scope) extendPlanAbove(files map[string][]byte) (string, error) {
 				rules = file
 			}
 		}
-		data, err := markdown.Parse([]byte(cmp.Or(string(files[rules]), extendingRules))).Set("extends", text(way(e.dir, at)))
+		data, err := markdown.Parse([]byte(cmp.Or(string(files[rules]), extendingRules))).Set("extends", text(relativePath(e.dir, at)))
 		files[rules] = data
-		return way(e.dir, at), err
+		return relativePath(e.dir, at), err
 	}
 	return "", nil
 }

@@ -28,7 +28,7 @@ func (p *Prepared) Write(inHead map[string][]byte) error {
 		}
 		if err != nil {
 			return err
-		} else if !SameText(is, committed) {
+		} else if !sameText(is, committed) {
 			behind[file] = committed
 		}
 	}

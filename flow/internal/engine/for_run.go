@@ -94,7 +94,7 @@ func (e scope) wasRun(id string) bool {
 func (e *Engine) Block(ctx context.Context, id, text string) (*Draft, error) {
 	return e.addEntry(ctx, text, func(ed *edit, entry *plan.Entry) error {
 		entry.Kind = plan.Question
-		return ed.about(entry, id)
+		return ed.setEntryStep(entry, id)
 	})
 }
 

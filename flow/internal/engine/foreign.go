@@ -43,7 +43,7 @@ func roomForPlan(dir string) string {
 func noPlanIn(dir string, sources []string) error {
 	hint := phrase.Text("start one with `{flow init}`, or name its folder with {-C}")
 	if sources != nil {
-		hint = phrase.Of("`{flow import}` starts one from %s, and `{flow init}` an empty one; or name its folder with {-C}", someOf(sources))
+		hint = phrase.Of("`{flow import}` starts one from %s, and `{flow init}` an empty one; or name its folder with {-C}", firstAndCount(sources))
 	}
 	if hasForeignWorkflow(dir) {
 		return fault.New(fault.Usage, fault.NoPlan, hint, "there is no plan in %s or above it: the WORKFLOW.md there configures another tool, such as Symphony", dir)

@@ -76,7 +76,7 @@ func (e *Engine) relatedAt(path string) (related []*Engine) {
 		if dir == e.dir || !paths.Within(dir, path) && !paths.Within(path, dir) {
 			continue
 		}
-		if other := e.planAt(way(e.dir, dir)); other.workDir() == e.workDir() {
+		if other := e.planAt(relativePath(e.dir, dir)); other.workDir() == e.workDir() {
 			related = append(related, other)
 		}
 	}

@@ -25,8 +25,8 @@ type FoundSource struct {
 	Imported bool `json:"imported"`
 }
 
-// FindSources returns the task lists that other tools or people keep in a project's folder, as paths from it.
-func FindSources(dir string) (paths []string) {
+// taskListsIn returns the task lists that other tools or people keep in a project's folder, as paths from it.
+func taskListsIn(dir string) (paths []string) {
 	for _, found := range importer.Find(os.DirFS(dir)) {
 		paths = append(paths, found.Path)
 	}
@@ -36,12 +36,12 @@ func FindSources(dir string) (paths []string) {
 // importNotes point a plan that has no steps to the task lists beside it.
 func (tx *planTx) importNotes() []phrase.Text {
 	if sources := tx.unimported(); sources != nil {
-		return []phrase.Text{phrase.Of("there are tasks in %s: {flow import}", someOf(sources))}
+		return []phrase.Text{phrase.Of("there are tasks in %s: {flow import}", firstAndCount(sources))}
 	}
 	return nil
 }
 
-func someOf(files []string) phrase.Text {
+func firstAndCount(files []string) phrase.Text {
 	if len(files) == 1 {
 		return phrase.Of("%s", files[0])
 	}
@@ -52,7 +52,7 @@ func (tx *planTx) unimported() []string {
 	if tx.plan.HasSteps() || recordsIn(tx.dir) != nil {
 		return nil
 	}
-	return FindSources(projectOf(tx.dir))
+	return taskListsIn(projectOf(tx.dir))
 }
 
 // recordsIn returns what earlier imports left in the plan in dir.
@@ -75,7 +75,7 @@ func findSource(dir string, opts ImportOptions) (from string, list *Imported, er
 	for _, found := range importer.Find(os.DirFS(project)) {
 		path := filepath.Join(project, filepath.FromSlash(found.Path))
 		source := FoundSource{Path: fromHere(resolved(path))}
-		source.Imported = slices.ContainsFunc(records, func(r importer.Record) bool { return r.Source == way(dir, resolved(path)) })
+		source.Imported = slices.ContainsFunc(records, func(r importer.Record) bool { return r.Source == relativePath(dir, resolved(path)) })
 		if g := found.Graph; g != nil {
 			source.Format, source.Requirements = g.Format, len(g.Requirements)
 			for _, s := range g.Steps {

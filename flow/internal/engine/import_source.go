@@ -51,7 +51,7 @@ func readImport(from, dir string, opts ImportOptions) (*importJob, error) {
 		switch {
 		case !opts.Update, (record.Source == standardInput) != (opts.Data != nil),
 			opts.Prefix != "" && opts.Prefix != record.Prefix, opts.Tag != "" && opts.Tag != record.Tag,
-			opts.Data == nil && from != "" && !filepath.IsLocal(way(resolved(from), path)):
+			opts.Data == nil && from != "" && !filepath.IsLocal(relativePath(resolved(from), path)):
 			continue
 		case record.Commands && !opts.Commands:
 			return nil, fault.New(fault.Usage, fault.BadUsage, "look at the commands that it has now, and give {--commands} again", "%s was imported with its commands, which this update would take away", record.Source)
@@ -113,7 +113,7 @@ func readSource(from, dir string, opts ImportOptions) (*importSource, error) {
 		return nil, s.explain(err)
 	}
 	if opts.Data == nil {
-		s.record.Source = way(dir, resolved(filepath.Join(s.folder, s.graph.Main)))
+		s.record.Source = relativePath(dir, resolved(filepath.Join(s.folder, s.graph.Main)))
 	}
 	return s, nil
 }

@@ -82,7 +82,7 @@ func initWith(ctx context.Context, dir string, files map[string][]byte, actor Ac
 		}, nil)
 	})
 	if err == nil {
-		created.Sources = FindSources(projectOf(dir))
+		created.Sources = taskListsIn(projectOf(dir))
 	}
 	return created, fault.Wrap(err)
 }

@@ -31,7 +31,7 @@ func (tx *planTx) newJob(step *plan.Step, states *plan.States) (j *checks.Job, e
 
 // elementsOf returns the array that an `each` step goes through. A source that was skipped or dropped has none.
 func elementsOf(p *plan.Plan, states *plan.States, step *plan.Step) ([]json.RawMessage, error) {
-	source, err := findStep(p, step.Each.Step)
+	source, err := FindStep(p, step.Each.Step)
 	switch {
 	case err != nil:
 		return nil, err

@@ -65,17 +65,14 @@ func (tx *planTx) lastVerdict(like *plan.Memo) *plan.Memo {
 // AddUserView adds what the user asked for and decided, and nothing that a worker has said.
 func (v *View) AddUserView(packet *role.Packet) error {
 	goal, err := prose(v.tx.current(), plan.GoalFile)
-	var said, decided []string
-	for _, item := range slices.Backward(v.Plan.Items(plan.VoiceFile)) {
-		said = append(said, item.ID+": "+item.Text)
-	}
+	var decided []string
 	for _, m := range slices.Backward(v.Plan.Memos) {
 		if m.Kind == plan.Decision && !m.Agent && m.Current() {
 			decided = append(decided, m.Text)
 		}
 	}
 	packet.Add("The goal", goal)
-	packet.Add("The user's own words, newest first", panel.LinesThatFit(said))
+	addUserWords(packet, v.Plan)
 	packet.Add("What the user has decided, newest first", panel.LinesThatFit(decided))
 	// A question about a step can quote its worker.
 	v.AddAnswers(packet, func(question *plan.Memo) bool { return question.About == "" })

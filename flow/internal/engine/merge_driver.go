@@ -53,7 +53,7 @@ func fileInPlan(name string) string {
 	file := filepath.Base(name)
 	for dir := filepath.Dir(name); ; dir, file = filepath.Dir(dir), filepath.Base(dir)+"/"+file {
 		if marked, _ := isPlan(dir); marked && plan.RoleOf(file) != "" {
-			if isPlanFileByName(file) || links(dir, file) {
+			if isPlanFileByName(file) || linksToStep(dir, file) {
 				return file
 			}
 		}
@@ -63,12 +63,12 @@ func fileInPlan(name string) string {
 	}
 }
 
-// links reports whether the plan in dir has a step at file. It takes no lock, since flow may be what started git.
-func links(dir, file string) bool {
+// linksToStep reports whether the plan in dir has a step at file. It takes no lock, since flow may be what started git.
+func linksToStep(dir, file string) bool {
 	disk := source.NewDisk(dir, filepath.Join(dir, ".flow", "cache"), func() error { return os.ErrPermission })
 	defer disk.Close()
 	p, err := plan.Load(disk)
-	return err == nil && isPlanFile(p, file)
+	return err == nil && IsPlanFile(p, file)
 }
 
 // installDriver covers the plans that the repository has now, and those that were covered before, which may

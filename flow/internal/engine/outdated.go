@@ -5,11 +5,8 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 
-	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
-	"github.com/flow/flow/markdown"
 	"github.com/flow/flow/revision"
 )
 
@@ -24,14 +21,14 @@ func (tx *planTx) whatChanged(step *plan.Step) string {
 	goal := PathOf(tx.plan, plan.GoalFile)
 	for v := range tx.earlierVersions(goal, step.Path) {
 		if was := v.plan.Step(step.ID); was != nil && v.plan.Asked(was) == step.Proof.Asked {
-			return revision.Unified(step.ID, wording(v, was), wording(tx.current(), step))
+			return revision.Unified(step.ID, askedText(v, was), askedText(tx.current(), step))
 		}
 	}
 	return ""
 }
 
-// wording is all that a proof vouches for, as text.
-func wording(v *version, step *plan.Step) []byte {
+// askedText is all that a proof vouches for, as text.
+func askedText(v *version, step *plan.Step) []byte {
 	var b bytes.Buffer
 	for _, ref := range step.Serves {
 		if item := v.plan.Item(ref.ID); item != nil {
@@ -45,8 +42,7 @@ func wording(v *version, step *plan.Step) []byte {
 		fmt.Fprintf(&b, "run: %s\n", step.Run)
 	}
 	data, _ := v.read(step.Path)
-	doc := markdown.Parse(data)
-	b.WriteString(strings.NewReplacer("[x]", "[ ]", "[X]", "[ ]").Replace(words.LineFeeds(doc.Text[doc.Body:])))
+	b.WriteString(withoutTicks(bodyOf(data)))
 	return b.Bytes()
 }
 

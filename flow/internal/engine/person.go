@@ -7,7 +7,6 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
-	"github.com/flow/flow/markdown"
 )
 
 // mayDo reports whether the caller may take a step up. A run is no person, whoever started it.
@@ -25,7 +24,7 @@ func LeftToPerson(step *plan.Step) *fault.Error {
 		"%s is for a person to do, who then runs `%s`", step.ID, finish)
 }
 
-func (tx *planTx) mustMayTick(step *plan.Step, n int) error {
+func (tx *planTx) mustBeAllowedToTick(step *plan.Step, n int) error {
 	if !tx.actor.Agent || !tx.plan.BoxForPerson(step, step.Boxes[n-1]) {
 		return nil
 	} else if tx.plan.ForPerson(step) {
@@ -101,7 +100,7 @@ func (tx *planTx) needsPersonAgain(step *plan.Step) bool {
 func (ed *edit) untickForPerson(step *plan.Step) (err error) {
 	for i, box := range step.Boxes {
 		if err == nil && box.Ticked && ed.plan.BoxForPerson(step, box) {
-			err = ed.splice(step.Path, func(doc *markdown.Document) ([]byte, error) { return doc.Tick(doc.Boxes()[i], false), nil })
+			err = ed.setBox(step, i, false)
 		}
 	}
 	return err

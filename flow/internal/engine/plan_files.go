@@ -9,13 +9,11 @@ import (
 	"github.com/flow/flow/revision"
 )
 
+// IsPlanFile is [IsPlanFile] for the view's plan.
+func (v *View) IsPlanFile(file string) bool { return IsPlanFile(v.Plan, file) }
+
 // IsPlanFile reports whether a path from the plan's folder is a file of the plan, or would become one.
-func (v *View) IsPlanFile(file string) bool { return isPlanFile(v.Plan, file) }
-
-// IsPlanFile is [View.IsPlanFile] for a plan that was read earlier.
-func IsPlanFile(p *plan.Plan, file string) bool { return isPlanFile(p, file) }
-
-func isPlanFile(p *plan.Plan, file string) bool {
+func IsPlanFile(p *plan.Plan, file string) bool {
 	return pathProblem(file) == "" && (isPlanFileByName(file) || p.File(pathAsInPlan(p, file)) != nil)
 }
 

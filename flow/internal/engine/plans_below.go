@@ -60,7 +60,7 @@ func findBelow(ctx context.Context, start string, actor Actor) (*Engine, error) 
 		}
 	}
 	if len(plans) == 0 {
-		return nil, noPlanIn(start, FindSources(start))
+		return nil, noPlanIn(start, taskListsIn(start))
 	}
 	return nil, fault.New(fault.Usage, fault.NoPlan, phrase.Of("name one, as in `{flow status -C %s}`", fromHere(plans[0])),
 		"there is no plan in %s itself, but below it: %s", start, describePlans(ctx, plans, actor))
@@ -83,8 +83,8 @@ func usualPlans(project string) (plans []string) {
 
 // fromHere shortens a folder's path, if it is below the working folder.
 func fromHere(dir string) string {
-	if here, err := realFolder("."); err == nil && filepath.IsLocal(way(here, dir)) {
-		return way(here, dir)
+	if here, err := realFolder("."); err == nil && filepath.IsLocal(relativePath(here, dir)) {
+		return relativePath(here, dir)
 	}
 	return dir
 }
@@ -119,24 +119,19 @@ func (s PlanSummary) String() string {
 }
 
 func summarize(ctx context.Context, dir string, actor Actor) PlanSummary {
-	p := peekAt(ctx, dir, actor)
+	p := loadWithoutLock(ctx, dir, actor)
 	if p == nil {
 		return PlanSummary{Dir: fromHere(dir), unread: true}
 	}
 	drafts, _ := os.ReadDir(scope{dir: dir}.storePath(filepath.Join("state", openFolder))) // the store would take its lock
 	drafts = slices.DeleteFunc(drafts, func(e os.DirEntry) bool { return e.Name()[0] == '.' })
-	s, states := PlanSummary{Dir: fromHere(dir), Drafts: len(drafts)}, p.States(plan.Given{})
+	s, states := PlanSummary{Dir: fromHere(dir), Drafts: len(drafts), Questions: len(openQuestions(p))}, p.States(plan.Given{})
 	for _, step := range p.Steps {
 		if step.Gate == "" && !states.Of(step).Settled() {
 			s.Open++
 		}
 		if states.Of(step) == plan.Blocked {
 			s.Blocked++
-		}
-	}
-	for _, m := range p.Memos {
-		if m.Open() {
-			s.Questions++
 		}
 	}
 	return s
@@ -162,8 +157,8 @@ func describePlans(ctx context.Context, plans []string, actor Actor) string {
 	return strings.Join(all, ", ")
 }
 
-// peekAt reads another plan for a message, or returns nil. It takes no lock, since the caller may hold one that the other plan waits for.
-func peekAt(ctx context.Context, dir string, actor Actor) *plan.Plan {
+// loadWithoutLock reads another plan for a message, or returns nil. It takes no lock, since the caller may hold one that the other plan waits for.
+func loadWithoutLock(ctx context.Context, dir string, actor Actor) *plan.Plan {
 	e, err := newEngine(dir, actor)
 	if err != nil || ctx.Err() != nil {
 		return nil
@@ -215,6 +210,6 @@ func (tx *planTx) noSuchStep(id string) error {
 	if hint := tx.hintOtherPlan(id); hint != "" && tx.plan.ArchiveOf(id) == nil {
 		return fault.New(fault.Usage, fault.NoStep, hint, "%q is not a step", id)
 	}
-	_, err := findStep(tx.plan, id)
+	_, err := FindStep(tx.plan, id)
 	return err
 }

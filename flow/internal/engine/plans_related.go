@@ -27,7 +27,7 @@ func (v *View) OtherPlanOf(repo *git.Repo, inRepo string) string {
 	for at := inRepo; at != "."; {
 		at = path.Dir(at)
 		for _, folder := range []string{at, path.Join(at, agentFolder)} {
-			if other := v.tx.planAt(way(path.Join("/", repo.Prefix), path.Join("/", folder))); other.dir != v.tx.dir && v.tx.isRelativeWith(other, way(folder, inRepo)) {
+			if other := v.tx.planAt(relativePath(path.Join("/", repo.Prefix), path.Join("/", folder))); other.dir != v.tx.dir && v.tx.isRelatedPlanWith(other, relativePath(folder, inRepo)) {
 				return folder
 			}
 		}
@@ -35,18 +35,18 @@ func (v *View) OtherPlanOf(repo *git.Repo, inRepo string) string {
 	return ""
 }
 
-// isRelativeWith reports whether other is a plan of the same project, and has or would take the file at this path from its folder.
-func (tx *planTx) isRelativeWith(other *Engine, file string) bool {
+// isRelatedPlanWith reports whether other is a plan of the same project, and has or would take the file at this path from its folder.
+func (tx *planTx) isRelatedPlanWith(other *Engine, file string) bool {
 	if marked, _ := isPlan(other.dir); !marked || other.projectRoot() != tx.projectRoot() {
 		return false
 	}
 	// A plan that appears beside .agent/ takes the place of the one in it.
-	if isPlanFileByName(file) || plan.RoleOf(way(projectOf(other.dir), filepath.Join(other.dir, file))).Marks() {
+	if isPlanFileByName(file) || plan.RoleOf(relativePath(projectOf(other.dir), filepath.Join(other.dir, file))).Marks() {
 		return true
 	}
 	if plan.RoleOf(file) != plan.StepFile {
 		return false
 	}
-	linking := peekAt(tx.ctx, other.dir, tx.actor)
-	return linking != nil && isPlanFile(linking, file)
+	linking := loadWithoutLock(tx.ctx, other.dir, tx.actor)
+	return linking != nil && IsPlanFile(linking, file)
 }

@@ -54,9 +54,7 @@ func (tx *planTx) overlayUnsaved(files map[string][]byte) (err error) {
 		if problem := pathProblem(file); problem != "" {
 			return fault.New(fault.Usage, fault.BadPath, pathHint, "%s: %s", file, problem)
 		}
-		if overlay.Changed[file] = nil; files[file] != nil {
-			overlay.Changed[file] = plan.Parse(file, files[file])
-		}
+		overlay.Changed[file] = parseOrNil(file, files[file])
 	}
 	if len(files) == 0 {
 		return nil

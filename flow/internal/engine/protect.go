@@ -120,9 +120,14 @@ func (b *baseline) changedProtected(patterns []string) (map[string]string, error
 	return changed, err
 }
 
-func (b *baseline) protectedChanges(patterns []string) ([]plan.Effect, error) {
-	changed, err := b.changedProtected(patterns)
-	return b.tx.protectedEffects(changed, b.Protected), err
+// changedProtected is for the files that the written or the confirmed policy protects.
+func (tx *planTx) changedProtected() (map[string]string, error) {
+	policies, err := tx.policies()
+	if err != nil {
+		return nil, err
+	}
+	b, _ := tx.baseline()
+	return b.changedProtected(tx.protectGlobs(policies...))
 }
 
 // protectedEffects lists the changed files that are not as they were confirmed.

@@ -31,7 +31,7 @@ func (e *Engine) Ask(ctx context.Context, text, step string) (*Asked, error) {
 	var answer *Entry
 	draft, err := e.addEntry(ctx, text, func(ed *edit, entry *plan.Entry) error {
 		answer, entry.Kind = nil, plan.Question
-		if err := ed.about(entry, step); err != nil {
+		if err := ed.setEntryStep(entry, step); err != nil {
 			return err
 		}
 		asked := normalizeQuestion(text)
@@ -71,7 +71,7 @@ func (e *Engine) Answer(ctx context.Context, id, text string) (*Draft, error) {
 		if m := ed.plan.Memo(id); m != nil && m.Kind != plan.Question {
 			return fault.New(fault.Usage, fault.BadUsage, "`{flow entries --kind question}` lists the questions", "%s is not a question: its kind is %s", id, m.Kind)
 		}
-		question, err := ed.standing(id, "answered")
+		question, err := ed.currentEntry(id, "answered")
 		if err != nil {
 			return err
 		}
@@ -114,4 +114,14 @@ func (e *Engine) Say(ctx context.Context, said string) (*Draft, error) {
 			return doc.Append(fmt.Sprintf("### %s · %s\n\n%s", ed.draft.Entry, now().Format(time.RFC3339), plan.Quote(said))), nil
 		})
 	})
+}
+
+func openQuestions(p *plan.Plan) []Entry {
+	questions := []Entry{}
+	for _, m := range p.Memos {
+		if m.Open() {
+			questions = append(questions, describeEntry(m))
+		}
+	}
+	return questions
 }

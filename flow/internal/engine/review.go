@@ -65,11 +65,11 @@ func (tx *planTx) giveVerdict(d *draft, approve bool, opts ReviewOptions) error 
 	if err := d.mustBeOpen(); err != nil {
 		return err
 	}
-	switch {
+	switch changed := d.mustBeAsSeen(opts.Seen); {
 	case tx.actor.Agent && d.by(tx.actor):
 		return fault.New(fault.NotAllowed, fault.OwnDraft, phrase.Of("ask a person or another agent to run `{person: flow review %s}`", d.ID), "%s wrote draft %s, and cannot review their own draft", tx.actor.Name, d.ID)
-	case opts.Seen != "" && opts.Seen != d.Digest:
-		return d.amendedError()
+	case changed != nil:
+		return changed
 	case tx.actor.Agent && d.verdictOf(tx.actor.Name, true) != nil && d.verdictOf(tx.actor.Name, false) == nil:
 		return fault.New(fault.NotAllowed, fault.RoleVerdict, "amend the draft and run the review again, or ask a person", "the role %s has given its verdict on draft %s, and an agent that uses the role's name cannot change it", tx.actor.Name, d.ID)
 	case approve && len(d.Diagnostics) > 0 && d.Base == tx.revision:
@@ -87,13 +87,9 @@ func (tx *planTx) giveVerdict(d *draft, approve bool, opts ReviewOptions) error 
 // mustBeAsSeen refuses a draft whose digest is not the one that the caller read, if they say which that was.
 func (d *draft) mustBeAsSeen(seen string) error {
 	if seen != "" && seen != d.Digest {
-		return d.amendedError()
+		return fault.New(fault.Conflict, fault.Amended, phrase.Of("read it again with `{flow review %s}`", d.ID), "draft %s has changed since you read it", d.ID)
 	}
 	return nil
-}
-
-func (d *draft) amendedError() error {
-	return fault.New(fault.Conflict, fault.Amended, phrase.Of("read it again with `{flow review %s}`", d.ID), "draft %s has changed since you read it", d.ID)
 }
 
 // standing returns each reviewer's last verdict on the draft's present bytes, oldest first.

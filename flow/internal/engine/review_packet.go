@@ -88,10 +88,7 @@ func (tx *planTx) addBackground(packet *role.Packet) error {
 			}
 		}
 	}
-	var said, steps, entries []string
-	for _, item := range slices.Backward(tx.plan.Items(plan.VoiceFile)) {
-		said = append(said, item.ID+": "+item.Text)
-	}
+	var steps, entries []string
 	for _, step := range tx.plan.Steps {
 		steps = append(steps, stepLine(step))
 	}
@@ -106,7 +103,7 @@ func (tx *planTx) addBackground(packet *role.Packet) error {
 		}
 	}
 	packet.Add("What the plan must not do", strings.Join(tx.mustNots(), "\n"))
-	packet.Add("The user's own words, newest first", panel.LinesThatFit(said))
+	addUserWords(packet, tx.plan)
 	packet.Add("The steps", panel.LinesThatFit(steps))
 	packet.Add("Decisions, facts and questions, newest first", panel.LinesThatFit(entries))
 	return nil
@@ -125,8 +122,7 @@ func (tx *planTx) mustNots() []string {
 // prose leaves out the front matter, where the other roles' prompts are.
 func prose(v *version, doc plan.Role) (string, error) {
 	data, err := v.read(PathOf(v.plan, doc))
-	parsed := markdown.Parse(data)
-	return parsed.Text[parsed.Body:], err
+	return bodyOf(data), err
 }
 
 func stepLine(step *plan.Step) string {
@@ -144,4 +140,12 @@ func stepLine(step *plan.Step) string {
 		parts = append(parts, "check `"+check.Run+"`")
 	}
 	return strings.Join(parts, "; ")
+}
+
+func addUserWords(packet *role.Packet, p *plan.Plan) {
+	var said []string
+	for _, item := range slices.Backward(p.Items(plan.VoiceFile)) {
+		said = append(said, item.ID+": "+item.Text)
+	}
+	packet.Add("The user's own words, newest first", panel.LinesThatFit(said))
 }

@@ -60,7 +60,8 @@ func (tx *planTx) mustHaveConfirmedRoles(roles []plan.RoleConfig) error {
 		return unconfirmed("the review policy")
 	}
 	b, _ := tx.baseline()
-	changed, err := b.protectedChanges(tx.protectGlobs(policies...))
+	sums, err := tx.changedProtected()
+	changed := tx.protectedEffects(sums, b.Protected)
 	for _, config := range role.WithFallbacks(written, roles...) {
 		if was := confirmed.Role(config.Name); was == nil || *was != config {
 			return unconfirmed("the role " + config.Name)

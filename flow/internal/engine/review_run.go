@@ -41,7 +41,7 @@ func (e *Engine) RunReview(ctx context.Context, id string, opts RunOptions) (*Dr
 	if err := e.mustWrite(); err != nil {
 		return nil, err
 	}
-	var sit reviewRun
+	var run reviewRun
 	unlock := func() {}
 	defer func() { unlock() }()
 	out, err := e.withDraft(ctx, id, func(tx *planTx, d *draft) (err error) {
@@ -50,24 +50,24 @@ func (e *Engine) RunReview(ctx context.Context, id string, opts RunOptions) (*Dr
 		}
 		unlock()
 		if unlock, err = e.lockReview(d.ID); err == nil {
-			sit, err = tx.prepareReview(d, opts)
+			run, err = tx.prepareReview(d, opts)
 		}
 		return err
 	})
 	if err != nil || out.State == DraftCommitted {
 		return out, err
 	}
-	e.askRoles(ctx, sit.turns, opts.Stream)
+	e.askRoles(ctx, run.turns, opts.Stream)
 	stopped := ctx.Err()
 	if stopped != nil {
 		// Stopping early must not lose a rejection, or keep only the approvals that came first.
-		sit.turns = slices.DeleteFunc(sit.turns, func(h *panel.Turn) bool { return h.Absent != nil || h.Answer.Choice == panel.Approve })
+		run.turns = slices.DeleteFunc(run.turns, func(turn *panel.Turn) bool { return turn.Absent != nil || turn.Answer.Choice == panel.Approve })
 	}
 	return e.withDraft(context.WithoutCancel(ctx), id, func(tx *planTx, d *draft) error {
 		if d.Revision != "" {
 			return nil
 		}
-		if err := cmp.Or(tx.recordAnswers(d, sit), fault.Wrap(stopped)); err != nil {
+		if err := cmp.Or(tx.recordAnswers(d, run), fault.Wrap(stopped)); err != nil {
 			return err
 		}
 		r, err := tx.ruleOnVerdicts(d)
@@ -95,29 +95,26 @@ func (e scope) lockReview(id string) (unlock func(), err error) {
 }
 
 // prepareReview settles who is asked, and what each is given.
-func (tx *planTx) prepareReview(d *draft, opts RunOptions) (sit reviewRun, err error) {
-	if err := d.mustBeOpen(); err != nil {
-		return sit, err
-	}
-	if opts.Seen != "" && opts.Seen != d.Digest {
-		return sit, d.amendedError()
+func (tx *planTx) prepareReview(d *draft, opts RunOptions) (run reviewRun, err error) {
+	if err := cmp.Or(d.mustBeOpen(), d.mustBeAsSeen(opts.Seen)); err != nil {
+		return run, err
 	}
 	roles, err := tx.panelRoles(opts.Roles)
 	if err != nil {
-		return sit, err
+		return run, err
 	}
 	if opts.Commit && d.Base != tx.revision {
 		if err := tx.rebase(d); err != nil || d.Revision != "" {
-			return sit, err
+			return run, err
 		}
 	}
 	if err := d.invalidError(); err != nil {
-		return sit, err
+		return run, err
 	}
-	sit.digest, sit.substance = d.Digest, d.approvedContent()
+	run.digest, run.substance = d.Digest, d.approvedContent()
 	refused, err := tx.recallRejections(d)
 	if err != nil {
-		return sit, err
+		return run, err
 	}
 	if again := !tx.actor.Agent && len(opts.Roles) > 0; !again {
 		roles = slices.DeleteFunc(roles, func(role plan.RoleConfig) bool { return d.verdictOf(role.Name, true) != nil })
@@ -127,26 +124,26 @@ func (tx *planTx) prepareReview(d *draft, opts RunOptions) (sit reviewRun, err e
 		err = tx.addCode(&packet, d, roles)
 	}
 	for _, role := range roles {
-		h := &panel.Turn{Role: role, Packet: withObjections(packet, role.Name, append(refused, d))}
+		turn := &panel.Turn{Role: role, Packet: withObjections(packet, role.Name, append(refused, d))}
 		if d.by(Actor{Name: role.Name, Agent: true}) {
-			h.Absent = &panel.Absence{Role: role.Name, Why: "wrote this draft, and cannot review it"}
+			turn.Absent = &panel.Absence{Role: role.Name, Why: "wrote this draft, and cannot review it"}
 		}
-		sit.turns = append(sit.turns, h)
+		run.turns = append(run.turns, turn)
 	}
-	return sit, err
+	return run, err
 }
 
 // recordAnswers stores each answer as a verdict on the version of the draft that the role saw.
-func (tx *planTx) recordAnswers(d *draft, sit reviewRun) error {
+func (tx *planTx) recordAnswers(d *draft, run reviewRun) error {
 	if err := d.mustBeOpen(); err != nil {
 		return err
 	}
-	for _, h := range sit.turns {
-		v := panel.Verdict{Reviewer: h.Role.Name, Agent: true, Started: true, Advisory: h.Role.Advisory, Time: now(), Digest: sit.digest, Absent: h.Absent}
-		if h.Absent == nil {
-			v.Approve, v.Message, v.Statement = h.Answer.Choice == panel.Approve, h.Answer.Reason, h.Answer.Statement
+	for _, turn := range run.turns {
+		v := panel.Verdict{Reviewer: turn.Role.Name, Agent: true, Started: true, Advisory: turn.Role.Advisory, Time: now(), Digest: run.digest, Absent: turn.Absent}
+		if turn.Absent == nil {
+			v.Approve, v.Message, v.Statement = turn.Answer.Choice == panel.Approve, turn.Answer.Reason, turn.Answer.Statement
 			// A rejection must still count if the draft was rebased while the role was at work.
-			if !v.Approve && d.Digest != sit.digest && d.approvedContent() == sit.substance {
+			if !v.Approve && d.Digest != run.digest && d.approvedContent() == run.substance {
 				v.Digest = d.Digest
 			}
 		}
@@ -155,7 +152,7 @@ func (tx *planTx) recordAnswers(d *draft, sit reviewRun) error {
 	if err := tx.save(d); err != nil {
 		return err
 	}
-	if d.Digest != sit.digest {
+	if d.Digest != run.digest {
 		return fault.New(fault.Conflict, fault.Amended, "run the review again", "draft %s changed while it was being reviewed, so no approval of it counts", d.ID)
 	}
 	return nil

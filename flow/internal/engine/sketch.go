@@ -137,7 +137,7 @@ func (tx *planTx) excuseRestoring(d *draft) error {
 	}
 	for i, effect := range d.Effects {
 		if c := d.Files[effect.File]; c != nil && c.New != nil {
-			if was, err := confirmed.read(effect.File); err == nil && SameText(was, c.New) {
+			if was, err := confirmed.read(effect.File); err == nil && sameText(was, c.New) {
 				d.Effects[i].Loosens = false
 			}
 		}

@@ -199,3 +199,10 @@ func (tx *planTx) unconfirmedInIndex(project *project, staged *version, index gi
 	}
 	return effects, err
 }
+
+func underPrefix(prefix string, diagnostics []plan.Diagnostic) []plan.Diagnostic {
+	for i := range diagnostics {
+		diagnostics[i].File = path.Join(prefix, diagnostics[i].File)
+	}
+	return diagnostics
+}

@@ -52,7 +52,7 @@ func Start(ctx context.Context, dir, said string, actor Actor) (*Engine, *Starte
 		if said == "" {
 			return nil, nil, fault.New(fault.Usage, fault.BadUsage, "say what you want: {flow start TEXT}", "there is no plan here yet, and you gave no goal")
 		}
-		if sources := FindSources(here); sources != nil {
+		if sources := taskListsIn(here); sources != nil {
 			started.Notes = append(started.Notes, phrase.Of("this project has tasks in %s; `{flow import}` makes steps of them", words.List(sources)).String())
 		}
 		// A template's placeholder text would pass for the user's goal.

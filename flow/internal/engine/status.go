@@ -208,13 +208,7 @@ func (tx *planTx) waitingNotes() (notes []phrase.Text) {
 		notes = append(notes, phrase.Of("%s: {flow check}", phrase.Count(len(unconfirmed), "unconfirmed hand edit")))
 	}
 	notes = slices.Concat(notes, tx.noteOnArchive(), tx.notesOnPlans())
-	questions := 0
-	for _, m := range tx.plan.Memos {
-		if m.Open() {
-			questions++
-		}
-	}
-	if questions > 0 {
+	if questions := len(openQuestions(tx.plan)); questions > 0 {
 		notes = append(notes, phrase.Of("%s: {flow entries --kind question}", phrase.Count(questions, "open question")))
 	}
 	if said := len(slices.DeleteFunc(slices.Clone(tx.plan.Diagnostics), func(d plan.Diagnostic) bool { return d.Code != "unclaimed-words" })); said > 0 {
@@ -224,30 +218,6 @@ func (tx *planTx) waitingNotes() (notes []phrase.Text) {
 		notes = append(notes, phrase.Of("%s has %d entries: {flow compact}", f.Path, len(f.Entries)))
 	}
 	return notes
-}
-
-// Why explains a step's state in plain words, back to the cause.
-func (e *Engine) Why(ctx context.Context, id string) ([]plan.Reason, error) {
-	var reasons []plan.Reason
-	err := e.view(ctx, func(tx *planTx) (err error) {
-		if reasons, err = tx.whyArchived(id); reasons != nil || err != nil {
-			return err
-		}
-		step, err := tx.step(id)
-		if err != nil {
-			return err
-		}
-		states, _, err := tx.states(plan.Given{})
-		reasons = states.Why(step)
-		inReview := tx.inReview()
-		for i, r := range reasons {
-			if draft := inReview[r.Step]; draft != "" && !r.State.Settled() {
-				reasons[i].Text += "; " + AwaitsReview(r.Step, draft)
-			}
-		}
-		return err
-	})
-	return reasons, err
 }
 
 // Graph draws the plan, coloured by state, as "mermaid", "dot" or "svg". If the plan has errors, it returns both.

@@ -151,10 +151,10 @@ func (e *Engine) Tick(ctx context.Context, id string, boxes ...int) (*Draft, err
 			if step.Boxes[n-1].Ticked {
 				continue
 			}
-			if err := ed.mustMayTick(step, n); err != nil {
+			if err := ed.mustBeAllowedToTick(step, n); err != nil {
 				return err
 			}
-			if err := ed.splice(step.Path, func(doc *markdown.Document) ([]byte, error) { return doc.Tick(doc.Boxes()[n-1], true), nil }); err != nil {
+			if err := ed.setBox(step, n-1, true); err != nil {
 				return err
 			}
 		}
@@ -191,7 +191,13 @@ func (ed *edit) remove(id string) error {
 }
 
 func (ed *edit) noteLeftovers(step *plan.Step) {
-	if entries, _ := os.ReadDir(filepath.Join(ed.dir, filepath.FromSlash(path.Dir(step.Path)))); len(entries) > 1 {
+	if ed.hasOtherFiles(step) {
 		ed.draft.note("%s holds other files, which are not part of the plan and stay there", path.Dir(step.Path))
 	}
+}
+
+// hasOtherFiles reports whether a step's folder holds more than its STEP.md.
+func (e scope) hasOtherFiles(step *plan.Step) bool {
+	entries, _ := os.ReadDir(filepath.Join(e.dir, filepath.FromSlash(path.Dir(step.Path))))
+	return len(entries) > 1
 }

@@ -33,8 +33,8 @@ type planTx struct {
 	around plan.Source
 	// unedited is set once the plan is known to have no uncommitted hand edit.
 	unedited bool
-	// careful is set if a commit should give way to the user's git.
-	careful bool
+	// givesWay is set if a commit should give way to the user's git.
+	givesWay bool
 
 	// repo gives nil outside git, with an error if git is there and does not work.
 	repo func() (*git.Repo, error)
@@ -131,13 +131,13 @@ func (e *Engine) update(ctx context.Context, fn func(*planTx) error) error {
 	const attempts = 5
 	var t *Team
 	defer func() { t.pushLeaseChanges(ctx) }()
-	attempt := func(history *revision.Tx, careful bool) (err error) {
+	attempt := func(history *revision.Tx, givesWay bool) (err error) {
 		for range attempts {
 			err = e.begin(ctx, history, func(tx *planTx) error {
 				if err := tx.recordHandEdits(); err != nil {
 					return err
 				}
-				t, tx.careful = tx.renewClaims(), careful
+				t, tx.givesWay = tx.renewClaims(), givesWay
 				return fn(tx)
 			}, []prepare{withIndex})
 			if stale, raced := errors.AsType[*revision.StaleError](err); !raced || len(stale.Overlaid) > 0 {
@@ -146,8 +146,8 @@ func (e *Engine) update(ctx context.Context, fn func(*planTx) error) error {
 		}
 		return err
 	}
-	return fault.Wrap(e.besideUser(ctx, func(careful bool) error {
-		return e.writeStore(ctx, func(history *revision.Tx) error { return attempt(history, careful) })
+	return fault.Wrap(e.besideUser(ctx, func(givesWay bool) error {
+		return e.writeStore(ctx, func(history *revision.Tx) error { return attempt(history, givesWay) })
 	}))
 }
 
@@ -204,9 +204,7 @@ func (tx *planTx) step(id string) (*plan.Step, error) {
 }
 
 // FindStep finds a step, or says which was meant.
-func FindStep(p *plan.Plan, id string) (*plan.Step, error) { return findStep(p, id) }
-
-func findStep(p *plan.Plan, id string) (*plan.Step, error) {
+func FindStep(p *plan.Plan, id string) (*plan.Step, error) {
 	if step := p.Step(id); step != nil {
 		return step, nil
 	}

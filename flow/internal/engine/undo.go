@@ -8,7 +8,6 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
-	"github.com/flow/flow/markdown"
 )
 
 // undonePrefix starts the result that records an undo.
@@ -72,7 +71,7 @@ func (ed *edit) undo(u Undoing) error {
 		if !box.Ticked {
 			continue
 		}
-		if err := ed.splice(step.Path, func(doc *markdown.Document) ([]byte, error) { return doc.Tick(doc.Boxes()[i], false), nil }); err != nil {
+		if err := ed.setBox(step, i, false); err != nil {
 			return err
 		}
 	}

@@ -28,8 +28,8 @@ func (tx *planTx) validate(d *draft, base *version) (*plan.Plan, error) {
 	for file, c := range d.Files {
 		if problem := tx.placeProblem(file, c, base); problem != "" {
 			problems = append(problems, failure("bad-path", file, plan.Pos{}, pathHint, "%s", problem))
-		} else if overlay.Changed[file] = nil; c.New != nil {
-			overlay.Changed[file] = plan.Parse(file, c.New)
+		} else {
+			overlay.Changed[file] = parseOrNil(file, c.New)
 		}
 	}
 	after, err := plan.Load(overlay)

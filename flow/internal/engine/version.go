@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/flow/flow/flow/internal/source"
 	"github.com/flow/flow/flow/plan"
+	"github.com/flow/flow/revision"
 )
 
 // A version is the plan as it is or was, with its files' bytes.
@@ -43,4 +44,50 @@ func (tx *planTx) at(rev string) (*version, error) {
 func load(rev string, tree *source.Tree) (*version, error) {
 	p, err := plan.Load(tree)
 	return &version{revision: rev, plan: p, source: tree, bytes: tree.Read}, err
+}
+
+// parseOrNil gives nil for nil bytes, which is how an overlay says that a file is deleted.
+func parseOrNil(path string, data []byte) *plan.File {
+	if data == nil {
+		return nil
+	}
+	return plan.Parse(path, data)
+}
+
+func changesBetween(before, after *version) (map[string]*Change, error) {
+	files := map[string]*Change{}
+	for _, path := range changedPaths(manifestOf(before.plan), manifestOf(after.plan)) {
+		old, err := before.read(path)
+		if err != nil {
+			return nil, err
+		}
+		files[path] = &Change{Old: old}
+		if files[path].New, err = after.read(path); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// changedPaths returns, in order, the paths that were added, removed or changed between two manifests.
+func changedPaths(a, b revision.Manifest) []string {
+	return changedPathsBy(a, b, func(f revision.File) string { return f.Path })
+}
+
+func changedPathsBy[T comparable](a, b []T, path func(T) string) []string {
+	var paths []string
+	for len(a)+len(b) > 0 {
+		switch {
+		case len(b) == 0 || len(a) > 0 && path(a[0]) < path(b[0]):
+			paths, a = append(paths, path(a[0])), a[1:]
+		case len(a) == 0 || path(b[0]) < path(a[0]):
+			paths, b = append(paths, path(b[0])), b[1:]
+		default:
+			if a[0] != b[0] {
+				paths = append(paths, path(a[0]))
+			}
+			a, b = a[1:], b[1:]
+		}
+	}
+	return paths
 }

@@ -75,8 +75,7 @@ func (v *View) Protected(policies ...plan.Policy) []string { return v.tx.protect
 // Unconfirmed returns what hand edits have loosened, or nothing if that cannot be told.
 func (v *View) Unconfirmed() []plan.Effect {
 	effects, err := v.tx.unconfirmed()
-	// Errors, as in a file that is half typed, can pass for loosening.
-	if err != nil || len(v.tx.unconfirmedDiagnostics(v.Plan, effects, plan.Warning)) == 0 {
+	if err != nil || v.tx.comeFromErrors(effects) {
 		return []plan.Effect{}
 	}
 	return effects
@@ -124,12 +123,4 @@ func (v *View) FindDraft(id string) (found, committed bool, err error) {
 }
 
 // Questions returns those that wait for a person.
-func (v *View) Questions() []Entry {
-	questions := []Entry{}
-	for _, m := range v.Plan.Memos {
-		if m.Open() {
-			questions = append(questions, describeEntry(m))
-		}
-	}
-	return questions
-}
+func (v *View) Questions() []Entry { return openQuestions(v.Plan) }

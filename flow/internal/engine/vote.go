@@ -57,7 +57,7 @@ func (e *Engine) Vote(ctx context.Context, question string, opts VoteOptions) (*
 			entry.Kind = plan.Note
 		}
 		// The step may have gone meanwhile, which is no reason to lose the vote.
-		_ = ed.about(&entry, opts.Step)
+		_ = ed.setEntryStep(&entry, opts.Step)
 		ed.draft.Entry = ed.log(entry)
 		return nil
 	})
@@ -90,7 +90,7 @@ func checkOptions(given []string) (options []string, err error) {
 
 // prepareVote also says how many must vote.
 func (tx *planTx) prepareVote(question string, options []string, opts VoteOptions) (turns []*panel.Turn, least int, err error) {
-	if err := tx.about(&plan.Entry{}, opts.Step); err != nil {
+	if err := tx.setEntryStep(&plan.Entry{}, opts.Step); err != nil {
 		return nil, 0, err
 	}
 	roles, err := tx.panelRoles(opts.Roles)

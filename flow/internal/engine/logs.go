@@ -14,9 +14,12 @@ import (
 	"github.com/flow/flow/flow/internal/words"
 )
 
+// logPath returns where a log of checks is, or with "" their folder.
+func (e scope) logPath(name string) string { return filepath.Join(e.records().storePath("logs"), name) }
+
 // LastLog returns the path of the newest log of a step's checks, or "" if this checkout has none.
 func (e *Engine) LastLog(step string) string {
-	logs, _ := os.ReadDir(e.records().storePath("logs"))
+	logs, _ := os.ReadDir(e.logPath(""))
 	for _, log := range slices.Backward(logs) {
 		parts := strings.SplitN(log.Name(), "-", 3)
 		if len(parts) == 3 && (parts[2] == step+".log" || parts[2] == "verify.log" && log.Type().IsRegular() && e.failedIn(log.Name(), step)) {
@@ -28,7 +31,7 @@ func (e *Engine) LastLog(step string) string {
 
 // failedIn reports whether a log of `flow verify`, which is of many steps, tells of this one's failure.
 func (e *Engine) failedIn(log, step string) bool {
-	text := checks.LogEnds(filepath.Join(e.records().storePath("logs"), log))
+	text := checks.LogEnds(e.logPath(log))
 	return strings.Contains(text, "\n"+checks.LogFailed+"the check of "+step+", `")
 }
 
@@ -71,7 +74,7 @@ func (e scope) OpenLog(name string) (*checks.Log, error) {
 // lastFailure returns the newest failed run of a wanted step that has not passed since, or nil.
 // Logs are a convenience, so one that cannot be read is passed over.
 func (e scope) lastFailure(wanted func(step string) bool) *brief.Failure {
-	logs, _ := os.ReadDir(e.records().storePath("logs"))
+	logs, _ := os.ReadDir(e.logPath(""))
 	passed := map[string]bool{}
 	for _, log := range slices.Backward(logs) {
 		parts := strings.SplitN(strings.TrimSuffix(log.Name(), ".log"), "-", 3)
@@ -79,7 +82,7 @@ func (e scope) lastFailure(wanted func(step string) bool) *brief.Failure {
 		if !log.Type().IsRegular() || step != "verify" && !wanted(step) {
 			continue
 		}
-		text := strings.TrimSuffix(checks.LogEnds(filepath.Join(e.records().storePath("logs"), log.Name())), "\n")
+		text := strings.TrimSuffix(checks.LogEnds(e.logPath(log.Name())), "\n")
 		last := strings.LastIndexByte(text, '\n') + 1
 		verdict, failed := strings.CutPrefix(text[last:], checks.LogFailed)
 		// The log of `flow verify` is of many steps, and its verdict names the one that failed.
