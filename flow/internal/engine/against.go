@@ -39,47 +39,47 @@ func (p *project) loosenedSince(ref string, staged bool) ([]plan.Diagnostic, err
 		}
 	}
 	before, err := tx.planInCommit(repo, commit)
-	if err == nil && !before.Exists() {
+	if err == nil && !before.plan.Exists() {
 		before, err = tx.planMovedFrom(repo, commit)
 	}
-	if before == nil {
+	if before == nil || err != nil {
 		return nil, err
 	}
-	changed, err := p.changedInGit(repo, commit, staged, tx.protectGlobs(before.Policy(), p.plan.Policy()))
+	changed, err := p.changedInGit(repo, commit, staged, tx.protectGlobs(before.plan.Policy(), p.plan.Policy()))
 	var warnings []plan.Diagnostic
-	for _, e := range slices.Concat(loosenings(before, p.plan, plan.Origin{TrustProofs: true, TrustPerson: true, TrustVerdicts: true}), tx.protectedEffects(changed, nil)) {
+	for _, e := range slices.Concat(loosenings(before, p.version, plan.Origin{TrustProofs: true, TrustPerson: true, TrustVerdicts: true}), tx.protectedEffects(changed, nil)) {
 		warnings = append(warnings, warning("loosened", e.File, e.Pos, "a person should look at this before it is merged", "since %s, %s", ref, e.Text))
 	}
 	lost, lostErr := repo.LinesLost(tx.ctx, commit, staged)
 	for _, inRepo := range slices.Sorted(maps.Keys(lost)) {
 		file := globs.Relative(tx.workPrefix(repo), inRepo)
-		if _, protected := changed[file]; !protected && (checks.IsTest(before.Policy(), file) || checks.IsTest(p.plan.Policy(), file)) {
+		if _, protected := changed[file]; !protected && (checks.IsTest(before.plan.Policy(), file) || checks.IsTest(p.plan.Policy(), file)) {
 			warnings = append(warnings, warning("tests-changed", tx.inPlan(file), plan.Pos{}, "see that no test was weakened", "since %s, this test file has lost or changed %s", ref, phrase.Count(lost[inRepo], "line")))
 		}
 	}
 	return warnings, cmp.Or(err, lostErr)
 }
 
-func (tx *planTx) planInCommit(repo *git.Repo, commit string) (*plan.Plan, error) {
+func (tx *planTx) planInCommit(repo *git.Repo, commit string) (*version, error) {
 	entries, err := repo.Tree(tx.ctx, commit, repo.Prefix)
 	if err != nil {
 		return nil, err
 	}
 	tree := tx.gitTree(repo, entries)
 	tree.Outside = tx.aroundAt(repo, commit)
-	return plan.Load(tree)
+	return load("", tree)
 }
 
 // planMovedFrom returns a plan that a commit has in a folder where there is none now, or nil.
 // Otherwise, moving a plan would hide all that was loosened on the way.
-func (tx *planTx) planMovedFrom(repo *git.Repo, commit string) (*plan.Plan, error) {
+func (tx *planTx) planMovedFrom(repo *git.Repo, commit string) (*version, error) {
 	entries, err := repo.Tree(tx.ctx, commit, "")
 	for _, e := range entries {
 		if folder, name := path.Split(e.Path); plan.RoleOf(name).Marks() {
 			if still, _ := isPlan(filepath.Join(repo.Top, folder)); !still {
 				there := *repo
 				there.Prefix, there.Head = folder, commit
-				return plan.Load(tx.gitTree(&there, entries))
+				return load("", tx.gitTree(&there, entries))
 			}
 		}
 	}

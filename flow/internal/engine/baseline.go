@@ -110,7 +110,7 @@ func (b *baseline) findLoosened() ([]plan.Effect, error) {
 		_, is := b.asInHead(PathOf(confirmed.plan, plan.ProgressFile))
 		return is
 	})
-	return slices.DeleteFunc(loosenings(confirmed.plan, tx.plan, plan.Origin{TrustProofs: true}), func(e plan.Effect) bool {
+	return slices.DeleteFunc(loosenings(confirmed, tx.current(), plan.Origin{TrustProofs: true}), func(e plan.Effect) bool {
 		lost := confirmed.plan.Memo(e.Entry)
 		return lost != nil && (lost.Agent || lost.Kind == plan.Result) && restored()
 	}), nil
@@ -207,10 +207,6 @@ func (b *baseline) load(instead func(path string, o *override) (data []byte, use
 		}
 		return base.Read(path)
 	}}, nil
-}
-
-func loosenings(before, after *plan.Plan, origin plan.Origin) []plan.Effect {
-	return slices.DeleteFunc(plan.Compare(before, after, origin), func(e plan.Effect) bool { return !e.Loosens })
 }
 
 // policies returns the policy in the files, and the confirmed one if a hand edit has loosened it.

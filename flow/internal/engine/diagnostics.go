@@ -21,8 +21,8 @@ func quoteSource(diagnostics []plan.Diagnostic, read func(path string) ([]byte, 
 		if i == 0 || d.File != quoted[i-1].File {
 			doc = nil
 		}
-		if d.Source != "" || d.Line == 1 && d.Width == 0 && d.Code != "bad-front-matter" {
-			continue // about the whole file
+		if d.Source != "" || wholeFile(d.Pos) && d.Code != "bad-front-matter" || d.Width == 0 && (d.Code == "unconfirmed" || d.Code == "loosened") {
+			continue // about the whole file, or a line that is gone
 		}
 		if doc == nil {
 			data, _ := read(d.File)

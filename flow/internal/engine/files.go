@@ -17,8 +17,8 @@ import (
 
 // A project is the files around a plan, on disk or in git's index, by their paths from the work folder.
 type project struct {
+	*version
 	tx   *planTx
-	plan *plan.Plan
 	find func(glob string) ([]string, error)
 	sums func(files []string) ([]string, error)
 
@@ -44,7 +44,7 @@ func (tx *planTx) projectOnDisk() *project {
 		return ignored()[inRepo] || ignored()[inRepo+"/"]
 	}
 	return &project{
-		tx: tx, plan: tx.plan,
+		tx: tx, version: tx.current(),
 		find: func(glob string) ([]string, error) { return globs.Walk(tx.workDir(), glob, skip) },
 		sums: func(files []string) (sums []string, err error) {
 			sums = make([]string, len(files))
@@ -56,10 +56,10 @@ func (tx *planTx) projectOnDisk() *project {
 	}
 }
 
-func (tx *planTx) projectInIndex(repo *git.Repo, staged []git.Entry, p *plan.Plan) *project {
+func (tx *planTx) projectInIndex(repo *git.Repo, staged []git.Entry, v *version) *project {
 	prefix := tx.workPrefix(repo)
 	return &project{
-		tx: tx, plan: p,
+		tx: tx, version: v,
 		find: func(glob string) (files []string, _ error) {
 			base := path.Join(prefix, globs.Base(glob))
 			for _, e := range staged {

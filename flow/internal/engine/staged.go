@@ -128,8 +128,8 @@ func (tx *planTx) checkStaged(repo *git.Repo, index git.Index, touched bool, opt
 	if err != nil {
 		return nil, err
 	}
-	project := tx.projectInIndex(repo, index.Staged, staged.plan)
-	unconfirmed, err := tx.unconfirmedInIndex(project, staged, index)
+	project := tx.projectInIndex(repo, index.Staged, staged)
+	unconfirmed, err := tx.unconfirmedInIndex(project, index)
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +157,8 @@ func (tx *planTx) checkStaged(repo *git.Repo, index git.Index, touched bool, opt
 	return &Report{Revision: manifestOf(staged.plan).ID(), Steps: len(staged.plan.Steps), Diagnostics: quoteSource(diagnostics, staged.read)}, nil
 }
 
-func (tx *planTx) unconfirmedInIndex(project *project, staged *version, index git.Index) ([]plan.Effect, error) {
+func (tx *planTx) unconfirmedInIndex(project *project, index git.Index) ([]plan.Effect, error) {
+	staged := project.version
 	b, err := tx.baseline()
 	if err != nil {
 		return nil, err
@@ -178,17 +179,17 @@ func (tx *planTx) unconfirmedInIndex(project *project, staged *version, index gi
 	if confirmed == nil {
 		return nil, err
 	}
-	since := func(before *plan.Plan, commit string) ([]plan.Effect, error) {
-		changed, err := project.changedInGit(b.repo, commit, true, tx.protectGlobs(before.Policy(), staged.plan.Policy()))
-		return slices.Concat(loosenings(before, staged.plan, plan.Origin{TrustProofs: true}), tx.protectedEffects(changed, b.Protected)), err
+	since := func(before *version, commit string) ([]plan.Effect, error) {
+		changed, err := project.changedInGit(b.repo, commit, true, tx.protectGlobs(before.plan.Policy(), staged.plan.Policy()))
+		return slices.Concat(loosenings(before, staged, plan.Origin{TrustProofs: true}), tx.protectedEffects(changed, b.Protected)), err
 	}
-	effects, err := since(confirmed.plan, b.repo.Head)
+	effects, err := since(confirmed, b.repo.Head)
 	// What a merge brings in was committed on the other branch.
 	for _, commit := range b.repo.Merging() {
 		if len(effects) == 0 || err != nil {
 			break
 		}
-		var theirs *plan.Plan
+		var theirs *version
 		var others []plan.Effect
 		if theirs, err = tx.planInCommit(b.repo, commit); err == nil {
 			others, err = since(theirs, commit)

@@ -51,7 +51,7 @@ func (v *View) DigestWatched(repo *git.Repo, tree string, jobs []*checks.Job) er
 		return nil
 	}
 	entries, err := repo.Tree(v.tx.ctx, tree, "")
-	project := v.tx.projectInIndex(repo, entries, v.Plan)
+	project := v.tx.projectInIndex(repo, entries, v.tx.current())
 	for _, j := range jobs {
 		if err == nil {
 			j.Proof.Watched, err = project.watched(j.Step)
