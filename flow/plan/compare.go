@@ -62,6 +62,8 @@ func ClassOf(effects []Effect) Class {
 type Origin struct {
 	// Finished are the steps that `flow done` or `flow verify` finished in this change.
 	Finished []string
+	// Reopened are the steps that a loop, a failed check or an undo reopened in this change.
+	Reopened []string
 	// TrustProofs takes any new proof that fits its step as coming from `flow done`.
 	TrustProofs bool
 	// TrustPerson takes entries that are signed by a person as that person's.

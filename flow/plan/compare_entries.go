@@ -49,6 +49,9 @@ func (c *comparison) entries() {
 		// A person's results reach the files without a draft when commits are squashed or picked.
 		case !m.Agent && !c.origin.TrustPerson && (!c.origin.TrustProofs || m.Kind != Result || m.Ref != ""):
 			class, text = ProtectedClass, fmt.Sprintf("%s %s is added in the name of a person, %s", m.Kind, m.ID, m.Author)
+		case m.Agent && m.reportsFinish() && !c.origin.TrustProofs && !slices.Contains(c.origin.Finished, m.Step):
+			// It would show in reports, and hide that the step's command has failed.
+			class, text = ProtectedClass, fmt.Sprintf("%s says that %s is finished, but `flow done` did not write it", m.ID, m.Step)
 		case m.Agent && m.Kind == Answer:
 			class, text = ProtectedClass, fmt.Sprintf("%s is an answer by an agent", m.ID)
 		case m.Agent && m.Kind == Verdict && !c.origin.TrustVerdicts:

@@ -63,11 +63,15 @@ func (c *comparison) lostElements(was, s *Step, before, after *States) string {
 func (p *Plan) blockedByCommand() map[string]bool {
 	blocked := map[string]bool{}
 	for _, m := range p.Memos {
-		if m.Kind == Result && (strings.HasPrefix(m.Text, "Blocked: its command") || strings.HasPrefix(m.Text, "Finished")) {
-			blocked[m.About] = strings.HasPrefix(m.Text, "Blocked")
+		if m.reportsFinish() || m.Kind == Result && strings.HasPrefix(m.Text, "Blocked: its command") {
+			blocked[m.About] = !m.reportsFinish()
 		}
 	}
 	return blocked
+}
+
+func (e *Entry) reportsFinish() bool {
+	return e.Kind == Result && strings.HasPrefix(e.Text, "Finished")
 }
 
 // commandFailed reports whether the output of a run step records a failure, for any element if it has `each`.

@@ -71,7 +71,7 @@ func (c *comparison) status(was, s *Step) {
 		c.addForStep(PlanClass, s, s.StatusAt, "is dropped")
 	case was.Status == MarkedDropped:
 		c.addForStep(PlanClass, s, s.StatusAt, "is taken up again")
-	case c.old.outdated(was) && !s.hasProof() && !c.reopenedByFlow(s):
+	case c.old.outdated(was) && !s.hasProof() && !c.origin.TrustProofs && !slices.Contains(c.origin.Reopened, s.ID):
 		// Or finishing it again would escape the review that an outdated step gets.
 		c.addForStep(PlanClass, s, s.StatusAt, "is reopened, and no longer shows that it was outdated")
 	case s.Status == MarkedBlocked:

@@ -211,10 +211,3 @@ func (c *comparison) finishGrade(was, s *Step) {
 func (p *Plan) outdated(s *Step) bool {
 	return s.hasProof() && !p.Proven(s) && s.Run == ""
 }
-
-// reopenedByFlow reports whether a loop or a failed verify, whose entry gives the reason, reopened the step in this change.
-func (c *comparison) reopenedByFlow(s *Step) bool {
-	return len(c.origin.Finished) > 0 || slices.ContainsFunc(c.new.Memos, func(m *Memo) bool {
-		return m.Kind == Result && m.Step == s.ID && strings.HasPrefix(m.Text, "Reopened: ") && c.old.Memo(m.ID) == nil
-	})
-}

@@ -42,6 +42,8 @@ type draft struct {
 	Blind bool `json:"blind,omitempty"`
 	// Finished are the steps whose checks flow ran for this draft.
 	Finished []string `json:"finished,omitempty"`
+	// Reopened are the steps that flow reopened for it, as after a failed check.
+	Reopened []string `json:"reopened,omitempty"`
 	// Standards digests the standards' checks that ran with them.
 	Standards string `json:"standards,omitempty"`
 	// Code is the work that an agent's finish is for.

@@ -177,6 +177,7 @@ func (ed *edit) dropProof(step *plan.Step) error {
 }
 
 func (ed *edit) reopen(step *plan.Step) error {
+	ed.draft.Reopened = append(ed.draft.Reopened, step.ID)
 	if err := ed.set(step.Path, "status", text(string(plan.Todo))); err != nil {
 		return err
 	}

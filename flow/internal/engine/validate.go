@@ -57,7 +57,7 @@ func (tx *planTx) validate(d *draft, base *version) (*plan.Plan, error) {
 		}
 		return base.read(file)
 	})
-	d.Effects = plan.Compare(base.plan, after, plan.Origin{Finished: d.Finished, TrustPerson: !d.byAgent(), TrustVerdicts: d.fromRun})
+	d.Effects = plan.Compare(base.plan, after, plan.Origin{Finished: d.Finished, Reopened: d.Reopened, TrustPerson: !d.byAgent(), TrustVerdicts: d.fromRun})
 	d.Class = plan.ClassOf(d.Effects)
 	return after, nil
 }
