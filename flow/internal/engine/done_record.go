@@ -128,7 +128,7 @@ func (ed *edit) loop(step *plan.Step, h plan.HandOver) (ending, err error) {
 	if step.Exhausted() {
 		ed.draft.Message = "block " + step.ID
 		ed.draft.Entry = ed.log(plan.Entry{Kind: plan.Question, Step: step.ID,
-			Text: fmt.Sprintf("The loop back to %s has run %s without ending. Should it go on? Answering allows %s.", step.Loop.To, words.Plural(step.Round, "round"), words.Plural(step.Loop.Max, "more round")) + h.Markdown()})
+			Text: fmt.Sprintf("The loop back to %s has run %s without ending. Should it go on? Answering allows %s more.", step.Loop.To, words.Plural(step.Round, "round"), words.Plural(step.Loop.Max, "round")) + h.Markdown()})
 		return fault.New(fault.NotAllowed, fault.LoopExhausted, phrase.Of("a person can allow more rounds with `{person: flow answer %s TEXT}`; go on with other work meanwhile", ed.draft.Entry),
 			"%s is blocked: its loop has used all %s", step.ID, phrase.Count(step.Loop.Max, "round")), nil
 	}
