@@ -38,6 +38,12 @@ func TestEditsChangeOnlyWhatTheyMeanAndAsTheSketchSaid(t *testing.T) {
 		"an edit sees the ones before it":          {"---\nneeds: []\n---\n", "---\nneeds: [新]\n---\n", []flow.Edit{{Op: "add", Step: "新"}, {Op: "connect", Step: "b", From: "新"}}},
 		"typed text keeps other lines' bytes": {"\ufeff# B\r\n\r\nbad \xff\n\r\nold\r\n", "\ufeff# B\r\n\r\nbad \xff\n\r\nnew\r\nmore\r\n",
 			[]flow.Edit{{Op: "write", Path: b, Was: "# B\n\nbad \ufffd\n\nold\n", Text: "# B\n\nbad \ufffd\n\nnew\nmore\n"}}},
+		"a field keeps the values that it does not change, and one saved since": {"---\ncheck:\n  - saved\n  - {run: x, tests: 2} # why\n---\n", "---\ncheck:\n  - saved\n  - {run: x, tests: 2} # why\n  - typed\n---\n",
+			[]flow.Edit{{Op: "field", Path: b, Key: "check", Was: `{"run":"x","tests":2}`, Text: `{"run":"x","tests":2}` + "\n\n typed "}}},
+		"boxes keep their ticks, lines and places": {"# B\r\n\r\n* [x] one\r\n  goes on\r\n* [x] two\r\n* [x] gone\r\n  too\r\n\r\nText.\r\n\r\n- [x] last", "# B\r\n\r\n* [x] one\r\n  goes on\r\n* [ ] second\r\n\r\nText.\r\n\r\n- [x] last\r\n- [ ] new\r\n",
+			[]flow.Edit{{Op: "field", Path: b, Key: "boxes", Was: "one\ntwo\ngone\nlast", Text: "one\nsecond\nlast"}, {Op: "field", Path: b, Key: "boxes", Was: "one\nsecond\nlast", Text: "one\nsecond\nlast\nnew"}}},
+		"a step is renamed and renamed back": {"# B\n", "---\nrole: x\n---\n# B\n",
+			[]flow.Edit{{Op: "rename", Step: "b", Value: "d"}, {Op: "rename", Step: "d", Value: "b"}, {Op: "set", Step: "b", Key: "role", Value: "x"}}},
 		"typed text keeps a save made since": {"# Saved\n\none\n\ntwo\n", "# Saved\n\none\n\ntyped\n",
 			[]flow.Edit{{Op: "write", Path: b, Was: "# B\n\none\n\ntwo\n", Text: "# B\n\none\n\ntyped\n"}}},
 	} {
@@ -55,6 +61,22 @@ func TestEditsChangeOnlyWhatTheyMeanAndAsTheSketchSaid(t *testing.T) {
 				t.Errorf("got %q, want %q", editsRead(e, b), c.want)
 			}
 		})
+	}
+}
+
+func TestTypingCannotForgeAProofAfterAnEditThatRenewedIt(t *testing.T) {
+	e := memoryPlan(t, t.TempDir(), map[string]string{"WORKFLOW.md": "# Plan\n", "steps/a/STEP.md": "---\ncheck: echo ok\n---\n# A\n"})
+	_, err := e.Done(t.Context(), "a", flow.DoneOptions{})
+	memoryOK(t, err)
+	opts := flow.SketchOptions{Edits: []flow.Edit{{Op: "rename", Step: "a", Value: "b"}}, Show: "steps/b/STEP.md"}
+	renamed, err := e.Sketch(t.Context(), opts)
+	if memoryOK(t, err); len(renamed.Review.Diagnostics) > 0 {
+		t.Fatalf("the rename alone has errors: %v", renamed.Review.Diagnostics)
+	}
+	opts.Edits = append(opts.Edits, flow.Edit{Op: "write", Path: opts.Show, Was: renamed.Text, Text: strings.Replace(renamed.Text, "checked", "proven", 1)})
+	forged, err := e.Sketch(t.Context(), opts)
+	if memoryOK(t, err); len(forged.Review.Diagnostics) != 1 || forged.Review.Diagnostics[0].Code != "proof-written" {
+		t.Errorf("got %v, want proof-written", forged.Review.Diagnostics)
 	}
 }
 

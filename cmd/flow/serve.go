@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +22,17 @@ The address holds a secret token. Whoever has it acts as the caller of this comm
   flow serve --addr 127.0.0.1:8080 --json   # one line: {"url": ...}`,
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, _ []string) (*view, error) {
+		RunE: a.do(func(ctx context.Context, _ []string) (*view, error) {
+			p, err := a.open()
+			// The page switches between plans, so any of those below will do to start with.
+			if refusal, refused := errors.AsType[*flow.Error](err); refused && refusal.Code == "no-plan" {
+				if below, _ := flow.Plans(ctx, a.start()); len(below) > 0 {
+					p, err = flow.Open(below[0], a.actor())
+				}
+			}
+			if err != nil {
+				return nil, err
+			}
 			return nil, web.Serve(ctx, p, a.actor(), addr, func(url string) {
 				a.finish(&view{map[string]string{"url": url}, func(p *terminal.Printer) {
 					p.Line("%s", url)

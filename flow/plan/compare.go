@@ -29,6 +29,8 @@ type Effect struct {
 	Pos
 	// Loosens is set when the plan asks for less, or for something else, than it did.
 	Loosens bool `json:"loosens"`
+	// SetsGoal is set, besides Loosens, if the effect only adds to the goal or gives it its first requirements.
+	SetsGoal bool `json:"sets_goal,omitempty"`
 	// Finishes is set when `flow done` finished the step.
 	Finishes bool `json:"finishes,omitempty"`
 	// Entry is the id of an entry that is added or removed.
@@ -150,7 +152,8 @@ func verbFor(before, after *File) string {
 func (c *comparison) protectedDocument(path string, before, after *File) {
 	role := roleByName(path)
 	if before == nil || after == nil {
-		c.add(ProtectedClass, path, Pos{}, "%s is %s", path, verbFor(before, after)).Everywhere = role != VoiceFile
+		e := c.add(ProtectedClass, path, Pos{}, "%s is %s", path, verbFor(before, after))
+		e.Everywhere, e.SetsGoal = role != VoiceFile, role == GoalFile && before == nil
 		return
 	}
 	if before.Text == after.Text {
@@ -163,7 +166,7 @@ func (c *comparison) protectedDocument(path string, before, after *File) {
 	start := len(c.effects)
 	addForItem := func(item *Item, at Pos, what string) {
 		e := c.add(ProtectedClass, path, at, "%s is %s", item.ID, what)
-		e.Everywhere = role == StandardsFile || item.MustNot
+		e.Everywhere, e.SetsGoal = role == StandardsFile || item.MustNot, role == GoalFile && c.old.Item(item.ID) == nil
 		for _, s := range slices.Concat(c.old.Steps, c.new.Steps) {
 			if s.serves(item.ID) {
 				e.Touches = append(e.Touches, s.ID)
@@ -186,6 +189,7 @@ func (c *comparison) protectedDocument(path string, before, after *File) {
 	if len(c.effects) == start && before.Meaning == after.Meaning {
 		c.add(ProtectedClass, path, Pos{}, "%s changes only in its formatting", path).Loosens = false
 	} else if len(c.effects) == start || before.Prose != after.Prose {
-		c.add(ProtectedClass, path, Pos{}, "the text of %s is changed", path).Everywhere = role != VoiceFile
+		e := c.add(ProtectedClass, path, Pos{}, "the text of %s is changed", path)
+		e.Everywhere, e.SetsGoal = role != VoiceFile, role == GoalFile && len(before.Items) == 0 && len(after.Items) > 0
 	}
 }

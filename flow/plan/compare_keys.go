@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 )
 
 // A stepChange is one step before and after a change. Its methods say what a change to each key means.
@@ -41,6 +42,27 @@ func (c stepChange) gate() {
 		c.addForStep(ProtectedClass, c.now, c.now.GateAt, "becomes a gate, which is never held to %s", c.held)
 	case c.was.Gate != c.now.Gate:
 		c.addForStep(PlanClass, c.now, c.now.GateAt, "has its gate changed from %q to %q", c.was.Gate, c.now.Gate)
+	}
+}
+
+func (c stepChange) kind() {
+	switch {
+	case c.was.Kind == c.now.Kind:
+	case c.now.Kind == Merge:
+		c.addForStep(PlanClass, c.now, Pos{}, "is now a merge, which runs if any of its needs comes through")
+	default:
+		c.addForStep(PlanClass, c.now, Pos{}, "is now of the kind %s", c.now.Kind)
+	}
+}
+
+func (c stepChange) loop() {
+	was, now := c.was.Loop, c.now.Loop
+	sameTarget := was != nil && now != nil && c.afterRenames(Need{Step: was.To}).Step == now.To
+	if was != nil && !sameTarget {
+		c.addForStep(PlanClass, c.now, Pos{}, "no longer loops back to %s", was.To)
+	}
+	if now != nil && (!sameTarget || was.Max != now.Max) {
+		c.addForStep(PlanClass, c.now, now.At, "now loops back to %s, for at most %s", now.To, phrase.Count(now.Max, "round"))
 	}
 }
 

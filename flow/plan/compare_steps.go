@@ -14,8 +14,11 @@ func (c *comparison) steps() {
 		if was == nil {
 			added = append(added, s.ID)
 			c.addForStep(PlanClass, s, s.At, "is added, titled %q", shorten(s.Title))
+			if s.Gate != "" {
+				c.addForStep(PlanClass, s, s.GateAt, "is a gate of the kind %s", s.Gate)
+			}
 			// Compared with this, the step shows the edges, demands and progress that it starts with.
-			was = &Step{ID: s.ID, Path: s.Path, Kind: s.Kind, Gate: s.Gate, Each: s.Each, Status: Todo, Body: s.Body, Meaning: s.Meaning, Keys: s.Keys, Boxes: s.Boxes}
+			was = &Step{ID: s.ID, Path: s.Path, Kind: Task, Gate: s.Gate, Each: s.Each, Status: Todo, Body: s.Body, Meaning: s.Meaning, Keys: s.Keys, Boxes: s.Boxes}
 		} else if was == s || c.old.File(was.Path).Digest == c.new.File(s.Path).Digest && was.Path == s.Path && slices.EqualFunc(was.Needs, s.Needs, Need.same) {
 			continue
 		}

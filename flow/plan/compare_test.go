@@ -77,15 +77,19 @@ func TestWhatChangingEachKeyMeans(t *testing.T) {
 			{"output: 1", "output: 2", "plan: a has its output changed"},
 			{"check: x\nstatus: done\noutput: 1", "check: x\nstatus: done\noutput: 2", "protected: a has its output changed"},
 		},
-		"kind": {{"", "kind: merge", ordinary}},
+		"kind": {
+			{"", "kind: merge", "plan: a is now a merge, which runs if any of its needs comes through"},
+			{"kind: input", "", "plan: a is now of the kind task"},
+		},
 		"gate": {
 			{"gate: if\nneeds: list", "gate: not\nneeds: list", `plan: a has its gate changed from "if" to "not"`},
 			{"check: x\nneeds: list", "gate: if\nneeds: list", `protected: a becomes a gate, which is never held to its check; protected: a loses its check "x"`},
 		},
 		"run": {{"run: x", "run: y", `protected: a no longer runs "x"; plan: a now runs "y"`}},
 		"loop": {
-			{fmt.Sprintf(loop, 2, 0), fmt.Sprintf(loop, 3, 0), ordinary},
-			{fmt.Sprintf(loop, 2, 1), fmt.Sprintf(loop, 3, 1), "protected: a is let off the bound of a loop that is under way; " + ordinary},
+			{fmt.Sprintf(loop, 2, 0), fmt.Sprintf(loop, 3, 0), "plan: a now loops back to list, for at most 3 rounds"},
+			{fmt.Sprintf(loop, 2, 0), "needs: list", "plan: a no longer loops back to list"},
+			{fmt.Sprintf(loop, 2, 1), fmt.Sprintf(loop, 3, 1), "protected: a is let off the bound of a loop that is under way; plan: a now loops back to list, for at most 3 rounds"},
 		},
 		"each": {
 			{"", "each: list", "plan: a now runs for each element of list, and not at all if there is none"},

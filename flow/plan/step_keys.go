@@ -95,7 +95,7 @@ var stepKeys = []stepKey{
 		Key: Key{Name: "kind", Help: "The kind of step. A merge joins branches: it waits for all its needs, and is skipped only if none of their branches was taken.",
 			Type: textType, Values: []string{"task", "input", "output", "merge"}},
 		read:   func(r *reader, s *Step, v *markdown.Value) { s.Kind = r.kind(v) },
-		change: ordinaryChange, // comparison.newlySkipped finds the steps that this lets off
+		change: stepChange.kind, // comparison.newlySkipped finds the steps that this lets off
 	},
 	{
 		Key: Key{Name: "gate", Help: "Makes this a gate, whose value is computed from its needs.",
@@ -123,7 +123,7 @@ var stepKeys = []stepKey{
 			}
 			return []Ref{{ID: s.Loop.To, At: s.Loop.At}}
 		},
-		change:    ordinaryChange, // comparison.rounds judges a loop that is under way
+		change:    stepChange.loop, // comparison.rounds judges a loop that is under way
 		essential: true,
 	},
 	{

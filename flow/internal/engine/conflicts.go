@@ -14,6 +14,8 @@ type Clash struct {
 	// ID names the three texts, so that a choice never applies to text that was not shown.
 	ID   string `json:"id"`
 	Path string `json:"path"`
+	// Field is set if the texts are lines of that field of a step, and not of its file.
+	Field string `json:"field,omitempty"`
 	// Was is what both started from. Mine is the draft's or the edit's text, and Theirs the plan's.
 	Was    string `json:"was"`
 	Mine   string `json:"mine"`

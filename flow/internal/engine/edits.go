@@ -1,9 +1,10 @@
 package engine
 
 import (
-	"maps"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/source"
@@ -13,15 +14,19 @@ import (
 )
 
 // An Edit is one change to the graph or to a document. It says what is meant, so it can be made
-// on any revision, and it changes no other byte.
+// on any revision, and it changes no other byte. It follows a step that has been renamed since.
 type Edit struct {
 	// Op is what to do:
 	//   - "add" creates Step, with a Title;
 	//   - "remove" deletes Step, and the edges and loops that name it;
-	//   - "connect" and "disconnect" give or take Step's need of From, with its Field and Is;
+	//   - "rename" gives Step the id Value, as [Engine.Rename] does;
+	//   - "connect" and "disconnect" give or take Step's need of From, with its Field and Is. Unless Field says otherwise,
+	//     a gate reads "ok" of a command. A step that comes to need both branches of a gate becomes a merge;
+	//   - "require" adds a requirement with this Text, which is a must-not if Value is "must-not". Step, if given, serves it;
 	//   - "set" gives Step's Key a Value, as a [Setting] does;
 	//   - "write" changes the text of the file at Path from Was to Text, and keeps what others have changed since;
-	//   - "choose" settles the [Clash] whose ID is Key, in an earlier "write" to Path, with the Value "mine", "theirs" or "both".
+	//   - "field" does the same to one of the [Sketch]'s Fields, named by Key, of the step at Path;
+	//   - "choose" settles the [Clash] whose ID is Key, in an earlier "write" or "field" at Path, with the Value "mine", "theirs" or "both".
 	Op    string          `json:"op"`
 	Step  string          `json:"step,omitempty"`
 	Title string          `json:"title,omitempty"`
@@ -33,24 +38,6 @@ type Edit struct {
 	Path  string          `json:"path,omitempty"`
 	Was   string          `json:"was,omitempty"`
 	Text  string          `json:"text,omitempty"`
-}
-
-// applyEdit makes all of an edit, or none of it. A write that clashes is made with its own text, and is still refused.
-func (ed *edit) applyEdit(change Edit, chosen choices) (clashes []Clash, err error) {
-	drafted, err := ed.onDraftedPlan()
-	if err != nil {
-		return nil, err
-	}
-	before := maps.Clone(ed.draft.Files)
-	if change.Op == "write" {
-		clashes, err = drafted.rewrite(pathAsInPlan(drafted.plan, change.Path), change.Was, change.Text, chosen)
-	} else {
-		err = drafted.editGraph(change)
-	}
-	if err != nil && clashes == nil {
-		ed.draft.Files = before
-	}
-	return clashes, err
 }
 
 // onDraftedPlan returns the same edit, but reading the plan as the draft has changed it so far.
@@ -72,9 +59,16 @@ func (ed *edit) editGraph(change Edit) error {
 		return ed.add(ed.stepsFolder(), change.Step, NewStep{Title: change.Title})
 	case "choose":
 		return checkChoice(change)
+	case "require":
+		return ed.require(change)
+	case "rename":
+		if err := ed.rename(change.Step, norm.NFC.String(change.Value)); err != nil {
+			return err
+		}
+		return ed.appendEntries()
 	case "remove", "connect", "disconnect", "set":
 	default:
-		return fault.New(fault.Usage, fault.BadUsage, "use add, remove, connect, disconnect, set, write or choose", "%q is not a kind of edit", change.Op)
+		return fault.New(fault.Usage, fault.BadUsage, "use add, remove, rename, connect, disconnect, require, set, write, field or choose", "%q is not a kind of edit", change.Op)
 	}
 	step, err := ed.step(change.Step)
 	if err != nil {
@@ -109,6 +103,10 @@ func (ed *edit) connect(step *plan.Step, need plan.Need) error {
 	if err != nil {
 		return err
 	}
+	// A command's whole output is true even after a failure.
+	if step.Gate != "" && from.Run != "" && from.Each == nil && need.Field == "" && need.Is != gates.NonEmpty {
+		need.Field = "ok"
+	}
 	if need.Step = from.ID; slices.ContainsFunc(step.Needs, func(other plan.Need) bool { return sameNeed(need, other) }) {
 		return nil
 	}
@@ -117,7 +115,26 @@ func (ed *edit) connect(step *plan.Step, need plan.Need) error {
 		fields := []markdown.Field{{Key: "step", Value: item}, {Key: "field", Value: text(need.Field)}, {Key: "is", Value: text(string(need.Is))}}
 		item = &markdown.Value{Kind: markdown.Map, Fields: slices.DeleteFunc(fields, func(f markdown.Field) bool { return f.Value.Text == "" })}
 	}
-	return ed.changeNeeds(step, func(items []*markdown.Value) []*markdown.Value { return append(items, item) })
+	if err := ed.changeNeeds(step, func(items []*markdown.Value) []*markdown.Value { return append(items, item) }); err != nil {
+		return err
+	}
+	return ed.mergeIfJoined(step, from)
+}
+
+// mergeIfJoined makes a step a merge if its new need of from means that it could otherwise never run.
+func (ed *edit) mergeIfJoined(step, from *plan.Step) error {
+	neverRuns := func(p *plan.Plan) bool {
+		return slices.ContainsFunc(p.Diagnostics, func(d plan.Diagnostic) bool { return d.Code == "never-runs" && d.File == step.Path })
+	}
+	if step.Kind != plan.Task || step.Gate != "" || len(step.Needs) == 0 || neverRuns(ed.plan) ||
+		slices.ContainsFunc(step.Needs, func(need plan.Need) bool { return need.Step == from.ID }) {
+		return nil
+	}
+	after, err := ed.onDraftedPlan()
+	if err != nil || !neverRuns(after.plan) {
+		return err
+	}
+	return ed.set(step.Path, "kind", text(string(plan.Merge)))
 }
 
 func (ed *edit) disconnect(step *plan.Step, unwanted func(plan.Need) bool) error {

@@ -55,7 +55,7 @@ func (ed *edit) rewrite(file, was, now string, chosen choices) ([]Clash, error) 
 	if clashes != nil {
 		_, line := applyChange(file, c, held)
 		at := failure("conflict", file, plan.Pos{Line: line, Column: 1}, "this is the line as the plan has it now", "the edit and the plan both changed this")
-		conflict = fault.With(fault.New(fault.Conflict, fault.MergeConflict, "make the edit again on the text as it is now", "%s has changed in the same place since this edit was begun", file), quoteSource([]plan.Diagnostic{at}, ed.read))
+		conflict = fault.With(changedMeanwhile(file), quoteSource([]plan.Diagnostic{at}, ed.read))
 	}
 	switch {
 	case held == nil && merged == nil: // it stays removed
@@ -70,6 +70,10 @@ func (ed *edit) rewrite(file, was, now string, chosen choices) ([]Clash, error) 
 		return nil, err
 	}
 	return clashes, conflict
+}
+
+func changedMeanwhile(file string) *fault.Error {
+	return fault.New(fault.Conflict, fault.MergeConflict, "make the edit again on the text as it is now", "%s has changed in the same place since this edit was begun", file)
 }
 
 // plainText is a text as it comes back from a text box: valid UTF-8, with line feeds.

@@ -121,11 +121,12 @@ func (p Proposal) paths() []string {
 }
 
 func (ed *edit) apply(p Proposal) error {
-	chosen := choicesIn(p.Edits)
-	for _, change := range joinedWrites(p.Edits) {
-		if _, err := ed.applyEdit(change, chosen); err != nil {
-			return err
-		}
+	failed, _, err := ed.applyEdits(p.Edits, false)
+	if err != nil {
+		return err
+	}
+	if len(failed) > 0 {
+		return failed[slices.Min(slices.Collect(maps.Keys(failed)))]
 	}
 	whole := map[string][]byte{}
 	for file, data := range p.Put {

@@ -70,7 +70,9 @@ func (ed *edit) move(step *plan.Step, newID string) error {
 	if err := ed.put(moved, data); err != nil {
 		return err
 	}
-	ed.draft.Files[moved].ModeFrom = step.Path
+	if c := ed.draft.Files[moved]; c != nil { // a draft may rename a step back
+		c.ModeFrom = step.Path
+	}
 	if err := ed.renewProof(step, moved); err != nil {
 		return err
 	}

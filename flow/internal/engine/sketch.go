@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"maps"
 
 	"github.com/flow/flow/flow/internal/fault"
@@ -21,6 +20,8 @@ type SketchOptions struct {
 	Outputs map[string]json.RawMessage
 	// Show is the path of a plan file whose text is wanted.
 	Show string
+	// Search are words to look for in the steps.
+	Search string
 	// KeepClashes keeps a write that conflicts with the plan in the sketch, for an editor that must lose no typing.
 	KeepClashes bool
 }
@@ -42,6 +43,12 @@ type Sketch struct {
 	Tried *Status
 	// Text is that of the file to Show, with the changes. It is "" if the plan has no such file.
 	Text string
+	// Shown is that file's path, which is a new one if its step has been renamed.
+	Shown string
+	// Fields are its step's keys, and "boxes", as plain text with one value on each line. They are nil if it is no step, or is broken.
+	Fields map[string]string
+	// Found has the ids of the steps with all the words of Search, each with a line that matches.
+	Found map[string]string
 }
 
 // Sketch validates changes without keeping them, and runs no command. [Proposal] takes the same edits.
@@ -58,11 +65,14 @@ func (e *Engine) Sketch(ctx context.Context, opts SketchOptions) (*Sketch, error
 		if sketch.Preview, err = tx.preview(sketch.Files); err != nil {
 			return err
 		}
-		data, err := tx.current().read(opts.Show)
+		data, err := tx.current().read(sketch.Shown)
 		if err != nil {
 			return err
 		}
-		sketch.Text = markdown.Decode(data)
+		sketch.Text, sketch.Found = markdown.Decode(data), tx.searchSteps(opts.Search)
+		if f := tx.plan.File(sketch.Shown); f != nil && f.Step != nil {
+			sketch.Fields = fieldsOf(f.Step, data)
+		}
 		outputs := maps.Clone(opts.Outputs)
 		maps.DeleteFunc(outputs, func(id string, _ json.RawMessage) bool { return tx.plan.Step(id) == nil || tx.plan.Step(id).Gate != "" })
 		if len(outputs) > 0 {
@@ -77,26 +87,16 @@ func (e *Engine) Sketch(ctx context.Context, opts SketchOptions) (*Sketch, error
 }
 
 func (tx *planTx) sketch(opts SketchOptions) (*Sketch, error) {
-	sketch := &Sketch{Before: tx.plan, Files: map[string][]byte{}, Failed: map[int]*fault.Error{}, Clashes: map[int][]Clash{}}
+	sketch := &Sketch{Before: tx.plan, Files: map[string][]byte{}}
 	ed := &edit{planTx: tx, draft: tx.newDraft(""), base: tx.current()}
 	if err := ed.startFromDraft(opts.Draft); err != nil {
 		return nil, err
 	}
-	chosen := choicesIn(opts.Edits)
-	for i, change := range joinedWrites(opts.Edits) {
-		before := maps.Clone(ed.draft.Files)
-		clashes, err := ed.applyEdit(change, chosen)
-		if clashes != nil && opts.KeepClashes {
-			sketch.Clashes[i] = clashes
-		} else if clashes != nil {
-			ed.draft.Files = before
-		}
-		if refusal, refused := errors.AsType[*fault.Error](err); refused {
-			sketch.Failed[i] = refusal
-		} else if err != nil {
-			return nil, err
-		}
+	var err error
+	if sketch.Failed, sketch.Clashes, err = ed.applyEdits(opts.Edits, opts.KeepClashes); err != nil {
+		return nil, err
 	}
+	sketch.Shown = ed.pathNow(opts.Show)
 	d := ed.draft
 	if len(d.Files) == 0 {
 		return sketch, nil
@@ -104,8 +104,7 @@ func (tx *planTx) sketch(opts SketchOptions) (*Sketch, error) {
 	for file, c := range d.Files {
 		sketch.Files[file] = c.New
 	}
-	_, err := tx.validate(d, ed.base)
-	if err != nil {
+	if _, err := tx.validate(d, ed.base); err != nil {
 		return nil, err
 	}
 	if err := tx.excuseRestoring(d); err != nil {

@@ -15,11 +15,16 @@ type document struct {
 	Text string `json:"text"`
 	HTML string `json:"html"`
 	Step *facts `json:"step"`
+	// Fields are a step's, unless its file is broken.
+	Fields []field `json:"fields,omitempty"`
 }
 
 // facts are what flow reads in a step, and makes of it.
 type facts struct {
+	// Why is the start of a chain of so many Links, which ends in the Causes.
 	Why    []plan.Reason   `json:"why"`
+	Links  int             `json:"links"`
+	Causes []plan.Reason   `json:"causes"`
 	Serves []string        `json:"serves"`
 	Checks []plan.Check    `json:"checks"`
 	Run    string          `json:"run,omitempty"`
@@ -35,15 +40,15 @@ func (r *request) document() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := sketch.Plan.File(r.body.Path)
+	file := sketch.Plan.File(sketch.Shown)
 	if file == nil {
 		return nil, usage("no-file", "it may have been removed or renamed", "%q is not a file of the plan", r.body.Path)
 	}
-	doc := &document{Path: file.Path, Text: sketch.Text}
+	doc := &document{Path: file.Path, Text: sketch.Text, Fields: formOf(sketch.Fields)}
 	// Typing that flow refuses stays in the editor, beside the reason.
 	refused := false
 	for i, edit := range r.body.Edits {
-		if edit.Op == "write" && edit.Path == file.Path {
+		if edit.Op == "write" && (edit.Path == file.Path || edit.Path == r.body.Path) {
 			if refused = refused || sketch.Failed[i] != nil && sketch.Clashes[i] == nil; refused {
 				doc.Text = edit.Text
 			}
@@ -61,7 +66,9 @@ func (r *request) document() (any, error) {
 func factsOf(step *plan.Step, states *plan.States) *facts {
 	const mostReasons = 40
 	why := states.Why(step)
-	f := &facts{Why: why[:min(len(why), mostReasons)], Serves: []string{}, Checks: append([]plan.Check{}, step.Checks...), Run: step.Run, Role: step.Role, Watch: step.Watch, Output: step.Output}
+	causes := states.Causes(why)
+	f := &facts{Why: why[:min(len(why), mostReasons)], Links: len(why), Causes: causes[:min(len(causes), mostReasons)],
+		Serves: []string{}, Checks: append([]plan.Check{}, step.Checks...), Run: step.Run, Role: step.Role, Watch: step.Watch, Output: step.Output}
 	if step.Status == plan.MarkedDone {
 		f.Proof = step.Proof
 	}

@@ -1,15 +1,18 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/http"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/flow/flow/flow"
+	"github.com/flow/flow/flow/plan"
 )
 
 // A catalogue holds the plans that are served, by their folders' paths in the repository.
@@ -68,7 +71,24 @@ func (c *catalogue) find(ctx context.Context) []string {
 }
 
 func (c *catalogue) list(ctx context.Context) (any, error) {
-	return map[string]any{"plans": c.find(ctx), "first": c.first, "top": c.top, "actor": c.actor}, ctx.Err()
+	ids, titles := c.find(ctx), map[string]string{}
+	for _, id := range ids {
+		titles[id] = titleIn(filepath.Join(c.top, filepath.FromSlash(id)))
+	}
+	return map[string]any{"plans": ids, "titles": titles, "first": c.first, "top": c.top, "actor": c.actor}, ctx.Err()
+}
+
+// titleIn gives [plan.Plan.Title] without reading a plan's steps, of which there may be thousands.
+func titleIn(dir string) string {
+	entries, _ := os.ReadDir(dir)
+	titles := map[plan.Role]string{}
+	for _, entry := range entries {
+		if role := plan.RoleOf(entry.Name()); role.Marks() && entry.Type().IsRegular() {
+			data, _ := os.ReadFile(filepath.Join(dir, entry.Name()))
+			titles[role] = plan.Parse(entry.Name(), data).Title
+		}
+	}
+	return cmp.Or(titles[plan.WorkflowFile], titles[plan.GoalFile])
 }
 
 // site takes the plan's id as a key, and never as a path.

@@ -20,6 +20,7 @@ func (c *catalogue) routes() http.Handler {
 	for pattern, call := range map[string]func(*request) (any, error){
 		"POST /api/graph":                   (*request).graph,
 		"POST /api/document":                (*request).document,
+		"POST /api/search":                  (*request).search,
 		"GET /api/inbox":                    (*request).inbox,
 		"GET /api/drafts/{draft}":           (*request).review,
 		"GET /api/history":                  (*request).history,

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -19,6 +20,9 @@ type node struct {
 	Value  *bool      `json:"value,omitempty"`
 	Boxes  int        `json:"boxes,omitempty"`
 	Ticked int        `json:"ticked,omitempty"`
+	Labels []string   `json:"labels,omitempty"`
+	// Command is set for a step whose output is one command's {ok, exit, data}.
+	Command bool `json:"command,omitempty"`
 	// Evidence is the grade of a step that is done.
 	Evidence     plan.Grade `json:"evidence,omitempty"`
 	TestsChanged bool       `json:"tests_changed,omitempty"`
@@ -60,6 +64,7 @@ func shapesOf(p *plan.Plan, states *plan.States) []shape {
 
 func shapeOf(step *plan.Step, states *plan.States) shape {
 	s := shape{node: node{ID: step.ID, Title: step.Title, Path: step.Path, State: states.Of(step), Kind: step.Kind, Gate: step.Gate, Value: states.Value(step), Boxes: len(step.Boxes)}}
+	s.Labels, s.Command = step.Labels, step.Run != "" && step.Each == nil
 	if s.State == plan.Done && step.Gate == "" {
 		s.Evidence, s.TestsChanged = step.Grade(), step.Proof != nil && step.Proof.TestsChanged
 	}
@@ -97,12 +102,26 @@ func (e edge) same(other edge) bool {
 // markChanges says what a sketch does to each node and edge, and brings back those that it removes.
 func markChanges(shapes []shape, sketch *flow.Sketch) []shape {
 	states := sketch.Before.States(plan.Given{})
+	oldIDs, newIDs := map[string]string{}, map[string]string{}
+	for _, effect := range sketch.Review.Effects {
+		if effect.Was != "" {
+			oldIDs[effect.Step], newIDs[effect.Was] = effect.Was, effect.Step
+		}
+	}
+	// A renamed step is drawn once, with the edges that it had.
+	shapeBefore := func(step *plan.Step) shape {
+		s := shapeOf(step, states)
+		for k, e := range s.edges {
+			s.edges[k].From, s.edges[k].To = cmp.Or(newIDs[e.From], e.From), cmp.Or(newIDs[e.To], e.To)
+		}
+		return s
+	}
 	for i := range shapes {
 		s := &shapes[i]
 		var was shape
-		if step := sketch.Before.Step(s.ID); step == nil {
+		if step := sketch.Before.Step(cmp.Or(oldIDs[s.ID], s.ID)); step == nil {
 			s.Change = "added"
-		} else if was = shapeOf(step, states); sketch.Files[s.Path] != nil {
+		} else if was = shapeBefore(step); sketch.Files[s.Path] != nil {
 			s.Change = "changed"
 		}
 		for k, e := range s.edges {
@@ -113,8 +132,8 @@ func markChanges(shapes []shape, sketch *flow.Sketch) []shape {
 		s.edges = append(s.edges, removed(slices.DeleteFunc(was.edges, func(e edge) bool { return slices.ContainsFunc(s.edges, e.same) }))...)
 	}
 	for i, step := range sketch.Before.Steps {
-		if sketch.Plan.Step(step.ID) == nil {
-			s := shapeOf(step, states)
+		if sketch.Plan.Step(step.ID) == nil && newIDs[step.ID] == "" {
+			s := shapeBefore(step)
 			s.Change, s.edges = "removed", removed(s.edges)
 			shapes = slices.Insert(shapes, min(i, len(shapes)), s)
 		}

@@ -38,20 +38,22 @@ visit("a moved step stays where it was put, and makes no revision", small, async
 });
 
 visit("a cycle is shown on a node and cannot be committed, until it is made a loop", small, async (v) => {
-  await v.connect("api", "schema");
+  const schema = small[stepFile("schema")] ?? "";
+  await (await v.openEditor("schema")).fill(schema.replace("serves", "needs: [api]\nserves"));
   await v.page.locator(".node-error").first().waitFor();
   await v.press("Review and commit");
   await v.sees("steps wait for each other", v.dialog());
   assert.ok(await v.button("Commit").isDisabled());
   await v.keys("Escape");
-  await v.node("schema").click();
+  await v.press("Read");
 
   await v.page.getByRole("region", { name: "Needs" }).getByRole("button", { name: "Open the edge with api" }).click();
   await v.press("Make it a loop");
+  await v.keys("Enter");
   await v.sees("loop 0/3");
   await v.commit();
   assert.match(v.rig.read(api), /^loop: \{to: schema, max: 3\}$/m);
-  assert.equal(v.rig.read(stepFile("schema")), small[stepFile("schema")]);
+  assert.equal(v.rig.read(stepFile("schema")), schema);
 });
 
 visit("the keyboard alone adds a gate, connects, deletes and commits", small, async (v) => {

@@ -35,7 +35,7 @@ try {
       editor: async () => {
         await keys("Enter");
         await press("Edit");
-        await page.locator("textarea").fill("---\nneeds: [rankng]\n---\n# Cache results\n");
+        await page.locator("textarea.editor").fill("---\nneeds: [rankng]\n---\n# Cache results\n");
       },
       draft: () => press("Review and commit"),
       inbox: () =>

@@ -56,26 +56,28 @@ class Session {
   ) {}
 
   random = (below: number) => (this.seed = (this.seed * 48271) % 2147483647) % below;
-  private editor = () => this.v.panel().getByRole("textbox");
+  private editor = () => this.v.panel().locator("textarea.editor");
   private kept = (id: string) =>
     [...this.marks].flatMap(([mark, where]) => (where === id && !this.givenUp.has(mark) ? mark : []));
 
   /** A new mark, as a line or at the end of one, and a place for it below the title. */
-  private mark(side: string, id: string, text: string) {
+  private mark(side: string, id: string, text: string, skipped = 2) {
     const mark = `${side}${this.marks.size};`;
     this.marks.set(mark, id);
-    const ends = [...text.matchAll(/\n/g)].slice(2);
+    const ends = [...text.matchAll(/\n/g)].slice(skipped);
     return { at: ends[this.random(ends.length)]?.index ?? text.length, added: `${this.random(3) ? " " : "\n"}${mark}` };
   }
 
   async type() {
-    const { at, added } = this.mark("m", this.open, await this.editor().inputValue());
-    await this.editor().evaluate((box: HTMLTextAreaElement, at) => {
+    const inField = this.random(3) === 0;
+    const target = inField ? this.v.field("Boxes") : this.editor();
+    const { at, added } = this.mark("m", this.open, await target.inputValue(), inField ? 0 : 2);
+    await target.evaluate((box: HTMLTextAreaElement, at) => {
       box.focus();
       box.setSelectionRange(at, at);
     }, at);
     await this.v.page.keyboard.insertText(added);
-    const shown = await this.editor().inputValue();
+    const shown = await target.inputValue();
     assert.ok(shown.includes(added.trim()), shown);
   }
 
@@ -109,7 +111,7 @@ class Session {
     if (!last) return;
     await this.v.press("Undo");
     if (this.random(2)) await this.v.press("Redo");
-    else if (last.op === "write") this.giveUp(last.text, last.was);
+    else if (last.op === "write" || last.op === "field") this.giveUp(last.text, last.was);
     await this.caughtUp();
   }
 
@@ -121,7 +123,7 @@ class Session {
   private async caughtUp() {
     const { revision } = this.v.rig.flow(["status"]);
     await this.v.page.locator(`main[data-revision="${revision}"]`).waitFor();
-    await this.v.panel().locator("textarea[aria-busy=false]").waitFor();
+    await this.v.panel().locator("textarea.editor[aria-busy=false]").waitFor();
   }
 
   async commit() {
@@ -155,10 +157,10 @@ class Session {
   }
 }
 
-const prose = "\n\nOne.\nTwo.\n\nThree.";
+const prose = "\n\nOne.\nTwo.\n\n- [ ] Three.\n- [ ] Four.";
 for (const seed of (process.env.SEEDS ?? "1").split(",").map(Number))
   visit(
-    `no text is lost unless the person chose that, in random typing, saves, undo, reloads and commits (seed ${seed})`,
+    `no text is lost unless the person chose that, in random typing in text and fields, saves, undo, reloads and commits (seed ${seed})`,
     { ...small, ...step("api", "", `API${prose}`), ...step("docs", "", `Docs${prose}`) },
     async (v) => {
       const s = new Session(v, seed * 7919);

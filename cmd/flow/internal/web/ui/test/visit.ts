@@ -44,8 +44,10 @@ export class Visit {
   async openEditor(id: string) {
     await this.node(id).click();
     await this.press("Edit");
-    return this.panel().getByRole("textbox");
+    return this.panel().locator("textarea.editor");
   }
+
+  field = (name: string) => this.panel().getByRole("group", { name, exact: true }).locator("textarea, input, select");
 
   /** Waits until the editor holds this text. */
   async holds(editor: Locator, text: string) {

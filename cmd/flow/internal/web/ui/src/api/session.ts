@@ -1,7 +1,13 @@
 import { call, planId } from "./client";
 
 /** What is served, and as whom. Another plan is another load of the page. */
-export const session = { top: "", first: "", plans: [] as string[], actor: { name: "", agent: false } };
+export const session = {
+  top: "",
+  first: "",
+  plans: [] as string[],
+  titles: {} as Record<string, string>,
+  actor: { name: "", agent: false },
+};
 
 export async function openSession() {
   Object.assign(session, await call<typeof session>("plans"));

@@ -18,6 +18,8 @@ export interface Step {
   value?: boolean;
   boxes?: number;
   ticked?: number;
+  labels?: string[];
+  command?: boolean;
   evidence?: Grade;
   tests_changed?: boolean;
   reason?: string;
@@ -35,6 +37,8 @@ export interface Edge {
   loop?: number;
   round?: number;
   change?: Change;
+  /** Only in the page: the edge of a folded part that this one is drawn for. */
+  standsFor?: Edge;
 }
 
 export interface Graph {
@@ -83,12 +87,23 @@ export interface Failure {
   diagnostics?: Diagnostic[];
 }
 
+/** Typing in a file's text, or in the field of a step that `key` names. */
+export interface Typed {
+  op: "write" | "field";
+  path: string;
+  key?: string;
+  was: string;
+  text: string;
+}
+
 export type Edit =
   | { op: "add"; step: string; title: string }
   | { op: "remove"; step: string }
+  | { op: "rename"; step: string; value: string }
+  | { op: "require"; text: string; value?: "must-not"; step?: string }
   | { op: "connect" | "disconnect"; step: string; from: string; field?: string; is?: Predicate }
   | { op: "set"; step: string; key: string; value: string }
-  | { op: "write"; path: string; was: string; text: string }
+  | Typed
   | { op: "choose"; path: string; key: string; value: Side };
 
 export type Side = "mine" | "theirs" | "both";
@@ -96,6 +111,7 @@ export type Side = "mine" | "theirs" | "both";
 export interface Clash {
   id: string;
   path: string;
+  field?: string;
   was: string;
   mine: string;
   theirs: string;
@@ -113,10 +129,22 @@ export interface Document {
   text: string;
   html: string;
   step: Facts | null;
+  fields?: Field[];
+}
+
+export interface Field {
+  name: string;
+  text: string;
+  help?: string;
+  values?: string[];
+  refers_to?: "step" | "requirement" | "role";
+  list?: boolean;
 }
 
 export interface Facts {
   why: Reason[];
+  links: number;
+  causes: Reason[];
   serves: string[];
   checks: { run: string; expect?: string; tests?: number }[];
   run?: string;
@@ -145,7 +173,7 @@ export interface Draft {
   base: string;
   digest: string;
   files: string[];
-  effects: { text: string; loosens: boolean }[];
+  effects: { text: string; loosens: boolean; sets_goal?: boolean }[];
   diagnostics: Diagnostic[];
   verdicts: Verdict[];
   missing?: { role: string; why: string; tail?: string }[];

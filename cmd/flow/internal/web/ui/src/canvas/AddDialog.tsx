@@ -1,14 +1,14 @@
-import { RectangleHorizontal } from "lucide-react";
+import { Merge, RectangleHorizontal } from "lucide-react";
 import { useState } from "react";
 import { useAction } from "../api/action";
-import { call, Refusal } from "../api/client";
-import { type Edit, type Gate, gates, type Graph } from "../api/types";
+import { type Edit, type Gate, gates } from "../api/types";
+import { editAndOpen } from "../draft/editAndOpen";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { Dialog } from "../parts/Dialog";
 import { FailureNotice } from "../parts/Notice";
-import { connecting, edit, useDraft } from "../state/draft";
-import { show, usePlace } from "../state/place";
+import { connecting } from "../state/draft";
+import { usePlace } from "../state/place";
 import { usePlan } from "../state/plan";
 import { GateSymbol } from "./GateSymbol";
 
@@ -22,30 +22,20 @@ const idFor = (title: string) =>
     .slice(0, 5)
     .join("-");
 
-// The edits are tried first, so that a bad id is refused while it can still be retyped.
-async function add(id: string, edits: Edit[]) {
-  const before = useDraft.getState().actions.flat();
-  const graph = await call<Graph>("graph", { edits: [...before, ...edits] });
-  const failure = graph.failed[before.length];
-  if (failure) throw new Refusal(failure);
-  edit(...edits);
-  show({ file: graph.nodes.find((step) => step.id === id)?.path ?? "" });
-}
-
 export function AddDialog({ onClose }: { onClose: () => void }) {
   const file = usePlace((place) => place.file);
   const selected = usePlan().graph.nodes.find((step) => step.path === file && step.change !== "removed");
   const [title, setTitle] = useState("");
   const [typedId, setId] = useState<string>();
-  const [gate, setGate] = useState<Gate>();
+  const [kind, setKind] = useState<Gate | "step" | "merge">("step");
   const [after, setAfter] = useState(true);
   const { busy, failure, run } = useAction();
   const id = typedId ?? idFor(title);
   function submit() {
     const edits: Edit[] = [{ op: "add", step: id, title }];
-    if (gate) edits.push({ op: "set", step: id, key: "gate", value: gate });
+    if (kind !== "step") edits.push({ op: "set", step: id, key: kind === "merge" ? "kind" : "gate", value: kind });
     if (selected && after) edits.push(connecting({ from: selected.id, to: id }));
-    run("add", () => add(id, edits).then(onClose));
+    run("add", () => editAndOpen(id, edits).then(onClose));
   }
   return (
     <Dialog
@@ -67,14 +57,15 @@ export function AddDialog({ onClose }: { onClose: () => void }) {
         <input required className="mono" value={id} onChange={(event) => setId(event.target.value)} />
       </label>
       <div className="kinds" role="radiogroup" aria-label={t("Kind")}>
-        {[undefined, ...gates].map((kind) => (
-          <label key={kind ?? "step"}>
-            <input type="radio" name="kind" checked={kind === gate} onChange={() => setGate(kind)} />
-            {kind ? <GateSymbol gate={kind} /> : <RectangleHorizontal />}
-            {kind?.toUpperCase() ?? t("Step")}
+        {(["step", ...gates, "merge"] as const).map((option) => (
+          <label key={option}>
+            <input type="radio" name="kind" checked={option === kind} onChange={() => setKind(option)} />
+            {option === "step" ? <RectangleHorizontal /> : option === "merge" ? <Merge /> : <GateSymbol gate={option} />}
+            {option === "step" ? t("Step") : option === "merge" ? t("Merge") : option.toUpperCase()}
           </label>
         ))}
       </div>
+      {kind === "merge" && <p className="muted">{t("A merge joins branches: it runs after whichever of them is taken.")}</p>}
       {selected && (
         <label className="row">
           <input type="checkbox" checked={after} onChange={(event) => setAfter(event.target.checked)} />

@@ -1,9 +1,10 @@
 import type { OnConnectEnd, OnNodesChange } from "@xyflow/react";
-import { type MouseEvent, useMemo } from "react";
+import { type MouseEvent, useMemo, useState } from "react";
 import { keyFor } from "../api/session";
 import type { Step } from "../api/types";
+import { link, remove } from "../draft/rewiring";
 import { useKeys } from "../parts/useKeys";
-import { connecting, disconnecting, edit } from "../state/draft";
+import { disconnecting, edit } from "../state/draft";
 import { go, show, usePlace } from "../state/place";
 import { edgeKey, usePlan } from "../state/plan";
 import { stored } from "../state/stored";
@@ -18,23 +19,28 @@ import { ZoomControls } from "./ZoomControls";
 // Where a step was dragged to is this browser's business, and no part of the plan.
 const useMoves = stored<Record<string, Point>>(keyFor("moves"), {});
 
-/** The diagram that can be edited. With a centre, it is a part of the plan and keeps its automatic layout. */
-export function Canvas({ part, centre, selected }: { part: Part; centre?: string; selected?: Step }) {
-  const { steps } = usePlan();
+/** The diagram that can be edited. With a centre or a label, it is a part of the plan and keeps its automatic layout. */
+export function Canvas({ part, centre, label, selected }: { part: Part; centre?: string; label: string; selected?: Step }) {
+  const plan = usePlan();
+  const { graph, steps } = plan;
+  const whole = !centre && !label;
+  const [held, setHeld] = useState("");
   const key = usePlace((place) => place.edge);
   const moves = useMoves();
   const laidOut = useDrawing(part);
-  const drawing = useMemo(() => (centre ? laidOut : withMoves(laidOut, moves)), [laidOut, moves, centre]);
-  const camera = useCamera(drawing, centre ?? "", drawing.steps.find(({ step }) => step.id === selected?.id)?.box);
+  const drawing = useMemo(() => (whole ? withMoves(laidOut, moves, held) : laidOut), [laidOut, moves, held, whole]);
+  const camera = useCamera(drawing, `${centre ?? ""}/${label}`, drawing.steps.find(({ step }) => step.id === selected?.id)?.box);
 
-  function remove() {
-    const edge = key ? part.edges.find((other) => edgeKey(other) === key) : undefined;
-    if (edge && edge.change !== "removed") edit(disconnecting(edge));
-    else if (selected && selected.change !== "removed") edit({ op: "remove", step: selected.id });
-    else return;
-    show({});
+  function removeSelected() {
+    // In a panel or the toolbar, the key is a slip.
+    if (!document.activeElement?.closest(".react-flow")) return;
+    const edge = key ? graph.edges.find((other) => edgeKey(other) === key) : undefined;
+    if (edge && edge.change !== "removed") {
+      edit(disconnecting(edge));
+      show({});
+    } else if (selected && selected.change !== "removed") remove(plan, selected.id);
   }
-  useKeys({ Delete: remove, Backspace: remove });
+  useKeys({ Delete: removeSelected, Backspace: removeSelected });
 
   const onNodesChange: OnNodesChange<FlowNode> = (changes) => {
     for (const change of changes) {
@@ -51,7 +57,7 @@ export function Canvas({ part, centre, selected }: { part: Part; centre?: string
     const under =
       pointer && document.elementFromPoint(pointer.clientX, pointer.clientY)?.closest<HTMLElement>(".react-flow__node");
     const to = steps.get(under?.dataset.id ?? toNode?.id ?? "");
-    if (fromNode && to && to.id !== fromNode.id && to.change !== "removed") edit(connecting({ from: fromNode.id, to: to.id }));
+    if (fromNode && to && to.id !== fromNode.id && to.change !== "removed") link(plan, { from: fromNode.id, to: to.id });
   };
   // The first click opens the panel, which can move the step from under the second.
   function focusOnSecondClick(event: MouseEvent) {
@@ -59,12 +65,17 @@ export function Canvas({ part, centre, selected }: { part: Part; centre?: string
     event.stopPropagation();
     go({ focus: selected.id });
   }
-  const moved = !centre && Object.keys(moves).length > 0;
+  function hold(id: string) {
+    setHeld(id);
+    camera.hold(id !== "");
+  }
+  const moved = whole && Object.keys(moves).length > 0;
   return (
     <Diagram
       drawing={drawing}
       selected={key || selected?.id}
-      nodesDraggable={!centre}
+      tabIndex={-1}
+      nodesDraggable={whole}
       selectNodesOnDrag={false}
       connectOnClick={false}
       nodeDragThreshold={3}
@@ -72,8 +83,8 @@ export function Canvas({ part, centre, selected }: { part: Part; centre?: string
       onNodesChange={onNodesChange}
       onConnectEnd={onConnectEnd}
       onClickCapture={focusOnSecondClick}
-      onNodeDragStart={() => camera.hold(true)}
-      onNodeDragStop={() => camera.hold(false)}
+      onNodeDragStart={(_, node) => hold(node.id)}
+      onNodeDragStop={() => hold("")}
       onEdgeClick={(_, edge) => show({ edge: edge.id })}
       onPaneClick={() => go({ file: "", edge: "" })}
     >

@@ -1,15 +1,19 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
-import { SquareCheck } from "lucide-react";
+import { ChevronRight, ChevronUp, SquareCheck } from "lucide-react";
+import type { MouseEvent } from "react";
 import type { Gate, Step } from "../api/types";
 import { t } from "../i18n";
 import { say } from "../i18n/engine";
 import { Ticked } from "../parts/Notice";
 import { GradeMark, StateIcon } from "../parts/State";
+import { go } from "../state/place";
+import type { Parts } from "./drawing";
 import type { FlowNode } from "./elements";
 import { GateSymbol } from "./GateSymbol";
+import { useFolds } from "./narrowing";
 
 export function StepNode({ data, isConnectable }: NodeProps<FlowNode>) {
-  const { step, beyond } = data.placed;
+  const { step, beyond, parts } = data.placed;
   const connectable = isConnectable && step.change !== "removed";
   const tone = step.value === false ? "false" : step.state;
   return (
@@ -17,8 +21,9 @@ export function StepNode({ data, isConnectable }: NodeProps<FlowNode>) {
       className={step.gate ? "node gate" : "node"}
       data-tone={tone}
       data-change={step.change}
+      data-folded={parts?.folded || undefined}
       data-broken={step.errors && true}
-      title={step.reason ? say(step.reason) : step.title}
+      title={step.errors?.map((error) => say(error)).join("\n") ?? (step.reason ? say(step.reason) : step.title)}
     >
       <Handle type="target" position={Position.Top} isConnectable={connectable} isConnectableStart={false} />
       {step.gate ? <GateFace step={step} gate={step.gate} /> : <StepFace step={step} />}
@@ -27,6 +32,7 @@ export function StepNode({ data, isConnectable }: NodeProps<FlowNode>) {
           {t(step.change)}
         </span>
       )}
+      {parts && <FoldButton id={step.id} parts={parts} />}
       {beyond > 0 && (
         <span
           className="node-beyond"
@@ -35,13 +41,29 @@ export function StepNode({ data, isConnectable }: NodeProps<FlowNode>) {
           +{beyond}
         </span>
       )}
-      {step.errors && (
-        <span className="node-error" title={step.errors.map((error) => say(error)).join("\n")}>
-          {say(step.errors[0] ?? "")}
-        </span>
-      )}
+      {step.errors && <span className="node-error">{say(step.errors[0] ?? "")}</span>}
       <Handle type="source" position={Position.Bottom} isConnectable={connectable} />
     </div>
+  );
+}
+
+function FoldButton({ id, parts: { all, settled, folded } }: { id: string; parts: Parts }) {
+  function toggle(event: MouseEvent) {
+    event.stopPropagation(); // or the step would open too
+    useFolds.setState({ [id]: !folded });
+    if (!folded) go({ file: "", edge: "" }); // a part that is open stays in sight
+  }
+  return (
+    <button
+      type="button"
+      className="node-parts nodrag nokey"
+      aria-expanded={!folded}
+      title={folded ? t("Show its parts") : t("Fold its parts")}
+      onClick={toggle}
+    >
+      {folded ? <ChevronRight /> : <ChevronUp />}
+      {t("{settled}/{n} part|{settled}/{n} parts", { settled, n: all })}
+    </button>
   );
 }
 

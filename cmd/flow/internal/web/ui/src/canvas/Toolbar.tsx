@@ -1,20 +1,20 @@
-import { CircleAlert, FileText, FlaskConical, Plus, Scale, Search, TriangleAlert } from "lucide-react";
-import { useRef, useState } from "react";
+import { CircleAlert, FileText, FlaskConical, Plus, Scale, TriangleAlert } from "lucide-react";
+import { useState } from "react";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { Menu } from "../parts/Menu";
-import { StepPicker } from "../parts/StepPicker";
 import { useKeys } from "../parts/useKeys";
 import { show, type Tool, usePlace } from "../state/place";
 import { usePlan } from "../state/plan";
 import { AddDialog } from "./AddDialog";
+import { LabelMenu } from "./LabelMenu";
+import { Search } from "./Search";
 
 export function Toolbar() {
   const { graph } = usePlan();
   const tool = usePlace((place) => place.tool);
   const [adding, setAdding] = useState(false);
-  const search = useRef<HTMLInputElement>(null);
-  useKeys({ "/": () => search.current?.focus(), n: () => setAdding(true) });
+  useKeys({ n: () => setAdding(true) });
   const toggle = (name: Tool) => ({
     "aria-pressed": tool === name,
     onClick: () => show(tool === name ? {} : { tool: name }),
@@ -22,17 +22,9 @@ export function Toolbar() {
   return (
     <div className="toolbar">
       <div className="float">
-        <StepPicker
-          ref={search}
-          icon={Search}
-          label={t("Find a step")}
-          onPick={(step) => {
-            search.current?.blur();
-            show({ file: step.path });
-          }}
-        />
-        <Button look="quiet" icon={Plus} onClick={() => setAdding(true)}>
-          {t("Add")}
+        <Search />
+        <Button look="quiet" icon={Plus} label={t("Add")} onClick={() => setAdding(true)}>
+          <span>{t("Add")}</span>
         </Button>
         <Menu
           icon={FileText}
@@ -40,10 +32,11 @@ export function Toolbar() {
           text={t("Documents")}
           choices={graph.documents.map((file) => ({ name: file, choose: () => show({ file }) }))}
         />
+        <LabelMenu />
         <Button icon={Scale} label={t("Decisions")} {...toggle("decisions")} />
         {graph.nodes.some((step) => step.gate) && (
-          <Button look="quiet" icon={FlaskConical} {...toggle("try")}>
-            {t("Try outputs")}
+          <Button look="quiet" icon={FlaskConical} label={t("Try outputs")} {...toggle("try")}>
+            <span>{t("Try outputs")}</span>
           </Button>
         )}
       </div>

@@ -2,19 +2,28 @@ import { useMemo } from "react";
 import type { Edge, Step } from "../api/types";
 import { t } from "../i18n";
 import { layOut } from "./layout";
-import type { Box, Layout, Point, Skeleton } from "./layout/geometry";
+import { type Box, gap, type Layout, type Point, type Skeleton } from "./layout/geometry";
 
 /** Some or all of a graph. `beyond` counts each step's neighbours that are left out. */
 export interface Part {
   nodes: Step[];
   edges: Edge[];
   beyond?: Map<string, number>;
+  parts?: Map<string, Parts>;
+}
+
+/** How far a parent's parts have come, and whether they are hidden under it. */
+export interface Parts {
+  all: number;
+  settled: number;
+  folded: boolean;
 }
 
 export interface PlacedStep {
   step: Step;
   box: Box;
   beyond: number;
+  parts?: Parts;
 }
 
 /** An edge is drawn from its upper step to its lower one, which for a loop is against its direction. */
@@ -50,7 +59,7 @@ export function labelSize(label: string) {
 const sizeOf = (step: Step) => (step.gate ? { width: 184, height: 46 } : { width: 212, height: 66 });
 
 /** Lays a part out. A change of state or text alone moves nothing, and costs no layout. */
-export function useDrawing({ nodes, edges, beyond }: Part): Drawing {
+export function useDrawing({ nodes, edges, beyond, parts }: Part): Drawing {
   const links = useMemo(() => {
     const index = new Map(nodes.map((step, i) => [step.id, i]));
     return edges.map((edge) => {
@@ -67,7 +76,7 @@ export function useDrawing({ nodes, edges, beyond }: Part): Drawing {
     [nodes, links],
   );
   const layout = useMemo(() => layOut(JSON.parse(skeleton) as Skeleton), [skeleton]);
-  return useMemo(() => place(layout, nodes, links, beyond), [layout, nodes, links, beyond]);
+  return useMemo(() => place(layout, nodes, links, { beyond, parts }), [layout, nodes, links, beyond, parts]);
 }
 
 interface Link {
@@ -81,10 +90,15 @@ interface Link {
 const lastPlaced = new WeakMap<Layout, Drawing>();
 const kept = <T>(was: T | undefined, now: T) => (was && JSON.stringify(was) === JSON.stringify(now) ? was : now);
 
-function place(layout: Layout, nodes: Step[], links: Link[], beyond: Part["beyond"]): Drawing {
+function place(layout: Layout, nodes: Step[], links: Link[], { beyond, parts }: Pick<Part, "beyond" | "parts">): Drawing {
   const last = lastPlaced.get(layout);
   const steps = nodes.map((step, i) =>
-    kept(last?.steps[i], { step, box: layout.boxes[i] ?? { x: 0, y: 0, ...sizeOf(step) }, beyond: beyond?.get(step.id) ?? 0 }),
+    kept(last?.steps[i], {
+      step,
+      box: layout.boxes[i] ?? { x: 0, y: 0, ...sizeOf(step) },
+      beyond: beyond?.get(step.id) ?? 0,
+      parts: parts?.get(step.id),
+    }),
   );
   const edges = links.flatMap(({ edge, label, from, to }, i): PlacedEdge | [] => {
     const [upper, lower, was] = [steps[from], steps[to], last?.edges[i]];
@@ -100,10 +114,25 @@ function place(layout: Layout, nodes: Step[], links: Link[], beyond: Part["beyon
   return { steps, edges };
 }
 
-/** Puts the steps that a person has dragged where they were left. What has not moved keeps its identity. */
-export function withMoves(drawing: Drawing, moves: Record<string, Point>): Drawing {
+const overlap = (a: Box, b: Box) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+
+/** The layout knows nothing of dragged steps, so a step that it puts under one goes to the first free place on its right. */
+function makeRoom(steps: PlacedStep[], to: Map<string, Point>, held: string) {
+  const boxes = new Map(steps.map(({ step, box }) => [step.id, { ...box, ...to.get(step.id) }]));
+  const dragged = [...to.keys()].flatMap((id) => (id === held ? [] : (boxes.get(id) ?? [])));
+  for (const [id, box] of boxes) {
+    if (to.has(id) || !dragged.some((other) => overlap(box, other))) continue;
+    const inTheWay = () => [...boxes].find(([otherId, other]) => otherId !== id && otherId !== held && overlap(box, other))?.[1];
+    for (let other = inTheWay(); other; other = inTheWay()) box.x = other.x + other.width + gap.x;
+    to.set(id, { x: box.x, y: box.y });
+  }
+}
+
+/** Puts the steps that a person has dragged where they were left. One is still `held`. What has not moved keeps its identity. */
+export function withMoves(drawing: Drawing, moves: Record<string, Point>, held: string): Drawing {
   const to = new Map(Object.entries(moves));
   if (to.size === 0) return drawing;
+  makeRoom(drawing.steps, to, held);
   const move = (placed: PlacedStep) =>
     to.has(placed.step.id) ? { ...placed, box: { ...placed.box, ...to.get(placed.step.id) } } : placed;
   const follow = (placed: PlacedEdge) =>

@@ -39,7 +39,7 @@ export const flowNode = once((placed: PlacedStep): FlowNode => {
 });
 
 export const flowEdge = once((placed: PlacedEdge): FlowEdge => ({
-  id: edgeKey(placed.edge),
+  id: edgeKey(placed.edge.standsFor ?? placed.edge),
   type: "need",
   data: { placed },
   source: placed.upper.step.id,

@@ -1,7 +1,7 @@
 import type { Part } from "./drawing";
 
 /** The steps nearest to some, along edges either way: at most `most` of them, and at most `reach` edges away. */
-export function around({ nodes, edges }: Part, centres: string[], reach: number, most: number): Part {
+export function around({ nodes, edges, parts }: Part, centres: string[], reach: number, most: number): Part {
   const neighbours = new Map(nodes.map((step) => [step.id, new Set<string>()]));
   for (const { from, to } of edges) {
     neighbours.get(from)?.add(to);
@@ -16,6 +16,7 @@ export function around({ nodes, edges }: Part, centres: string[], reach: number,
   return {
     nodes: nodes.filter((step) => distance.has(step.id)),
     edges: edges.filter((edge) => distance.has(edge.from) && distance.has(edge.to)),
+    parts,
     beyond: new Map(
       [...distance.keys()].map((id) => [id, [...(neighbours.get(id) ?? [])].filter((next) => !distance.has(next)).length]),
     ),

@@ -10,6 +10,7 @@ function fitting({ steps }: Drawing, width: number, height: number) {
   const bounds = boundsOf(steps.map((placed) => placed.box));
   if (height < 400) return getViewportForBounds(bounds, width, height, zooms.least, 1, "24px");
   const bottom = steps.some(({ step }) => step.change ?? step.errors) ? "108px" : "40px";
+  if (width < 520) return getViewportForBounds(bounds, width, height, zooms.least, 1, { x: "12px", top: "108px", bottom });
   const within = (right: number) =>
     getViewportForBounds(bounds, width, height, zooms.least, 1, { left: "72px", right: `${right}px`, top: "76px", bottom });
   const { x, y, zoom } = within(72);

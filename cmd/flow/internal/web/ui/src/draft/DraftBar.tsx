@@ -8,6 +8,7 @@ import { useKeys } from "../parts/useKeys";
 import { forgetProposed, redo, undo, useDraft } from "../state/draft";
 import { usePlace } from "../state/place";
 import { CommitDialog } from "./CommitDialog";
+import { Offers } from "./Offers";
 import { useStanding } from "./standing";
 
 export function DraftBar() {
@@ -17,6 +18,7 @@ export function DraftBar() {
     <>
       {proposed && <Settled key={proposed.id} id={proposed.id} />}
       {!hidden && actions.length + undone.length > 0 && <Bar />}
+      <Offers />
     </>
   );
 }

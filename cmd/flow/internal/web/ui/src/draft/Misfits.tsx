@@ -6,6 +6,7 @@ import { choosing, ClashChoice } from "../review/Clashes";
 import { drop, settle } from "../state/draft";
 import { usePlan } from "../state/plan";
 import { describe } from "./describe";
+import { isTyped } from "./madeSince";
 import { useStanding } from "./standing";
 
 /** The edits that no longer fit the plan, in one file or in all, each with its way out. */
@@ -18,7 +19,7 @@ export function Misfits({ path }: { path?: string }) {
     .flat()
     .filter((clash) => !path || clash.path === path);
   const refused = failed.filter(
-    ({ action: [edit], failure }) => failure.code !== "conflict" && (!path || (edit?.op === "write" && edit.path === path)),
+    ({ action: [edit], failure }) => failure.code !== "conflict" && (!path || (isTyped(edit) && edit.path === path)),
   );
   return (
     <>
@@ -35,7 +36,7 @@ export function Misfits({ path }: { path?: string }) {
           <p>
             <Said text={failure.message} />
           </p>
-          {action[0]?.op === "write" && !path && (
+          {isTyped(action[0]) && (!path || action[0].key) && (
             <details>
               <summary>{t("Your text")}</summary>
               <pre>{action[0].text}</pre>

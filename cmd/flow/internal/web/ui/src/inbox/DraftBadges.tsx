@@ -1,6 +1,6 @@
 import type { Draft } from "../api/types";
 import { t } from "../i18n";
-import { loosens, standingOf } from "../review/Consent";
+import { loosens, onlySetsGoal, standingOf } from "../review/Consent";
 
 const tones = {
   invalid: "error",
@@ -17,7 +17,7 @@ export function DraftBadges({ draft }: { draft: Draft }) {
     <>
       {loosens(draft) && (
         <span className="badge" data-tone="warning">
-          {t("loosens")}
+          {onlySetsGoal(draft) ? t("sets the goal") : t("loosens")}
         </span>
       )}
       {draft.conflicts && (

@@ -1,14 +1,16 @@
-import { Focus, Sparkles, Trash2 } from "lucide-react";
-import { useState } from "react";
+import { Focus, PencilLine, Sparkles, Trash2 } from "lucide-react";
+import { useEffect, useState } from "react";
 import { useQuery } from "../api/query";
 import type { Document, Step } from "../api/types";
 import { Misfits } from "../draft/Misfits";
+import { RenameDialog } from "../draft/RenameDialog";
+import { remove } from "../draft/rewiring";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { Diagnostics, FailureNotice, Notice } from "../parts/Notice";
 import { StateBadge } from "../parts/State";
 import { Tabs } from "../parts/Tabs";
-import { edit, useDraft } from "../state/draft";
+import { useDraft } from "../state/draft";
 import { go, show } from "../state/place";
 import { usePlan } from "../state/plan";
 import { StepDecisions } from "./DecisionList";
@@ -30,6 +32,10 @@ export function DocumentPanel({ path }: { path: string }) {
   const [tab, setTab] = useState<Tab>("read");
   const [improving, setImproving] = useState(false);
   const step = graph.nodes.find((other) => other.path === path);
+  // The step was renamed meanwhile.
+  useEffect(() => {
+    if (fresh && doc && doc.path !== path) show({ file: doc.path });
+  }, [fresh, doc, path]);
   const removed = step?.change === "removed";
   const tabs: [Tab, string][] = [
     ["read", t("Read")],
@@ -66,7 +72,7 @@ export function DocumentPanel({ path }: { path: string }) {
         <>
           {step?.held && <Notice tone="info" title={t("Drawn as it was before its file broke.")} />}
           {problems}
-          {doc.step && <Why reasons={doc.step.why} />}
+          {doc.step && <Why facts={doc.step} />}
           <Prose html={doc.html} path={path} titled={step !== undefined} />
           {step && <Needs step={step} serves={doc.step?.serves ?? []} />}
           {step && <StepDecisions id={step.id} />}
@@ -86,14 +92,14 @@ export function DocumentPanel({ path }: { path: string }) {
 }
 
 function StepActions({ step }: { step: Step }) {
-  function remove() {
-    edit({ op: "remove", step: step.id });
-    show({});
-  }
+  const plan = usePlan();
+  const [renaming, setRenaming] = useState(false);
   return (
     <>
       <Button icon={Focus} label={t("Focus on this step")} onClick={() => go({ view: "canvas", focus: step.id })} />
-      <Button icon={Trash2} label={t("Delete this step")} onClick={remove} />
+      <Button icon={PencilLine} label={t("Rename this step")} onClick={() => setRenaming(true)} />
+      <Button icon={Trash2} label={t("Delete this step")} onClick={() => remove(plan, step.id)} />
+      {renaming && <RenameDialog step={step.id} onClose={() => setRenaming(false)} />}
     </>
   );
 }

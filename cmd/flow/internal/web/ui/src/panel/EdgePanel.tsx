@@ -1,26 +1,47 @@
 import { ArrowRight, Repeat, Unlink } from "lucide-react";
-import { useState } from "react";
-import type { Edge } from "../api/types";
+import { useRef, useState } from "react";
+import type { Edge, Edit } from "../api/types";
+import { leadsBack, useOffer } from "../draft/rewiring";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
+import { Notice } from "../parts/Notice";
 import { StepLink } from "../parts/StepLink";
 import { Tabs } from "../parts/Tabs";
-import { connecting, disconnecting, edit } from "../state/draft";
+import { connecting, disconnecting, edit, useDraft } from "../state/draft";
 import { show } from "../state/place";
-import { edgeKey, usePlan } from "../state/plan";
+import { edgeKey, endsOf, usePlan } from "../state/plan";
 import { PanelFrame } from "./PanelFrame";
+import { useTyping } from "./useTyping";
 
-function replace(edge: Edge, next?: Edge) {
-  edit(disconnecting(edge), ...(next ? [connecting(next)] : []));
-  show({ edge: next ? edgeKey(next) : "" });
-}
+/** The edge with this key. Its settings go into the draft as they are changed, and each change gives it another key. */
+export function EdgePanel({ wanted }: { wanted: string }) {
+  const { graph, fresh } = usePlan();
+  const [changed, setChanged] = useState<Edge>();
+  if (fresh && changed) setChanged(undefined);
+  const last = useRef<Edit[]>(undefined);
+  // After an undo, the key is that of a setting which the edge no longer has.
+  const edge =
+    changed ??
+    graph.edges.find((other) => edgeKey(other) === wanted) ??
+    graph.edges.find((other) => other.change !== "removed" && endsOf(edgeKey(other)) === endsOf(wanted));
+  if (!edge) return null;
 
-export function EdgePanel({ edge }: { edge: Edge }) {
-  const { graph } = usePlan();
-  const mayLoop = !edge.loop && !edge.part && graph.diagnostics.some((d) => d.code === "cycle");
+  // Changes in a row are one action, or Undo would go letter by letter.
+  const change = (next: Edge) => {
+    const { actions } = useDraft.getState();
+    const spell = actions.at(-1) === last.current ? last.current : undefined;
+    last.current = [...(spell?.slice(0, -1) ?? (edge.loop ? [] : [disconnecting(edge)])), connecting(next)];
+    useDraft.setState({ actions: [...(spell ? actions.slice(0, -1) : actions), last.current], undone: [] });
+    setChanged(next);
+    show({ edge: edgeKey(next) });
+  };
+  const disconnect = () => {
+    edit(disconnecting(edge));
+    show({});
+  };
   return (
     <PanelFrame title={edge.loop ? t("Loop") : t("Edge")}>
-      <div className="row">
+      <div className="row wrap">
         <StepLink id={edge.from} />
         <ArrowRight />
         <StepLink id={edge.to} />
@@ -31,14 +52,14 @@ export function EdgePanel({ edge }: { edge: Edge }) {
         </div>
       ) : (
         <>
-          <Settings key={edge.loop} edge={edge} />
+          {edge.loop ? <Rounds edge={edge} onChange={change} /> : <Settings edge={edge} onChange={change} />}
           <div className="row">
-            {mayLoop && (
-              <Button icon={Repeat} onClick={() => replace(edge, { from: edge.from, to: edge.to, loop: 3 })}>
+            {!edge.loop && !edge.part && leadsBack(graph, edge) && (
+              <Button icon={Repeat} onClick={() => useOffer.setState({ offer: { loop: edge, need: edge } })}>
                 {t("Make it a loop")}
               </Button>
             )}
-            <Button look="danger" icon={Unlink} onClick={() => replace(edge)}>
+            <Button look="danger" icon={Unlink} onClick={disconnect}>
               {t("Disconnect")}
             </Button>
           </div>
@@ -48,66 +69,76 @@ export function EdgePanel({ edge }: { edge: Edge }) {
   );
 }
 
-function Settings({ edge }: { edge: Edge }) {
+interface Props {
+  edge: Edge;
+  onChange: (next: Edge) => void;
+}
+
+function Rounds({ edge, onChange }: Props) {
+  const typing = useTyping<HTMLInputElement>({
+    text: String(edge.loop),
+    fresh: usePlan().fresh,
+    tidy: (typed) => String(Math.min(Math.max(Math.round(Number(typed)), 0), 1000) || edge.loop),
+    onType: (_, now) => onChange({ ...edge, loop: Number(now) }),
+  });
+  return (
+    <label className="field">
+      {t("Most rounds")}
+      <input type="number" required min={1} max={1000} {...typing} />
+    </label>
+  );
+}
+
+function Settings({ edge, onChange }: Props) {
   const { steps } = usePlan();
-  const [next, setNext] = useState(edge);
-  const [fromGate, toGate] = [steps.get(edge.from)?.gate, steps.get(edge.to)?.gate];
-  if (!edge.loop && !fromGate && !toGate)
+  const from = steps.get(edge.from);
+  if (!from?.gate && !steps.get(edge.to)?.gate)
     return <p className="muted">{t("{to} waits until {from} is done.", { from: edge.from, to: edge.to })}</p>;
   const tests: [NonNullable<Edge["is"]> | "", string][] = [
     ["", t("is true")],
     ["falsy", t("is false")],
   ];
-  if (!fromGate) tests.push(["nonEmpty", t("is not empty")]);
+  if (!from?.gate) tests.push(["nonEmpty", t("is not empty")]);
+  // The engine too reads "ok" of a command, when no field is named.
+  const change = (next: Edge) => onChange(from?.command && !next.field ? { ...next, field: "ok" } : next);
   return (
-    <form
-      className="stack card"
-      onSubmit={(event) => {
-        event.preventDefault();
-        replace(edge, next);
-      }}
-    >
-      {edge.loop ? (
-        <label className="field">
-          {t("Most rounds")}
-          <input
-            type="number"
-            required
-            min={1}
-            max={1000}
-            defaultValue={edge.loop}
-            onChange={(event) => setNext({ ...next, loop: event.target.valueAsNumber })}
-          />
-        </label>
-      ) : (
-        <>
-          {!fromGate && (
-            <label className="field">
-              {t("Field of the output")}
-              <input
-                className="mono"
-                placeholder="data.ok"
-                value={next.field ?? ""}
-                onChange={(event) => setNext({ ...next, field: event.target.value.trim() })}
-              />
-            </label>
-          )}
-          <div className="field">
-            {t("Taken when the value")}
-            <Tabs
-              label={t("Taken when the value")}
-              value={next.is ?? ""}
-              options={tests}
-              onChange={(is) => setNext({ ...next, is: is || undefined })}
-            />
-          </div>
-        </>
-      )}
-      <div className="row">
-        <Button type="submit" look="primary" disabled={edgeKey(next) === edgeKey(edge) && next.loop === edge.loop}>
-          {t("Apply")}
-        </Button>
+    <>
+      {from?.command && !edge.field && <WholeOutput step={edge.from} onFix={() => change(edge)} />}
+      {!from?.gate && <OutputField edge={edge} blank={from?.command && edge.field ? "ok" : ""} onChange={change} />}
+      <div className="field">
+        {t("Taken when the value")}
+        <Tabs
+          label={t("Taken when the value")}
+          value={edge.is ?? ""}
+          options={tests}
+          onChange={(is) => change({ ...edge, is: is || undefined })}
+        />
       </div>
-    </form>
+    </>
+  );
+}
+
+function OutputField({ edge, blank, onChange }: Props & { blank: string }) {
+  const typing = useTyping<HTMLInputElement>({
+    text: edge.field ?? "",
+    fresh: usePlan().fresh,
+    tidy: (typed) => typed.trim() || blank,
+    onType: (_, field) => onChange({ ...edge, field }),
+  });
+  return (
+    <label className="field">
+      {t("Field of the output")}
+      <input className="mono" placeholder={blank || "data.ok"} {...typing} />
+    </label>
+  );
+}
+
+export function WholeOutput({ step, onFix }: { step: string; onFix: () => void }) {
+  return (
+    <Notice tone="warning" title={t("The whole output of {step} is true even if its command fails.", { step })}>
+      <div className="row">
+        <Button onClick={onFix}>{t("Read whether it passed")}</Button>
+      </div>
+    </Notice>
   );
 }

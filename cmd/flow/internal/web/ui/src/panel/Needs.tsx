@@ -1,6 +1,7 @@
 import { Plus, SlidersHorizontal, X } from "lucide-react";
 import type { Edge, Step } from "../api/types";
 import { edgeLabel } from "../canvas/drawing";
+import { link } from "../draft/rewiring";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { Ticked } from "../parts/Notice";
@@ -8,13 +9,14 @@ import { Paged } from "../parts/Paged";
 import { Section } from "../parts/Section";
 import { StepLink } from "../parts/StepLink";
 import { StepPicker } from "../parts/StepPicker";
-import { connecting, disconnecting, edit } from "../state/draft";
+import { disconnecting, edit } from "../state/draft";
 import { show } from "../state/place";
 import { edgeKey, usePlan } from "../state/plan";
 
 /** A step's edges as lists: all that dragging does, for the keyboard. */
 export function Needs({ step, serves }: { step: Step; serves: string[] }) {
-  const { graph } = usePlan();
+  const plan = usePlan();
+  const { graph } = plan;
   const edges = graph.edges.filter((edge) => edge.change !== "removed" && (edge.to === step.id || edge.from === step.id));
   const needs = edges.filter((edge) => edge.to === step.id && !edge.loop);
   const onward = edges.filter((edge) => edge.from === step.id);
@@ -29,7 +31,7 @@ export function Needs({ step, serves }: { step: Step; serves: string[] }) {
           icon={Plus}
           label={t("Add a need")}
           except={[step.id]}
-          onPick={(from) => edit(connecting({ from: from.id, to: step.id }))}
+          onPick={(from) => link(plan, { from: from.id, to: step.id })}
         />
       </Section>
       {onward.length > 0 && (

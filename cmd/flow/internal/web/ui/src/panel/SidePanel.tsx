@@ -1,7 +1,7 @@
 import { t } from "../i18n";
 import { Diagnostics } from "../parts/Notice";
 import { show, usePlace } from "../state/place";
-import { edgeKey, usePlan } from "../state/plan";
+import { endsOf, usePlan } from "../state/plan";
 import { DecisionsPanel } from "./DecisionList";
 import { DocumentPanel } from "./DocumentPanel";
 import { EdgePanel } from "./EdgePanel";
@@ -11,9 +11,8 @@ import { TryPanel } from "./TryPanel";
 export function SidePanel() {
   const { graph } = usePlan();
   const { file, edge: key, tool } = usePlace();
-  const edge = key ? graph.edges.find((other) => edgeKey(other) === key) : undefined;
   if (file) return <DocumentPanel key={file} path={file} />;
-  if (edge) return <EdgePanel key={key} edge={edge} />;
+  if (key) return <EdgePanel key={endsOf(key)} wanted={key} />;
   if (tool === "try") return <TryPanel />;
   if (tool === "decisions") return <DecisionsPanel />;
   if (tool !== "problems") return null;

@@ -5,8 +5,10 @@ import { Notice } from "../parts/Notice";
 import { Said } from "../parts/Said";
 import { Paged } from "../parts/Paged";
 import { Tabs } from "../parts/Tabs";
-import { usePlan } from "../state/plan";
+import { connecting, disconnecting, edit } from "../state/draft";
+import { edgeKey, usePlan } from "../state/plan";
 import { type Operand, operandKey, useTrial } from "../state/trial";
+import { WholeOutput } from "./EdgePanel";
 import { PanelFrame } from "./PanelFrame";
 
 export function TryPanel() {
@@ -14,8 +16,12 @@ export function TryPanel() {
   const read = graph.edges.filter(
     (edge) => !edge.loop && edge.change !== "removed" && steps.get(edge.to)?.gate && !steps.get(edge.from)?.gate,
   );
+  // Supposing a command's whole output false would show a branch that no run can take.
+  const whole = read.filter((edge) => steps.get(edge.from)?.command && !edge.field);
   const operands = new Map(
-    read.map(({ from: step, field = "", is }) => [operandKey({ step, field }), { step, field, list: is === "nonEmpty" }]),
+    read
+      .filter((edge) => !whole.includes(edge))
+      .map(({ from: step, field = "", is }) => [operandKey({ step, field }), { step, field, list: is === "nonEmpty" }]),
   );
   const reset = <Button icon={RotateCcw} label={t("Clear")} onClick={() => useTrial.setState({}, true)} />;
   return (
@@ -24,6 +30,13 @@ export function TryPanel() {
       actions={reset}
       head={<p className="muted">{t("Suppose these steps had finished like this. Nothing is run or written.")}</p>}
     >
+      {whole.map((edge) => (
+        <WholeOutput
+          key={edgeKey(edge)}
+          step={edge.from}
+          onFix={() => edit(disconnecting(edge), connecting({ ...edge, field: "ok" }))}
+        />
+      ))}
       <Paged items={[...operands]} size={30}>
         {([key, operand]) => <OperandField key={key} operand={operand} list={operand.list} />}
       </Paged>

@@ -4,6 +4,7 @@ import { Button } from "./Button";
 
 interface Choice {
   name: string;
+  detail?: string;
   chosen?: boolean;
   choose: () => void;
 }
@@ -13,9 +14,10 @@ interface Props {
   label: string;
   text?: string;
   choices: Choice[];
+  onOpen?: () => void;
 }
 
-export function Menu({ icon, label, text, choices }: Props) {
+export function Menu({ icon, label, text, choices, onOpen }: Props) {
   const [open, setOpen] = useState(false);
   const opener = useRef<HTMLButtonElement>(null);
   const close = () => {
@@ -46,7 +48,10 @@ export function Menu({ icon, label, text, choices }: Props) {
         label={label}
         aria-haspopup="menu"
         aria-expanded={open}
-        onClick={() => setOpen(!open)}
+        onClick={() => {
+          if (!open) onOpen?.();
+          setOpen(!open);
+        }}
       >
         {text && (
           <>
@@ -58,9 +63,9 @@ export function Menu({ icon, label, text, choices }: Props) {
       {open && (
         // Safari does not focus a button that is clicked, and the blur would close the menu before the click.
         <div className="popup" role="menu" onMouseDown={(event) => event.preventDefault()}>
-          {choices.map(({ name, chosen, choose }, i) => (
+          {choices.map(({ name, detail, chosen, choose }, i) => (
             <button
-              key={name}
+              key={`${name} ${detail ?? ""}`}
               type="button"
               role="menuitem"
               autoFocus={i === 0}
@@ -71,7 +76,8 @@ export function Menu({ icon, label, text, choices }: Props) {
               }}
             >
               <span className="clip grow">{name}</span>
-              {chosen && <Check />}
+              {detail && <code className="clip muted">{detail}</code>}
+              <Check visibility={chosen ? undefined : "hidden"} />
             </button>
           ))}
         </div>

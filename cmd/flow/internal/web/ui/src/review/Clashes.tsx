@@ -25,7 +25,9 @@ export function ClashChoice({ clash, own, chosen, disabled, onChoose }: Props) {
   const title =
     clash.removed === "theirs"
       ? t("{file} was removed meanwhile", { file: clash.path })
-      : t("{file} has other changes to the same lines", { file: clash.path });
+      : clash.field
+        ? t("{file} has other changes to its {key}", { file: clash.path, key: clash.field })
+        : t("{file} has other changes to the same lines", { file: clash.path });
   return (
     <Notice tone="warning" title={title}>
       <div className="clash">

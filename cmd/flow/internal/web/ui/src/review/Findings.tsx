@@ -8,7 +8,8 @@ import { Section } from "../parts/Section";
 
 /** What the engine makes of a draft: its errors, what it loosens, and its other effects. */
 export function Findings({ review }: { review: Review }) {
-  const loosening = review.effects.filter((effect) => effect.loosens);
+  const loosening = review.effects.filter((effect) => effect.loosens && !effect.sets_goal);
+  const goal = review.effects.filter((effect) => effect.loosens && effect.sets_goal);
   const others = review.effects.filter((effect) => !effect.loosens);
   return (
     <>
@@ -21,6 +22,11 @@ export function Findings({ review }: { review: Review }) {
             <Bullets said lines={loosening.map((effect) => effect.text)} />
           </div>
         </section>
+      )}
+      {goal.length > 0 && (
+        <Section title={t("Sets the goal")}>
+          <Bullets said lines={goal.map((effect) => effect.text)} />
+        </Section>
       )}
       {others.length > 0 && (
         <Section title={t("What changes")}>

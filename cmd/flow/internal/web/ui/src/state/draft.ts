@@ -1,6 +1,6 @@
 import { keyFor } from "../api/session";
-import type { Edge, Edit } from "../api/types";
-import { madeSince } from "../draft/madeSince";
+import type { Edge, Edit, Typed } from "../api/types";
+import { isTyped, madeSince } from "../draft/madeSince";
 import { stored } from "./stored";
 
 /** The edits made on this page. The server sees them with every call, and keeps nothing until they are proposed. */
@@ -58,20 +58,23 @@ export function settle(choice: Edit) {
   useDraft.setState({ actions: [...actions, [choice]], undone, base: "" });
 }
 
-/** The newest edit, if it is typing in this file. */
-export function typingIn(actions: Edit[][], path: string) {
+/** A file's text, or with a key, one field of a step. */
+type Target = Pick<Typed, "path" | "key">;
+
+/** The newest edit, if it is typing there. */
+export function typingIn(actions: Edit[][], { path, key }: Target) {
   const last = actions.at(-1)?.[0];
-  return last?.op === "write" && last.path === path ? last : undefined;
+  return isTyped(last) && last.path === path && last.key === key ? last : undefined;
 }
 
-/** A spell of typing in one file is one edit, from the text as it was when the spell began. A change from outside ends it. */
-export function write(path: string, shown: string, text: string) {
+/** A spell of typing in one place is one edit, from the text as it was when the spell began. A change from outside ends it. */
+export function write(target: Target, shown: string, text: string) {
   const { actions } = useDraft.getState();
-  const last = typingIn(actions, path);
+  const last = typingIn(actions, target);
   const spell = last?.text === shown ? last : undefined;
   const was = spell?.was ?? shown;
   const before = spell ? actions.slice(0, -1) : actions;
-  setActions(text === was ? before : [...before, [{ op: "write", path, was, text }]]);
+  setActions(text === was ? before : [...before, [{ op: target.key ? "field" : "write", ...target, was, text }]]);
 }
 
 export function connecting(edge: Edge): Edit {

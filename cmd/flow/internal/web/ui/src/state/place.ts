@@ -14,6 +14,8 @@ interface Place {
   tool: string;
   /** The step that the canvas is narrowed to. */
   focus: string;
+  /** The label that it is narrowed to. */
+  label: string;
   /** What is open in the inbox or the history. */
   item: string;
 }
@@ -22,7 +24,15 @@ function read(): Place {
   const params = new URLSearchParams(location.hash.slice(1));
   const get = (name: keyof Place) => params.get(name) ?? "";
   const view = views.find((name) => name === get("view")) ?? "canvas";
-  return { view, file: get("file"), edge: get("edge"), tool: get("tool"), focus: get("focus"), item: get("item") };
+  return {
+    view,
+    file: get("file"),
+    edge: get("edge"),
+    tool: get("tool"),
+    focus: get("focus"),
+    label: get("label"),
+    item: get("item"),
+  };
 }
 
 export const usePlace = create(read);

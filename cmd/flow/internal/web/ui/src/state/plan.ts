@@ -24,6 +24,9 @@ export function usePlan(): Plan {
 export const edgeKey = (edge: Edge) =>
   JSON.stringify([edge.from, edge.to, edge.field ?? "", edge.loop ? "loop" : edge.part ? "part" : (edge.is ?? "")]);
 
+/** What stays of an edge's key when its settings change. */
+export const endsOf = (key: string) => key.replace(/,"(?:[^"\\]|\\.)*","(?:falsy|nonEmpty|)"\]$/, "");
+
 export function useLivePlan() {
   const actions = useDraft((draft) => draft.actions);
   const base = useDraft((draft) => draft.base);
