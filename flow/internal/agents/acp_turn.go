@@ -9,7 +9,6 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -32,6 +31,7 @@ func (c *acpClient) Talk(turn Turn, stdin io.Writer) <-chan struct{} {
 	go func() {
 		defer close(c.stopped)
 		defer stop()
+		defer fromAgent.Close() // the SDK stops reading at a line that is too long for it
 		outcome := c.converse(ctx, conn)
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -142,7 +142,7 @@ func (c *acpClient) setModel(ctx context.Context, conn *acp.Connection, session 
 		}
 	}
 	if p := acpProblem(conn.SendRequestNoResult(ctx, method, params)); p != nil {
-		return fmt.Errorf("it did not take the model %q; if it has a flag for that, give it $FLOW_MODEL in the role's command: %s", c.turn.Model, p.Message)
+		return fmt.Errorf("it did not accept the model %q; if it has a flag for the model, pass $FLOW_MODEL to that in the role's command: %s", c.turn.Model, p.Message)
 	}
 	return nil
 }
@@ -179,7 +179,7 @@ func acpProblem(err error) *Problem {
 		p.Status = refusal.Code
 	default:
 		// With no status, it may be a usage limit in words that flow does not know, which would use up every step's rounds.
-		p.Retryable = !regexp.MustCompile(`(?i)too (long|large)|context.?(length|window|overflow)`).MatchString(p.Message)
+		p.Retryable = true
 	}
 	return p
 }
@@ -210,7 +210,8 @@ func (c *acpClient) permits(call acp.ToolCallUpdate) bool {
 	defer c.mu.Unlock()
 	kind, _ := call.Kind.Value()
 	tool := c.noteTool(call.ToolCallId, kind, "")
-	if c.said = nil; !c.turn.ReadOnly || slices.Contains([]acp.ToolKind{acp.ToolKindRead, acp.ToolKindSearch, acp.ToolKindThink}, tool.kind) {
+	c.said = nil
+	if !c.turn.ReadOnly || slices.Contains([]acp.ToolKind{acp.ToolKindRead, acp.ToolKindSearch, acp.ToolKindThink}, tool.kind) {
 		return true
 	}
 	tool.refused, c.refused = true, true

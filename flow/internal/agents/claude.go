@@ -79,8 +79,9 @@ type claudeEvent struct {
 		Usage   claudeUsage
 	}
 	Limit struct {
-		Status   string
-		ResetsAt float64
+		Status         string
+		ResetsAt       float64
+		IsUsingOverage bool
 	} `json:"rate_limit_info"`
 
 	Result     string
@@ -108,7 +109,8 @@ func (c *claudeReader) Line(text []byte, r *Report) {
 	case e.Subtype == "api_retry":
 		r.Retrying = true
 	case e.Type == "rate_limit_event":
-		if r.RetryAfter = 0; e.Limit.Status == "rejected" {
+		// With extra usage it goes on past the limit, and a later error need not wait for the reset.
+		if r.RetryAfter = 0; e.Limit.Status == "rejected" && !e.Limit.IsUsingOverage {
 			r.RetryAfter = max(time.Until(time.Unix(int64(e.Limit.ResetsAt), 0)), 0)
 		}
 	case e.Type == "result":

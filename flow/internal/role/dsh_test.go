@@ -29,7 +29,7 @@ func TestDeepSeekHarnessIsReadThroughItsPlugin(t *testing.T) {
 		`"error","error":{"message":"Slow down.","code":"RATE_LIMIT","status":429,"providerRetryAfterMs":2000}`: {Why: "rate limit", Transient: true, RetryAfter: 2 * time.Second},
 		`"error","error":{"message":"Insufficient Balance","code":"QUOTA","status":402}`:                        {Why: "no credit", Unstartable: true},
 		`"error","error":{"message":"llm-deepseek: no API key for provider route","code":"MISSING_CREDENTIAL"}`: {Why: "not signed in", Unstartable: true},
-		`"error","error":{"message":"It ended early.","code":"STREAM_CLOSED"}`:                                  {Why: "lost its connection", Transient: true},
+		`"error","error":{"message":"It ended early.","code":"STREAM_CLOSED"}`:                                  {Why: "may be temporary", Transient: true},
 	} {
 		job := jobOf(t, "")
 		job.Config.Agent, job.Prompt = "dsh", said+`{"dsh":"turn/end","data":{"reason":{"kind":`+reason+"}}}\nyes\n"

@@ -41,22 +41,23 @@ func failureOf(job Job, result shell.Result, report agents.Report) error {
 	case result.Silent:
 		f.Why, f.Transient = fmt.Sprintf("printed nothing for %s, and was stopped", job.Silence), report.Retrying
 	case result.TimedOut:
-		f.Why = fmt.Sprintf("timed out after %s, and was stopped", job.Timeout)
+		f.Why, f.Transient = fmt.Sprintf("timed out after %s, and was stopped", job.Timeout), report.Retrying
 	case result.Missing:
-		f.Why, f.Unstartable = "could not be started: "+cmp.Or(agent, "a program that it names")+" was not found on the PATH", true
+		f.Why, f.Unstartable = "could not be started: "+cmp.Or(agent, "a program in its command")+" was not found on the PATH", true
 	case result.Exit == notExecutable:
-		f.Why, f.Unstartable = "could not be started: "+cmp.Or(agent, "a program that it names")+" is not executable", true
+		f.Why, f.Unstartable = "could not be started: "+cmp.Or(agent, "a program in its command")+" is not executable", true
 	case report.Problem != nil:
-		f.Tail = cmp.Or(tail(report.Problem.Message), f.Tail)
-		f.setCause((*problem)(report.Problem).cause(result.Exit), cause{why: "reported an error"})
-		report.RetryAfter = cmp.Or(report.RetryAfter, (*problem)(report.Problem).wait(time.Now()))
+		p := problem(*report.Problem)
+		f.Tail = cmp.Or(tail(p.Message), f.Tail)
+		f.setCause(p.cause(result.Exit), p.otherCause())
+		report.RetryAfter = cmp.Or(report.RetryAfter, p.wait(time.Now()))
 	case agent != "" && !report.Began && result.Exit > 0 && result.Exit < signalled:
 		// No model has spoken yet, so all that was printed is the program's own.
 		f.setCause(problem{Message: result.Tail}.cause(result.Exit), cause{why: fmt.Sprintf("could not be started: %s exited with %d before it began a session", agent, result.Exit), unstartable: true})
 	case result.Exit != 0 && (result.Exit != 1 || !report.Recovered):
 		f.setCause(cause{}, cause{why: fmt.Sprintf("exited with %d", result.Exit), transient: result.Exit == tempFail, quota: result.Exit == tempFail})
 	case !report.Finished:
-		f.Why, f.Transient = "printed no finished answer in the form that flow knows for this agent", report.Began
+		f.Why, f.Transient = "ended without a finished answer that flow could read", report.Began
 	default:
 		return nil
 	}

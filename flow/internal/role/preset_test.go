@@ -102,13 +102,18 @@ func TestAFailureSaysWhetherToTryAgain(t *testing.T) {
 			`{"type":"assistant","error":"rate_limit"}` + "\n" + `{"type":"result","is_error":true,"result":"x"}`, "exit 1", again, "rate limit", time.Hour},
 		{"claude", `{"type":"assistant","error":"billing_error"}` + "\n" + `{"type":"result","is_error":true,"api_error_status":400}`, "exit 1", never, "credit", 0},
 		{"claude", `{"type":"result","is_error":true,"result":"Not logged in · Please run /login"}`, "exit 1", never, "signed in", 0},
-		{"claude", `{"type":"result","is_error":true,"api_error_status":400,"result":"Prompt is too long"}`, "", failed, "reported an error", 0},
+		{"claude", `{"type":"result","is_error":true,"api_error_status":400,"result":"Prompt is too long"}`, "", failed, "more text than its model", 0},
+		{"claude", `{"type":"result","is_error":true,"api_error_status":400,"result":"API Error: 400 You have reached your specified API usage limits."}`, "exit 1", again, "rate limit", 0},
+		{"claude", `{"type":"result","is_error":true,"api_error_status":400,"result":"API Error: 400 You're out of extra usage."}`, "exit 1", again, "rate limit", 0},
+		{"claude", `{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":9999999999,"isUsingOverage":true}}` + "\n" +
+			`{"type":"result","is_error":true,"api_error_status":529}`, "exit 1", again, "overloaded", 0},
+		{"codex", `{"type":"error","message":"Reconnecting... 1/5"}`, "sleep 120", again, "timed out", 0},
 		{"claude", `{"type":"assistant","message":{"content":"status 429: rate limit"}}`, "exit 1", failed, "exited with 1", 0},
 		{"claude", `{"type":"system","subtype":"api_retry"}`, "sleep 120", again, "printed nothing", 0},
 		{"claude", `{"type":"system","subtype":"api_retry"}` + "\n" + claudeStart, "sleep 120", failed, "printed nothing", 0},
 		{"claude", "error: unknown option", "exit 1", never, "before it began", 0},
 		{"claude", "", "kill -9 $$", failed, "exited with 137", 0},
-		{"claude", "yes", "", failed, "no finished answer", 0},
+		{"claude", "yes", "", failed, "without a finished answer", 0},
 		{"claude", `{"type":"result","is_error":true,"api_error_status":429,"result":"Your org is out of usage · add funds to continue"}`, "exit 1", never, "credit", 0},
 		{"codex", codexFails("Policy-restricted capacity is unavailable. Please try again later."), "exit 1", again, "overloaded", 0},
 		{"codex", codexFails("Error while reading the server response: error decoding response body"), "exit 1", again, "connection", 0},
@@ -118,27 +123,30 @@ func TestAFailureSaysWhetherToTryAgain(t *testing.T) {
 		{"gemini", geminiFails("Your project has exceeded its monthly spending cap."), "exit 173", never, "credit", 0},
 		{"gemini", geminiFails("You have exhausted your daily quota on this model."), "exit 1", again, "rate limit", time.Hour},
 		{"opencode", `{"type":"flow_limit","message":"Scripted refusal.","wait":7199980}`, "exit 1", again, "rate limit", 2 * time.Hour},
-		{"opencode", `{"type":"step_finish"}` + "\n" + openCodeOverflow, "exit 1", failed, "reported an error", 0},
-		{"codex", codexText, "", again, "no finished answer", 0},
+		{"opencode", `{"type":"step_finish"}` + "\n" + openCodeOverflow, "exit 1", failed, "more text than its model", 0},
+		{"codex", codexText, "", again, "without a finished answer", 0},
 		{"codex", codexFails("exceeded retry limit, last status: 429 Too Many Requests"), "exit 1", again, "rate limit", 0},
 		{"codex", codexFails("stream disconnected before completion: Transport error"), "exit 1", again, "connection", 0},
 		{"codex", codexFails("unexpected status 401 Unauthorized: x"), "exit 1", never, "signed in", 0},
 		{"codex", codexFails("Quota exceeded. Check your plan and billing details."), "exit 1", never, "credit", 0},
-		{"codex", codexText + "\n" + codexFails("Codex ran out of room in the model's context window."), "", failed, "reported an error", 0},
+		{"codex", codexText + "\n" + codexFails("Codex ran out of room in the model's context window."), "", failed, "more text than its model", 0},
 		{"gemini", geminiFails("You exceeded your current quota, please check your plan and billing details. Please retry in 120s."), "exit 1", again, "rate limit", 2 * time.Minute},
 		{"gemini", geminiFails("x"), "exit 247", again, "overloaded", 0},
 		{"gemini", geminiFails("terminated"), "exit 1", again, "connection", 0},
 		{"gemini", geminiFails("API key not valid."), "exit 144", never, "signed in", 0},
 		{"gemini", "you must specify the GEMINI_API_KEY environment variable.", "exit 41", never, "signed in", 0},
 		{"opencode", `{"type":"error","error":{"data":{"statusCode":429,"responseHeaders":{"retry-after":"180"}}}}`, "exit 1", again, "rate limit", 3 * time.Minute},
-		{"opencode", `{"type":"error","error":{"data":{"isRetryable":true}}}`, "exit 1", again, "connection", 0},
+		{"opencode", `{"type":"error","error":{"data":{"isRetryable":true}}}`, "exit 1", again, "temporary", 0},
 		{"opencode", `{"type":"error","error":{"data":{"statusCode":404}}}`, "exit 1", never, "model", 0},
 		{"opencode", "Error: database is locked", "exit 1", again, "", 0},
 		{"opencode", openCodeText + "\n" + `{"type":"step_finish"}` + "\n" + `{"type":"error"}`, "", failed, "reported an error", 0},
 	} {
 		job := standIn(t, c.agent, c.script, c.events)
-		if strings.HasPrefix(c.script, "sleep") {
+		switch c.why {
+		case "printed nothing":
 			job.Silence = time.Second
+		case "timed out":
+			job.Timeout = time.Second
 		}
 		_, err := Work(t.Context(), job)
 		f, _ := errors.AsType[*Failure](err)

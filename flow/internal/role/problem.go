@@ -13,7 +13,7 @@ import (
 // A problem is the error that an agent reported. Its methods say what the error means.
 type problem agents.Problem
 
-// A cause matches whether another try can help. The zero value is for a failure of the work itself.
+// A cause says whether another try can help. The zero value is for a failure of the work itself.
 type cause struct {
 	why                           string
 	transient, unstartable, quota bool
@@ -21,25 +21,40 @@ type cause struct {
 
 // cause goes by the HTTP status where there is one, since the messages change from version to version.
 func (p problem) cause(exit int) cause {
-	matches := func(pattern string) bool {
-		return regexp.MustCompile("(?i)" + pattern).MatchString(p.Message + "\n" + p.Kind)
-	}
 	switch status := p.httpStatus(exit); {
 	// OpenAI sends this with the status of a rate limit.
-	case status == http.StatusPaymentRequired || matches(noCredit):
+	case p.mentions(noCredit) || status == http.StatusPaymentRequired && !p.mentions(usageLimit):
 		return cause{why: "has no credit left with its provider", unstartable: true, quota: true}
-	case status == http.StatusTooManyRequests || status == 0 && matches(`rate.?limit|usage limit|exhausted|quota`):
+	case status == http.StatusTooManyRequests || status < 500 && p.mentions(usageLimit) || status == 0 && p.mentions(`exhausted|quota`):
 		return cause{why: "hit a rate limit", transient: true, quota: true}
 	case status == http.StatusUnauthorized || status == http.StatusForbidden ||
-		status < 500 && matches(`authentication_failed|oauth_org_not_allowed|cloud_credential_error|ProviderAuthError|not logged in|(log|sign) in again|api.?key|auth method|missing environment variable`):
+		status < 500 && p.mentions(`authentication_failed|oauth_org_not_allowed|cloud_credential_error|ProviderAuthError|not logged in|(log|sign) in again|api.?key|auth method|missing environment variable`):
 		return cause{why: "is not signed in, or its key was refused", unstartable: true}
-	case status == http.StatusNotFound || matches(`model.?not.?found|model is not supported|is not found for API|entity was not found`):
+	case status == http.StatusNotFound || p.mentions(`model.?not.?found|model is not supported|is not found for API|entity was not found`):
 		return cause{why: "asked for a model that its provider does not have", unstartable: true}
-	case status >= 500 || status == http.StatusRequestTimeout || p.Retryable || status == 0 && matches(connectionErrors):
+	case status >= 500 || status == http.StatusRequestTimeout || status == 0 && p.mentions(connectionErrors):
 		return cause{why: "lost its connection to the model, or found it overloaded", transient: true}
 	}
 	return cause{}
 }
+
+// otherCause is for an error that cause does not know.
+func (p problem) otherCause() cause {
+	switch {
+	case p.mentions(`too (long|large)|context.?(length|window|overflow)`):
+		return cause{why: "was given more text than its model can hold"}
+	case p.Retryable:
+		return cause{why: "reported an error that may be temporary", transient: true}
+	}
+	return cause{why: "reported an error"}
+}
+
+func (p problem) mentions(pattern string) bool {
+	return regexp.MustCompile("(?i)" + pattern).MatchString(p.Message + "\n" + p.Kind)
+}
+
+// usageLimit counts with any status of the 400s, since providers also send it as a bad request or a refusal.
+const usageLimit = `rate.?limit|too many requests|usage limit|hit your [\w -]*limit|out of extra usage`
 
 // noCredit leaves out "You've hit your usage limit. Upgrade to Plus", which passes.
 const noCredit = `billing_error|account_on_hold|insufficient_quota|credit balance|out of credits|spend(ing)? cap|^quota exceeded\. check|` +
@@ -56,7 +71,7 @@ func (p problem) httpStatus(exit int) int {
 	if p.StatusIsExit && exit+256 >= 400 {
 		return exit + 256
 	}
-	if m := regexp.MustCompile(`\bstatus:? ([45]\d\d)\b`).FindStringSubmatch(p.Message); m != nil {
+	if m := regexp.MustCompile(`\b(?:status|HTTP):? ([45]\d\d)\b`).FindStringSubmatch(p.Message); m != nil {
 		status, _ := strconv.Atoi(m[1]) // three digits
 		return status
 	}
@@ -82,7 +97,7 @@ func (p problem) wait(now time.Time) (wait time.Duration) {
 		}
 	}
 	// Gemini CLI does not say when the day ends. With a try an hour, flow's tries outlast it.
-	if regexp.MustCompile(`(?i)daily quota|PerDay`).MatchString(p.Message) {
+	if p.mentions(`daily quota|PerDay`) {
 		wait = max(wait, time.Hour)
 	}
 	return max(wait, 0)

@@ -58,7 +58,7 @@ func TestAWorkerThatFailsHasStillUsedWhatItUsed(t *testing.T) {
 	for line, want := range map[string]Failure{
 		"exit 3":         {Why: "exited with 3"},
 		"exit 75":        {Why: "exited with 75", Transient: true, OutOfQuota: true},
-		"no-such-worker": {Why: "could not be started: a program that it names was not found on the PATH", Unstartable: true},
+		"no-such-worker": {Why: "could not be started: a program in its command was not found on the PATH", Unstartable: true},
 		"sleep 600":      {Why: "printed nothing for 1s, and was stopped"},
 		"cat /dev/zero":  {Why: "printed more than the limit of 64 MiB, and was stopped"},
 
