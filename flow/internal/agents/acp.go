@@ -2,6 +2,7 @@ package agents
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"strings"
 	"sync"
@@ -11,6 +12,9 @@ import (
 
 // ACP is the preset for any agent that speaks the Agent Client Protocol. The role's own command starts it.
 const ACP = "acp"
+
+// MaxMessage is the longest line that a Talker is given whole. A request to edit a file can hold that file twice.
+const MaxMessage = 64 << 20
 
 // A Talker is the Reader of an agent that takes its prompt in a conversation, on its standard streams.
 type Talker interface {
@@ -97,12 +101,36 @@ func ACPWords(line []byte) (text string, ok bool) {
 func (c *acpClient) Line(text []byte, r *Report) {
 	var e acpEvent
 	switch {
+	case len(text) >= MaxMessage: // it may be a request, whose answer the agent would wait for
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.fail(&Problem{Message: fmt.Sprintf("it sent a message of more than %d MiB", MaxMessage>>20)})
 	case !new(Report).decodeEvent(text, &e) || e.JSONRPC == "":
+	case e.ID != nil && e.Method != "":
+		_ = json.NewEncoder(c.toSDK).Encode(shortRequest(text)) // that fails once the turn is over
 	case e.ID != nil:
-		_, _ = c.toSDK.Write(text) // that fails once the turn is over
+		_, _ = c.toSDK.Write(text)
 	case e.Method == acp.ClientMethodSessionUpdate:
 		c.update(e, r)
 	}
+}
+
+// shortRequest keeps only what handle reads of a request, since the SDK takes no line over 10 MiB.
+func shortRequest(line []byte) any {
+	var request struct {
+		JSONRPC string          `json:"jsonrpc"`
+		ID      json.RawMessage `json:"id"`
+		Method  string          `json:"method"`
+		Params  acpPermission   `json:"params"`
+	}
+	new(Report).decodeEvent(line, &request)
+	return request
+}
+
+// fail ends the turn with a problem. The caller holds c.mu.
+func (c *acpClient) fail(p *Problem) {
+	c.outcome.Problem = p
+	c.stop()
 }
 
 func (c *acpClient) update(e acpEvent, r *Report) {
@@ -127,8 +155,7 @@ func (c *acpClient) update(e acpEvent, r *Report) {
 		}
 		tool := c.noteTool(u.ToolCallID, u.Kind, u.Title)
 		if c.turn.ReadOnly && u.Status == acp.ToolCallStatusCompleted && tool.changes() && !tool.refused {
-			c.outcome.Problem = &Problem{Kind: WroteUnasked, Message: tool.title}
-			c.stop()
+			c.fail(&Problem{Kind: WroteUnasked, Message: tool.title})
 		}
 	case "usage_update":
 		// This is the size of the context, which is the least that the turn can have used.

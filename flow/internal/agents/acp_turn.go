@@ -184,9 +184,23 @@ func acpProblem(err error) *Problem {
 	return p
 }
 
+// acpPermission is the part of a request for permission that flow reads.
+type acpPermission struct {
+	ToolCall struct {
+		ToolCallID acp.ToolCallId
+		Kind       string // the SDK's type would read a missing kind as "other"
+	}
+	Options []acpOption
+}
+
+type acpOption struct {
+	OptionID acp.PermissionOptionId
+	Kind     acp.PermissionOptionKind
+}
+
 // handle answers the agent's requests, of which flow knows one.
 func (c *acpClient) handle(_ context.Context, method string, params json.RawMessage) (any, *acp.RequestError) {
-	var request acp.RequestPermissionRequest
+	var request acpPermission
 	if method != acp.ClientMethodSessionRequestPermission {
 		return nil, acp.NewMethodNotFound(method)
 	} else if err := json.Unmarshal(params, &request); err != nil {
@@ -194,28 +208,27 @@ func (c *acpClient) handle(_ context.Context, method string, params json.RawMess
 	}
 	// "Always" comes last, since an agent may save that in the user's settings.
 	wanted := []acp.PermissionOptionKind{acp.PermissionOptionKindAllowOnce, acp.PermissionOptionKindAllowAlways}
-	if !c.permits(request.ToolCall) {
+	if !c.permits(request.ToolCall.ToolCallID, acp.ToolKind(request.ToolCall.Kind)) {
 		wanted = []acp.PermissionOptionKind{acp.PermissionOptionKindRejectOnce}
 	}
 	for _, kind := range wanted {
-		if i := slices.IndexFunc(request.Options, func(o acp.PermissionOption) bool { return o.Kind == kind }); i >= 0 {
-			return acp.RequestPermissionResponse{Outcome: acp.NewRequestPermissionOutcomeSelected(request.Options[i].OptionId)}, nil
+		if i := slices.IndexFunc(request.Options, func(o acpOption) bool { return o.Kind == kind }); i >= 0 {
+			return acp.RequestPermissionResponse{Outcome: acp.NewRequestPermissionOutcomeSelected(request.Options[i].OptionID)}, nil
 		}
 	}
 	return acp.RequestPermissionResponse{Outcome: acp.NewRequestPermissionOutcomeCancelled()}, nil
 }
 
-func (c *acpClient) permits(call acp.ToolCallUpdate) bool {
+func (c *acpClient) permits(id acp.ToolCallId, kind acp.ToolKind) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	kind, _ := call.Kind.Value()
-	tool := c.noteTool(call.ToolCallId, kind, "")
+	tool := c.noteTool(id, kind, "")
 	c.said = nil
 	if !c.turn.ReadOnly || slices.Contains([]acp.ToolKind{acp.ToolKindRead, acp.ToolKindSearch, acp.ToolKindThink}, tool.kind) {
 		return true
 	}
 	tool.refused, c.refused = true, true
-	c.tools[call.ToolCallId] = tool
+	c.tools[id] = tool
 	return false
 }
 

@@ -32,7 +32,7 @@ func Rewrite(ctx context.Context, config plan.RoleConfig, at Place, packet Packe
 
 	driver := newDriver(config.Agent)
 	job := Job{Config: config, At: at, Task: "review", Prompt: prompt.String(), Timeout: cmp.Or(config.Timeout, defaultTimeout)}
-	got, err := run(ctx, job, driver.Judge, driver.Reader, maxJudgeOutput)
+	got, err := run(ctx, job, driver.Judge, driver.Reader)
 	if err != nil {
 		return Rewriting{}, err
 	}

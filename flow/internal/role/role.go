@@ -19,9 +19,6 @@ import (
 const (
 	defaultTimeout = 10 * time.Minute
 	maxAnswer      = agents.MaxAnswer
-	// The most that a role may print.
-	maxJudgeOutput  = 8 << 20
-	maxWorkerOutput = 64 << 20
 )
 
 // Usage is what a role says that it used.
@@ -63,11 +60,7 @@ type Outcome struct {
 // a *Failure, or that of ctx. The usage is valid with an error too.
 func Work(ctx context.Context, job Job) (Outcome, error) {
 	driver := newDriver(job.Config.Agent)
-	limit := maxWorkerOutput
-	if job.Config.Agent != "" {
-		limit = agents.MaxOutput
-	}
-	got, err := run(ctx, job, driver.Worker(agents.Workplace{Env: job.env(), Writable: job.Writable, UsesProduct: job.Task == "judge", USD: job.USD}), driver.Reader, limit)
+	got, err := run(ctx, job, driver.Worker(agents.Workplace{Env: job.env(), Writable: job.Writable, UsesProduct: job.Task == "judge", USD: job.USD}), driver.Reader)
 	return Outcome{Text: lastBytes(strings.TrimSpace(got.Text), maxAnswer), Usage: got.Usage}, err
 }
 
@@ -82,7 +75,7 @@ func Ask(ctx context.Context, config plan.RoleConfig, at Place, packet Packet) (
 		launch = driver.Inspector(packet.Folder)
 	}
 	job := Job{Config: config, At: at, Task: "review", Prompt: packet.text(config), Timeout: cmp.Or(config.Timeout, defaultTimeout)}
-	got, err := run(ctx, job, launch, driver.Reader, maxJudgeOutput)
+	got, err := run(ctx, job, launch, driver.Reader)
 	if err != nil {
 		return Answer{Usage: got.Usage}, err
 	}

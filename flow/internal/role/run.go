@@ -24,11 +24,12 @@ type output struct {
 }
 
 // run starts a role and follows its output to the end.
-func run(ctx context.Context, job Job, launch agents.Launch, reader agents.Reader, limit int) (output, error) {
+func run(ctx context.Context, job Job, launch agents.Launch, reader agents.Reader) (output, error) {
+	limit := job.outputLimit()
 	if launch.Prompt != nil {
 		job.Prompt = launch.Prompt(job.Prompt)
 	}
-	config, out := job.Config, &stream{reader: reader, watch: job.Watch}
+	config, out := job.Config, &stream{reader: reader, maxLine: maxLine, watch: job.Watch}
 	log := &transcript{to: cmp.Or(job.At.Transcript, io.Discard), limit: limit, noise: launch.NoisePrefix}
 	command := shell.Command{
 		Line: config.Run, Dir: job.At.Work, Stdin: strings.NewReader(job.Prompt), Timeout: job.Timeout, Silence: job.Silence,
@@ -45,6 +46,7 @@ func run(ctx context.Context, job Job, launch agents.Launch, reader agents.Reade
 
 	start := job.At.Launch
 	if talker, ok := reader.(agents.Talker); ok {
+		out.maxLine = agents.MaxMessage
 		start = func(ctx context.Context, c shell.Command) (shell.Result, error) { return talk(ctx, job, c, talker) }
 	}
 	result, err := start.Run(ctx, command)
@@ -66,6 +68,17 @@ func run(ctx context.Context, job Job, launch agents.Launch, reader agents.Reade
 		err = failureOf(job, result, out.Report)
 	}
 	return output{out.Report, result.Tail, whole}, err
+}
+
+// outputLimit is the most that the role may print.
+func (job Job) outputLimit() int {
+	switch {
+	case job.Config.Agent != "":
+		return agents.MaxOutput
+	case job.Task == "review":
+		return 8 << 20
+	}
+	return 64 << 20
 }
 
 // env tells the role, and every flow that it starts, who it is and which plan it serves.

@@ -7,7 +7,7 @@ import (
 	"github.com/flow/flow/flow/internal/agents"
 )
 
-// maxLine is longer than any event that matters. A longer line is read in pieces, none of which is JSON.
+// maxLine is longer than any event that matters, unless it needs an answer. A longer line is read in pieces, none of which is JSON.
 const maxLine = 4 << 20
 
 var errOverBudget = errors.New("over budget")
@@ -16,6 +16,7 @@ var errOverBudget = errors.New("over budget")
 type stream struct {
 	agents.Report
 	reader  agents.Reader
+	maxLine int
 	watch   func(Usage) bool
 	partial []byte
 	err     error
@@ -23,7 +24,7 @@ type stream struct {
 
 func (s *stream) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
-		if s.partial = append(s.partial, piece...); piece[len(piece)-1] == '\n' || len(s.partial) >= maxLine {
+		if s.partial = append(s.partial, piece...); piece[len(piece)-1] == '\n' || len(s.partial) >= s.maxLine {
 			s.flush()
 		}
 	}

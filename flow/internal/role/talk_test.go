@@ -64,6 +64,17 @@ func TestAnACPWorkerIsAllowedItsToolsAndGivesItsLastMessage(t *testing.T) {
 	wantInOrder(t, heard(), job.At.Work, `"command":"flow"`, `{"name":"FLOW_TASK","value":"work"}`, "do $(it)", `"optionId":"yes"`, "Method not found")
 }
 
+func TestALongRequestOfAnACPAgentIsAnswered(t *testing.T) {
+	t.Parallel()
+	// It is longer than the SDK reads, and than a reviewer that is a command may print.
+	job, heard := acpJob(t, `begin; printf '{"jsonrpc":"2.0","id":1,"method":"session/request_permission","params":{"toolCall":{"toolCallId":"a","kind":"edit","title":"'
+		head -c 11000000 /dev/zero | tr '\0' x; echo '"},"options":[{"optionId":"no","kind":"reject_once"}]}}'; hear; approve`)
+	if answer, err := Ask(t.Context(), job.Config, job.At, Packet{Key: "verdict", Choices: []string{"approve"}}); err != nil || answer.Choice != "approve" {
+		t.Errorf("got %+v and the error %v", answer, err)
+	}
+	wantInOrder(t, heard(), `"optionId":"no"`)
+}
+
 func TestAnACPAgentIsAskedInTheWayThatItKnows(t *testing.T) {
 	const option = `',"configOptions":[{"type":"select","id":"brain","name":"","category":"model","currentValue":"a","options":[]}]'`
 	for script, want := range map[string][]string{
@@ -119,6 +130,7 @@ func TestHowAnACPAgentFails(t *testing.T) {
 		`ready; refuse -32603 "Internal error: You've hit your session limit · resets 8:10am"; hear`: {Why: "hit a rate limit", Transient: true},
 		`ready; refuse -32000 'Rate limit exceeded'; hear`:                                           {Why: "hit a rate limit", Transient: true},
 
+		`ready; head -c 68000000 /dev/zero; hear`:          {Why: "reported an error"},
 		`ready; say half`:                                  {Why: "without a finished answer", Transient: true},
 		`ready; sleep 600`:                                 {Why: "printed nothing for"},
 		`ready; while say more; do sleep 0.1; done`:        {Why: "timed out"},
