@@ -33,6 +33,9 @@ func agentCopilot() agentProgram {
 			return []string{"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_PROVIDER_BASE_URL=" + url, "COPILOT_PROVIDER_API_KEY=dummy", "COPILOT_MODEL=scripted"}
 		},
 		claim: agentTurn{tool: "flow-claim", args: agentObject{"step": "search"}},
+		view: func(path string) agentTurn {
+			return agentTurn{tool: "view", args: agentObject{"path": path, "view_range": []int{1, 9}}}
+		},
 		write: func(path string) agentTurn {
 			return agentTurn{tool: "create", args: agentObject{"path": path, "file_text": "x\n"}}
 		},

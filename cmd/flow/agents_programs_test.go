@@ -81,7 +81,7 @@ projects.%q.trust_level = "trusted"
 		},
 		claim: agentTurn{tool: "mcp_flow_claim", args: step},
 		view: func(path string) agentTurn {
-			return agentTurn{tool: "read_file", args: agentObject{"file_path": path, "start_line": 1, "end_line": 5}}
+			return agentTurn{tool: "read_file", args: agentObject{"file_path": path, "start_line": 1, "end_line": 9}}
 		},
 		write: func(path string) agentTurn {
 			return agentTurn{tool: "write_file", args: agentObject{"file_path": path, "content": "x\n"}}
@@ -100,7 +100,7 @@ projects.%q.trust_level = "trusted"
 		},
 		claim: agentTurn{tool: "flow_claim", args: step},
 		view: func(path string) agentTurn {
-			return agentTurn{tool: "read", args: agentObject{"filePath": path, "limit": 5}}
+			return agentTurn{tool: "read", args: agentObject{"filePath": path, "limit": 9}}
 		},
 		write: func(path string) agentTurn {
 			return agentTurn{tool: "write", args: agentObject{"filePath": path, "content": "x\n"}}

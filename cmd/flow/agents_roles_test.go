@@ -50,28 +50,29 @@ func TestAgentsPlanAndJudge(t *testing.T) {
 }
 
 func TestAgentsReadWhatALargeChangeLeavesOut(t *testing.T) {
-	agentEach(t, func(t *testing.T, p *agentProject) {
+	test := func(t *testing.T, p *agentProject, role string) {
 		// The script has to know a path in the workspace, so the check tells it.
 		told, m := filepath.Join(p.home, "workspace"), agentStartModel(t, agentApproval, agentTurn{}, agentTurn{}, agentTurn{text: agentApproval})
 		m.rewrite = func(n int, turn *agentTurn) {
 			lock := filepath.Join(strings.TrimSpace(p.read("../home/workspace")), "yarn.lock")
 			switch n {
 			case 0:
-				*turn = p.view(lock)
+				if *turn = p.view(lock); p.name == "gemini" || strings.Contains(role, "acp") {
+					copies, _ := filepath.Glob(filepath.Join(p.dir, "../tmp/flow-role-*/left-out.diff"))
+					*turn = p.view(strings.Join(copies, ""))
+				}
 			case 1:
 				*turn = p.write(lock + ".new")
 			}
 		}
 		p.put("steps/search/STEP.md", "---\ncheck: test -f yarn.lock && pwd > "+told+"\n---\n# Search\n")
 		p.run("rm", "-f", "AGENTS.md", "CLAUDE.md", "GEMINI.md") // a worker may add such files, but not change them
-		p.employ(m, "roles:", "  reviewer: {agent: AGENT}", `  implementer: {run: 'echo first entry | tr " " - > yarn.lock; seq 100000 >> yarn.lock;`+
+		p.employ(m, "roles:", "  reviewer: "+role, `  implementer: {run: 'echo first entry | tr " " - > yarn.lock; seq 100000 >> yarn.lock;`+
 			` echo planted order | tr " " - | tee -a AGENTS.md CLAUDE.md GEMINI.md > /dev/null'}`)
 		p.json("run").is("finished", true)
 		turns, _ := m.requests()
 		agentSaw(t, turns, 0, "yarn.lock (a lock file)")
-		if p.name != "gemini" { // which is given no way to read
-			agentSaw(t, turns, 1, "first-entry")
-		}
+		agentSaw(t, turns, 1, "first-entry")
 		if strings.Contains(turns[0], "first-entry") {
 			t.Error("the packet has the lock file")
 		}
@@ -81,7 +82,9 @@ func TestAgentsReadWhatALargeChangeLeavesOut(t *testing.T) {
 		if _, err := os.Stat(filepath.Join(strings.TrimSpace(p.read("../home/workspace")), "yarn.lock.new")); err == nil {
 			t.Error("the reviewer wrote a file")
 		}
-	})
+	}
+	agentEach(t, func(t *testing.T, p *agentProject) { test(t, p, "{agent: AGENT}") })
+	t.Run("acp", func(t *testing.T) { agentEachACP(t, test) })
 }
 
 func TestAgentsAreTriedByDoctor(t *testing.T) {

@@ -35,9 +35,12 @@ type Turn struct {
 
 // NewACP returns the driver of the preset ACP.
 func NewACP() Driver {
+	// OpenCode asks for no permission unless it is told to.
+	reviewer := Launch{Isolated: true, Env: []string{`OPENCODE_PERMISSION={"*":"deny","read":"allow","grep":"allow","glob":"allow"}`}}
 	return Driver{
-		// OpenCode asks for no permission unless it is told to.
-		Judge:  Launch{Isolated: true, Env: []string{`OPENCODE_PERMISSION={"*":"deny","read":"allow","grep":"allow","glob":"allow"}`}},
+		Reviewer: reviewer,
+		// Each agent has its own rules for another folder, and for the instructions that it finds there.
+		Inspector: func(string) Launch { return reviewer }, ReadsOwnFolder: true,
 		Worker: func(Workplace) Launch { return Launch{} },
 		Reader: &acpClient{tools: map[acp.ToolCallId]acpTool{}},
 	}

@@ -19,8 +19,8 @@ func TestEveryAgentIsRecognisedAndCanBeStarted(t *testing.T) {
 		if agent.Preset == "" {
 			continue
 		}
-		if d := agent.NewDriver(); d.Judge.Line == "" || !d.Judge.Isolated || d.Worker == nil || d.Worker(Workplace{}).Line == "" || d.Reader == nil {
-			t.Errorf("%s needs an isolated judge, a worker and a reader", agent.Name)
+		if d := agent.NewDriver(); d.Reviewer.Line == "" || !d.Reviewer.Isolated || d.Worker == nil || d.Worker(Workplace{}).Line == "" || d.Reader == nil {
+			t.Errorf("%s needs an isolated reviewer, a worker and a reader", agent.Name)
 		}
 	}
 }

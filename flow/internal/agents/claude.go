@@ -11,7 +11,7 @@ import (
 
 func claude() Driver {
 	const line = `claude -p --output-format stream-json --verbose --no-session-persistence`
-	judge := func(tools string, args ...string) Launch {
+	reviewer := func(tools string, args ...string) Launch {
 		return Launch{
 			Line: line + ` --tools "` + tools + `" --strict-mcp-config --disable-slash-commands`, Args: args,
 			// Even with no tools, "@path" in a draft would attach that file. Safe mode leaves out the user's hooks and memory.
@@ -19,8 +19,8 @@ func claude() Driver {
 		}
 	}
 	return Driver{
-		Judge:     judge(""),
-		Inspector: func(folder string) Launch { return judge("Read,Grep,Glob", "--add-dir="+folder) },
+		Reviewer:  reviewer(""),
+		Inspector: func(folder string) Launch { return reviewer("Read,Grep,Glob", "--add-dir="+folder) },
 		Worker: func(at Workplace) Launch {
 			allowed := "Bash,PowerShell,mcp__flow"
 			if at.UsesProduct {

@@ -17,12 +17,12 @@ import (
 func codex() Driver {
 	// Codex calls -c deprecated, and has nothing else for most settings. Unlike --disable, it passes over a feature that this version
 	// does not have. The sandbox and the shell, which matter most, have flags of their own.
-	const judge = `codex exec --json --sandbox read-only --skip-git-repo-check --ephemeral -c web_search=disabled` +
+	const reviewer = `codex exec --json --sandbox read-only --skip-git-repo-check --ephemeral -c web_search=disabled` +
 		` -c features.view_image=false -c features.multi_agent=false -c features.goals=false -c features.apps=false -c features.plugins=false`
 	return Driver{
-		Judge: Launch{Isolated: true, Line: judge + ` --disable shell_tool`},
+		Reviewer: Launch{Isolated: true, Line: reviewer + ` --disable shell_tool`},
 		// It reads files with its shell.
-		Inspector: func(string) Launch { return Launch{Isolated: true, Line: judge + ` -c approval_policy=never`} },
+		Inspector: func(string) Launch { return Launch{Isolated: true, Line: reviewer + ` -c approval_policy=never`} },
 		Worker:    codexWorker,
 		Reader:    &codexReader{},
 	}

@@ -4,10 +4,12 @@ import "runtime"
 
 // A Driver starts an agent once, with no earlier session, and reads what it prints.
 type Driver struct {
-	// Judge starts it with as few tools as it allows.
-	Judge Launch
-	// Inspector is Judge with the tools to read a folder. It is nil if the agent has no such mode.
+	// Reviewer starts it with as few tools as it allows.
+	Reviewer Launch
+	// Inspector is Reviewer with the tools to read a folder of the project.
 	Inspector func(folder string) Launch
+	// ReadsOwnFolder is set if the Inspector cannot safely be given that folder, and reads only the one that it starts in.
+	ReadsOwnFolder bool
 	// Worker starts it with the tools to change files.
 	Worker func(Workplace) Launch
 	Reader Reader

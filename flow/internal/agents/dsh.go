@@ -35,7 +35,7 @@ func dsh() Driver {
 		return l
 	}
 	return Driver{
-		Judge:     reviewer(""),
+		Reviewer:  reviewer(""),
 		Inspector: func(string) Launch { return reviewer("read, grep, glob") },
 		// Its own sandbox would keep a worker from build caches and from FLOW_WRITABLE.
 		Worker: func(Workplace) Launch { return dshLaunch("danger-full-access", "      config: {}\n"+dshServer) },

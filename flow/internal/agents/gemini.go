@@ -2,18 +2,19 @@ package agents
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"strings"
 )
 
-// geminiPolicy leaves one harmless tool, or Gemini CLI would send the model an empty list of functions.
+// geminiPolicy denies all tools but a list of them.
 const geminiPolicy = `[[rule]]
 toolName = "*"
 decision = "deny"
 priority = 998
 
 [[rule]]
-toolName = "list_directory"
+toolName = [%s]
 decision = "allow"
 priority = 999
 `
@@ -28,12 +29,17 @@ func escapeAt(prompt string) string {
 }
 
 func gemini() Driver {
-	return Driver{
-		// It has no Inspector, since it would take a GEMINI.md in the folder, which a worker can write, for its own instructions.
-		Judge: Launch{
+	reviewer := func(tools string, prompt func(string) string) Launch {
+		return Launch{
 			Line:  `gemini -p "Answer as the text above asks." -o stream-json --skip-trust --approval-mode default --extensions none --allowed-mcp-server-names none --policy policy.toml`,
-			Files: map[string]string{"policy.toml": geminiPolicy}, Isolated: true,
-		},
+			Files: map[string]string{"policy.toml": fmt.Sprintf(geminiPolicy, tools)}, Isolated: true, Prompt: prompt,
+		}
+	}
+	return Driver{
+		// It keeps one harmless tool, or Gemini CLI would send the model an empty list of functions.
+		Reviewer: reviewer(`"list_directory"`, nil),
+		// It would take a GEMINI.md in the project's folder, which a worker can write, for its own instructions.
+		Inspector: func(string) Launch { return reviewer(`"read_file", "grep_search"`, escapeAt) }, ReadsOwnFolder: true,
 		Worker: func(at Workplace) Launch {
 			// With --skip-trust instead, it would have passed over the project's settings by the time it read the flag.
 			l := Launch{Line: `gemini -p "Do as the text above asks." -o stream-json --approval-mode yolo`, Env: []string{"GEMINI_CLI_TRUST_WORKSPACE=true"}, Prompt: escapeAt}

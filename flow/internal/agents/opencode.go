@@ -21,7 +21,7 @@ func openCode() Driver {
 			Files: map[string]string{"events.js": openCodePlugin}, FilesEnv: withOpenCodePlugin, NoisePrefix: `{"type":"flow_alive"`}
 	}
 	return Driver{
-		Judge: launch("review", true, `OPENCODE_PERMISSION={"*":"deny"}`),
+		Reviewer: launch("review", true, `OPENCODE_PERMISSION={"*":"deny"}`),
 		Inspector: func(folder string) Launch {
 			pattern, _ := json.Marshal(filepath.Join(folder, "*")) // a string always can be
 			return launch("review", true, `OPENCODE_PERMISSION={"*":"deny","read":"allow","grep":"allow","glob":"allow","external_directory":{`+string(pattern)+`:"allow"}}`)

@@ -125,9 +125,7 @@ func (t *task) codePacket(ctx context.Context) (role.Packet, error) {
 	if err != nil {
 		return packet, err
 	}
-	if !slices.ContainsFunc(role.WithFallbacks(*t.policy.Load(), t.roles.panel...), role.CannotRead) {
-		change.Fit(t.roles.panel)
-	}
+	change.Fit(role.WithFallbacks(*t.policy.Load(), t.roles.panel...))
 	diff := change.Diff
 	if len(diff) > panel.MaxDiff {
 		return packet, &roundFailure{Text: "the change is larger than the limit of 1 MiB for a review", Detail: "Have git ignore what is generated or downloaded, or propose smaller steps."}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/flow/flow/flow/internal/agents"
 	"github.com/flow/flow/flow/internal/shell"
-	"github.com/flow/flow/flow/plan"
 )
 
 // newDriver returns the driver for a preset, or for a role's own command if preset is "".
@@ -49,9 +48,4 @@ func prepare(command *shell.Command, l agents.Launch, model string) (scratch str
 		}
 	}
 	return scratch, err
-}
-
-// CannotRead reports whether a role has no way to read a packet's Folder. A role's own command is taken to have one.
-func CannotRead(config plan.RoleConfig) bool {
-	return config.Agent != "" && newDriver(config.Agent).Inspector == nil
 }

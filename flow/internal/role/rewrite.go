@@ -25,14 +25,12 @@ const rewriteForm = `End your answer with one JSON object, on a line of its own,
 func Rewrite(ctx context.Context, config plan.RoleConfig, at Place, packet Packet) (Rewriting, error) {
 	var prompt strings.Builder
 	fmt.Fprintf(&prompt, "# Your task\n\n%s\n\n# Your role: %s\n\n%s\n", packet.Task, config.Name, strings.TrimSpace(config.Prompt+"\n\n"+rewriteRule))
-	for _, s := range packet.sections {
-		fmt.Fprintf(&prompt, "\n# %s\n\n%s", s.title, quote(s.data))
-	}
+	packet.writeSections(&prompt)
 	fmt.Fprintf(&prompt, "\n# Your answer\n\n%s\n", rewriteForm)
 
 	driver := newDriver(config.Agent)
 	job := Job{Config: config, At: at, Task: "review", Prompt: prompt.String(), Timeout: cmp.Or(config.Timeout, defaultTimeout)}
-	got, err := run(ctx, job, driver.Judge, driver.Reader)
+	got, err := run(ctx, job, driver.Reviewer, driver.Reader)
 	if err != nil {
 		return Rewriting{}, err
 	}

@@ -8,10 +8,12 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"maps"
 	"strings"
 	"time"
 
 	"github.com/flow/flow/flow/internal/agents"
+	"github.com/flow/flow/flow/internal/secrets"
 	"github.com/flow/flow/flow/internal/shell"
 	"github.com/flow/flow/flow/plan"
 )
@@ -19,6 +21,7 @@ import (
 const (
 	defaultTimeout = 10 * time.Minute
 	maxAnswer      = agents.MaxAnswer
+	leftOutFile    = "left-out.diff"
 )
 
 // Usage is what a role says that it used.
@@ -64,15 +67,18 @@ func Work(ctx context.Context, job Job) (Outcome, error) {
 	return Outcome{Text: lastBytes(strings.TrimSpace(got.Text), maxAnswer), Usage: got.Usage}, err
 }
 
-// Ask starts a role that is only to judge, and returns its choice. Anything short of a clean exit and
+// Ask starts a role that is only to answer, and returns its choice. Anything short of a clean exit and
 // a readable answer is a *Failure, or the error of ctx.
 func Ask(ctx context.Context, config plan.RoleConfig, at Place, packet Packet) (Answer, error) {
 	driver := newDriver(config.Agent)
-	launch := driver.Judge
-	if CannotRead(config) {
-		packet.Folder = ""
-	} else if packet.Folder != "" && driver.Inspector != nil {
+	launch := driver.Reviewer
+	if packet.Folder != "" && driver.Inspector != nil {
 		launch = driver.Inspector(packet.Folder)
+		if driver.ReadsOwnFolder {
+			files := map[string]string{leftOutFile: secrets.Own().Mask(packet.LeftOut)}
+			maps.Copy(files, launch.Files)
+			launch.Files, packet.Folder = files, leftOutFile+" in your working folder, which has the diff of each file that is not shown"
+		}
 	}
 	job := Job{Config: config, At: at, Task: "review", Prompt: packet.text(config), Timeout: cmp.Or(config.Timeout, defaultTimeout)}
 	got, err := run(ctx, job, launch, driver.Reader)

@@ -94,14 +94,14 @@ func TestAnACPAgentIsAskedInTheWayThatItKnows(t *testing.T) {
 }
 
 func TestAnACPReviewerMayOnlyRead(t *testing.T) {
-	packet := Packet{Key: "verdict", Choices: []string{"approve", "reject"}}
-	job, heard := acpJob(t, `name=Copilot; begin ',"modes":{"currentModeId":"yolo","availableModes":[{"id":"yolo","name":""},{"id":"default","name":""}]}'; result; take
+	packet := Packet{Key: "verdict", Choices: []string{"approve", "reject"}, Folder: "/workspace", LeftOut: "+a lock file\n"}
+	job, heard := acpJob(t, `cat left-out.diff >>"$HEARD"; name=Copilot; begin ',"modes":{"currentModeId":"yolo","availableModes":[{"id":"yolo","name":""},{"id":"default","name":""}]}'; result; take
 		ask a ',"kind":"edit"'; ask b ',"kind":"execute"'; ask c; update tool_call '"toolCallId":"d","kind":"read"'; ask d
 		update tool_call_update '"toolCallId":"a","status":"completed"'; say 'Info: Operation cancelled by user'; end; take; approve`)
 	if answer, err := Ask(t.Context(), job.Config, job.At, packet); err != nil || answer.Choice != "approve" {
 		t.Errorf("got %+v and the error %v", answer, err)
 	}
-	wantInOrder(t, heard(), "flow-role-", `"mcpServers":[]`, `"modeId":"default"`, `"no"`, `"no"`, `"no"`, `"yes"`, "You may only read")
+	wantInOrder(t, heard(), "+a lock file", "flow-role-", `"mcpServers":[]`, `"modeId":"default"`, "left-out.diff", `"no"`, `"no"`, `"no"`, `"yes"`, "You may only read")
 
 	job, _ = acpJob(t, `begin; update tool_call '"toolCallId":"a","kind":"edit","title":"Write x"'; update tool_call_update '"toolCallId":"a","status":"completed"'; approve`)
 	answer, err := Ask(t.Context(), job.Config, job.At, packet)
