@@ -20,6 +20,8 @@ const (
 	maxPatch = 64 << 20
 	// longPart is as much as is shown of generated files in all. A longer change to one file is seldom typed.
 	longPart = 32 << 10
+	// maxHeaders is as much as is shown of files with no changed lines, which is about 800 of them.
+	maxHeaders = 128 << 10
 	// otherTokens is the room for the rest of a packet.
 	otherTokens = 20_000
 	// mostListed is how many files that are left out are described one by one.
@@ -40,13 +42,19 @@ type Part struct {
 	why string
 }
 
-// ReadChange leaves out generated files, once they are long.
+// ReadChange leaves out generated files once they are long, and files with no changed lines once they are many.
 func ReadChange(ctx context.Context, repo *git.Repo, from, to string) (Change, error) {
 	diff, err := repo.Patch(ctx, from, to, maxPatch)
 	c := Change{Diff: diff}
 	if len(diff) > longPart && len(diff) <= maxPatch {
-		generated := 0
+		generated, headers := 0, 0
 		c.leaveOut(func(p Part) string {
+			if why := p.whyNoLines(); why != "" {
+				if headers += len(p.text); headers > maxHeaders {
+					return why
+				}
+				return ""
+			}
 			why := p.whyGenerated()
 			if why != "" {
 				generated += len(p.text)
@@ -88,16 +96,16 @@ func (c *Change) leaveOut(reason func(Part) string) {
 		if _, rest, found := strings.Cut(piece, "\n+++ "); found {
 			name, _, _ := strings.Cut(rest, "\n")
 			p.Path, _ = strings.CutPrefix(strings.Trim(name, "\"\t"), "b/")
+		} else {
+			names, _, _ := strings.Cut(strings.ReplaceAll(piece, `"`, ""), "\n")
+			_, p.Path, _ = strings.Cut(names, " b/")
 		}
 		parts = append(parts, p)
 	}
 	before := len(c.LeftOut)
 	for _, p := range slices.SortedStableFunc(slices.Values(parts), func(a, b *Part) int { return cmp.Compare(len(a.text), len(b.text)) }) {
-		// With no path it has no lines: it was deleted, moved, or is not text.
-		if p.Path != "" {
-			if p.why = reason(*p); p.why != "" {
-				c.LeftOut = append(c.LeftOut, *p)
-			}
+		if p.why = reason(*p); p.why != "" {
+			c.LeftOut = append(c.LeftOut, *p)
 		}
 	}
 	if len(c.LeftOut) == before {
@@ -111,6 +119,21 @@ func (c *Change) leaveOut(reason func(Part) string) {
 		}
 	}
 	c.Diff = kept.String()
+}
+
+// whyNoLines returns "" for a file whose diff has lines.
+func (p Part) whyNoLines() string {
+	switch {
+	case strings.Contains(p.text, "\n+++ "):
+		return ""
+	case strings.Contains(p.text, "\ndeleted file "):
+		return "deleted"
+	case strings.Contains(p.text, "\nBinary files "):
+		return "not text"
+	case strings.Contains(p.text, "\nrename to "):
+		return "moved here"
+	}
+	return "empty, or only its mode changed"
 }
 
 func (p Part) whyGenerated() string {
@@ -166,7 +189,8 @@ func (c Change) Summary() string {
 	var folders []string
 	counts, listed := map[string]int{}, 0
 	for _, p := range slices.Backward(c.LeftOut) {
-		if listed++; listed <= mostListed {
+		if listed < mostListed && p.whyNoLines() == "" {
+			listed++
 			_, lines, _ := strings.Cut(p.text, "\n@@")
 			fmt.Fprintf(&b, "%s (%s): %s added and %d removed, %d KiB%s\n", p.Path, p.why,
 				words.Plural(strings.Count(lines, "\n+"), "line"), strings.Count(lines, "\n-"), len(lines)>>10, hostsIn(lines))

@@ -20,7 +20,7 @@ const (
 	maxCheckOutput = 12 << 10
 	maxFiles       = 96 << 10
 
-	leftOutTask = `Some changed files are generated or very long, and are only listed. See that each is what this step would be expected to
+	leftOutTask = `Some changed files are generated, very long or very many, and are only listed. See that each is what this step would be expected to
 produce, and read into one if you can and have a doubt. Reject the change if its own logic is in a file that you could not read.`
 )
 
