@@ -110,8 +110,7 @@ func (m *meter) run(ctx context.Context, start func(context.Context, *meter) (ro
 // metered starts reviewers so that they are counted, logged and retried like workers. authors are the roles whose work they judge.
 func (t *task) metered(step string, env []string, authors ...string) panel.Asker {
 	return func(ctx context.Context, config plan.RoleConfig, at role.Place, packet role.Packet) (answer role.Answer, err error) {
-		roles := t.candidates(config, barredFromJudging(*t.policy.Load(), authors...))
-		err = t.attempt(ctx, step, roles, func(ctx context.Context, m *meter) (_ role.Usage, err error) {
+		err = t.attempt(ctx, step, config, barredFromJudging(*t.policy.Load(), authors...), func(ctx context.Context, m *meter) (_ role.Usage, err error) {
 			at.Env, at.Transcript, at.Launch = env, m.log, t.as(descent.Caller{Name: config.Name, Role: true})
 			answer, err = role.Ask(ctx, m.config, at, packet)
 			answer.Reason, answer.Words = m.signed(answer.Reason), m.signed(answer.Words)

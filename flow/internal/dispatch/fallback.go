@@ -30,8 +30,8 @@ const (
 // quotas is what the tasks of a run know of each role's agent.
 type quotas struct {
 	mu sync.Mutex
-	// backAt is when a role that is out of quota is worth another try.
-	backAt map[string]time.Time
+	// backAt is when a role that is out of quota is worth another try. An edited role starts afresh.
+	backAt map[plan.RoleConfig]time.Time
 	// told has the roles whose long pause the user has been told of.
 	told sync.Map
 }
@@ -39,13 +39,13 @@ type quotas struct {
 // wallClock goes on while a laptop sleeps, as a provider's limits do.
 func wallClock() time.Time { return time.Now().Round(0) }
 
-func (q *quotas) rest(name string, wait time.Duration) {
+func (q *quotas) rest(config plan.RoleConfig, wait time.Duration) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.backAt == nil {
-		q.backAt = map[string]time.Time{}
+		q.backAt = map[plan.RoleConfig]time.Time{}
 	}
-	q.backAt[name] = wallClock().Add(wait)
+	q.backAt[config] = wallClock().Add(wait)
 }
 
 // next returns the first of the roles that is not resting, or else the one that is back first, and when.
@@ -53,14 +53,15 @@ func (q *quotas) next(roles []plan.RoleConfig) (config plan.RoleConfig, wait tim
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	now := wallClock()
-	left := func(r plan.RoleConfig) time.Duration { return max(q.backAt[r.Name].Sub(now), 0) }
+	left := func(r plan.RoleConfig) time.Duration { return max(q.backAt[r].Sub(now), 0) }
 	config = slices.MinFunc(roles, func(a, b plan.RoleConfig) int { return cmp.Compare(left(a), left(b)) })
 	return config, left(config)
 }
 
-// candidates returns a role, and then the fallbacks that may do its job. It leaves out those that are barred.
+// candidates returns a role as the policy has it now, and then the fallbacks that may do its job. It leaves out those that are barred.
 func (t *task) candidates(own plan.RoleConfig, barred []plan.RoleConfig) []plan.RoleConfig {
-	return slices.DeleteFunc(role.WithFallbacks(*t.policy.Load(), own), func(r plan.RoleConfig) bool {
+	policy := *t.policy.Load()
+	return slices.DeleteFunc(role.WithFallbacks(policy, *cmp.Or(policy.Role(own.Name), &own)), func(r plan.RoleConfig) bool {
 		skip := r.Name != own.Name && role.Among(barred, r.Name)
 		if skip {
 			t.noteOnce(whyNoStandIn(r.Name, own.Name).String())
@@ -108,16 +109,17 @@ func rolesNamed(policy plan.Policy, names ...string) (roles []plan.RoleConfig) {
 }
 
 // attempt starts a role, and again for as long as what stops it is not its own fault: at once through a fallback, or else after a pause.
-func (t *task) attempt(ctx context.Context, step string, roles []plan.RoleConfig, start func(context.Context, *meter) (role.Usage, error)) error {
-	own, first := roles[0], cmp.Or(t.policy.Load().Run.Backoff, defaultBackoff)
+func (t *task) attempt(ctx context.Context, step string, own plan.RoleConfig, barred []plan.RoleConfig, start func(context.Context, *meter) (role.Usage, error)) error {
+	first := cmp.Or(t.policy.Load().Run.Backoff, defaultBackoff)
 	longest, pause := longestBackoff*first, first
 	var paused time.Duration
 	for tries := 1; ; tries++ {
 		if err := cmp.Or(ctx.Err(), t.budgets()); err != nil {
 			return err
 		}
+		roles := t.candidates(own, barred)
 		config, _ := t.quotas.next(roles)
-		m := t.newMeter(step, own, config, tries > 1)
+		m := t.newMeter(step, roles[0], config, tries > 1)
 		if config.Name != own.Name {
 			t.record(journal.Record{Kind: journal.Note, Step: step, Text: config.Name + " takes over from " + own.Name + ", whose agent is out of quota"})
 		}
@@ -135,9 +137,9 @@ func (t *task) attempt(ctx context.Context, step string, roles []plan.RoleConfig
 		wait, next := max(pause, failure.RetryAfter), config
 		if len(roles) > 1 && handsOver(failure, config.Name != own.Name, first) {
 			if failure.Unstartable {
-				t.quotas.rest(config.Name, forGood)
+				t.quotas.rest(config, forGood)
 			} else {
-				t.quotas.rest(config.Name, cmp.Or(failure.RetryAfter, longest))
+				t.quotas.rest(config, cmp.Or(failure.RetryAfter, longest))
 			}
 			next, wait = t.quotas.next(roles)
 		} else if failure.Unstartable {
@@ -162,7 +164,7 @@ func (t *task) attempt(ctx context.Context, step string, roles []plan.RoleConfig
 				t.notify("paused", fmt.Sprintf("the role %s %s; the run tries again at %s", config.Name, failure.Why, time.Now().Add(wait).Format("15:04 on Mon 2 Jan")))
 			}
 		}
-		t.pause(ctx, wait, paused >= longest)
+		t.pause(ctx, wait, paused >= longest, func() bool { return !slices.Equal(roles, t.candidates(own, barred)) })
 		pause = min(2*pause, longest)
 	}
 }
@@ -173,9 +175,9 @@ func handsOver(f *role.Failure, isFallback bool, firstPause time.Duration) bool 
 	return f.OutOfQuota && !short || f.Unstartable && isFallback
 }
 
-// pause waits. A run that is asked to stop does not sit out a long one.
-func (t *task) pause(ctx context.Context, wait time.Duration, long bool) {
-	for end := wallClock().Add(wait); ctx.Err() == nil && wallClock().Before(end); {
+// pause waits, but only until the user edits the roles, as to add a fallback. A run that is asked to stop does not sit out a long one.
+func (t *task) pause(ctx context.Context, wait time.Duration, long bool, edited func() bool) {
+	for end := wallClock().Add(wait); ctx.Err() == nil && wallClock().Before(end) && !edited(); {
 		select {
 		case <-time.After(min(time.Until(end), time.Second)):
 		case <-ctx.Done():

@@ -37,7 +37,7 @@ func (t *task) review(ctx context.Context) error {
 		return err
 	}
 	t.report(journal.Record{Kind: "reviewing", Role: strings.Join(names, ", ")})
-	asker := t.metered(t.key, append(t.environment(), "FLOW_WORKTREE="+t.slot.Check.Dir), t.roles.implementer.Name)
+	asker := t.metered(t.key, append(t.environment(), "FLOW_WORKTREE="+t.slot.Check.Dir), t.roles.implementer.Name, t.lastWorker())
 	at := role.Place{Work: t.engine.ProjectDir(), Plan: t.engine.Dir()}
 	panel.Hear(ctx, asker, at, turns, nil)
 	// A model that garbles one answer seldom garbles two.
