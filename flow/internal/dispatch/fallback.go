@@ -113,13 +113,13 @@ func (t *task) attempt(ctx context.Context, step string, own plan.RoleConfig, ba
 	first := cmp.Or(t.policy.Load().Run.Backoff, defaultBackoff)
 	longest, pause := longestBackoff*first, first
 	var paused time.Duration
-	for tries := 1; ; tries++ {
+	for tries, again := 0, false; ; again = true {
 		if err := cmp.Or(ctx.Err(), t.budgets()); err != nil {
 			return err
 		}
 		roles := t.candidates(own, barred)
 		config, _ := t.quotas.next(roles)
-		m := t.newMeter(step, roles[0], config, tries > 1)
+		m := t.newMeter(step, roles[0], config, again)
 		if config.Name != own.Name {
 			t.record(journal.Record{Kind: journal.Note, Step: step, Text: config.Name + " takes over from " + own.Name + ", whose agent is out of quota"})
 		}
@@ -145,9 +145,13 @@ func (t *task) attempt(ctx context.Context, step string, own plan.RoleConfig, ba
 		} else if failure.Unstartable {
 			wait = forGood
 		}
+		// A fallback's tries do not end a run whose own role will be back.
+		if _, back := t.quotas.next(roles[:1]); config == roles[0] || back > forGood/2 {
+			tries++
+		}
 		if wait > 0 && t.isAdviser(own.Name) {
 			return err // nothing waits for it
-		} else if wait > forGood/2 || tries >= mostTries*len(roles) {
+		} else if wait > forGood/2 || tries >= mostTries {
 			// Every other step would meet the same, and be blocked for it.
 			err := fault.New(fault.NotAllowed, fault.RoleFailed, phrase.Of("mend that, and `{flow run}` carries on; what it printed is in %s", m.path), "the role %s %s", config.Name, failure.Why)
 			t.stop(err)
