@@ -89,7 +89,7 @@ func TestAgentsReadWhatALargeChangeLeavesOut(t *testing.T) {
 
 func TestAgentsAreTriedByDoctor(t *testing.T) {
 	agentEach(t, func(t *testing.T, p *agentProject) {
-		// The check needs a port and a build cache. Its words must not make Gemini CLI attach a file.
+		// The check needs a port and a build cache. Its words must not make the agent attach a file.
 		check := agentListens + ` && touch "$HOME/.npm/written" && echo @quince`
 		m := agentStartModel(t, agentApproval, p.shell(check+`; echo $? > "$FLOW_OUTPUT"; touch "$FLOW_PLAN/stray"`), agentTurn{text: "It ran."})
 		p.put("../home/.npm/.keep", "")
@@ -98,8 +98,7 @@ func TestAgentsAreTriedByDoctor(t *testing.T) {
 		p.employ(m, "roles:", "  implementer: {agent: AGENT}", "  reviewer: {agent: AGENT}")
 		p.json("doctor", "--agents").is("ok", true).has("findings.part=role.message", "implementer ran `node")
 		_, all := m.requests()
-		// Claude Code attaches only a file that is named exactly, which a worker could read anyway.
-		if p.name != "claude" && strings.Contains(strings.Join(all, ""), "attached by mistake") {
+		if strings.Contains(strings.Join(all, ""), "attached by mistake") {
 			t.Error("the agent attached a file that the prompt only seems to name")
 		}
 		if last := all[len(all)-1]; !strings.Contains(last, "Your role: reviewer") || strings.Contains(last, fmt.Sprintf(`"name":%q`, p.shell("").tool)) {

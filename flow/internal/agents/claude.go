@@ -29,8 +29,9 @@ func claude() Driver {
 			}
 			// Work in a worktree of its own making would never be merged.
 			l := Launch{
-				Line:        line + ` --include-partial-messages --permission-mode acceptEdits --allowedTools ` + allowed + ` --disallowedTools EnterWorktree`,
+				Line:        line + ` --input-format stream-json --include-partial-messages --permission-mode acceptEdits --allowedTools ` + allowed + ` --disallowedTools EnterWorktree`,
 				NoisePrefix: `{"type":"stream_event"`,
+				Prompt:      claudePrompt,
 			}
 			// This matters only if the user has its sandbox on. With --add-dir, its edit tools would reach the user's checkout.
 			if len(at.Writable) > 0 && runtime.GOOS != "windows" {
@@ -45,6 +46,13 @@ func claude() Driver {
 		},
 		Reader: &claudeReader{messages: map[string]claudeUsage{}, current: map[string]string{}},
 	}
+}
+
+// claudePrompt keeps Claude Code from attaching the file that a word such as "@.env" names, as it looks for those only
+// in a message's last block. The variable that turns attachments off would also cost a worker its skills and nested instructions.
+func claudePrompt(prompt string) string {
+	text, _ := json.Marshal(prompt) // a string always can be
+	return `{"type":"user","message":{"role":"user","content":[{"type":"text","text":` + string(text) + `},{"type":"text","text":"Do as the text above asks."}]}}` + "\n"
 }
 
 // claudeReader counts tokens message by message, since totals and money come only at the end.

@@ -214,7 +214,7 @@ func TestAWorkerIsStartedAsItsAgentNeeds(t *testing.T) {
 		return transcript.String()
 	}
 	for agent, wanted := range map[string][]string{
-		"claude":   {"--max-budget-usd=1.5", "each @param"},
+		"claude":   {"--max-budget-usd=1.5", `each @param."},{"type":"text"`},
 		"codex":    {"network_access=true", "--add-dir=" + cache, "# Your sandbox"},
 		"gemini":   {`each \@param`, "a backslash was put"},
 		"opencode": {`{"model":"own","plugin":["own","file:///`},
