@@ -2,6 +2,7 @@ package agents
 
 import (
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 )
@@ -22,6 +23,20 @@ func TestEveryAgentIsRecognisedAndCanBeStarted(t *testing.T) {
 		if d := agent.NewDriver(); d.Reviewer.Line == "" || !d.Reviewer.Isolated || d.Worker == nil || d.Worker(Workplace{}).Line == "" || d.Reader == nil {
 			t.Errorf("%s needs an isolated reviewer, a worker and a reader", agent.Name)
 		}
+	}
+}
+
+// The events are cut down from those that OpenCode gives a plugin.
+func TestOpenCodesPluginShowsThatASubagentIsAliveAndEndsALongWait(t *testing.T) {
+	if _, err := exec.LookPath("node"); err != nil {
+		t.Skip("node is not installed")
+	}
+	out, _ := exec.CommandContext(t.Context(), "node", "--input-type=module", "-e", openCodePlugin+`
+		const { event } = await FlowEvents()
+		await event({ event: { type: "message.part.delta", properties: { sessionID: "subagent" } } })
+		await event({ event: { type: "session.status", properties: { status: { type: "retry", next: Date.now() + 7200000 } } } })`).CombinedOutput()
+	if !strings.HasPrefix(string(out), `{"type":"flow_alive"}`+"\n"+`{"type":"flow_limit"`) {
+		t.Errorf("it printed %s", out)
 	}
 }
 

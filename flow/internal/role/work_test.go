@@ -31,8 +31,9 @@ func spent(u Usage) string {
 
 func TestAWorkerGetsItsPromptAndPlace(t *testing.T) {
 	t.Setenv("CLAUDECODE", "1")
+	t.Setenv("CLAUDE_CODE_CHILD_SESSION", "1")
 	var transcript strings.Builder
-	job := jobOf(t, `cat; echo "$FLOW_AGENT $FLOW_ROLE $FLOW_MODEL $FLOW_PLAN ${CLAUDECODE-unset}"; pwd >&2`)
+	job := jobOf(t, `cat; echo "$FLOW_AGENT $FLOW_ROLE $FLOW_MODEL $FLOW_PLAN ${CLAUDECODE-unset}$CLAUDE_CODE_CHILD_SESSION"; pwd >&2`)
 	job.Prompt, job.At.Env, job.At.Transcript = "do $(it)\n", []string{"FLOW_MODEL=last"}, &transcript
 	got, err := Work(t.Context(), job)
 	if want := "do $(it)\nbuilder builder last /plan unset"; err != nil || got.Text != want || spent(got.Usage) != "? ?" {
