@@ -63,3 +63,18 @@ type RoleAccount = dispatch.RoleAccount
 
 // A Remark is something that an entry says, such as a worker's doubt.
 type Remark = dispatch.Remark
+
+// AsSeen returns an engine that writes nothing unless a step or a requirement still has the digest that it was [Shown] with.
+func (e *Engine) AsSeen(id, digest string) *Engine { return &Engine{core: e.core.AsSeen(id, digest)} }
+
+// KeptFiles returns the paths of the files that are kept in the folder of one turn, such as a verdict's source.
+func (e *Engine) KeptFiles(folder string) []string { return e.core.KeptFiles(folder) }
+
+// ReadKept returns a file that a role left in FLOW_EVIDENCE. It reads no other file, and follows no symbolic link.
+func (e *Engine) ReadKept(file string) ([]byte, error) { return e.core.ReadKept(file) }
+
+// ReadTranscript returns a log by its path in the plan's folder, with an agent's events put into words.
+func (e *Engine) ReadTranscript(file string) (*Transcript, error) { return e.core.ReadTranscript(file) }
+
+// A Transcript is a log, and what its agent said and did.
+type Transcript = engine.Transcript

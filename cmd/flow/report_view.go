@@ -67,9 +67,6 @@ func (s section) print(p *terminal.Printer) {
 	p.Table("", s)
 }
 
-// stalled reports whether no step is under way or ready for an agent, so that only a person can get an unmet requirement met.
-func stalled(a *flow.Account) bool { return len(a.Next) == len(a.ForPerson) && len(a.Active) == 0 }
-
 func needsYou(a *flow.Account) (s section) {
 	var questions, blocked, edits []string
 	asked := map[string]bool{}
@@ -98,7 +95,7 @@ func needsYou(a *flow.Account) (s section) {
 	if s.add(terminal.Yellow, "hand edits", aFew(edits)...); edits != nil {
 		s.add(terminal.Plain, "", "`flow confirm --dry-run` shows them")
 	}
-	if stalled(a) {
+	if a.Stalled() {
 		s.add(terminal.Yellow, "unmet", someOf(a.Unmet))
 	}
 	s.add(terminal.Yellow, "other plans", otherPlans(a, true)...)
@@ -172,7 +169,7 @@ func standing(a *flow.Account) (s section) {
 		}
 	}
 	s.add(terminal.Green, "accepted", someOf(accepted))
-	if !stalled(a) {
+	if !a.Stalled() {
 		s.add(terminal.Yellow, "unmet", someOf(a.Unmet))
 	}
 	s.add(terminal.Cyan, "next", cmp.Or(someOf(a.Next), "no step is ready"))

@@ -115,6 +115,17 @@ func TestServeGivesOnlyPlanFilesAndLogsAndRunsNothing(t *testing.T) {
 	logs, _ := filepath.Glob(filepath.Join(s.dir, ".flow/logs/*.log"))
 	s.want(200, "echo checked", "GET /api/log?path=.flow/logs/"+filepath.Base(logs[0]), "")
 	_ = os.Symlink(filepath.Join(s.dir, "notes.md"), filepath.Join(s.dir, ".flow/logs/link.log")) // Windows may not allow it
+	const kept = ".flow/run/evidence/turn/"
+	s.write(sample.Files{kept + "page.svg": `<?xml version="1.0"?><svg xmlns="http://www.w3.org/2000/svg"><script>1</script></svg>`})
+	if header, _ := s.want(200, "<script>", "GET /api/kept?path="+kept+"page.svg", ""); header.Get("Content-Type") != "text/plain; charset=utf-8" {
+		t.Errorf("a worker's SVG is served as %s", header.Get("Content-Type"))
+	}
+	_ = os.Symlink(filepath.Join(s.dir, "notes.md"), filepath.Join(s.dir, kept, "link.png"))
+	_ = os.Symlink(s.dir, filepath.Join(s.dir, kept, "up"))
+	for _, path := range []string{"notes.md", kept + "../../../../notes.md", kept + "link.png", kept + "up/notes.md", kept} {
+		s.want(400, "no-log", "GET /api/kept?path="+url.QueryEscape(path), "")
+		s.want(400, "no-log", "GET /api/transcript?path="+url.QueryEscape(path), "")
+	}
 	for _, path := range []string{"notes.md", ".git/config", ".flow/logs/../../notes.md", ".flow/logs/link.log", filepath.ToSlash(s.dir) + "/notes.md"} {
 		s.want(400, "no-file", "POST /api/document", `{"path": "`+path+`"}`)
 		s.want(400, "no-file", "POST /api/improve", `{"path": "`+path+`"}`)

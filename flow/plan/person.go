@@ -51,10 +51,8 @@ func (s *Step) AskForTick(files []string) phrase.Text {
 
 // filesLeft returns those of the step's last finish.
 func (p *Plan) filesLeft(s *Step) []string {
-	for _, m := range slices.Backward(p.Memos) {
-		if m.Kind == Result && m.About == s.ID {
-			return m.HandOver().Files
-		}
+	if m := p.lastResult(s); m != nil {
+		return m.HandOver().Files
 	}
 	return nil
 }

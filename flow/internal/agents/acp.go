@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -77,11 +78,12 @@ type acpEvent struct {
 	JSONRPC string
 	ID      json.RawMessage
 	Method  string
+	Error   any
 	Params  struct {
 		SessionID acp.SessionId
 		Update    struct {
 			SessionUpdate, MessageID, Title string
-			Content                         struct{ Text string }
+			Content, RawInput, RawOutput    any
 			ToolCallID                      acp.ToolCallId
 			Kind                            acp.ToolKind
 			Status                          acp.ToolCallStatus
@@ -93,12 +95,23 @@ type acpEvent struct {
 	}
 }
 
+func (e acpEvent) tell(s *Story) {
+	s.complain(textIn(e.Error))
+	if u := e.Params.Update; u.ToolCallID != "" {
+		// An update's title may say what the first one did not know yet.
+		call := s.tool(string(u.ToolCallID), string(u.Kind), cmp.Or(gist(u.RawInput), u.Title))
+		if u.Status == acp.ToolCallStatusCompleted || u.Status == acp.ToolCallStatusFailed {
+			call.end(cmp.Or(textIn(u.Content), textIn(u.RawOutput)), u.Status == acp.ToolCallStatusFailed)
+		}
+	}
+}
+
 // ACPWords returns the text of a line that holds only the next few words of an agent's message or thought.
 func ACPWords(line []byte) (text string, ok bool) {
 	var e acpEvent
 	new(Report).decodeEvent(line, &e)
 	u := e.Params.Update
-	return u.Content.Text, u.SessionUpdate == "agent_message_chunk" || u.SessionUpdate == "agent_thought_chunk"
+	return textIn(u.Content), u.SessionUpdate == "agent_message_chunk" || u.SessionUpdate == "agent_thought_chunk"
 }
 
 func (c *acpClient) Line(text []byte, r *Report) {
@@ -109,6 +122,9 @@ func (c *acpClient) Line(text []byte, r *Report) {
 		defer c.mu.Unlock()
 		c.fail(&Problem{Message: fmt.Sprintf("it sent a message of more than %d MiB", MaxMessage>>20)})
 	case !new(Report).decodeEvent(text, &e) || e.JSONRPC == "":
+		r.story.extend(said, string(text)) // a transcript has the messages as plain text
+	case r.story != nil:
+		e.tell(r.story)
 	case e.ID != nil && e.Method != "":
 		_ = json.NewEncoder(c.toSDK).Encode(shortRequest(text)) // that fails once the turn is over
 	case e.ID != nil:
@@ -142,16 +158,16 @@ func (c *acpClient) update(e acpEvent, r *Report) {
 	u, ours := e.Params.Update, e.Params.SessionID == c.session // a subagent can have a session of its own
 	switch u.SessionUpdate {
 	case "agent_message_chunk":
-		if !ours || c.isCopilot && strings.HasPrefix(u.Content.Text, "Info: ") {
+		if !ours || c.isCopilot && strings.HasPrefix(textIn(u.Content), "Info: ") {
 			return
 		}
-		if c.complaint = ""; c.isCopilot && strings.HasPrefix(u.Content.Text, "Error: ") {
-			c.complaint = u.Content.Text
+		if c.complaint = ""; c.isCopilot && strings.HasPrefix(textIn(u.Content), "Error: ") {
+			c.complaint = textIn(u.Content)
 		}
 		if u.MessageID != c.message || u.Meta.Reset {
 			c.said, c.message = nil, u.MessageID
 		}
-		c.said.Add([]byte(u.Content.Text))
+		c.said.Add([]byte(textIn(u.Content)))
 	case "tool_call", "tool_call_update":
 		if ours && u.SessionUpdate == "tool_call" {
 			c.said, c.complaint = nil, ""

@@ -73,8 +73,28 @@ type claudeUsage struct {
 func (u claudeUsage) total() int64 { return u.Input + u.Output + u.Read + u.Written }
 
 type claudeMessage struct {
-	ID    string
-	Usage claudeUsage
+	ID      string
+	Usage   claudeUsage
+	Content []struct {
+		Type, Text, Thinking, ID, Name string
+		Input, Content                 any
+		Call                           string `json:"tool_use_id"`
+		IsError                        bool   `json:"is_error"`
+	}
+}
+
+func (m claudeMessage) tell(s *Story, byAgent bool) {
+	for _, block := range m.Content {
+		switch {
+		case block.Type == "tool_result":
+			s.tool(block.Call, "", nil).end(textIn(block.Content), block.IsError)
+		case block.Type == "tool_use":
+			s.tool(block.ID, block.Name, block.Input)
+		case byAgent:
+			s.add(thought, block.Thinking)
+			s.add(said, block.Text)
+		}
+	}
 }
 
 type claudeEvent struct {
@@ -105,17 +125,19 @@ func (c *claudeReader) Line(text []byte, r *Report) {
 	if !r.decodeEvent(text, &e) {
 		return
 	}
+	e.Message.tell(r.story, e.Type == "assistant")
 	switch {
 	case e.Event.Type == "message_start":
 		c.current[e.Parent], r.Retrying = e.Event.Message.ID, false
 		c.count(e.Event.Message, r)
 	case e.Event.Type == "message_delta":
-		c.count(claudeMessage{c.current[e.Parent], e.Event.Usage}, r)
+		c.count(claudeMessage{ID: c.current[e.Parent], Usage: e.Event.Usage}, r)
 	case e.Type == "assistant":
 		c.kind, r.Retrying = e.Error, false
 		c.count(e.Message, r)
 	case e.Subtype == "api_retry":
 		r.Retrying = true
+		r.story.complain(e.Error)
 	case e.Type == "rate_limit_event":
 		// With extra usage it goes on past the limit, and a later error need not wait for the reset.
 		if r.RetryAfter = 0; e.Limit.Status == "rejected" && !e.Limit.IsUsingOverage {

@@ -87,20 +87,62 @@ func (u *codexUsage) addTo(r *Report) {
 	}
 }
 
+type codexItem struct {
+	ID, Type, Text, Message, Status string
+	Command, Tool, Query            string
+	Output                          string `json:"aggregated_output"`
+	Arguments, Result, Error        any
+	Changes                         []struct{ Path string }
+}
+
+func (item codexItem) tell(s *Story, completed bool) {
+	var call *Part
+	switch item.Type {
+	case "command_execution":
+		call = s.tool(item.ID, "shell", item.Command)
+	case "mcp_tool_call":
+		call = s.tool(item.ID, item.Tool, item.Arguments)
+	case "web_search":
+		call = s.tool(item.ID, item.Type, item.Query)
+	case "file_change":
+		var paths []string
+		for _, change := range item.Changes {
+			paths = append(paths, change.Path)
+		}
+		call = s.tool(item.ID, "edit", strings.Join(paths, "\n"))
+	}
+	switch {
+	case !completed:
+	case item.Type == "agent_message":
+		s.add(said, item.Text)
+	case item.Type == "reasoning":
+		s.add(thought, item.Text)
+	case item.Type == "error":
+		s.complain(item.Message)
+	default:
+		call.end(cmp.Or(item.Output, textIn(item.Result), textIn(item.Error)), item.Status == "failed" || item.Status == "declined")
+	}
+}
+
 func (c *codexReader) Line(text []byte, r *Report) {
 	var e struct {
-		Type   string
-		Thread string `json:"thread_id"`
-		Item   struct{ Type, Text string }
-		Error  struct{ Message string }
-		Usage  *codexUsage
+		Type, Message string
+		Thread        string `json:"thread_id"`
+		Item          codexItem
+		Error         struct{ Message string }
+		Usage         *codexUsage
 	}
 	if !r.decodeEvent(text, &e) {
 		return
 	}
+	e.Item.tell(r.story, e.Type == "item.completed")
 	switch r.Retrying = e.Type == "error"; e.Type {
+	case "error":
+		r.story.complain(e.Message)
 	case "thread.started":
-		c.thread = e.Thread
+		if r.story == nil { // a story needs no usage
+			c.thread = e.Thread
+		}
 	case "item.completed":
 		if e.Item.Type == "agent_message" {
 			r.Text = e.Item.Text

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	_ "embed" // the plugin
 	"encoding/base64"
+	"encoding/json"
 	"path/filepath"
 	"slices"
 	"time"
@@ -57,14 +58,44 @@ func dshLaunch(mode, rows string) Launch {
 // dshReader reads what dsh.mjs prints, and sums the usage of each model call.
 type dshReader struct{ tokens int64 }
 
+// A dshMessage is what an event has of a message, or of a call of a tool.
+type dshMessage struct {
+	CallID, Name, Arguments string
+	Message                 struct {
+		Content []struct {
+			Type, Text, ToolCallID string
+			Content                any
+			IsError                bool
+		}
+	}
+}
+
+func (m dshMessage) tell(s *Story) {
+	if m.CallID != "" {
+		var input any = m.Arguments
+		_ = json.Unmarshal([]byte(m.Arguments), &input) // a model may have written something else
+		s.tool(m.CallID, m.Name, input)
+	}
+	for _, block := range m.Message.Content {
+		switch {
+		case block.ToolCallID != "":
+			s.tool(block.ToolCallID, "", nil).end(textIn(block.Content), block.IsError)
+		case block.Type == "reasoning":
+			s.add(thought, block.Text)
+		default:
+			s.add(said, block.Text)
+		}
+	}
+}
+
 func (d *dshReader) Line(text []byte, r *Report) {
 	var e struct {
 		Dsh      string
 		Subagent bool
 		Data     struct {
-			Message struct{ Content []struct{ Type, Text string } }
-			Usage   *struct{ InputTokens, OutputTokens, CacheReadTokens, CacheWriteTokens int64 }
-			Reason  struct {
+			dshMessage
+			Usage  *struct{ InputTokens, OutputTokens, CacheReadTokens, CacheWriteTokens int64 }
+			Reason struct {
 				Kind  string
 				Error struct {
 					Message, Code        string
@@ -77,6 +108,7 @@ func (d *dshReader) Line(text []byte, r *Report) {
 	if !r.decodeEvent(text, &e) || e.Dsh == "" { // the last message is printed again as it is, and may be JSON
 		return
 	}
+	e.Data.tell(r.story)
 	if u := e.Data.Usage; u != nil {
 		d.tokens += u.InputTokens + u.OutputTokens + u.CacheReadTokens + u.CacheWriteTokens
 		r.Usage.Raise(Usage{Tokens: new(d.tokens)})

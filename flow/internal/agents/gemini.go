@@ -61,6 +61,10 @@ type geminiReader struct {
 func (g *geminiReader) Line(text []byte, r *Report) {
 	var e struct {
 		Type, Role, Content, Status, Message string
+		Tool                                 string `json:"tool_name"`
+		Call                                 string `json:"tool_id"`
+		Parameters                           any
+		Output                               string
 		Error                                struct{ Message string }
 		Stats                                struct {
 			Tokens *int64 `json:"total_tokens"`
@@ -73,11 +77,16 @@ func (g *geminiReader) Line(text []byte, r *Report) {
 	case "message":
 		if e.Role == "assistant" {
 			g.said.Add([]byte(e.Content))
+			r.story.extend(said, e.Content)
 		}
 	case "tool_use":
 		g.said = nil
+		r.story.tool(e.Call, e.Tool, e.Parameters)
+	case "tool_result":
+		r.story.tool(e.Call, "", nil).end(cmp.Or(e.Error.Message, e.Output), e.Status != "success")
 	case "error":
 		g.complaint = e.Message
+		r.story.complain(e.Message)
 	case "result":
 		r.Usage.Raise(Usage{Tokens: e.Stats.Tokens})
 		if r.Finished = true; e.Status != "success" {

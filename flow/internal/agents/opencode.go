@@ -66,7 +66,12 @@ func (o *openCodeReader) Line(text []byte, r *Report) {
 	var e struct {
 		Type string
 		Part struct {
-			Text   string
+			Text, Tool, CallID string
+			State              struct {
+				Status, Output, Error string
+				Metadata              struct{ Exit int }
+				Input                 any
+			}
 			Cost   float64
 			Tokens *struct {
 				Total, Input, Output, Reasoning int64
@@ -88,6 +93,14 @@ func (o *openCodeReader) Line(text []byte, r *Report) {
 		o.said, r.Finished = nil, false
 	case "text":
 		o.said.Add([]byte(e.Part.Text + "\n"))
+		r.story.add(said, e.Part.Text)
+	case "reasoning":
+		r.story.add(thought, e.Part.Text)
+	case "tool_use":
+		state := e.Part.State
+		r.story.tool(e.Part.CallID, e.Part.Tool, state.Input).end(cmp.Or(state.Error, state.Output), state.Status == "error" || state.Metadata.Exit != 0)
+	case "flow_retry":
+		r.story.complain(e.Message)
 	case "step_finish":
 		// It has summarised the conversation, and gone on.
 		if r.Finished = true; r.Problem != nil && r.Problem.Kind == "ContextOverflowError" {

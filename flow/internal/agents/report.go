@@ -32,6 +32,8 @@ type Report struct {
 	Recovered  bool // it got over an error, which its exit code still tells of
 	Problem    *Problem
 	RetryAfter time.Duration
+	// story is nil unless a transcript is being retold.
+	story *Story
 }
 
 // A Problem is the error with which an agent says that it ended. What the model or its tools print is never one.
@@ -46,10 +48,13 @@ type Problem struct {
 
 // decodeEvent reports whether a line is an event. A field whose type differs from one event to another is left empty.
 func (r *Report) decodeEvent(line []byte, into any) bool {
-	if line = bytes.TrimLeft(line, "\ufeff \t"); !bytes.HasPrefix(line, []byte("{")) {
-		return false // agents print warnings among their events
+	event := bytes.TrimLeft(line, "\ufeff \t")
+	broken := !bytes.HasPrefix(event, []byte("{")) // agents print warnings among their events
+	if !broken {
+		_, broken = errors.AsType[*json.SyntaxError](json.Unmarshal(event, into))
 	}
-	if _, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(line, into)); broken {
+	if broken {
+		r.story.extend(printed, string(line))
 		return false
 	}
 	r.Began = true

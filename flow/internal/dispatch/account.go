@@ -37,6 +37,8 @@ type Event struct {
 	Cost  *Cost  `json:"cost,omitempty"`
 	// Log is the transcript or the checks' output, relative to the plan's folder.
 	Log string `json:"log,omitempty"`
+	// Reviews are in full the verdicts that Text sums up.
+	Reviews []plan.CodeReview `json:"reviews,omitempty"`
 }
 
 // An Account shows what runs cost, what they finished, and what is left.
@@ -91,6 +93,8 @@ type Account struct {
 	Next      []string       `json:"next"`
 	// ForPerson are those of the Next steps that only a person can do.
 	ForPerson []string `json:"for_person"`
+	// PersonsParts say what a person is to do in those, and in the Blocked steps that wait for their tick.
+	PersonsParts []*plan.PersonsPart `json:"persons_parts,omitempty"`
 	// Unconfirmed are the hand edits that wait for a person.
 	Unconfirmed []plan.Effect `json:"unconfirmed"`
 	// Unmet are the ids of the requirements that are open or unserved.
@@ -110,6 +114,8 @@ type RunAccount struct {
 	Started time.Time `json:"started"`
 	Ended   bool      `json:"ended"`
 	Cost    Cost      `json:"cost"`
+	// Waiting says what it waits for, if that is the last thing that it has told.
+	Waiting string `json:"waiting,omitempty"`
 }
 
 // A StepAccount is what runs have spent on a step.
@@ -119,8 +125,9 @@ type StepAccount struct {
 	State  plan.State `json:"state"`
 	Rounds int        `json:"rounds"`
 	Cost   Cost       `json:"cost"`
-	// Summary is the worker's, for a step that is new.
-	Summary string `json:"summary,omitempty"`
+	// Summary and Files are what its worker left, for a step that is new.
+	Summary string   `json:"summary,omitempty"`
+	Files   []string `json:"files,omitempty"`
 }
 
 // A RoleAccount is what one role has spent, on steps and on other turns, such as a planner's.
@@ -162,6 +169,9 @@ func costOf(t journal.Tally) Cost {
 
 func eventOf(r journal.Record) Event {
 	e := Event{Time: r.Time, Kind: r.Kind, Step: r.Step, Round: r.Round, Role: r.Role, Text: r.Text, Log: r.Log}
+	if r.Kind == journal.Returned && r.HandOver != nil {
+		e.Reviews = r.HandOver.Reviews
+	}
 	if r.Kind == journal.Spent {
 		spent := r.Tally
 		// Only an agent's last report has a time. Before that, a figure that it leaves out may be yet to come.

@@ -124,7 +124,7 @@ func (a *Account) addHandOver(m *plan.Memo, step *StepAccount) {
 	if step == nil {
 		return
 	}
-	step.Summary = h.Summary
+	step.Summary, step.Files = h.Summary, h.Files
 	for _, followUp := range h.FollowUps {
 		a.FollowUps = append(a.FollowUps, remark(m, followUp))
 	}

@@ -34,6 +34,9 @@ func ReadAccount(ctx context.Context, e *engine.Engine, opts AccountOptions) (a 
 	} else {
 		a, err = accountIn(ctx, e, records, in)
 	}
+	if err == nil && opts.Seen != "" && opts.Seen != a.News() {
+		return nil, fault.New(fault.Conflict, fault.Stale, "nothing was marked as read; look again", "the news has changed since it was shown")
+	}
 	if err == nil && opts.Look {
 		a.OtherPlans = e.PlansBelow(ctx)
 	}
@@ -97,6 +100,11 @@ func runAccount(records []journal.Record) *RunAccount {
 	run, spent := &RunAccount{Started: eventOf(records[0]).Time.UTC()}, journal.Tally{}
 	for _, r := range records {
 		spent, run.Ended = spent.Plus(r.Tally), run.Ended || r.Kind == journal.Ended
+		if r.Kind == "waiting" {
+			run.Waiting = r.Text
+		} else if r.Kind != journal.Note && r.Kind != journal.Spent {
+			run.Waiting = ""
+		}
 	}
 	run.Cost = costOf(spent)
 	return run
@@ -273,6 +281,9 @@ func (a *Account) balance(p *plan.Plan, states *plan.States, records, counted []
 
 func (a *Account) handOver(v *engine.View, states *plan.States) error {
 	for _, step := range v.Plan.Steps {
+		if part := states.PersonsPart(step); part != nil {
+			a.PersonsParts = append(a.PersonsParts, part)
+		}
 		if state := states.Of(step); state == plan.Done && step.Gate == "" {
 			a.Done = append(a.Done, step.ID)
 		} else if state == plan.Blocked {

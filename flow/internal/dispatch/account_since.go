@@ -24,6 +24,8 @@ type AccountOptions struct {
 	Since string
 	// Look makes this the caller's last look, unless Since is a time: that may leave out things which they have not seen.
 	Look bool
+	// Seen refuses the look unless the account still has this [Account.News].
+	Seen string
 }
 
 // A look is what someone was shown. It names the entries, since one that git brings in is new however old it is.

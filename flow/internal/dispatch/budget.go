@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flow/flow/flow/internal/agents"
 	"github.com/flow/flow/flow/internal/descent"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
@@ -88,6 +89,11 @@ func (m *meter) run(ctx context.Context, start func(context.Context, *meter) (ro
 		return err
 	}
 	defer m.log.Close()
+	if preset := m.config.Agent; preset != "" {
+		if _, err := m.log.WriteString(agents.Heading(preset)); err != nil {
+			return err
+		}
+	}
 	within, cancel := t.withinStepTime(ctx)
 	defer cancel()
 	t.record(journal.Record{Kind: journal.Calling, Step: step, Role: name, Log: m.path, Tally: journal.Tally{Open: 1}})

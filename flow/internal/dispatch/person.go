@@ -16,10 +16,11 @@ func (r *run) personsParts(p *plan.Plan) (calls []call) {
 		if states == nil {
 			states = p.States(plan.Given{})
 		}
-		switch state := states.Of(step); {
-		case ticks && state == plan.Blocked && p.Proven(step):
+		switch part := states.PersonsPart(step); {
+		case part == nil:
+		case !part.Whole:
 			calls = append(calls, call{"tick " + step.ID + step.Proof.At, states.Reason(step) + r.whereToAnswer()})
-		case state.Offered() && p.ForPerson(step):
+		default:
 			calls = append(calls, call{"do " + step.ID + p.Asked(step), engine.LeftToPerson(step).Error() + r.whereToAnswer()})
 		}
 	}

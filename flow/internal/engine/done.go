@@ -88,6 +88,9 @@ func (e *Engine) Done(ctx context.Context, id string, opts DoneOptions) (*Attemp
 
 // finishable returns a step if the caller may finish it now.
 func (tx *planTx) finishable(id string) (*plan.Step, error) {
+	if err := tx.mustBeAsSeen(); err != nil {
+		return nil, err
+	}
 	states, table, err := tx.states(plan.Given{})
 	if err != nil {
 		return nil, err

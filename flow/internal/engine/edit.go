@@ -40,6 +40,9 @@ func (e *Engine) shortcut(ctx context.Context, message string, build func(*edit)
 
 // compose builds a draft from the current revision.
 func (tx *planTx) compose(message string, build func(*edit) error) (*draft, error) {
+	if err := tx.mustBeAsSeen(); err != nil {
+		return nil, err
+	}
 	ed := &edit{planTx: tx, draft: tx.newDraft(message), base: tx.current()}
 	if err := build(ed); err != nil {
 		return nil, err

@@ -46,6 +46,8 @@ type scope struct {
 	relay string
 	// labels are those that a step must have to be listed or handed out; nil for any step.
 	labels []string
+	// seen is what must not have changed for a write to go ahead.
+	seen sight
 }
 
 // Open finds the plan in dir or the nearest folder above it, looking into .agent/ too.

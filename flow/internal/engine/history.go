@@ -33,7 +33,7 @@ func (e *Engine) Log(ctx context.Context, limit int) ([]Revision, error) {
 		}
 		revisions = make([]Revision, len(log))
 		for i, e := range log {
-			revisions[i] = Revision{Revision: e.Revision, Parent: e.Parent, Time: e.Time, Author: e.Author, Agent: e.Agent,
+			revisions[i] = Revision{Revision: e.Revision, Parent: e.Parent, Time: e.Time, Author: e.Author, Agent: e.Agent || e.Author == RunName,
 				Message: e.Message, Draft: e.Draft, Approvers: orEmpty(e.Approvers), Files: orEmpty(e.Paths)}
 		}
 		return err

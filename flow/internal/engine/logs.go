@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -38,19 +36,9 @@ func (e *Engine) failedIn(log, step string) bool {
 // ReadLog returns a log of checks or a worker's transcript by its path in the plan's folder, without
 // the middle of a long one. It reads no other file, and follows no symbolic link.
 func (e *Engine) ReadLog(file string) (string, error) {
-	missing := fault.New(fault.Usage, fault.NoLog, "only the newest logs are kept, in .flow/logs/ and .flow/run/logs/", "%q is not a log of this plan", file)
-	if !fs.ValidPath(file) || strings.ContainsAny(file, `\:`) || !strings.HasPrefix(file, ".flow/logs/") && !strings.HasPrefix(file, ".flow/run/logs/") {
-		return "", missing
-	}
-	full := filepath.Join(e.dir, filepath.FromSlash(file))
-	info, err := os.Lstat(full)
-	if err != nil || !info.Mode().IsRegular() {
-		return "", missing
-	}
-	for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
-		if info, err := os.Lstat(filepath.Join(e.dir, filepath.FromSlash(folder))); err != nil || !info.IsDir() {
-			return "", missing
-		}
+	full, info := e.record(file, ".flow/logs/", ".flow/run/logs/")
+	if info == nil || !info.Mode().IsRegular() {
+		return "", fault.New(fault.Usage, fault.NoLog, "only the newest logs are kept, in .flow/logs/ and .flow/run/logs/", "%q is not a log of this plan", file)
 	}
 	text := checks.LogEnds(full)
 	if half := len(text) / 2; int64(len(text)) < info.Size() && text != "" {

@@ -27,7 +27,7 @@ type ReviewOptions struct {
 // Given a requirement's id, it records a person's acceptance of that.
 func (e *Engine) Approve(ctx context.Context, id string, opts ReviewOptions) (*Draft, error) {
 	if IsRequirementID(id) {
-		return e.judge(ctx, id, true, opts.Message)
+		return e.AsSeen(id, opts.Seen).judge(ctx, id, true, opts.Message)
 	}
 	return e.withDraft(ctx, id, func(tx *planTx, d *draft) error {
 		if opts.Commit && d.Revision != "" {
@@ -44,7 +44,7 @@ func (e *Engine) Approve(ctx context.Context, id string, opts ReviewOptions) (*D
 // Given a requirement's id, it records a person's rejection of that.
 func (e *Engine) Reject(ctx context.Context, id string, opts ReviewOptions) (*Draft, error) {
 	if IsRequirementID(id) {
-		return e.judge(ctx, id, false, opts.Message)
+		return e.AsSeen(id, opts.Seen).judge(ctx, id, false, opts.Message)
 	}
 	if strings.TrimSpace(opts.Message) == "" || opts.Commit {
 		return nil, fault.New(fault.Usage, fault.BadUsage, "tell the author what to change: {--reject -m WHY}", "a rejection needs a reason, and commits nothing")

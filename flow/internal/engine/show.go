@@ -27,6 +27,8 @@ type Shown struct {
 	Text  string      `json:"text"`
 	Step  *StepDetail `json:"step,omitempty"`
 	Entry *Entry      `json:"entry,omitempty"`
+	// Digest names a step or a requirement as it is shown here.
+	Digest string `json:"digest,omitempty"`
 	// Trace follows the user's words to requirements and decisions, and requirements to their steps and proofs.
 	Trace []Traced `json:"trace,omitempty"`
 }
@@ -84,7 +86,7 @@ func (e *Engine) Show(ctx context.Context, name, at string) (*Shown, error) {
 		if v.plan != tx.plan {
 			states, claims = v.plan.States(plan.Given{}), nil
 		}
-		shown = &Shown{Revision: v.revision, Kind: "file", Line: 1}
+		shown = &Shown{Revision: v.revision, Kind: "file", Line: 1, Digest: states.Digest(name)}
 		if step := v.plan.Step(name); step != nil {
 			shown.Kind, shown.ID, shown.Path = "step", step.ID, step.Path
 			shown.Step = detail(v.plan, step, describeStep(step, states, claims), states)

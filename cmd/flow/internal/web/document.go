@@ -33,6 +33,8 @@ type facts struct {
 	Output json.RawMessage `json:"output,omitempty"`
 	Proof  *plan.Proof     `json:"proof,omitempty"`
 	Log    string          `json:"log,omitempty"`
+
+	PersonsPart *plan.PersonsPart `json:"persons_part,omitempty"`
 }
 
 func (r *request) document() (any, error) {
@@ -58,6 +60,7 @@ func (r *request) document() (any, error) {
 	doc.HTML = render(parsed.Text[parsed.Body:])
 	if i := slices.IndexFunc(sketch.Plan.Steps, func(s *plan.Step) bool { return s.Path == file.Path }); i >= 0 {
 		doc.Step = factsOf(sketch.Plan.Steps[i], sketch.States)
+		doc.Step.PersonsPart = sketch.States.PersonsPart(sketch.Plan.Steps[i])
 		doc.Step.Log = r.engine.LastLog(sketch.Plan.Steps[i].ID)
 	}
 	return doc, nil

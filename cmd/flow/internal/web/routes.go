@@ -17,6 +17,7 @@ func (c *catalogue) routes() http.Handler {
 		respond(w, list, err)
 	})
 	mux.HandleFunc("GET /api/events", c.events)
+	mux.HandleFunc("GET /api/kept", c.kept)
 	for pattern, call := range map[string]func(*request) (any, error){
 		"POST /api/graph":                   (*request).graph,
 		"POST /api/document":                (*request).document,
@@ -30,6 +31,15 @@ func (c *catalogue) routes() http.Handler {
 		"GET /api/work":                     (*request).work,
 		"GET /api/code":                     (*request).code,
 		"GET /api/decisions":                (*request).decisions,
+		"GET /api/transcript":               (*request).transcript,
+		"GET /api/requirement":              (*request).requirement,
+		"GET /api/news":                     (*request).news,
+		"POST /api/news":                    (*request).markRead,
+		"POST /api/note":                    (*request).decision,
+		"POST /api/say":                     (*request).say,
+		"POST /api/tick":                    (*request).tick,
+		"POST /api/done":                    (*request).done,
+		"POST /api/send-back":               (*request).sendBack,
 		"POST /api/undo":                    (*request).undo,
 		"POST /api/stop":                    (*request).stop,
 		"POST /api/drafts":                  (*request).propose,
@@ -60,6 +70,7 @@ type request struct {
 	body struct {
 		Edits   []flow.Edit
 		Outputs map[string]json.RawMessage
+		Box     int
 		// Seen is the digest or the revision that the person was shown.
 		Seen                                                                            string
 		Base, Draft, Step, Path, Message, Role, Entry, Text, Revision, Parent, Overrule string

@@ -7,6 +7,8 @@ import { DraftBar } from "./draft/DraftBar";
 import { t } from "./i18n";
 import { InboxView } from "./inbox/InboxView";
 import { itemsOf } from "./inbox/items";
+import { MorningView } from "./morning/MorningView";
+import { useFirstView } from "./morning/useFirstView";
 import { SidePanel } from "./panel/SidePanel";
 import { RunView } from "./run/RunView";
 import { Connection } from "./shell/Connection";
@@ -26,7 +28,8 @@ export function App() {
   const view = usePlace((place) => place.view);
   const { plan, error } = useLivePlan();
   const inbox = useQuery<Inbox>("inbox", { unhurried: true });
-  if (!plan)
+  const settled = useFirstView();
+  if (!plan || !settled)
     return error ? <Unavailable failure={error} /> : <div className="loading" role="progressbar" aria-label={t("Loading")} />;
   return (
     <PlanContext value={plan} key={language}>
@@ -34,12 +37,13 @@ export function App() {
       <Connection failure={error} />
       <div className="workspace">
         <main data-revision={plan.fresh ? plan.graph.revision : undefined}>
+          {view === "morning" && <MorningView inbox={inbox.data} />}
           {view === "canvas" && <CanvasView />}
           {view === "inbox" && <InboxView query={inbox} />}
           {view === "board" && <BoardView />}
           {view === "coverage" && <CoverageView />}
           {view === "history" && <HistoryView />}
-          {view === "run" && <RunView />}
+          {view === "run" && <RunView inbox={inbox.data} />}
           <DraftBar />
         </main>
         {view !== "inbox" && view !== "history" && <SidePanel />}

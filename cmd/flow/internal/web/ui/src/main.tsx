@@ -12,7 +12,7 @@ const root = createRoot(document.getElementById("root") ?? document.body, {
       message: t("This page met a fault"),
       hint: `${t("Your edits are kept in this browser.")} \`${String(error)}\``,
     };
-    history.replaceState(null, "", "#");
+    history.replaceState(null, "", "#view=canvas");
     root.render(<Unavailable failure={failure} />);
   },
 });

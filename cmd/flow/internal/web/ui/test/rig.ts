@@ -17,7 +17,7 @@ export class Rig {
   private readonly options = {
     cwd: this.dir,
     env: {
-      PATH: `${path.dirname(binary)}${path.delimiter}${process.env.PATH ?? ""}`,
+      PATH: [path.dirname(binary), path.join(this.root, "bin"), process.env.PATH].join(path.delimiter),
       HOME: this.root,
       USER: "sam",
       GIT_CONFIG_NOSYSTEM: "1",
@@ -42,9 +42,15 @@ export class Rig {
     execFileSync("git", args, this.options);
   }
 
-  write(file: string, text: string) {
+  write(file: string, text: string | Buffer) {
     fs.mkdirSync(path.dirname(path.join(this.dir, file)), { recursive: true });
     fs.writeFileSync(path.join(this.dir, file), text);
+  }
+
+  /** Puts a script on the PATH. */
+  install(name: string, script: string) {
+    this.write(`../bin/${name}`, `#!/bin/sh\n${script}\n`);
+    fs.chmodSync(path.join(this.root, "bin", name), 0o755);
   }
 
   read = (file: string) => fs.readFileSync(path.join(this.dir, file), "utf8");

@@ -1,4 +1,4 @@
-import { approver, step, stepFile } from "./plans";
+import { step, stepFile } from "./plans";
 import { Rig } from "./rig";
 
 const reviewer = `cat >/dev/null
@@ -62,26 +62,4 @@ export function showcase(): Rig {
   );
   rig.propose("Release only when the help page is there", stepFile("release"), "box]", "box, help]");
   return rig;
-}
-
-const implementer = `cat >/dev/null
-n=$(($$ % 8 + 2))
-sleep 0.$n; echo work >"$$.txt"
-echo "{\\"usage\\": {\\"tokens\\": \${n}1840, \\"usd\\": 0.\${n}3}}"
-`;
-
-/** A plan that a run works through, until it meets a step whose check never passes. */
-export function runnable(): Rig {
-  const titles = ["Design the index", "Query API", "Rank the results", "Search box", "Help page", "Split Chinese text"];
-  const steps = titles.map((title, i) =>
-    step(title.toLowerCase().replaceAll(" ", "-"), `serves: [R${(i % 2) + 1}]\ncheck: test ${i} != 5`, title),
-  );
-  return new Rig({
-    "WORKFLOW.md": "# Search for the blog\n",
-    "GOAL.md": "- R1: Posts can be found.\n- R2: The best match comes first.\n",
-    "IMPLEMENTATION.md": "---\nroles:\n  implementer: {run: sh implementer.sh}\n  reviewer: {run: sh reviewer.sh}\n---\n",
-    "reviewer.sh": approver,
-    "implementer.sh": implementer,
-    ...Object.fromEntries(steps.flatMap((files) => Object.entries(files))),
-  });
 }

@@ -64,6 +64,7 @@ export interface Requirement {
   must_not: boolean;
   steps: string[] | null;
   done: number;
+  open: number;
   evidence?: Grade;
   verdict?: "accepted" | "rejected";
   reason?: string;
@@ -153,6 +154,7 @@ export interface Facts {
   output?: unknown;
   proof?: { by?: string; at?: string; tests?: number; asked?: string };
   log?: string;
+  persons_part?: PersonsPart;
 }
 
 export interface Reason {
@@ -250,12 +252,13 @@ export interface RunEvent {
   text?: string;
   cost?: Cost;
   log?: string;
+  reviews?: HandOver["reviews"];
 }
 
 export interface Account {
   branch?: string;
   ending?: string;
-  last_run?: { started: string; ended: boolean; cost: Cost };
+  last_run?: { started: string; ended: boolean; waiting?: string; cost: Cost };
   earlier_events?: number;
   blocked: Reason[];
   questions: Entry[];
@@ -267,8 +270,83 @@ export interface Account {
   spending: RunEvent[];
   total: Cost;
   undelivered: Cost;
-  steps: { id: string; title: string; state: State; rounds: number; cost: Cost }[];
-  requirements: { id: string; steps: number; delivered: number; cost: Cost }[];
+  steps: StepAccount[];
+  requirements: { id: string; steps: number; delivered: number; cost: Cost; verdict?: string; reason?: string }[];
+  roles: { role: string; cost: Cost }[];
+  since?: string;
+  new: StepAccount[];
+  weak: { step: string; evidence: Grade; tests_changed?: boolean; why: string }[];
+  doubts: Remark[];
+  objections: Remark[];
+  follow_ups: Remark[];
+  decisions: Remark[];
+  reopened: Remark[];
+  drafts: string[];
+  for_person: string[];
+  persons_parts?: PersonsPart[];
+  unmet: string[];
+}
+
+/** The account since some time. The digest is "" if nothing is new. */
+export interface News extends Account {
+  digest: string;
+  stalled: boolean;
+}
+
+export interface StepAccount {
+  id: string;
+  title: string;
+  state: State;
+  rounds: number;
+  cost: Cost;
+  summary?: string;
+  files?: string[];
+}
+
+export interface Remark {
+  step?: string;
+  author: string;
+  text: string;
+}
+
+export interface PersonsPart {
+  step: string;
+  whole: boolean;
+  boxes: { n: number; text: string; ticked: boolean }[];
+  files?: string[];
+  digest: string;
+}
+
+/** flow.Shown, with the judge's files */
+export interface RequirementStory {
+  id: string;
+  text: string;
+  digest: string;
+  trace?: { kind: string; id: string; text: string; evidence?: Grade; verdict?: Judgement }[];
+  files: string[];
+}
+
+/** plan.Entry, of a verdict */
+export interface Judgement extends Pick<Entry, "author" | "agent" | "time" | "text"> {
+  accepts?: string;
+  rejects?: string;
+  source?: string;
+}
+
+export interface Transcript {
+  text: string;
+  agent?: string;
+  parts?: StoryPart[];
+  earlier?: number;
+}
+
+/** agents.Part */
+export interface StoryPart {
+  kind: "said" | "thought" | "tool" | "error" | "printed";
+  text: string;
+  tool?: string;
+  output?: string;
+  failed?: boolean;
 }
 
 /** plan.HandOver */
@@ -292,6 +370,7 @@ export interface Round extends HandOver {
 }
 
 export interface StepWork {
+  digest: string;
   branch?: string;
   evidence?: Grade;
   evidence_why?: string;

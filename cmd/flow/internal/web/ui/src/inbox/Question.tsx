@@ -15,6 +15,28 @@ export function Question({
   question: Entry;
   onAnswered: () => void;
 }) {
+  return (
+    <div className="detail-body stack">
+      <header className="detail-head">
+        <h2>{t("{name} asks", { name: author })}</h2>
+        <div className="row">
+          <Byline name={author} agent={agent} time={time} />
+          <code className="muted">{id}</code>
+        </div>
+      </header>
+      <p className="card verbatim question">{text}</p>
+      {step && (
+        <div className="row wrap">
+          <span className="muted">{t("Blocked until you answer:")}</span>
+          <StepLink id={step} />
+        </div>
+      )}
+      <AnswerForm id={id} onAnswered={onAnswered} />
+    </div>
+  );
+}
+
+export function AnswerForm({ id, compact, onAnswered }: { id: string; compact?: boolean; onAnswered: () => void }) {
   const [answer, setAnswer] = useUnsent(id);
   const { busy, failure, run } = useAction();
   const send = () =>
@@ -25,36 +47,24 @@ export function Question({
     });
   return (
     <form
-      className="detail-body stack"
+      className={compact ? "answer compact" : "answer"}
       onSubmit={(event) => {
         event.preventDefault();
         send();
       }}
     >
-      <header className="detail-head">
-        <h2>{t("{name} asks", { name: author })}</h2>
-        <div className="row">
-          <Byline name={author} agent={agent} time={time} />
-          <code className="muted">{id}</code>
-        </div>
-      </header>
-      <p className="card verbatim question">{text}</p>
-      {step && (
-        <div className="row">
-          <span className="muted">{t("Blocked until you answer:")}</span>
-          <StepLink id={step} />
-        </div>
-      )}
-      <label className="field">
-        {t("Your answer")}
-        <textarea required rows={5} value={answer} onChange={(event) => setAnswer(event.target.value)} />
-      </label>
+      <textarea
+        required
+        rows={compact ? 1 : 5}
+        aria-label={t("Your answer")}
+        placeholder={t("Your answer")}
+        value={answer}
+        onChange={(event) => setAnswer(event.target.value)}
+      />
+      <Button type="submit" look="primary" busy={busy !== ""}>
+        {t("Answer")}
+      </Button>
       <FailureNotice failure={failure} />
-      <div className="row end">
-        <Button type="submit" look="primary" busy={busy !== ""}>
-          {t("Answer")}
-        </Button>
-      </div>
     </form>
   );
 }

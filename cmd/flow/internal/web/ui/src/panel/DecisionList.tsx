@@ -1,13 +1,16 @@
+import { Plus } from "lucide-react";
 import { useState } from "react";
 import { useQuery } from "../api/query";
 import type { Entry } from "../api/types";
 import { t } from "../i18n";
+import { Button } from "../parts/Button";
 import { Byline } from "../parts/Byline";
 import { FailureNotice } from "../parts/Notice";
 import { Paged } from "../parts/Paged";
 import { Section } from "../parts/Section";
 import { StepLink } from "../parts/StepLink";
 import { PanelFrame } from "./PanelFrame";
+import { TellDialog } from "./TellDialog";
 
 const useDecisions = (filter: Record<string, string>) =>
   useQuery<Entry[]>(`decisions?${new URLSearchParams(filter).toString()}`, { unhurried: true });
@@ -26,7 +29,7 @@ export function DecisionsPanel() {
     />
   );
   return (
-    <PanelFrame title={t("Decisions")} head={field}>
+    <PanelFrame title={t("Decisions")} actions={<Decide />} head={field}>
       <FailureNotice failure={error} />
       {data?.length === 0 && <p className="muted">{t("There are none.")}</p>}
       <List entries={data ?? []} linked />
@@ -36,11 +39,21 @@ export function DecisionsPanel() {
 
 export function StepDecisions({ id }: { id: string }) {
   const { data } = useDecisions({ step: id });
-  return data?.length ? (
-    <Section title={t("Decisions")}>
-      <List entries={data} />
+  return (
+    <Section title={t("Decisions")} aside={<Decide step={id} />}>
+      <List entries={data ?? []} />
     </Section>
-  ) : null;
+  );
+}
+
+function Decide({ step }: { step?: string }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Button icon={Plus} label={t("Record a decision")} onClick={() => setOpen(true)} />
+      {open && <TellDialog step={step} onClose={() => setOpen(false)} />}
+    </>
+  );
 }
 
 /** Newest first, and word for word. */

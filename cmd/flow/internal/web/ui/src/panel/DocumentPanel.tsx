@@ -8,6 +8,7 @@ import { remove } from "../draft/rewiring";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { Diagnostics, FailureNotice, Notice } from "../parts/Notice";
+import { Section } from "../parts/Section";
 import { StateBadge } from "../parts/State";
 import { Tabs } from "../parts/Tabs";
 import { useDraft } from "../state/draft";
@@ -21,7 +22,8 @@ import { PanelFrame } from "./PanelFrame";
 import { Proof } from "./Proof";
 import { Prose } from "./Prose";
 import { Why } from "./Why";
-import { Work } from "./Work";
+import { isAboutWork, Work } from "./Work";
+import { YourPart } from "./YourPart";
 
 type Tab = "read" | "edit" | "proof" | "work";
 
@@ -29,9 +31,9 @@ export function DocumentPanel({ path }: { path: string }) {
   const { graph } = usePlan();
   const actions = useDraft((draft) => draft.actions);
   const { data: doc, error, fresh } = useQuery<Document>("document", { body: { path, edits: actions.flat() } });
-  const [tab, setTab] = useState<Tab>("read");
-  const [improving, setImproving] = useState(false);
   const step = graph.nodes.find((other) => other.path === path);
+  const [tab, setTab] = useState<Tab>(isAboutWork(step) ? "work" : "read");
+  const [improving, setImproving] = useState(false);
   // The step was renamed meanwhile.
   useEffect(() => {
     if (fresh && doc && doc.path !== path) show({ file: doc.path });
@@ -74,6 +76,11 @@ export function DocumentPanel({ path }: { path: string }) {
           {problems}
           {doc.step && <Why facts={doc.step} />}
           <Prose html={doc.html} path={path} titled={step !== undefined} />
+          {doc.step?.persons_part && (
+            <Section title={t("Your part")}>
+              <YourPart part={doc.step.persons_part} />
+            </Section>
+          )}
           {step && <Needs step={step} serves={doc.step?.serves ?? []} />}
           {step && <StepDecisions id={step.id} />}
         </>

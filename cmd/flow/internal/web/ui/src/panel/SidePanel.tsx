@@ -6,12 +6,14 @@ import { DecisionsPanel } from "./DecisionList";
 import { DocumentPanel } from "./DocumentPanel";
 import { EdgePanel } from "./EdgePanel";
 import { PanelFrame } from "./PanelFrame";
+import { RequirementPanel } from "./RequirementPanel";
 import { TryPanel } from "./TryPanel";
 
 export function SidePanel() {
   const { graph } = usePlan();
-  const { file, edge: key, tool } = usePlace();
+  const { file, requirement, edge: key, tool } = usePlace();
   if (file) return <DocumentPanel key={file} path={file} />;
+  if (requirement) return <RequirementPanel key={requirement} id={requirement} />;
   if (key) return <EdgePanel key={endsOf(key)} wanted={key} />;
   if (tool === "try") return <TryPanel />;
   if (tool === "decisions") return <DecisionsPanel />;

@@ -1,4 +1,4 @@
-import { FileDiff, Undo2 } from "lucide-react";
+import { FileDiff, ScrollText, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { useAction } from "../api/action";
 import { call } from "../api/client";
@@ -9,15 +9,21 @@ import { dollars, duration, tokens } from "../i18n/format";
 import { Button } from "../parts/Button";
 import { Ago } from "../parts/Byline";
 import { Dialog } from "../parts/Dialog";
-import { LogDialog } from "../parts/Log";
+import { KeptFiles } from "../parts/KeptFiles";
+import { LogDialog, logName } from "../parts/Log";
 import { FailureNotice, Notice, Ticked } from "../parts/Notice";
 import { Section } from "../parts/Section";
 import { GradeMark } from "../parts/State";
 import { Diff } from "../review/Diff";
 import { Bullets } from "../review/Findings";
+import { ReadAgain, useRead } from "../review/ReadAgain";
+import { usePlace } from "../state/place";
 import { useUnsent } from "../state/unsent";
 
 const outcomes = { returned: "warning", approved: "done", finished: "done", blocked: "blocked", stopped: "waiting" };
+
+/** Someone who opens a step from the night's news wants to see what was done. */
+export const isAboutWork = (step?: Step) => usePlace.getState().view === "morning" && step?.evidence !== undefined;
 
 /** A step's whole story: its grade, its code, and all that was said in each round. */
 export function Work({ step }: { step: Step }) {
@@ -47,7 +53,7 @@ export function Work({ step }: { step: Step }) {
             {t("See the code change")}
           </Button>
         )}
-        {(step.state === "done" || step.state === "outdated") && (
+        {work.evidence && !work.branch && (
           <Button icon={Undo2} onClick={() => setOpen("undo")}>
             {t("Undo the step")}
           </Button>
@@ -85,7 +91,7 @@ export function Work({ step }: { step: Step }) {
           <Code id={step.id} />
         </Dialog>
       )}
-      {open === "undo" && <UndoDialog step={step} onClose={close} />}
+      {open === "undo" && <UndoDialog step={step} digest={work.digest} onClose={close} />}
     </>
   );
 }
@@ -109,11 +115,14 @@ function RoundStory({ round }: { round: Round }) {
         <Said said={round} />
         {round.detail && <pre className="log">{round.detail}</pre>}
         {round.notes && <Bullets lines={round.notes} />}
-        {round.logs.map((path) => (
-          <button key={path} type="button" className="link" onClick={() => setLog(path)}>
-            <code>{path.split("/").at(-1)}</code>
-          </button>
-        ))}
+        <div className="row wrap">
+          {round.logs.map((path) => (
+            <button key={path} type="button" className="chip" title={t("Open the log")} onClick={() => setLog(path)}>
+              <ScrollText />
+              <span className="clip">{logName(path)}</span>
+            </button>
+          ))}
+        </div>
         {round.logs.length === 0 && round.outcome && (
           <p className="muted small">{t("Its logs are gone: only the newest are kept.")}</p>
         )}
@@ -127,11 +136,11 @@ function Said({ said }: { said: HandOver }) {
   const lists = [
     [t("Doubts"), said.doubts],
     [t("Follow-ups"), said.follow_ups],
-    [t("Files that it left"), said.files],
   ] as const;
   return (
     <>
       {said.summary && <p className="verbatim">{said.summary}</p>}
+      <KeptFiles paths={said.files} />
       {lists.map(
         ([name, lines]) =>
           lines && (
@@ -165,13 +174,14 @@ function Code({ id }: { id: string }) {
   );
 }
 
-function UndoDialog({ step, onClose }: { step: Step; onClose: () => void }) {
+function UndoDialog({ step, digest, onClose }: { step: Step; digest: string; onClose: () => void }) {
+  const { unread, markRead } = useRead(digest);
   const [message, setMessage] = useUnsent(`undo ${step.id}`);
   const [undone, setUndone] = useState<Undone>();
   const { busy, failure, run } = useAction();
   const undo = () =>
     run("undo", async () => {
-      setUndone(await call<Undone>("undo", { step: step.id, message }));
+      setUndone(await call<Undone>("undo", { step: step.id, message, seen: digest }));
       setMessage("");
     });
   const title = t("Undo: {title}", { title: step.title || step.id });
@@ -189,7 +199,7 @@ function UndoDialog({ step, onClose }: { step: Step; onClose: () => void }) {
       </Dialog>
     );
   const footer = (
-    <Button type="submit" look="danger" busy={busy !== ""}>
+    <Button type="submit" look="danger" disabled={unread} busy={busy !== ""}>
       {t("Undo the step")}
     </Button>
   );
@@ -201,6 +211,7 @@ function UndoDialog({ step, onClose }: { step: Step; onClose: () => void }) {
         <textarea data-autofocus rows={2} value={message} onChange={(event) => setMessage(event.target.value)} />
       </label>
       <FailureNotice failure={failure} />
+      {unread && !busy && <ReadAgain onRead={markRead} />}
       <Code id={step.id} />
     </Dialog>
   );

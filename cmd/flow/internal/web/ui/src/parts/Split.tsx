@@ -1,5 +1,8 @@
-import type { ReactNode } from "react";
+import { ChevronLeft } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { t } from "../i18n";
 import { go } from "../state/place";
+import { Button } from "./Button";
 import { useKeys } from "./useKeys";
 
 interface Props {
@@ -12,14 +15,24 @@ interface Props {
   children: ReactNode;
 }
 
-/** A list beside the item that is open. J and K move through the keys. */
+/** A list beside the item that is open, or on a phone, one of the two. J and K move through the keys. */
 export function Split({ label, keys, current, next, list, children }: Props) {
   const open = (item = current) => go({ item });
+  const [listed, setListed] = useState(false);
   const at = keys.indexOf(current);
   useKeys({ j: () => open(next ?? keys[at + 1]), k: () => open(at < 0 ? keys[0] : keys[at - 1]) });
   return (
-    <div className="split">
-      <nav className="split-list" aria-label={label}>
+    <div className="split" data-listed={listed}>
+      <div className="split-back">
+        <Button look="quiet" icon={ChevronLeft} onClick={() => setListed(true)}>
+          {t("Show the list ({n})", { n: keys.length })}
+        </Button>
+      </div>
+      <nav
+        className="split-list"
+        aria-label={label}
+        onClick={({ target }) => (target as Element).closest(".split-row") && setListed(false)}
+      >
         {list}
       </nav>
       <article className="split-detail" key={current}>

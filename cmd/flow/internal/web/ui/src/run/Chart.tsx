@@ -1,7 +1,7 @@
 import { type PointerEvent, useState } from "react";
 import type { RunEvent } from "../api/types";
 import { t } from "../i18n";
-import { clock } from "../i18n/format";
+import { when } from "./when";
 
 interface Props {
   title: string;
@@ -22,8 +22,8 @@ const longestPause = 30 * 60_000;
 
 function runningTotal(events: RunEvent[], measure: Props["measure"]) {
   const points: { at: number; time: number; sum: number }[] = [];
-  for (const { cost, time: when } of events) {
-    const time = Date.parse(when);
+  for (const { cost, time: text } of events) {
+    const time = Date.parse(text);
     if (points.length === 0) points.push({ at: 0, time: time - Math.max(cost?.seconds ?? 0, 1) * 1000, sum: 0 });
     const last = points.at(-1) ?? { at: 0, time, sum: 0 };
     points.push({
@@ -63,7 +63,7 @@ export function Chart({ title, events, measure, format, tone }: Props) {
     <figure className="card chart" data-tone={tone}>
       <figcaption>
         <strong>{title}</strong>
-        <span className="muted">{near && `${clock(near.time)} · ${format(near.sum)}`}</span>
+        <span className="muted">{near && `${when(near.time)} · ${format(near.sum)}`}</span>
       </figcaption>
       <div className="chart-scale">
         {[top, top / 2, 0].map((n) => (
@@ -84,8 +84,8 @@ export function Chart({ title, events, measure, format, tone }: Props) {
         {near && <path className="chart-dot" d={`M${near.x},${near.y}h0`} />}
       </svg>
       <div className="chart-times">
-        <span>{clock(first.time)}</span>
-        <span>{clock(last.time)}</span>
+        <span>{when(first.time)}</span>
+        <span>{when(last.time)}</span>
       </div>
     </figure>
   );

@@ -2,12 +2,13 @@ import { ScrollText } from "lucide-react";
 import { useEffect, useState } from "react";
 import type { RunEvent } from "../api/types";
 import { t } from "../i18n";
-import { clock, localTimes } from "../i18n/format";
 import { Button } from "../parts/Button";
 import { LogDialog } from "../parts/Log";
 import { Ticked } from "../parts/Notice";
 import { Paged } from "../parts/Paged";
+import { RequirementLink } from "../parts/RequirementLink";
 import { StepLink } from "../parts/StepLink";
+import { when } from "./when";
 
 const tones = {
   started: "ready",
@@ -50,7 +51,11 @@ function Elapsed({ since }: { since: string }) {
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }
 
-const isToday = (time: string) => new Date(time).toDateString() === new Date().toDateString();
+/** An event's text has only the start of a rejection. */
+function objections(reviews: RunEvent["reviews"] = []) {
+  const lines = reviews.filter(({ approve }) => !approve).map(({ reviewer, text }) => `${reviewer}: ${text}`);
+  return lines.length > 0 ? lines.join("\n") : undefined;
+}
 
 /** Timed events show how long they have gone on. */
 export function Events({ events, timed }: { events: RunEvent[]; timed?: boolean }) {
@@ -58,10 +63,10 @@ export function Events({ events, timed }: { events: RunEvent[]; timed?: boolean 
   return (
     <div className="card rows">
       <Paged items={events} size={30}>
-        {({ time, kind, step, role, round, text, log: path }, i) => (
+        {({ time, kind, step, role, round, text, reviews, log: path }, i) => (
           <div key={i} className="event">
             <time className="muted" dateTime={time}>
-              {timed ? <Elapsed since={time} /> : isToday(time) ? clock(time) : localTimes(new Date(time).toISOString())}
+              {timed ? <Elapsed since={time} /> : when(time)}
             </time>
             <span className="badge" data-tone={isKnown(kind) ? tones[kind] : undefined}>
               {isKnown(kind) ? t(kind) : kind}
@@ -69,10 +74,18 @@ export function Events({ events, timed }: { events: RunEvent[]; timed?: boolean 
             <span className="row wrap">
               {step && <StepLink id={step} />}
               <span className="verbatim muted">
-                <Ticked text={[role, round && round > 1 && t("round {n}", { n: round }), text].filter(Boolean).join(" · ")} />
+                <Ticked
+                  text={[role, round && round > 1 && t("round {n}", { n: round }), objections(reviews) ?? text]
+                    .filter(Boolean)
+                    .join(" · ")}
+                />
               </span>
             </span>
-            {path && <Button icon={ScrollText} label={t("Open the log")} onClick={() => setLog(path)} />}
+            {kind === "accepted" || kind === "rejected" ? (
+              <RequirementLink id={text?.split(": ", 1)[0] ?? ""} />
+            ) : (
+              path && <Button icon={ScrollText} label={t("Open the log")} onClick={() => setLog(path)} />
+            )}
           </div>
         )}
       </Paged>

@@ -1,19 +1,20 @@
 import { Activity } from "lucide-react";
 import { useQuery } from "../api/query";
-import type { Account } from "../api/types";
+import type { Account, Inbox } from "../api/types";
 import { t } from "../i18n";
-import { dollars, duration, tokens } from "../i18n/format";
+import { dollars, duration, localTimes, tokens } from "../i18n/format";
+import { needsOf, NeedsYou } from "../morning/NeedsYou";
 import { Empty } from "../parts/Empty";
 import { Meter } from "../parts/Meter";
-import { FailureNotice, Notice, Ticked } from "../parts/Notice";
+import { FailureNotice } from "../parts/Notice";
 import { Section } from "../parts/Section";
 import { usePlan } from "../state/plan";
 import { Chart } from "./Chart";
 import { Events } from "./Events";
-import { RunHead } from "./RunHead";
+import { RunState } from "./RunState";
 import { Spending } from "./Spending";
 
-export function RunView() {
+export function RunView({ inbox }: { inbox?: Inbox }) {
   const { data: account, error } = useQuery<Account>("account", { unhurried: true });
   if (!account)
     return (
@@ -30,20 +31,19 @@ export function RunView() {
       />
     );
   }
+  const last = account.last_run;
   return (
     <div className="page stack">
-      <RunHead account={account} />
-      {account.branch && (
-        <Notice tone="info" title={t("The last run worked on the branch {name}", { name: account.branch })}>
-          <p>
-            <Ticked
-              text={t("This page shows the plan in your checkout. `flow report` has the questions and drafts of the branch.")}
-            />
-          </p>
-        </Notice>
+      <RunState account={account} />
+      {last && (
+        <p className="muted">
+          {t("This run, since {time}:", { time: localTimes(last.started) })}{" "}
+          {[duration(last.cost.seconds), `${t("Tokens")} ${tokens(last.cost.tokens)}`, dollars(last.cost.usd)].join(" · ")}
+        </p>
       )}
+      <NeedsYou needs={needsOf(account, inbox)} />
       {account.flaky.length + account.outside.length > 0 && (
-        <Section title={t("Worth a look")}>
+        <Section title={t("Deserves a look")}>
           <Events events={[...account.flaky, ...account.outside]} />
         </Section>
       )}

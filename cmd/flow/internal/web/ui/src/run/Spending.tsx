@@ -4,6 +4,7 @@ import { t } from "../i18n";
 import { dollars, duration, tokens } from "../i18n/format";
 import { Meter } from "../parts/Meter";
 import { Paged } from "../parts/Paged";
+import { RequirementLink } from "../parts/RequirementLink";
 import { Section } from "../parts/Section";
 import { StepLink } from "../parts/StepLink";
 import { Tabs } from "../parts/Tabs";
@@ -32,7 +33,7 @@ export function Spending({ account }: { account: Account }) {
       ? account.steps.map(({ id, rounds, cost }) => ({ id, name: <StepLink id={id} />, count: String(rounds), cost }))
       : account.requirements.map(({ id, delivered, steps, cost }) => ({
           id,
-          name: <code className="id">{id}</code>,
+          name: <RequirementLink id={id} />,
           count: `${delivered}/${steps}`,
           cost,
         }));

@@ -4,7 +4,7 @@ import { Dialog } from "../parts/Dialog";
 const mod = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl";
 
 const shortcuts: [Message, string[]][] = [
-  ["Switch view", ["1 – 6"]],
+  ["Switch view", ["`", "1 – 6"]],
   ["Find a step", ["/"]],
   ["Go to the next step, and open it", ["Tab", "Enter"]],
   ["Move the selected step", ["← ↑ ↓ →"]],

@@ -1,7 +1,21 @@
-import { Activity, Bot, History, Inbox, Keyboard, Languages, SquareKanban, SunMoon, Target, Workflow } from "lucide-react";
+import {
+  Activity,
+  Bot,
+  History,
+  Inbox,
+  Keyboard,
+  Languages,
+  MessageSquarePlus,
+  SquareKanban,
+  SunMoon,
+  Sunrise,
+  Target,
+  Workflow,
+} from "lucide-react";
 import { useState } from "react";
 import { session } from "../api/session";
 import { t } from "../i18n";
+import { TellDialog } from "../panel/TellDialog";
 import { Button } from "../parts/Button";
 import { Menu } from "../parts/Menu";
 import { useKeys } from "../parts/useKeys";
@@ -12,6 +26,7 @@ import { PlanMenu } from "./PlanMenu";
 import { Shortcuts } from "./Shortcuts";
 
 const tabs = {
+  morning: ["Morning", Sunrise],
   canvas: ["Canvas", Workflow],
   inbox: ["Inbox", Inbox],
   board: ["Board", SquareKanban],
@@ -26,7 +41,8 @@ export function TopBar({ waiting }: { waiting: number }) {
   const current = usePlace((place) => place.view);
   const { title } = usePlan().graph;
   const [helping, setHelping] = useState(false);
-  useKeys({ ...Object.fromEntries(views.map((view, i) => [i + 1, open(view)])), "?": () => setHelping(true) });
+  const [telling, setTelling] = useState(false);
+  useKeys({ ...Object.fromEntries(views.map((view, i) => [i || "`", open(view)])), "?": () => setHelping(true) });
   return (
     <header className="top">
       <title>{`${waiting > 0 ? `(${waiting}) ` : ""}${title ? `${title} · ` : ""}flow`}</title>
@@ -56,9 +72,11 @@ export function TopBar({ waiting }: { waiting: number }) {
             <Bot /> {t("Acting as {name}", { name: session.actor.name })}
           </span>
         )}
-        <Button icon={Keyboard} label={t("Keyboard shortcuts")} onClick={() => setHelping(true)} />
+        <Button icon={MessageSquarePlus} label={t("Tell the agents")} onClick={() => setTelling(true)} />
+        <Button icon={Keyboard} data-keys label={t("Keyboard shortcuts")} onClick={() => setHelping(true)} />
         <Preferences />
       </div>
+      {telling && <TellDialog onClose={() => setTelling(false)} />}
       {helping && <Shortcuts onClose={() => setHelping(false)} />}
     </header>
   );

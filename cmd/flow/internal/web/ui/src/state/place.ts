@@ -1,6 +1,6 @@
 import { create } from "zustand";
 
-export const views = ["canvas", "inbox", "board", "coverage", "history", "run"] as const;
+export const views = ["morning", "canvas", "inbox", "board", "coverage", "history", "run"] as const;
 export type View = (typeof views)[number];
 
 export type Tool = "try" | "problems" | "decisions";
@@ -8,8 +8,9 @@ export type Tool = "try" | "problems" | "decisions";
 /** Where the person is. It lives in the address, so a reload and the Back button keep it. */
 interface Place {
   view: View;
-  /** The side panel shows one of these: a file by its path, an edge by its key, or a tool. */
+  /** The side panel shows one of these: a file by its path, an edge by its key, a requirement, or a tool. */
   file: string;
+  requirement: string;
   edge: string;
   tool: string;
   /** The step that the canvas is narrowed to. */
@@ -27,6 +28,7 @@ function read(): Place {
   return {
     view,
     file: get("file"),
+    requirement: get("requirement"),
     edge: get("edge"),
     tool: get("tool"),
     focus: get("focus"),
@@ -47,8 +49,14 @@ export function go(change: Partial<Place>) {
   usePlace.setState(place);
 }
 
+/** Chooses the first view, and leaves nothing to go back to. */
+export function startAt(view: View) {
+  usePlace.setState({ view });
+  go({});
+}
+
 /** Opens something in the side panel, or with nothing, closes it. */
-export function show(what: { file?: string; edge?: string; tool?: Tool }) {
+export function show(what: { file?: string; requirement?: string; edge?: string; tool?: Tool }) {
   const { view } = usePlace.getState();
-  go({ file: "", edge: "", tool: "", ...what, view: view === "inbox" || view === "history" ? "canvas" : view });
+  go({ file: "", requirement: "", edge: "", tool: "", ...what, view: view === "inbox" || view === "history" ? "canvas" : view });
 }

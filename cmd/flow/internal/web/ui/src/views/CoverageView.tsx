@@ -5,11 +5,10 @@ import { Empty } from "../parts/Empty";
 import { Meter } from "../parts/Meter";
 import { Ticked } from "../parts/Notice";
 import { Paged } from "../parts/Paged";
+import { RequirementBadge, RequirementLink } from "../parts/RequirementLink";
 import { GradeMark } from "../parts/State";
 import { StepLink } from "../parts/StepLink";
 import { usePlan } from "../state/plan";
-
-const tones = { met: "done", open: "ready", unserved: "warning", "must-not": "waiting" };
 
 export function CoverageView() {
   const { requirements } = usePlan().graph;
@@ -39,10 +38,11 @@ export function CoverageView() {
   );
 }
 
-function Row({ requirement: { id, text, state, steps, done, evidence, verdict, reason } }: { requirement: Requirement }) {
+function Row({ requirement }: { requirement: Requirement }) {
+  const { id, text, state, steps, done, evidence, verdict, reason } = requirement;
   return (
     <section className="requirement" aria-label={id}>
-      <code className="id">{id}</code>
+      <RequirementLink id={id} />
       <div className="requirement-text">
         <p>
           <Ticked text={text} />
@@ -76,9 +76,7 @@ function Row({ requirement: { id, text, state, steps, done, evidence, verdict, r
           </>
         ) : null}
       </span>
-      <span className="badge" data-tone={tones[state]}>
-        {t(state)}
-      </span>
+      <RequirementBadge requirement={requirement} />
     </section>
   );
 }
