@@ -63,7 +63,7 @@ func (e *Engine) Preview(ctx context.Context, files map[string][]byte) (*Preview
 // Deprecated: this serves flow's own front ends. It keeps working, and new programs should not need it.
 type Preview = engine.Preview
 
-// SuggestFixes returns, for each diagnostic that Preview gave for these files, the mechanical ways to mend it, likeliest first.
+// SuggestFixes returns, for each diagnostic that Preview gave for these files, the mechanical ways to fix it, likeliest first.
 //
 // Deprecated: this serves flow's own front ends. It keeps working, and new programs should not need it.
 func (e *Engine) SuggestFixes(ctx context.Context, files map[string][]byte, diagnostics []plan.Diagnostic) ([][]Suggestion, error) {

@@ -64,17 +64,17 @@ func (x *Index) Assign(in Request, a Assignment) string {
 	if a.Prompt != "" {
 		lead += "\n# Your role\n\n" + strings.TrimSpace(a.Prompt) + "\n"
 	}
-	element := ""
+	after := "" // what follows the brief
 	if a.Of > 0 {
 		q := quoter{writer: &writer{}}
-		element = fmt.Sprintf("\n# Your element\n\nThe step is done once for each of %d elements. Do it for number %d alone, which is also in the file that $FLOW_ITEM names:\n%s",
+		after = fmt.Sprintf("\n# Your element\n\nThe step is done once for each of %d elements. Do it for number %d alone, which is also in the file that $FLOW_ITEM names:\n%s",
 			a.Of, a.Index, q.report(a.Element, "", "that file"))
 	}
 	if worthPassingOn(a.Earlier) {
 		q := quoter{writer: &writer{}}
-		element += "\n# What the last worker on this step handed over\n\nYours replaces it, so say again what still holds.\n" + q.handOver(a.Earlier, "", "the run's journal")
+		after += "\n# What the last worker on this step handed over\n\nYours replaces it, so say again what still holds.\n" + q.handOver(a.Earlier, "", "the run's journal")
 	}
-	room := Room(a.Window) - costOf(lead+element).tokens()
+	room := Room(a.Window) - costOf(lead+after).tokens()
 	newest := ""
 	if len(a.Findings) > 0 {
 		least := in
@@ -86,7 +86,7 @@ func (x *Index) Assign(in Request, a Assignment) string {
 	earlier, _ := (&writer{Index: x, Request: in, seen: map[string]string{}}).earlierDecisions()
 	in.Budget = max(min(in.Budget+Tokens(earlier.text), room-costOf(newest).tokens()), 1)
 	b := x.Write(in)
-	return lead + "\n" + b.Text + element + Rounds(a.Findings, room-b.Tokens)
+	return lead + "\n" + b.Text + after + Rounds(a.Findings, room-b.Tokens)
 }
 
 // noise is what differs between two runs that failed alike: durations, clock times and addresses.
@@ -110,13 +110,13 @@ func Rounds(findings []Finding, room int) string {
 	}
 	newest := &rounds[len(rounds)-1]
 	for oldest, dropped := 0, 0; ; {
-		text := tell(rounds[dropped:], dropped)
+		text := roundsText(rounds[dropped:], dropped)
 		switch {
 		case costOf(text).tokens() <= room:
 			return text
 		case oldest < len(rounds)-1:
 			rounds[oldest].Detail, oldest = "", oldest+1
-		case dropped < len(rounds)-1 && costOf(tell(rounds[dropped:len(rounds)-1], 0)).tokens() > room/4:
+		case dropped < len(rounds)-1 && costOf(roundsText(rounds[dropped:len(rounds)-1], 0)).tokens() > room/4:
 			dropped++
 		case len(newest.Detail) > 400:
 			// A command says at its end why it failed, and a reviewer at the start.
@@ -133,7 +133,7 @@ type round struct {
 	key, numbers string
 }
 
-func tell(rounds []round, dropped int) string {
+func roundsText(rounds []round, dropped int) string {
 	var b strings.Builder
 	b.WriteString("\n# Earlier attempts\n\nTheir work is in the files already. Deal with the last finding, unless an answer or a change to the step has settled it. Do not bring back the others.\n")
 	if dropped > 0 {

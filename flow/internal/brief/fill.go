@@ -31,6 +31,8 @@ type item struct {
 	write func(*quoter) string
 }
 
+func (l *list) add(write func(*quoter) string) { l.items = append(l.items, item{len(l.items), write}) }
+
 func (l *list) all(yield func(item) bool) {
 	for _, it := range l.items {
 		if !yield(it) {

@@ -24,8 +24,6 @@ func (w *writer) lists() []*list {
 	}
 }
 
-func (l *list) add(write func(*quoter) string) { l.items = append(l.items, item{len(l.items), write}) }
-
 func (w *writer) outputs(sources []*plan.Step) *list {
 	l := &list{name: "outputs", title: "Outputs of the steps that it needs", what: "outputs", where: "`flow show ID`", greedy: true}
 	for _, step := range sources {

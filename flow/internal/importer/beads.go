@@ -45,7 +45,7 @@ func (r *reader) beads(name string, issues []bead) error {
 		if v.Get("title") == nil {
 			return fail(t.at(v), formatsHint, `this line has no "title", so it is not an issue of Beads`)
 		}
-		s, read := r.record(t, v, t.required(v, "issue", "id"), "description", "design", "acceptance_criteria", "notes", "close_reason")
+		s, read := r.trackerStep(t, v, t.required(v, "issue", "id"), "description", "design", "acceptance_criteria", "notes", "close_reason")
 		r.setStatus(s, t.text(v, "status"), s.at)
 		priority := t.text(v, "priority")
 		if s.priority, created[s] = cmp.Or(readPriority("P"+priority), readPriority(priority)), t.text(v, "created_at"); s.priority == "" && priority != "" {

@@ -13,8 +13,8 @@ import (
 
 var structureBlock = pattern(`(?s)<!-- (?:deepseek|agent)-flow:structure:start -->.*?<!-- (?:deepseek|agent)-flow:structure:end -->`)
 
-// A canvas is a DeepSeek Flow graph while it is read. Agent Flow's files have the same form.
-type canvas struct {
+// A deepSeekReader reads a DeepSeek Flow graph. Agent Flow's files have the same form.
+type deepSeekReader struct {
 	*reader
 	*tree
 	root  *markdown.Value
@@ -25,7 +25,7 @@ type canvas struct {
 }
 
 func (r *reader) deepSeek(t *tree, root *markdown.Value) {
-	c := &canvas{reader: r, tree: t, root: root, steps: map[string]*Step{}, data: map[*Step]*markdown.Value{}, added: map[string]bool{}}
+	c := &deepSeekReader{reader: r, tree: t, root: root, steps: map[string]*Step{}, data: map[*Step]*markdown.Value{}, added: map[string]bool{}}
 	r.Format, r.title = "deepseek", inline(cmp.Or(t.text(root, "name"), t.text(root, "id")))
 	r.ownDocuments(t, root.Get("flow").Get("documents"))
 	edges := t.objects(root, "edges")
@@ -56,9 +56,9 @@ func (r *reader) deepSeek(t *tree, root *markdown.Value) {
 }
 
 // exported reports whether flow wrote this node, so that nothing about it has to be guessed.
-func (c *canvas) exported(s *Step) bool { return c.data[s].Get("flow") != nil }
+func (c *deepSeekReader) exported(s *Step) bool { return c.data[s].Get("flow") != nil }
 
-func (c *canvas) node(node *markdown.Value, edges []*markdown.Value) {
+func (c *deepSeekReader) node(node *markdown.Value, edges []*markdown.Value) {
 	t, data := c.tree, node.Get("data")
 	s := &Step{ID: t.required(node, "node", "id"), at: t.at(node), Status: plan.Todo}
 	if c.steps[s.ID] != nil {
@@ -113,7 +113,7 @@ func (c *canvas) node(node *markdown.Value, edges []*markdown.Value) {
 }
 
 // document returns a Markdown file that the flow names. As in DeepSeek Flow, it wins over the text in the JSON.
-func (c *canvas) document(name string) (text string, found bool) {
+func (c *deepSeekReader) document(name string) (text string, found bool) {
 	if name == "" {
 		return "", false
 	}
@@ -127,7 +127,7 @@ func (c *canvas) document(name string) (text string, found bool) {
 	return text, true
 }
 
-func (c *canvas) prose() {
+func (c *deepSeekReader) prose() {
 	t := c.tree
 	name := t.text(c.root, "workflowDoc")
 	if name == "" && path.Base(t.file) == "flow.json" && c.root.Get("flow") == nil && c.exists(string(plan.WorkflowFile)) {

@@ -12,7 +12,7 @@ import (
 
 var arrayIndex = pattern(`\[(\d+)\]`)
 
-func (c *canvas) edge(edge *markdown.Value) {
+func (c *deepSeekReader) edge(edge *markdown.Value) {
 	t := c.tree
 	source, target := t.required(edge, "edge", "source"), t.required(edge, "edge", "target")
 	from, to := c.steps[source], c.steps[target]
@@ -41,7 +41,7 @@ func (c *canvas) edge(edge *markdown.Value) {
 	to.Needs = append(to.Needs, need)
 }
 
-func (c *canvas) branch(need *Need, to *Step, edge *markdown.Value) {
+func (c *deepSeekReader) branch(need *Need, to *Step, edge *markdown.Value) {
 	taken := need.Is != gates.Falsy
 	switch handle := handleOf(edge); handle {
 	case "true", "yes", "是":
@@ -62,6 +62,7 @@ func handleOf(edge *markdown.Value) string {
 	return compact(cmp.Or(scalar(edge.Get("sourceHandle")), scalar(edge.Get("branch")), scalar(edge.Get("logic"))))
 }
 
+// compact drops the separators and the letter case in which two spellings of a name differ.
 func compact(name string) string {
 	return strings.ToLower(strings.NewReplacer(" ", "", "_", "", "-", "", "/", "", "门", "").Replace(name))
 }

@@ -12,25 +12,25 @@ import (
 
 type object = map[string]any
 
-type canvasFile struct {
-	ID      string        `json:"id"`
-	Version int           `json:"version"`
-	Name    string        `json:"name"`
-	Nodes   []*canvasNode `json:"nodes"`
-	Edges   []*canvasEdge `json:"edges"`
-	Inputs  []string      `json:"inputs"`
-	Outputs []string      `json:"outputs"`
-	Flow    object        `json:"flow"`
+type deepSeekFile struct {
+	ID      string          `json:"id"`
+	Version int             `json:"version"`
+	Name    string          `json:"name"`
+	Nodes   []*deepSeekNode `json:"nodes"`
+	Edges   []*deepSeekEdge `json:"edges"`
+	Inputs  []string        `json:"inputs"`
+	Outputs []string        `json:"outputs"`
+	Flow    object          `json:"flow"`
 }
 
-type canvasNode struct {
+type deepSeekNode struct {
 	ID       string `json:"id"`
 	Kind     string `json:"kind"`
 	Position object `json:"position"`
 	Data     object `json:"data"`
 }
 
-type canvasEdge struct {
+type deepSeekEdge struct {
 	ID       string `json:"id"`
 	Source   string `json:"source"`
 	Target   string `json:"target"`
@@ -40,10 +40,10 @@ type canvasEdge struct {
 	Flow *Need `json:"flow,omitempty"`
 }
 
-// A painter draws a plan within DeepSeek Flow's rules: one edge between two nodes, one edge from each
+// A deepSeekWriter writes a plan within DeepSeek Flow's rules: one edge between two nodes, one edge from each
 // branch of an if and from a not, and a way from an input to every node. It adds nodes where it must.
-type painter struct {
-	canvasFile
+type deepSeekWriter struct {
+	deepSeekFile
 	names  namer
 	gates  map[string]gates.Gate
 	users  map[outlet]int
@@ -62,8 +62,8 @@ func ExportDeepSeek(p *plan.Plan, read func(path string) ([]byte, error)) (file 
 	if err != nil {
 		return nil, nil, err
 	}
-	d := &painter{names: namer{}, gates: map[string]gates.Gate{}, users: map[outlet]int{}, linked: map[[2]string]bool{}, relays: map[outlet]string{}}
-	d.canvasFile = canvasFile{ID: slug(cmp.Or(own.Title, "plan")), Version: 1, Name: own.Title, Flow: object{"documents": own.Documents}}
+	d := &deepSeekWriter{names: namer{}, gates: map[string]gates.Gate{}, users: map[outlet]int{}, linked: map[[2]string]bool{}, relays: map[outlet]string{}}
+	d.deepSeekFile = deepSeekFile{ID: slug(cmp.Or(own.Title, "plan")), Version: 1, Name: own.Title, Flow: object{"documents": own.Documents}}
 	for _, s := range own.Steps {
 		d.names[fold(s.ID)], d.gates[s.ID] = 1, s.Gate
 		d.Nodes = append(d.Nodes, nodeOf(s))
@@ -87,15 +87,15 @@ func ExportDeepSeek(p *plan.Plan, read func(path string) ([]byte, error)) (file 
 	if slices.ContainsFunc(p.Steps, func(s *plan.Step) bool { return s.Checked() || s.Status != plan.Todo }) {
 		d.notes = append(d.notes, "DeepSeek Flow has no statuses or checks; they are kept under data.flow, which it ignores")
 	}
-	return d.canvasFile, d.notes, nil
+	return d.deepSeekFile, d.notes, nil
 }
 
 func exitCondition(id string) string { return "a gate skips " + id }
 
 func branchOf(need Need) string { return fmt.Sprint(need.Is != gates.Falsy) }
 
-func nodeOf(s ownStep) *canvasNode {
-	node := &canvasNode{ID: s.ID, Kind: string(s.Kind), Data: object{"label": s.Title, "flow": struct {
+func nodeOf(s ownStep) *deepSeekNode {
+	node := &deepSeekNode{ID: s.ID, Kind: string(s.Kind), Data: object{"label": s.Title, "flow": struct {
 		Path   string          `json:"path"`
 		Kind   plan.Kind       `json:"kind"`
 		Status plan.Status     `json:"status"`
@@ -117,20 +117,20 @@ func nodeOf(s ownStep) *canvasNode {
 	return node
 }
 
-func (d *painter) add(id, kind string) *canvasNode {
+func (d *deepSeekWriter) add(id, kind string) *deepSeekNode {
 	id = d.names.free(id)
-	node := &canvasNode{ID: id, Kind: kind, Data: object{"label": id, "flow": object{"added": true}}}
+	node := &deepSeekNode{ID: id, Kind: kind, Data: object{"label": id, "flow": object{"added": true}}}
 	d.Nodes = append(d.Nodes, node)
 	return node
 }
 
-func (d *painter) link(source, target, handle string) *canvasEdge {
-	edge := &canvasEdge{ID: fmt.Sprint("e", len(d.Edges)+1), Source: source, Target: target, Handle: handle}
+func (d *deepSeekWriter) link(source, target, handle string) *deepSeekEdge {
+	edge := &deepSeekEdge{ID: fmt.Sprint("e", len(d.Edges)+1), Source: source, Target: target, Handle: handle}
 	d.Edges, d.linked[[2]string{source, target}] = append(d.Edges, edge), true
 	return edge
 }
 
-func (d *painter) need(to *canvasNode, need Need) {
+func (d *deepSeekWriter) need(to *deepSeekNode, need Need) {
 	source, gate, toGate := need.Step, d.gates[need.Step], to.Kind == "condition"
 	handle, direct := string(gate), gate == "" || toGate || cmp.Or(need.Is, gates.Truthy) == gates.Truthy
 	switch gate {
@@ -166,7 +166,7 @@ func (d *painter) need(to *canvasNode, need Need) {
 	}
 }
 
-func (n *canvasNode) setFor(key, source, value string) {
+func (n *deepSeekNode) setFor(key, source, value string) {
 	values, ok := n.Data[key].(object)
 	if !ok {
 		values = object{}
@@ -176,7 +176,7 @@ func (n *canvasNode) setFor(key, source, value string) {
 }
 
 // relay returns a node that is reached when a gate has the given value, and that any number of edges may leave.
-func (d *painter) relay(gate, branch string) string {
+func (d *deepSeekWriter) relay(gate, branch string) string {
 	fork := outlet{gate, ""}
 	if d.gates[gate] == gates.If {
 		d.relays[fork] = gate
@@ -194,7 +194,7 @@ func (d *painter) relay(gate, branch string) string {
 }
 
 // frame gives the graph the input and the output that DeepSeek Flow insists on.
-func (d *painter) frame() {
+func (d *deepSeekWriter) frame() {
 	fed, feeds := map[string]bool{}, map[string]bool{}
 	for _, edge := range d.Edges {
 		fed[edge.Target], feeds[edge.Source] = true, true
@@ -231,7 +231,7 @@ func (d *painter) frame() {
 }
 
 // layOut puts each node one column to the right of all that feed it.
-func (d *painter) layOut() {
+func (d *deepSeekWriter) layOut() {
 	g, steps := &Graph{}, map[string]*Step{}
 	for _, node := range d.Nodes {
 		steps[node.ID] = &Step{ID: node.ID}

@@ -14,7 +14,7 @@ import (
 const defaultRounds = 3
 
 // loops turns feedback edges, and any other edge that goes back, into loops.
-func (c *canvas) loops(feedback []*markdown.Value) {
+func (c *deepSeekReader) loops(feedback []*markdown.Value) {
 	for _, back := range c.backEdges() {
 		s := c.loop(back.need.from, back.to, back.need, defaultRounds)
 		c.note(loopMade, back.need.at, "the edge from %s back to %s has no bound, so it becomes a loop of at most %d rounds; change max in %s to allow more",
@@ -50,7 +50,7 @@ func (c *canvas) loops(feedback []*markdown.Value) {
 
 // loop makes finishing from go back, and returns the step that holds the loop. That is a new one
 // if from cannot: a gate is never finished by anyone, and a step has one loop, to an earlier step.
-func (c *canvas) loop(from, to *Step, need Need, rounds int) *Step {
+func (c *deepSeekReader) loop(from, to *Step, need Need, rounds int) *Step {
 	if from.gate != "" || from.loop != nil || from == to {
 		id := from.ID + "-retry"
 		for c.steps[id] != nil {
@@ -69,7 +69,7 @@ func (c *canvas) loop(from, to *Step, need Need, rounds int) *Step {
 	return from
 }
 
-func (c *canvas) noteEndless(s *Step) {
+func (c *deepSeekReader) noteEndless(s *Step) {
 	seen := map[*Step]bool{}
 	for queue := []*Step{s}; len(queue) > 0; queue = queue[1:] {
 		if queue[0].gate != "" {
@@ -90,7 +90,7 @@ type backEdge struct {
 }
 
 // backEdges removes and returns the edges that close a cycle, as a walk from the inputs meets them.
-func (c *canvas) backEdges() (found []backEdge) {
+func (c *deepSeekReader) backEdges() (found []backEdge) {
 	users := map[*Step][]*Step{}
 	var roots []*Step
 	for _, s := range c.Steps {
@@ -126,7 +126,7 @@ func (c *canvas) backEdges() (found []backEdge) {
 
 // joins makes a merge of each step that branches meet in. DeepSeek Flow starts such a step when any
 // branch reaches it, while flow would skip it when any does not. It also gives map nodes their list.
-func (c *canvas) joins() {
+func (c *deepSeekReader) joins() {
 	type branch struct {
 		gate  *Step
 		value bool
@@ -157,7 +157,7 @@ func (c *canvas) joins() {
 	}
 }
 
-func (c *canvas) mapOver(s *Step) {
+func (c *deepSeekReader) mapOver(s *Step) {
 	i := slices.IndexFunc(s.Needs, func(n Need) bool { return n.from != nil && n.from.gate == "" })
 	if i < 0 {
 		s.each = nil

@@ -23,7 +23,7 @@ func toolFiles() []string {
 
 var taskListName = pattern(`(?i)^(?:.*[-_. ])?(?:to-?dos?|tasks|task[-_ ]?(?:list|queue)|plans?|roadmap|backlog|milestones)\.md$`)
 
-// A Found is a source in a project's folder. Its Graph is nil if the user has to say what its tasks are, or mend it.
+// A Found is a source in a project's folder. Its Graph is nil if the user has to say what its tasks are, or fix it.
 type Found struct {
 	Path  string
 	Graph *Graph

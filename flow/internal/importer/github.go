@@ -25,7 +25,7 @@ func (r *reader) github(t *tree, issues []*markdown.Value) {
 			t.fail(v, "have `gh issue list` give the fields number,title,body,state,stateReason,labels", `this has no "number", so it is not an issue from GitHub`)
 			return
 		}
-		s, read := r.record(t, v, t.required(v, "issue", "number"))
+		s, read := r.trackerStep(t, v, t.required(v, "issue", "number"))
 		body := t.text(v, "body") // its boxes are a check list
 		s.body = blocks(s.body, body, scalar(v.Get("url")))
 		s.addComments(v.Get("comments"), "body")

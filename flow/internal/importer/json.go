@@ -25,7 +25,7 @@ func parseJSON(name, text string, before int) (*tree, *markdown.Value, error) {
 	t := &tree{file: name, doc: markdown.Parse([]byte(text)), before: before}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
 		line, _ := t.doc.Position(max(0, int(syntax.Offset)-1))
-		return nil, nil, fail(Place{name, before + line}, "mend the JSON; it allows no comments and no comma after the last item", "this is not valid JSON: %v", syntax)
+		return nil, nil, fail(Place{name, before + line}, "fix the JSON; it allows no comments and no comma after the last item", "this is not valid JSON: %v", syntax)
 	}
 	root, err := markdown.ParseValue(text)
 	if err != nil {

@@ -52,7 +52,7 @@ var (
 	openSpecID    = pattern(`^\d+\.\d+`)
 )
 
-// newPage mends what people and agents mean as Markdown, and finds its blocks.
+// newPage fixes what people and agents mean as Markdown, and finds its blocks.
 func (r *reader) newPage(name, text string) (*page, error) {
 	if colourCode().MatchString(text) {
 		text = colourCode().ReplaceAllString(text, "")
@@ -97,7 +97,7 @@ func (r *reader) markdown(name, text string) error {
 		return err
 	}
 	if chosen.shape != boxes && r.src.Tasks == "" {
-		r.note(guessed, Place{name, chosen.found[0].line}, "the tasks are taken to be the %s; --tasks picks something else", chosen.shape)
+		r.note(guessed, Place{name, chosen.found[0].line}, "the tasks are taken to be the %s; use --tasks to choose something else", chosen.shape)
 	}
 	r.noteLeft(Place{name, 1}, "its front matter", others(p.doc.Front))
 	tasks, taken := p.arrange(chosen.found)
@@ -239,5 +239,20 @@ func (p *page) nameTasks() {
 	}
 	if made > 0 {
 		p.note(guessed, Place{File: p.name}, "ids are made from the first words of %s that had none", words.Plural(made, "task"))
+	}
+}
+
+// noteLinks warns of links to other files, which were written for the source's place.
+func (p *page) noteLinks() {
+	var first Place
+	relative := 0
+	for _, link := range p.doc.Links() {
+		if link.Dest != "" && !strings.Contains(link.Dest, ":") && !strings.ContainsAny(link.Dest[:1], "#/") {
+			line, _ := p.doc.Position(link.Span.Start)
+			first, relative = cmp.Or(first, Place{p.name, line}), relative+1
+		}
+	}
+	if relative > 0 {
+		p.note(notCarried, first, "relative links are kept as written, and may not lead anywhere from the plan (%d)", relative)
 	}
 }

@@ -29,7 +29,7 @@ func (r *reader) ralph(t *tree, root *markdown.Value, key string) {
 	}
 	ranks, stated := map[*Step]float64{}, false
 	for i, v := range t.objects(root, key) {
-		s, read := r.record(t, v, cmp.Or(t.text(v, "id"), strconv.Itoa(i+1)), "description", "notes")
+		s, read := r.trackerStep(t, v, cmp.Or(t.text(v, "id"), strconv.Itoa(i+1)), "description", "notes")
 		box := "- [ ] "
 		if passes := v.Get("passes"); strings.EqualFold(scalar(passes), "true") {
 			s.Status, box = plan.MarkedDone, "- [x] "

@@ -184,7 +184,7 @@ func (r *reader) link(texts map[*Step]string) {
 		}
 	}
 	if unread = slices.Compact(unread); len(unread) > 0 {
-		r.note(notCarried, unread[0].at, "these steps name requirements in words, or ones that the source does not define, which stays text: %s", listSteps(unread))
+		r.note(notCarried, unread[0].at, "these steps name requirements that flow cannot find in the source, so that is kept only as text: %s", listSteps(unread))
 	}
 	r.serveTheRest()
 }

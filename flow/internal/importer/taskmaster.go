@@ -64,7 +64,7 @@ func (r *reader) masterTask(t *tree, v *markdown.Value, parent *Step) *Step {
 	if parent != nil && !strings.HasPrefix(id, parent.ID+".") {
 		id = parent.ID + "." + id
 	}
-	s, read := r.record(t, v, id, "description", "details", "acceptanceCriteria", "testStrategy")
+	s, read := r.trackerStep(t, v, id, "description", "details", "acceptanceCriteria", "testStrategy")
 	s.parent, s.Needs = parent, t.ids(v, "dependencies")
 	r.setStatus(s, t.text(v, "status"), s.at)
 	if parent == nil {

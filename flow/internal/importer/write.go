@@ -108,7 +108,7 @@ func (g *Graph) settleKeys(s *Step, opts Options, files map[string][]byte, intac
 	for i, f := range s.keys {
 		if (f.Key == "check" || f.Key == "run") && !absent(f.Value) && !opts.Commands {
 			s.keys[i].Key = "x-" + f.Key
-			g.note(commandInert, s.at, "the %s of %s is kept as x-%[1]s, which never runs; --commands makes it real: %[3]s", f.Key, s.ID, words.Summary(cmp.Or(scalar(f.Value), string(f.Value.JSON()))))
+			g.note(commandInert, s.at, "the %s of %s is kept as x-%[1]s, which never runs; with --commands it would run: %[3]s", f.Key, s.ID, words.Summary(cmp.Or(scalar(f.Value), string(f.Value.JSON()))))
 		}
 	}
 	if s.key("serves") != nil && files[string(plan.GoalFile)] == nil && !g.sameGoal(opts.Into) {

@@ -55,7 +55,7 @@ func objection(ctx context.Context, plans []*flow.Engine, e *event) string {
 	case slices.ContainsFunc(in.movesHooks, ours):
 		return "changing core.hooksPath would switch off git's pre-commit hook, which checks the plan. If it has to change, ask the user."
 	case slices.ContainsFunc(in.skipsCheck, ours):
-		return "this commit would skip git's pre-commit hook, which checks the plan. Commit with the hook; if it fails, mend what `flow check --staged` reports, or ask the user."
+		return "this commit would skip git's pre-commit hook, which checks the plan. Commit with the hook; if it fails, fix what `flow check --staged` reports, or ask the user."
 	case in.callsHook:
 		return "`flow setup hook` is only for the agent's own hooks to call. For the brief, run `flow context`."
 	}

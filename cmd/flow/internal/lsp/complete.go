@@ -22,7 +22,7 @@ type choice struct {
 func (s *server) complete(ctx context.Context, p *protocol.CompletionParams) (any, error) {
 	// An editor filters a short list better than we can. Of a long one it gets what matches, and asks again.
 	const most = 200
-	v, doc, err := s.look(ctx, p.TextDocument.URI, recent)
+	v, doc, err := s.viewOf(ctx, p.TextDocument.URI, recent)
 	if v == nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 func (s *server) prepareRename(ctx context.Context, p *protocol.PrepareRenameParams) (any, error) {
-	v, doc, err := s.look(ctx, p.TextDocument.URI, edited)
+	v, doc, err := s.viewOf(ctx, p.TextDocument.URI, edited)
 	if v == nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func notRenamed(found symbol) error {
 }
 
 func (s *server) rename(ctx context.Context, p *protocol.RenameParams) (any, error) {
-	v, doc, err := s.look(ctx, p.TextDocument.URI, edited)
+	v, doc, err := s.viewOf(ctx, p.TextDocument.URI, edited)
 	if v == nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func (s *server) quickFixes(ctx context.Context, p *protocol.CodeActionParams) (
 	if len(p.Context.Only) > 0 && !slices.Contains(p.Context.Only, protocol.CodeActionKindQuickFix) {
 		return nil, nil
 	}
-	v, doc, err := s.look(ctx, p.TextDocument.URI, edited)
+	v, doc, err := s.viewOf(ctx, p.TextDocument.URI, edited)
 	if v == nil {
 		return nil, err
 	}

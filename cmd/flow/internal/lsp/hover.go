@@ -16,7 +16,7 @@ const mostLines = 8
 
 // hover answers in plain text, so that nothing which a plan says becomes a link or an image.
 func (s *server) hover(ctx context.Context, p *protocol.HoverParams) (any, error) {
-	v, doc, err := s.look(ctx, p.TextDocument.URI, renewed)
+	v, doc, err := s.viewOf(ctx, p.TextDocument.URI, renewed)
 	if v == nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 func (s *server) definition(ctx context.Context, p *protocol.DefinitionParams) (any, error) {
-	v, doc, err := s.look(ctx, p.TextDocument.URI, edited)
+	v, doc, err := s.viewOf(ctx, p.TextDocument.URI, edited)
 	if v == nil {
 		return nil, err
 	}
@@ -20,7 +20,7 @@ func (s *server) definition(ctx context.Context, p *protocol.DefinitionParams) (
 }
 
 func (s *server) references(ctx context.Context, p *protocol.ReferenceParams) (any, error) {
-	v, doc, err := s.look(ctx, p.TextDocument.URI, edited)
+	v, doc, err := s.viewOf(ctx, p.TextDocument.URI, edited)
 	if v == nil {
 		return nil, err
 	}

@@ -108,9 +108,9 @@ const (
 	renewed
 )
 
-// look returns an open document and a view of its plan, or no view if the document is no part of a plan.
+// viewOf returns an open document and a view of its plan, or no view if the document is no part of a plan.
 // From here on, the request runs beside the messages that follow it.
-func (s *server) look(ctx context.Context, key uri.URI, want freshness) (*view, *document, error) {
+func (s *server) viewOf(ctx context.Context, key uri.URI, want freshness) (*view, *document, error) {
 	const patience = 50 * time.Millisecond
 	s.mu.Lock()
 	doc := s.documents[key]

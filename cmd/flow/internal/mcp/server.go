@@ -19,7 +19,7 @@ import (
 )
 
 const instructions = `flow keeps this project's plan in Markdown: GOAL.md, STANDARDS.md, IMPLEMENTATION.md, WORKFLOW.md, PROGRESS.md, VOICE.md and steps/ID/STEP.md. Change those files only with these tools.
-Work in a loop: claim a step, read its context, do the work, note decisions, tick its boxes, call done. A step is finished only when done succeeds. If a check fails, mend the work, never the check.
+Work in a loop: claim a step, read its context, do the work, note decisions, tick its boxes, call done. A step is finished only when done succeeds. If a check fails, fix the work, never the check.
 A change to the plan is a draft, which someone else must approve. A pending draft of class plan goes to the configured reviewer: draft with action run. One that loosens the plan, or has no reviewer, waits for a person: tell the user, and go on with other work. A refusal's hint says what to do next.
 Every tool takes dir, the plan's folder. If you work in a git worktree other than the one where this server started, always give it. A long result comes in pages: pass back a cursor from "more".
 Where a text names a flow command, use the tool of that name; entries, drafts and log are list; why and diff are show; add and set are edit; review and commit are draft.

@@ -174,7 +174,7 @@ func (f fields) refuse(err error) {
 	}
 	refusal, ok := errors.AsType[*flow.Error](err)
 	if !ok {
-		refusal = flow.NewError(flow.IO, "io", "mend that and try again", "%v", err)
+		refusal = flow.NewError(flow.IO, "io", "fix that and try again", "%v", err)
 	}
 	f["error"] = encode(flow.Error{Code: refusal.Code, Message: cutText(refusal.Message, 2000), Hint: cutText(forTools(refusal.Hint, refusal.Wording.Hint), 1000)})
 	if len(refusal.Diagnostics) > 0 {

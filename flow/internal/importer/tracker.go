@@ -10,8 +10,8 @@ import (
 	"github.com/flow/flow/markdown"
 )
 
-// record starts a step from a tracker's task: its title, and a section for each of these fields. It returns the fields that it read.
-func (r *reader) record(t *tree, v *markdown.Value, id string, sections ...string) (s *Step, read []string) {
+// trackerStep starts a step from a tracker's task: its title, and a section for each of these fields. It returns the fields that it read.
+func (r *reader) trackerStep(t *tree, v *markdown.Value, id string, sections ...string) (s *Step, read []string) {
 	s = &Step{ID: id, Status: plan.Todo, at: t.at(v), stated: true}
 	about, _, _ := strings.Cut(strings.TrimSpace(scalar(v.Get("description"))), "\n")
 	s.title = inline(cmp.Or(t.text(v, "title"), scalar(v.Get("name")), about, id))

@@ -14,7 +14,7 @@ var (
 	tightBox   = pattern(`(?m)^([ \t]*(?:[-*+]|\d+[.)]))(?:\[([ xX~-])\]|[ ]?\[\])[ \t]*([^\s(\[:*]|[ \t][(\[*])`)
 )
 
-// spaceBoxes mends boxes that lack a space, which Markdown would fold into the item above. It gives the first one's line.
+// spaceBoxes fixes boxes that lack a space, which Markdown would fold into the item above. It gives the first one's line.
 func spaceBoxes(doc *markdown.Document) (text string, line int) {
 	var out strings.Builder
 	from, skip := 0, hidden().FindAllStringIndex(doc.Text, -1)
@@ -56,21 +56,6 @@ func asLists(doc *markdown.Document) string {
 		from = at[1]
 	}
 	return out.String()
-}
-
-// noteLinks warns of links to other files, which were written for the source's place.
-func (p *page) noteLinks() {
-	var first Place
-	relative := 0
-	for _, link := range p.doc.Links() {
-		if link.Dest != "" && !strings.Contains(link.Dest, ":") && !strings.ContainsAny(link.Dest[:1], "#/") {
-			line, _ := p.doc.Position(link.Span.Start)
-			first, relative = cmp.Or(first, Place{p.name, line}), relative+1
-		}
-	}
-	if relative > 0 {
-		p.note(notCarried, first, "relative links are kept as written, and may not lead anywhere from the plan (%d)", relative)
-	}
 }
 
 var fenceLine = pattern("^([ \t]*)(`{3,})([^`]*)$")
