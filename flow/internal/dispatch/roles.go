@@ -47,7 +47,7 @@ type roles struct {
 // rolesFor never lets a role review its own work.
 func rolesFor(p *plan.Plan, policy plan.Policy, step *plan.Step) (c roles, err error) {
 	rules, reviewers := engine.PathOf(p, plan.RulesFile), panel.Default(policy)
-	hint := phrase.Of("write this in the front matter of %s: roles: {implementer: {agent: claude}, reviewer: {agent: claude}}", rules)
+	hint := phrase.Of("run `{person: flow start}`, which adds the roles that are missing; or write this in the front matter of %s: roles: {implementer: {agent: claude}, reviewer: {agent: claude}}", rules)
 	others := slices.DeleteFunc(slices.Clone(policy.Roles), func(r plan.RoleConfig) bool {
 		return slices.Contains(reviewers, r.Name) || r.Name == policy.Run.Planner || r.Name == policy.Run.Judge
 	})

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -90,7 +91,7 @@ func (j *job) write(files []*file, ready func() error) error {
 			err = stage(staged[f], j.path(f), f.new)
 		}
 		if err != nil {
-			return ioFailure(f.name, err, "nothing was written; mend that and run this again")
+			return ioFailure(f.name, err, "nothing was written; fix that and run this again")
 		}
 	}
 	for _, f := range files {
@@ -109,7 +110,7 @@ func (j *job) write(files []*file, ready func() error) error {
 			j.removeEmpty(filepath.Dir(j.path(f)))
 		}
 		if err != nil {
-			return ioFailure(f.name, err, "mend that and run this again, which does the rest")
+			return ioFailure(f.name, err, "fix that and run this again, which does the rest")
 		}
 	}
 	return nil
@@ -157,10 +158,12 @@ func stale(name string) error {
 
 func unusable(name string, err error) error {
 	if _, ok := errors.AsType[*fs.PathError](err); ok {
-		return ioFailure(name, err, "nothing was written; mend that and run this again")
+		return ioFailure(name, err, "nothing was written; fix that and run this again")
 	}
 	if errors.Is(err, errLeaves) {
 		return flow.NewError(flow.Invalid, "bad-path", "nothing was written; replace the symbolic link with a copy, and run this again", "%s %v", name, err)
 	}
-	return flow.NewError(flow.Invalid, "bad-settings", "nothing was written; mend the file and run this again", "%s cannot be edited: %v", name, err)
+	return flow.NewError(flow.Invalid, "bad-settings", "nothing was written; fix the file and run this again", "%s cannot be edited: %v", name, err)
 }
+
+func same(a, b []byte) bool { return bytes.Equal(a, b) && (a == nil) == (b == nil) }

@@ -110,7 +110,7 @@ func (j *job) original(f *file, p part) ([]byte, error) {
 	if same(left, f.new) && j.record.Found[f.name] == nil {
 		return left, err
 	}
-	return j.record.Mends[f.name].apply(left), err
+	return j.record.Restore[f.name].apply(left), err
 }
 
 func (j *job) add(f *file, p part) error {
@@ -126,8 +126,8 @@ func (j *job) add(f *file, p part) error {
 		j.record.Written[f.name] = digest(data)
 	} else if !same(data, f.new) {
 		left, _ := j.withoutOurs(f, p, data)
-		if j.record.Mends[f.name] = newMend(left, original); j.record.Mends[f.name] == nil {
-			delete(j.record.Mends, f.name)
+		if j.record.Restore[f.name] = newRestoration(left, original); j.record.Restore[f.name] == nil {
+			delete(j.record.Restore, f.name)
 		}
 	}
 	if _, isJSON := p.(jsonPart); isJSON {
@@ -158,6 +158,6 @@ func (j *job) remove(f *file, p part) error {
 	f.new = data
 	delete(j.record.Written, f.name)
 	delete(j.record.Found, f.name)
-	delete(j.record.Mends, f.name)
+	delete(j.record.Restore, f.name)
 	return nil
 }

@@ -74,7 +74,7 @@ func TestTheRecordHoldsNoneOfTheUsersText(t *testing.T) {
 	p := append(server(), commonHooks("flow setup hook claude", "Bash", false)...)
 	added, _ := p.add(original)
 	left, _ := p.remove(added)
-	m := newMend(left, original)
+	m := newRestoration(left, original)
 	if string(m.apply(left)) != string(original) {
 		t.Fatalf("it restores %s", m.apply(left))
 	}

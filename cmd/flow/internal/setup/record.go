@@ -5,10 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-
-	"github.com/sergi/go-diff/diffmatchpatch"
-
-	"github.com/flow/flow/revision"
 )
 
 // recordFile is committed with the rest, so that any clone can undo the set-up.
@@ -22,8 +18,8 @@ type record struct {
 	Prompts []string    `json:"prompts,omitempty"`
 	Policy  addedPolicy `json:"policy,omitzero"`
 	// Written has the digests of the files that are flow's alone.
-	Written map[string]string `json:"written,omitempty"`
-	Mends   map[string]*mend  `json:"restore,omitempty"`
+	Written map[string]string       `json:"written,omitempty"`
+	Restore map[string]*restoration `json:"restore,omitempty"`
 	// Found has, for each file, what it held of flow's part before the set-up.
 	Found map[string][]string `json:"found,omitempty"`
 }
@@ -52,8 +48,8 @@ func parseRecord(data []byte) (*record, error) {
 	if r.Found == nil {
 		r.Found = map[string][]string{}
 	}
-	if r.Mends == nil {
-		r.Mends = map[string]*mend{}
+	if r.Restore == nil {
+		r.Restore = map[string]*restoration{}
 	}
 	r.Agents = slices.DeleteFunc(r.Agents, func(agent string) bool { return !slices.Contains(Agents(), agent) })
 	return r, nil
@@ -80,68 +76,4 @@ func with(names []string, name string, present bool) []string {
 	}
 	slices.Sort(names)
 	return names
-}
-
-// A mend leads from what is left when flow's part is taken out to what was there before: an empty file, an empty
-// "hooks": {}, no final newline. It holds only the differences, as the file may be private and hold secrets.
-type mend struct {
-	Left  string     `json:"left"`
-	Edits []mendEdit `json:"edits"`
-}
-
-type mendEdit struct {
-	Keep int    `json:"keep"`
-	Drop int    `json:"drop,omitempty"`
-	Add  []byte `json:"add,omitempty"`
-}
-
-func same(a, b []byte) bool { return bytes.Equal(a, b) && (a == nil) == (b == nil) }
-
-// newMend returns nil if nothing needs mending.
-func newMend(left, original []byte) *mend {
-	if same(left, original) || original == nil {
-		return nil
-	}
-	// Each byte becomes a rune, so that any encoding survives.
-	widen := func(data []byte) []rune {
-		runes := make([]rune, len(data))
-		for i, b := range data {
-			runes[i] = rune(b)
-		}
-		return runes
-	}
-	differ := diffmatchpatch.New()
-	differ.DiffTimeout = 0
-	m, edit := &mend{Left: revision.Sum(left).String()[:16]}, mendEdit{}
-	for _, d := range differ.DiffMainRunes(widen(left), widen(original), false) {
-		for _, r := range d.Text {
-			switch {
-			case d.Type == diffmatchpatch.DiffDelete:
-				edit.Drop++
-			case d.Type == diffmatchpatch.DiffInsert:
-				edit.Add = append(edit.Add, byte(r))
-			case edit.Drop > 0 || edit.Add != nil:
-				m.Edits, edit = append(m.Edits, edit), mendEdit{Keep: 1}
-			default:
-				edit.Keep++
-			}
-		}
-	}
-	m.Edits = append(m.Edits, edit)
-	return m
-}
-
-// apply returns left as it is if something else has changed the file since.
-func (m *mend) apply(left []byte) []byte {
-	if m == nil || m.Left != revision.Sum(left).String()[:16] {
-		return left
-	}
-	original, rest := []byte{}, left
-	for _, e := range m.Edits {
-		if e.Keep < 0 || e.Drop < 0 || e.Keep > len(rest) || e.Drop > len(rest)-e.Keep {
-			return left
-		}
-		original, rest = append(append(original, rest[:e.Keep]...), e.Add...), rest[e.Keep+e.Drop:]
-	}
-	return append(original, rest...)
 }

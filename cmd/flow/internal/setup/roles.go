@@ -14,7 +14,7 @@ import (
 	"github.com/flow/flow/flow/plan"
 )
 
-// Roles gives the policy what it lacks of a planner, an implementer, a reviewer and a judge, and changes nothing that it has.
+// Roles gives the policy what it lacks of a planner, an implementer, a reviewer and a judge, and changes nothing that the user wrote.
 // They use the given agent, or else one that a role uses already, or else the first that is installed. It returns what it did, a line each.
 func Roles(ctx context.Context, p *flow.Engine, agent string) (done []string, err error) {
 	if agent != "" && !slices.Contains(Presets(), agent) {
@@ -28,9 +28,12 @@ func Roles(ctx context.Context, p *flow.Engine, agent string) (done []string, er
 	policy := now.Before.Policy()
 	_, err = p.EditRules(ctx, "set up the roles of a run", func(data []byte) ([]byte, error) {
 		var settings []setting
-		isNew := data == nil
+		reviewer, isNew := untouched(data)
 		if done = nil; isNew {
-			data, settings, done = rulesFor(detectProject(os.DirFS(p.ProjectDir())))
+			data, settings, done = rulesFor(detectProject(os.DirFS(p.ProjectDir())), now.Before)
+		}
+		if reviewer != "" {
+			data, settings = withRoleLine(data, "reviewer", reviewer), append(settings, reviewBy())
 		}
 		if policy.Unreadable {
 			return nil, flow.NewError(flow.Invalid, "invalid-plan", "`{flow check}` shows the errors; then `{flow start}` carries on", "the policy in %s cannot be read", plan.RulesFile)
@@ -42,13 +45,13 @@ func Roles(ctx context.Context, p *flow.Engine, agent string) (done []string, er
 				return nil, err
 			}
 			for _, name := range roles {
-				if isNew { // a line each is easier to edit than the one line that a setting starts
-					data = bytes.Replace(data, []byte("\n---\n"), []byte("\n  "+name+": {agent: "+chosen+"}\n---\n"), 1)
-					continue
+				if isNew {
+					data = withRoleLine(data, name, chosen)
+				} else {
+					settings = append(settings, setting{"roles", name, "{agent: " + chosen + "}"})
 				}
-				settings = append(settings, setting{"roles", name, "{agent: " + chosen + "}"})
 			}
-			done = append(done, chosen+" is the "+strings.Join(roles, ", "))
+			done = append(done, chosen+" takes these roles: "+strings.Join(roles, ", "))
 		} else if agent != "" {
 			done = append(done, "the roles in "+string(plan.RulesFile)+" stay as they are, so "+agent+" is given none")
 		}
@@ -64,6 +67,21 @@ func Roles(ctx context.Context, p *flow.Engine, agent string) (done []string, er
 		return data, nil
 	})
 	return done, err
+}
+
+// untouched reports whether a policy is missing or is still as `flow setup` wrote it, and returns the reviewer that it has then.
+func untouched(data []byte) (reviewer string, ok bool) {
+	for _, agent := range append(Presets(), "") {
+		if written, _ := (policyPart{agent, &addedPolicy{}}).add(nil); digest(written) == digest(data) {
+			return agent, true
+		}
+	}
+	return "", data == nil
+}
+
+// withRoleLine adds a role to what rulesFor wrote. A line each is easier to edit than the one line that a setting starts.
+func withRoleLine(data []byte, name, agent string) []byte {
+	return bytes.Replace(data, []byte("\n---\n"), []byte("\n  "+name+": {agent: "+agent+"}\n---\n"), 1)
 }
 
 // missingRoles returns the roles to add, and the settings that put them to use.
@@ -103,13 +121,23 @@ func chooseAgent(asked string, policy plan.Policy) (string, error) {
 			return name, nil
 		}
 	}
-	return "", flow.NewError(flow.NotAllowed, "no-role", "install one, or write roles of your own in IMPLEMENTATION.md; your words are kept, and `{flow start}` carries on",
-		"no coding agent is installed: flow looked for %s", cmp.Or(asked, strings.Join(Presets(), ", ")))
+	if asked != "" {
+		return "", flow.NewError(flow.NotAllowed, "no-role", "install it, or leave out {--agent}; then `{flow start}` carries on", "%s is not installed: it is not on the PATH", asked)
+	}
+	return "", flow.NewError(flow.NotAllowed, "no-role", "install one, or write roles of your own in IMPLEMENTATION.md; then `{flow start}` carries on",
+		"no coding agent is installed: flow looked for %s", strings.Join(Presets(), ", "))
 }
 
 // rulesFor is a new IMPLEMENTATION.md, with the settings to add to it.
-func rulesFor(found project) (data []byte, settings []setting, done []string) {
-	text := "---\nevidence: proven\nrun:\n  sandbox: true\nroles:\n---\n" + rulesHeading +
+func rulesFor(found project, p *plan.Plan) (data []byte, settings []setting, done []string) {
+	least := plan.GradeProven
+	// Most imported lists have no checks, and under proven each of their steps would stop for a person.
+	open := slices.DeleteFunc(slices.Clone(p.Steps), func(s *plan.Step) bool { return s.Status == plan.MarkedDone || s.Status == plan.MarkedDropped })
+	if len(open) > 0 && !slices.ContainsFunc(open, (*plan.Step).Checked) {
+		least = plan.GradeReviewed
+		done = append(done, "no open step has a check, so a reviewer's approval is enough to finish one (evidence: reviewed); to add a check: flow set ID check=COMMAND")
+	}
+	text := "---\nevidence: " + string(least) + "\nrun:\n  sandbox: true\nroles:\n---\n" + rulesHeading +
 		"\n- Give new behaviour a test that the step's check runs. flow sees for itself that the check fails without the new code.\n"
 	if found.test != "" {
 		text, done = text+"- The project's tests run with `"+found.test+"`.\n", append(done, "the tests run with: "+found.test)

@@ -88,7 +88,7 @@ func Run(ctx context.Context, p *flow.Engine, actor flow.Actor, opts Options) (*
 		}
 	}
 	j.describe(files, actor.Agent)
-	if err := j.optIn(ctx); err != nil {
+	if err := j.choosePrompts(ctx); err != nil {
 		return j.result, err
 	}
 	if err := j.gitHook(ctx); err != nil {
@@ -103,6 +103,7 @@ func Run(ctx context.Context, p *flow.Engine, actor flow.Actor, opts Options) (*
 	return j.result, nil
 }
 
+// admit refuses a caller or a folder for which this must not be done.
 func (j *job) admit(actor flow.Actor) error {
 	// The engine would refuse these too, but only after the files were written.
 	if j.Undo || j.RecordPrompts != nil {
@@ -127,9 +128,9 @@ func (j *job) note(format string, args ...any) {
 
 // prepare works out the files to write, in an order that lets a second run finish an interrupted one.
 func (j *job) prepare(ctx context.Context, actor flow.Actor) ([]*file, error) {
-	ledger, err := j.file(recordFile)
+	recordedIn, err := j.file(recordFile)
 	if err == nil {
-		j.record, err = parseRecord(ledger.old)
+		j.record, err = parseRecord(recordedIn.old)
 	}
 	if err != nil {
 		return nil, unusable(recordFile, err)
@@ -158,10 +159,10 @@ func (j *job) prepare(ctx context.Context, actor flow.Actor) ([]*file, error) {
 	if err == nil {
 		err = j.prepareRules()
 	}
-	ledger.new, j.own[ledger] = r.bytes(ledger.old), true
+	recordedIn.new, j.own[recordedIn] = r.bytes(recordedIn.old), true
 	files := slices.DeleteFunc(slices.Clone(j.files), func(f *file) bool { return !f.changed() })
-	if j.Undo && len(files) > 0 && files[0] == ledger {
-		files = append(files[1:], ledger)
+	if j.Undo && len(files) > 0 && files[0] == recordedIn {
+		files = append(files[1:], recordedIn)
 	}
 	return files, err
 }
@@ -182,4 +183,28 @@ func (j *job) describe(files []*file, proposed bool) {
 		}
 		j.result.Changes = append(j.result.Changes, change)
 	}
+}
+
+// choosePrompts keeps the user's choice about prompts, which is for this checkout only.
+func (j *job) choosePrompts(ctx context.Context) error {
+	caller := hooks.Caller(j.Agent)
+	was, err := j.plan.PromptsAllowed(ctx, caller)
+	if err != nil {
+		return err
+	}
+	wanted := was && slices.Contains(j.record.Prompts, j.Agent)
+	if j.RecordPrompts != nil {
+		wanted = *j.RecordPrompts
+	}
+	switch j.result.RecordPrompts = wanted; {
+	case wanted:
+		j.note("Every prompt that you send in this checkout goes into VOICE.md, word for word. That file is committed, so type no secrets. " +
+			"`flow check`, and so git's hook, fails until a requirement or a decision mentions each one's id. --record-prompts=false stops it.")
+	case was:
+		j.note("Your prompts are no longer recorded. Those in VOICE.md stay.")
+	}
+	if wanted == was || j.DryRun {
+		return nil
+	}
+	return j.plan.AllowPrompts(ctx, caller, wanted)
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flow/flow/cmd/flow/internal/hooks"
 	"github.com/flow/flow/flow"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
@@ -112,56 +111,4 @@ func (j *job) submitRules(ctx context.Context, actor flow.Actor) (pending *flow.
 			"all else is done, but the change to the review policy is draft %s, which needs a person's approval", id)
 	}
 	return pending, nil
-}
-
-// optIn keeps the user's choice about prompts, which is for this checkout only.
-func (j *job) optIn(ctx context.Context) error {
-	caller := hooks.Caller(j.Agent)
-	was, err := j.plan.PromptsAllowed(ctx, caller)
-	if err != nil {
-		return err
-	}
-	wanted := was && slices.Contains(j.record.Prompts, j.Agent)
-	if j.RecordPrompts != nil {
-		wanted = *j.RecordPrompts
-	}
-	switch j.result.RecordPrompts = wanted; {
-	case wanted:
-		j.note("Every prompt that you send in this checkout goes into VOICE.md, word for word. That file is committed, so type no secrets. " +
-			"`flow check`, and so git's hook, fails until a requirement or a decision mentions each one's id. --record-prompts=false stops it.")
-	case was:
-		j.note("Your prompts are no longer recorded. Those in VOICE.md stay.")
-	}
-	if wanted == was || j.DryRun {
-		return nil
-	}
-	return j.plan.AllowPrompts(ctx, caller, wanted)
-}
-
-// gitHook installs git's hook, which no clone inherits. Undoing removes it only if this command put it there.
-func (j *job) gitHook(ctx context.Context) error {
-	site, err := j.plan.HookSite(ctx)
-	switch {
-	case err != nil:
-		j.note("git's hook was left alone: %v", err)
-	case j.Undo && (site == nil || !site.Installed || len(j.record.Agents) > 0):
-	case j.Undo && !site.BySetup:
-		j.note("git's hook was not installed by this command here, so it stays; `flow hook uninstall` removes it")
-	case site == nil:
-		j.note("this is not a git repository, so there is no git hook; after `git init`, run this again")
-	case !j.Undo && site.Installed:
-		j.result.Hook = &site.Hook
-	case site.Outside:
-		j.note("core.hooksPath leads out of this repository, so git's hook was left alone; `flow hook install` would write %s", site.Path)
-	case j.DryRun:
-		j.result.Hook = &flow.Hook{Path: site.Path, Installed: !j.Undo, Changed: true}
-	default:
-		program := j.Program
-		if site.InTree {
-			program = "" // the script may be committed, so it must name no path of this machine
-		}
-		j.result.Hook, err = j.plan.SetUpHook(ctx, !j.Undo, program)
-		return err
-	}
-	return nil
 }
