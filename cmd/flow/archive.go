@@ -13,9 +13,12 @@ import (
 func archiveCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "archive [ID...]",
-		Short: "Move finished steps and their met requirements out of the way",
-		Long: `Move finished steps, all of them if none is named, and their met requirements to archive/.
-Their ids still resolve, their decisions still hold, and verify --archived still runs their checks.`,
+		Short: "Move finished work out of the way (a person only)",
+		Long: `Move finished steps, and the requirements that they have met, to archive/. With
+no ID it moves all that are finished.
+
+Nothing is lost: other steps can still refer to them, their decisions still
+hold, and "flow verify --archived" still runs their checks.`,
 		Example: `  flow archive
   flow archive index search`,
 		Args:              takes(0, -1),

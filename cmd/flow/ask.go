@@ -12,8 +12,13 @@ import (
 func askCommand(a *app) *cobra.Command {
 	var step string
 	cmd := &cobra.Command{
-		Use:               "ask TEXT",
-		Short:             "Queue a question for a person",
+		Use:   "ask TEXT",
+		Short: "Leave a question for a person to answer",
+		Long: `Leave a question in PROGRESS.md. With --step, that step is blocked until a
+person runs "flow answer"; other steps go on.
+
+If the same question was answered before, flow prints that answer. For TEXT, -
+reads standard input.`,
 		Example:           `  flow ask 'Should drafts be searchable?' --step search`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -34,7 +39,7 @@ func askCommand(a *app) *cobra.Command {
 			}), err
 		}),
 	}
-	cmd.Flags().StringVar(&step, "step", "", "the `id` of a step to block until the answer")
+	cmd.Flags().StringVar(&step, "step", "", "block the step with this `id` until the answer")
 	completeFlag(cmd, "step", a.complete(stepIDs))
 	return takesText(cmd)
 }

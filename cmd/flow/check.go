@@ -18,9 +18,13 @@ func checkCommand(a *app) *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:   "check",
-		Short: "Find every problem in the plan",
-		Long: `Find every problem in the plan, each with its line and a hint.
-It runs no command from the plan, records nothing, and works in a read-only clone.`,
+		Short: "Find mistakes in the plan's files",
+		Long: `Find mistakes in the plan's files, and show each with its line and a hint. It
+exits with 1 if there is an error.
+
+It changes nothing, and does not run the steps' checks: "flow verify" does that.
+In CI, --against also lists each change that loosens the plan, such as a check
+that was removed.`,
 		Example: `  flow check
   flow check --staged
   flow check --against origin/main --format github`,
@@ -31,7 +35,7 @@ It runs no command from the plan, records nothing, and works in a read-only clon
 				return nil, usage("use text or github", "%q is not a format", format)
 			}
 			if staged {
-				dir := a.start()
+				dir := a.startDir()
 				if worker.Name(a.getenv) != "" {
 					dir = cmp.Or(a.dir, ".") // it commits in its worktree, not where its plan is
 				}
@@ -50,8 +54,8 @@ It runs no command from the plan, records nothing, and works in a read-only clon
 			return a.reportView(report, format), err
 		}),
 	}
-	cmd.Flags().BoolVar(&staged, "staged", false, "check what is in git's index, for each plan that the commit touches")
-	cmd.Flags().StringVar(&opts.Against, "against", "", "also list every loosening since this git `ref`")
+	cmd.Flags().BoolVar(&staged, "staged", false, "check the files that are staged in git, as the hook does")
+	cmd.Flags().StringVar(&opts.Against, "against", "", "also list what has loosened the plan since this git `ref`")
 	cmd.Flags().BoolVar(&opts.Strict, "strict", false, "fail on warnings too")
 	cmd.Flags().StringVar(&format, "format", "text", "text, or github for annotations in GitHub Actions")
 	completeFlag(cmd, "format", oneOf("text", "github"))

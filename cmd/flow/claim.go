@@ -16,10 +16,17 @@ func claimCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "claim [ID]",
 		Short: "Take a step, so that nobody else does",
-		Long: `Take a step, or with no ID the one that ranks first. A claim is a lease that all
-worktrees of the repository share, and all clones if the policy has
-claims: {remote: origin}. With nothing to hand out, it says why: finished,
-wait or needs-person.`,
+		Long: `Take a step, so that nobody else works on it. With no ID, take the one that
+"flow next" lists first.
+
+The claim expires unless you keep using flow. All worktrees of the repository
+see it, and so do other clones if IMPLEMENTATION.md has claims: {remote:
+origin}.
+
+If there is no step to take, flow exits with 0 and says why:
+  finished      no step is left, and every requirement is met
+  wait          the steps that are left wait for work that is under way
+  needs-person  a person has to answer, approve or fix something`,
 		Example: `  flow claim --as builder
   flow claim search --as builder`,
 		Args:              takes(0, 1),
@@ -32,7 +39,7 @@ wait or needs-person.`,
 					return
 				}
 				p.Line("claimed %s: %s", terminal.Bold.Of(*c.Step), c.Title)
-				p.Line("  %s", terminal.Dim.Of(c.Reason+"; yours until "+c.Expires.Local().Format(time.DateTime)+", and your commands renew that"))
+				p.Line("  %s", terminal.Dim.Of(c.Reason+"; yours until "+c.Expires.Local().Format(time.DateTime)+", or longer if you keep using flow"))
 			}), err
 		}),
 	}

@@ -14,7 +14,10 @@ func compactCommand(a *app) *cobra.Command {
 	var keep uint32
 	cmd := &cobra.Command{
 		Use:   "compact",
-		Short: "Move old entries to an archive beside the plan",
+		Short: "Move old entries out of PROGRESS.md",
+		Long: `Move old entries from PROGRESS.md to PROGRESS.archive.md, which you commit with
+the plan. Decisions, lessons and questions stay. "flow entries" and "flow show"
+still find all of them.`,
 		Example: `  flow compact
   flow compact --keep 20`,
 		Args:              takes(0, 0),
@@ -33,6 +36,6 @@ func compactCommand(a *app) *cobra.Command {
 			}), err
 		}),
 	}
-	cmd.Flags().Uint32Var(&keep, "keep", 100, "leave the newest `N` entries, besides decisions, lessons and questions")
+	cmd.Flags().Uint32Var(&keep, "keep", 100, "also leave the newest `N` entries")
 	return cmd
 }

@@ -16,10 +16,14 @@ func confirmCommand(a *app) *cobra.Command {
 	var opts flow.ConfirmOptions
 	cmd := &cobra.Command{
 		Use:   "confirm [PATH...]",
-		Short: "Keep or take back hand edits that loosen the plan (a person only)",
-		Long: `Keep the hand edits of these files, folders or steps, or of all files, and print their diff.
-With --undo, put the files back as they were last confirmed; with no path, those whose
-edits wait to be confirmed. What is taken back stays in the history.`,
+		Short: "Keep or undo hand edits that loosen the plan (a person only)",
+		Long: `An edit that loosens the plan, such as removing a check or changing the goal,
+could have been made by an agent. So agents cannot finish the steps concerned
+until you confirm it.
+
+This keeps the edits to the files, folders or steps that you name, or else to
+all files, and prints their diff. With --undo, it puts the files back as they
+were last confirmed; the edits stay in the history.`,
 		Example: `  flow confirm --dry-run
   flow confirm GOAL.md
   flow confirm steps/search/STEP.md --undo`,
@@ -32,7 +36,7 @@ edits wait to be confirmed. What is taken back stays in the history.`,
 			return show(c, func(p *terminal.Printer, c *flow.Confirmation) { printConfirmation(p, c, opts) }), err
 		}),
 	}
-	cmd.Flags().BoolVar(&opts.Undo, "undo", false, "take the edits back")
+	cmd.Flags().BoolVar(&opts.Undo, "undo", false, "undo the edits instead")
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "only show the edits")
 	return cmd
 }
@@ -41,7 +45,7 @@ edits wait to be confirmed. What is taken back stays in the history.`,
 func (a *app) fromWorkingFolder(typed string) string {
 	name := typed
 	if !filepath.IsAbs(name) {
-		name = filepath.Join(a.start(), typed)
+		name = filepath.Join(a.startDir(), typed)
 	}
 	name, _ = filepath.Abs(name)
 	// A folder of code may well have the name of a step.
@@ -76,15 +80,13 @@ func printConfirmation(p *terminal.Printer, c *flow.Confirmation, opts flow.Conf
 		p.Line("")
 	}
 	if c.Before != "" {
-		p.Line("to have the edits of the plan again: flow revert %s --only", c.Revision)
+		p.Line("to get the edits back: flow revert %s --only", c.Revision)
 	}
 	if c.Commit != "" {
-		p.Line("to have a protected file's edit again: git restore --source %s PATH", shortCommit(c.Commit))
+		p.Line("to get the edit of a protected file back: git restore --source %s PATH", shortCommit(c.Commit))
 	}
 	if len(c.Left) > 0 {
 		p.Line("not confirmed yet:")
 		printEffects(p, c.Left, len(c.Left))
 	}
 }
-
-func shortCommit(id string) string { return id[:min(len(id), 10)] }

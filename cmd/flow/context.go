@@ -16,9 +16,12 @@ func contextCommand(a *app) *cobra.Command {
 	var explain bool
 	cmd := &cobra.Command{
 		Use:   "context [ID]",
-		Short: "Print the brief for a step, or the hand-over for the whole plan",
-		Long: `Print what an agent needs to know, within a budget of tokens. The goal, standards, rules, the step
-and its decisions are never cut. Outputs, lessons, the last failure and notes follow while there is room.`,
+		Short: "Print the brief: what an agent needs to know",
+		Long: `Print the brief for a step, or with no ID for the whole plan: what an agent
+needs to know, within a budget of tokens.
+
+The goal, standards, rules, the step and its decisions are always there in full.
+Outputs, lessons, the last failure and notes follow while there is room.`,
 		Example: `  flow context
   flow context search --budget 4000
   flow context search --explain`,

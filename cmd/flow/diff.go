@@ -15,9 +15,11 @@ import (
 func diffCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "diff DRAFT|STEP",
-		Short: "Show a draft, or a step's code change, as a unified diff",
-		Long: `Show a draft as a unified diff, or the code change of a step: its commits, and then
-any work that is kept and not merged. The commits are named on standard error.`,
+		Short: "Show what a draft or a step's code changes",
+		Long: `Show a draft, or the code change of a step, as a unified diff.
+
+For a step it shows the commits, and then any work that is not merged yet. The
+commits' ids go to standard error.`,
 		Example: `  flow diff d4k2m9q7x
   flow diff search`,
 		Args: takes(1, 1),
@@ -26,7 +28,7 @@ any work that is kept and not merged. The commits are named on standard error.`,
 		}),
 		RunE: a.withPlan(func(ctx context.Context, p *flow.Engine, args []string) (*view, error) {
 			review, err := p.Review(ctx, args[0])
-			if failure, is := errors.AsType[*flow.Error](err); !is || failure.Code != "no-draft" {
+			if !hasCode(err, "no-draft") {
 				return show(review, func(p *terminal.Printer, r *flow.Review) { p.Diff(r.Diff) }), err
 			}
 			diff, err := p.DiffStep(ctx, args[0])
@@ -46,7 +48,7 @@ func (a *app) printStepDiff(p *terminal.Printer, d *flow.StepDiff) {
 		a.log.Line("%s", terminal.Dim.Of("commit "+commitText(c)))
 	}
 	if d.Diff == "" {
-		a.log.Line("flow knows of no code change of %s that stands", d.Step)
+		a.log.Line("%s has no code change that flow knows of, or it was undone", d.Step)
 	} else if d.Truncated {
 		a.log.Line("the diff stops at 16 MiB; `git show` has the rest")
 	}

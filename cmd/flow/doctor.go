@@ -14,7 +14,11 @@ func doctorCommand(a *app) *cobra.Command {
 	var clearWorkspaces, tryAgents bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Verify the store, the hook and the configuration",
+		Short: "Check that flow is set up and working",
+		Long: `Check flow's own data in .flow/, git's hook and the settings, and say how to fix
+what is wrong. It also says whether flow takes you for a person or an agent.
+
+Before a long run, --agents shows whether each agent can start and do its job.`,
 		Example: `  flow doctor
   flow doctor --agents
   flow doctor --clear-workspaces`,
@@ -45,7 +49,7 @@ func doctorCommand(a *app) *cobra.Command {
 			}}, err
 		}),
 	}
-	cmd.Flags().BoolVar(&clearWorkspaces, "clear-workspaces", false, "first remove the workspaces that runs keep warm")
-	cmd.Flags().BoolVar(&tryAgents, "agents", false, "also give each role one tiny real turn, which costs tokens")
+	cmd.Flags().BoolVar(&clearWorkspaces, "clear-workspaces", false, "first delete the workspaces that runs keep for reuse")
+	cmd.Flags().BoolVar(&tryAgents, "agents", false, "also give each role a tiny task, which costs tokens")
 	return cmd
 }

@@ -16,8 +16,12 @@ func doneCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "done ID",
 		Short: "Run a step's checks, and finish it if they pass",
-		Long: `Finish a step whose boxes are all ticked. flow runs the step's checks and the standards'
-checks, and writes a proof if they pass. What they print goes to standard error and to a log.`,
+		Long: `Run a step's checks and those in STANDARDS.md. If they pass, mark the step as
+done and write a proof of that into its file. If not, flow exits with 1.
+
+Tick the step's boxes first, with "flow tick". What the checks print goes to
+standard error and to a log. The message is for later steps; its lines may start
+with "Doubts:" or "Follow-ups:".`,
 		Example: `  flow done search
   flow done search -m 'Posts are indexed on save.'
   flow done triage --output '{"urgent": true}'`,
@@ -50,8 +54,8 @@ checks, and writes a proof if they pass. What they print goes to standard error 
 			}), err
 		}),
 	}
-	cmd.Flags().StringVar(&output, "output", "", "the step's result, any `JSON` value, or - for standard input")
-	cmd.Flags().StringVarP(&message, "message", "m", "", "a summary for later steps, or - for standard input; lines may start with Doubts: or Follow-ups:")
+	cmd.Flags().StringVar(&output, "output", "", "the step's result as `JSON`, or - for standard input")
+	cmd.Flags().StringVarP(&message, "message", "m", "", "a summary of the work, or - for standard input")
 	return cmd
 }
 

@@ -111,15 +111,8 @@ func printNext(p *terminal.Printer, d *flow.Draft) {
 	case flow.DraftApproved:
 		p.Line("Write it with: flow commit %s", d.ID)
 	case flow.DraftStale:
-		p.Line("The plan has changed since its base: flow rebase %s", d.ID)
+		p.Line("The plan has changed since it was made. Bring it up to date with: flow rebase %s", d.ID)
 	case flow.DraftRejected, flow.DraftInvalid:
 		p.Line("Its author can change it with: flow propose --amend %s --put PATH=FILE", d.ID)
 	}
-}
-
-func who(name string, agent bool) string {
-	if agent {
-		return name + " (agent)"
-	}
-	return name
 }

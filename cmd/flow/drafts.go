@@ -12,8 +12,10 @@ import (
 
 func draftsCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:               "drafts",
-		Short:             "List the open drafts",
+		Use:   "drafts",
+		Short: "List the drafts that are still open",
+		Long: `List the open drafts. A draft is a change to the plan that has been proposed and
+not yet written. "flow review DRAFT" shows one.`,
 		Example:           `  flow drafts`,
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,

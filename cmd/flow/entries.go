@@ -16,7 +16,9 @@ func entriesCommand(a *app) *cobra.Command {
 	var kind string
 	cmd := &cobra.Command{
 		Use:   "entries [WORD...]",
-		Short: "List, filter and search the entries of PROGRESS.md",
+		Short: "List and search the notes, decisions and questions",
+		Long: `List the entries of PROGRESS.md: notes, decisions, facts, questions, answers and
+results. With words, list only those that have every word.`,
 		Example: `  flow entries --kind decision
   flow entries --step search -n 5
   flow entries 索引`,
@@ -38,33 +40,12 @@ func entriesCommand(a *app) *cobra.Command {
 			}}, nil
 		}),
 	}
-	cmd.Flags().StringVar(&kind, "kind", "", "only entries of this kind")
+	cmd.Flags().StringVar(&kind, "kind", "", "only entries of this `kind`, such as decision or question")
 	cmd.Flags().StringVar(&filter.Step, "step", "", "only entries about the step with this `id`")
 	cmd.Flags().StringVar(&filter.Author, "author", "", "only entries by this `name`")
-	cmd.Flags().BoolVar(&filter.All, "all", false, "include superseded entries")
+	cmd.Flags().BoolVar(&filter.All, "all", false, "include entries that newer ones have replaced")
 	cmd.Flags().IntVarP(&filter.Limit, "limit", "n", 0, "only the newest `N`")
 	completeFlag(cmd, "kind", oneOf("note", "decision", "fact", "question", "answer", "result", "verdict", "retraction", "restoration"))
 	completeFlag(cmd, "step", a.complete(stepIDs))
 	return cmd
-}
-
-func printEntry(p *terminal.Printer, e flow.Entry) {
-	about := []string{e.Time, who(e.Author, e.Agent)}
-	for _, part := range [][2]string{{"accepts ", e.Accepts}, {"rejects ", e.Rejects}, {"step ", e.Step}, {"about ", e.Ref}, {"source ", e.Source}} {
-		if part[1] != "" {
-			about = append(about, part[0]+part[1])
-		}
-	}
-	kind := string(e.Kind)
-	if e.Unverified {
-		kind = "unverified " + kind
-	}
-	if e.State != "current" {
-		kind = e.State + " " + kind
-	}
-	p.Line("%s  %s  %s", terminal.Bold.Of(e.ID), terminal.Cyan.Of(kind), terminal.Dim.Of(strings.Join(about, ", ")))
-	p.Block("    ", e.Text)
-	if e.By != "" {
-		p.Line("    %s", terminal.Dim.Of(e.State+" by "+e.By+": "+headline(e.Because)))
-	}
 }

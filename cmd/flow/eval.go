@@ -12,8 +12,10 @@ import (
 func evalCommand(a *app) *cobra.Command {
 	var values string
 	cmd := &cobra.Command{
-		Use:               "eval --values JSON",
-		Short:             "Show what would follow if steps finished with given outputs",
+		Use:   "eval --values JSON",
+		Short: "Show what would happen if steps gave certain outputs",
+		Long: `Show the states that all steps would have if some of them finished with the
+given outputs. Use it to see which way each gate would go. It writes nothing.`,
 		Example:           `  flow eval --values '{"test": {"ok": false}}'`,
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,

@@ -2,9 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"strings"
-	"unicode/utf16"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +13,9 @@ func exportCommand(a *app) *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:   "export",
-		Short: "Print the plan as JSON that flow import reads back",
+		Short: "Print the whole plan as JSON",
+		Long: `Print the whole plan as JSON, which "flow import" reads back. With --format
+deepseek, print it as DeepSeek Flow's flow.json.`,
 		Example: `  flow export > plan.json
   flow export --format deepseek > ../canvas/flow.json`,
 		Args:              takes(0, 0),
@@ -27,25 +26,10 @@ func exportCommand(a *app) *cobra.Command {
 				return nil, err
 			}
 			printNotes(a.log, notes)
-			return &view{data, func(p *terminal.Printer) { p.Block("", printableJSON(string(data))) }}, nil
+			return &view{data, func(p *terminal.Printer) { p.Block("", string(escapeControls(data))) }}, nil
 		}),
 	}
 	cmd.Flags().StringVar(&format, "format", "flow", "flow or deepseek")
 	completeFlag(cmd, "format", oneOf("flow", "deepseek"))
 	return cmd
-}
-
-// printableJSON escapes in JSON's way what the printer would otherwise escape in its own.
-func printableJSON(text string) string {
-	var out strings.Builder
-	for _, c := range text {
-		if c == '\n' || !terminal.Unsafe(c) {
-			out.WriteRune(c)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, c) {
-			fmt.Fprintf(&out, `\u%04x`, unit)
-		}
-	}
-	return out.String()
 }

@@ -14,6 +14,8 @@ func graphCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "graph",
 		Short: "Draw the plan, coloured by state",
+		Long: `Print the plan as a graph, with each step coloured by its state: as Mermaid, as
+Graphviz's dot, or as an SVG picture.`,
 		Example: `  flow graph
   flow graph --format svg > plan.svg`,
 		Args:              takes(0, 0),

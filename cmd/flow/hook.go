@@ -15,10 +15,12 @@ func hookCommand(a *app) *cobra.Command {
 	var mergeOnly bool
 	cmd := &cobra.Command{
 		Use:   "hook install|uninstall",
-		Short: "Run \"flow check --staged\" before each git commit, and merge plans by meaning",
-		Long: `Install git's pre-commit hook and flow's merge driver, or remove them again. A hook that
-is already there keeps running, and is put back by uninstall, which only a person can
-run. core.hooksPath and worktrees are honoured.`,
+		Short: "Have git check the plan before each commit",
+		Long: `Install a pre-commit hook that runs "flow check --staged", and a merge driver
+that lets git merge the plan's files. Each clone needs this once.
+
+A hook that is already there keeps running. uninstall puts it back, and only a
+person can run that. core.hooksPath and worktrees are honoured.`,
 		Example: `  flow hook install
   flow hook install --merge-only
   flow hook uninstall`,
@@ -32,19 +34,19 @@ run. core.hooksPath and worktrees are honoured.`,
 			case mergeOnly && action != "install":
 				err = usage("leave it out", "{--merge-only} goes with install")
 			case mergeOnly:
-				hook, err = flow.InstallMergeDriver(ctx, a.start(), program)
+				hook, err = flow.InstallMergeDriver(ctx, a.startDir(), program)
 				return show(hook, printMerges), err
 			case action == "install":
-				hook, err = flow.InstallHook(ctx, a.start(), program)
+				hook, err = flow.InstallHook(ctx, a.startDir(), program)
 			case action == "uninstall":
-				hook, err = flow.UninstallHook(ctx, a.start(), a.actor())
+				hook, err = flow.UninstallHook(ctx, a.startDir(), a.actor())
 			default:
 				err = usage("use install or uninstall", "hook has no action %q", args[0])
 			}
 			return show(hook, printHook), err
 		}),
 	}
-	cmd.Flags().BoolVar(&mergeOnly, "merge-only", false, "install only the merge driver, where another tool keeps the hooks")
+	cmd.Flags().BoolVar(&mergeOnly, "merge-only", false, "install only the merge driver, and leave the hooks alone")
 	cmd.AddCommand(&cobra.Command{
 		Use:     "merge BASE OURS THEIRS PATH",
 		Short:   "Merge one file of a plan, for git",

@@ -15,14 +15,19 @@ func initCommand(a *app) *cobra.Command {
 	var template string
 	cmd := &cobra.Command{
 		Use:   "init [DIR]",
-		Short: "Start a plan; never overwrites",
+		Short: "Create an empty plan, to write yourself",
+		Long: `Create a plan in this folder, or in DIR: GOAL.md for what you want, and
+WORKFLOW.md for the steps. It never overwrites a file. The templates feature and
+team also bring standards, rules and first steps.
+
+A plan that is created inside another one takes that plan's rules.`,
 		Example: `  flow init
   flow init .agent --template feature
   flow init plans/search`,
 		Args:              takes(0, 1),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE: a.do(func(ctx context.Context, args []string) (*view, error) {
-			dir := a.start()
+			dir := a.startDir()
 			if len(args) > 0 {
 				if dir = args[0]; !filepath.IsAbs(dir) {
 					dir = filepath.Join(a.dir, dir)
@@ -47,6 +52,7 @@ func initCommand(a *app) *cobra.Command {
 				printSources(p, c.Sources)
 				p.Line("Write the goal in GOAL.md, then add steps with: flow add ID --check COMMAND")
 				p.Line("Commit the plan to git: from then on, only a person can loosen it.")
+				p.Line(nextIsStart)
 			}), nil
 		}),
 	}

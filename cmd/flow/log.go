@@ -14,8 +14,11 @@ import (
 func logCommand(a *app) *cobra.Command {
 	var limit int
 	cmd := &cobra.Command{
-		Use:               "log",
-		Short:             "List the plan's revisions, newest first",
+		Use:   "log",
+		Short: "List the plan's revisions, newest first",
+		Long: `List the plan's revisions, newest first. Each change to the plan makes one, hand
+edits too. "flow show PATH --at REV" reads an old file, and "flow revert REV"
+goes back.`,
 		Example:           `  flow log -n 10`,
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,

@@ -12,10 +12,12 @@ import (
 func lspCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lsp",
-		Short: "Serve an editor: errors as you type, completion, hover, rename",
-		Long: `Serve the Language Server Protocol on standard input and output. An editor starts this for
-Markdown files. Each file's plan is found from where the file is, and other Markdown is left alone.
-docs/editors.md has the lines for Neovim, Helix and others.`,
+		Short: "Give your editor errors as you type, completion and rename",
+		Long: `Serve the Language Server Protocol on standard input and output. Have your
+editor start this for Markdown files. flow finds each file's plan from where the
+file is, and leaves other Markdown alone.
+
+docs/editors.md has the settings for Neovim, Helix and others.`,
 		Example:           `  flow lsp`,
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,

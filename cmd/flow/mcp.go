@@ -17,9 +17,12 @@ func mcpCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the plan to a coding agent over MCP",
-		Long: `Serve the Model Context Protocol on standard input and output. An agent's program starts this;
-"flow setup" registers it. There need be no plan yet. The caller is always an agent, named by
---as, $FLOW_AGENT or the client.`,
+		Long: `Serve the Model Context Protocol on standard input and output. A coding agent
+starts this itself, once "flow setup" has registered it. It works before there
+is a plan, too.
+
+The caller always counts as an agent. Its name comes from --as, $FLOW_AGENT or
+the client.`,
 		Example: `  flow mcp
   flow mcp -C ~/blog --as builder`,
 		Args:              takes(0, 0),
@@ -36,7 +39,7 @@ func mcpCommand(a *app) *cobra.Command {
 			// Writing to a client that has gone would kill the server before it had stopped its checks.
 			// Ignoring the signal would not do: the checks would inherit that.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			return nil, mcp.Serve(ctx, a.stdin, a.stdout, mcp.Options{Dir: a.start(), Agent: name, Getenv: a.getenv, Version: version(), Log: os.Stderr})
+			return nil, mcp.Serve(ctx, a.stdin, a.stdout, mcp.Options{Dir: a.startDir(), Agent: name, Getenv: a.getenv, Version: version(), Log: os.Stderr})
 		}),
 	}
 }

@@ -13,7 +13,10 @@ func nextCommand(a *app) *cobra.Command {
 	var labels []string
 	cmd := &cobra.Command{
 		Use:   "next",
-		Short: "Rank the steps that can be taken up, with the reason",
+		Short: "List the steps that can be done now, best first",
+		Long: `List the steps that can be done now, best first, each with the reason for its
+place. Priority counts most, then requirements that have nothing done yet, then
+how many steps wait for it.`,
 		Example: `  flow next
   flow next --label bug`,
 		Args:              takes(0, 0),
@@ -26,7 +29,10 @@ func nextCommand(a *app) *cobra.Command {
 					rows = append(rows, []any{terminal.Bold.Of(step.ID), titleOf(step), terminal.Dim.Of(step.Reason)})
 				}
 				if p.Table("", rows); status.Idle != "" {
-					p.Line("nothing to take up: %s", terminal.Bold.Of(status.Idle))
+					p.Line("no step can be done now: %s%s", terminal.Bold.Of(status.Idle), map[string]string{
+						"wait":         " (for work that is under way)",
+						"needs-person": " (for an answer, an approval, a fix or more steps)",
+					}[status.Idle])
 				}
 				printNotes(p, status.Notes)
 			}), err

@@ -5,9 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
-	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -16,7 +14,12 @@ func noteCommand(a *app) *cobra.Command {
 	var kind string
 	cmd := &cobra.Command{
 		Use:   "note TEXT",
-		Short: "Append a note, decision or fact to PROGRESS.md",
+		Short: "Record a note, a decision or a fact in PROGRESS.md",
+		Long: `Add an entry to PROGRESS.md, for whoever works on the plan later. Agents are
+told the decisions that concern their step, even while they work on it.
+
+For TEXT, - reads standard input. A text that starts with a dash goes last,
+after --.`,
 		Example: `  flow note 'Index on save, not on a timer' --kind decision --step search
   flow note 'The API allows 60 calls a minute' --kind fact --source docs/api.md
   flow note - < report.md`,
@@ -33,30 +36,10 @@ func noteCommand(a *app) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&kind, "kind", "", "note (the default), decision or fact")
 	cmd.Flags().StringVar(&opts.Step, "step", "", "the `id` of the step that it concerns (default: the whole plan)")
-	cmd.Flags().StringVar(&opts.Source, "source", "", "where a fact can be checked; without it the fact is shown as unverified")
+	cmd.Flags().StringVar(&opts.Source, "source", "", "where a fact can be checked; else it counts as unverified")
 	cmd.Flags().StringVar(&opts.Supersedes, "supersedes", "", "the `entry` that this one replaces")
 	completeFlag(cmd, "kind", oneOf("note", "decision", "fact"))
 	completeFlag(cmd, "step", a.complete(stepIDs))
 	completeFlag(cmd, "supersedes", a.complete(entryIDs(flow.EntryFilter{})))
 	return takesText(cmd)
-}
-
-// takesText explains the error that a text gets if it opens with a dash, as a list or front matter does.
-func takesText(cmd *cobra.Command) *cobra.Command {
-	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return flow.NewError(flow.Usage, "usage", phrase.Of("a text that starts with a dash goes last, after --; %s", helpHint(cmd.CommandPath())),
-			"%s", headline(err.Error()))
-	})
-	return cmd
-}
-
-func entryView(d *flow.Draft, err error) (*view, error) {
-	return show(d, func(p *terminal.Printer, d *flow.Draft) {
-		if d.State != flow.DraftCommitted {
-			printDraft(p, d, false)
-			return
-		}
-		p.Line("recorded %s", terminal.Bold.Of(d.Entry))
-		printNotes(p, d.Notes)
-	}), err
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
@@ -146,20 +147,24 @@ func marshal(data any) ([]byte, error) {
 	if err := encoder.Encode(data); err != nil {
 		return nil, err
 	}
-	// JSON allows some control characters as they are; a terminal should not get them.
+	return escapeControls(b.Bytes()), nil
+}
+
+// escapeControls escapes the control characters that JSON allows as they are, since a terminal should not get them.
+func escapeControls(data []byte) []byte {
 	unsafe := func(c rune) bool { return c != '\n' && terminal.Unsafe(c) }
-	if !bytes.ContainsFunc(b.Bytes(), unsafe) {
-		return b.Bytes(), nil
+	if !bytes.ContainsFunc(data, unsafe) {
+		return data
 	}
 	var safe []byte
-	for _, c := range b.String() {
+	for _, c := range string(data) {
 		if unsafe(c) {
 			safe = fmt.Appendf(safe, `\u%04x`, c)
 		} else {
-			safe = append(safe, string(c)...)
+			safe = utf8.AppendRune(safe, c)
 		}
 	}
-	return safe, nil
+	return safe
 }
 
 // wantsJSON finds --json on a command line that could not be parsed.
@@ -170,25 +175,13 @@ func wantsJSON(args []string) bool {
 	return slices.Contains(args, "--json") || slices.Contains(args, "--json=true")
 }
 
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func printNotes(p *terminal.Printer, notes []string) {
 	for _, note := range notes {
 		p.Line("%s %s", terminal.Yellow.Of("note:"), note)
 	}
 }
 
-// headline shortens text to what fits on one line of a table.
-func headline(text string) string {
-	const most = 72
-	line, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	if runes := []rune(line); len(runes) > most || rest != "" {
-		return strings.TrimSpace(string(runes[:min(len(runes), most)])) + "…"
-	}
-	return line
+func hasCode(err error, code string) bool {
+	failure, ok := errors.AsType[*flow.Error](err)
+	return ok && failure.Code == code
 }

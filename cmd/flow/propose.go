@@ -15,9 +15,14 @@ func proposeCommand(a *app) *cobra.Command {
 	var patch string
 	cmd := &cobra.Command{
 		Use:   "propose -m MESSAGE",
-		Short: "Propose any change to plan files, as a draft",
-		Long: `Propose a change. flow validates it on the whole plan and keeps it as a draft; no plan file
-is written until it is approved and committed. PATH is relative to the plan's folder.`,
+		Short: "Propose a change to the plan's files, as a draft",
+		Long: `Propose a change to the plan's files. flow validates the plan as it would be,
+and keeps the change as a draft. No file is written until the draft is approved
+("flow review") and committed ("flow commit").
+
+PATH is relative to the plan's folder. To replace or delete a file, an agent
+must give --base: the revision at which it read the file, which "flow show"
+prints.`,
 		Example: `  flow propose -m 'add search' --put steps/search/STEP.md=new.md
   flow propose -m 'reword' --base 3f2a9c1e --put WORKFLOW.md=-
   flow propose --amend d4k2m9q7x --patch fix.diff`,
@@ -49,11 +54,11 @@ is written until it is approved and committed. PATH is relative to the plan's fo
 		}),
 	}
 	cmd.Flags().StringVarP(&proposal.Message, "message", "m", "", "what the change is for")
-	cmd.Flags().StringVar(&proposal.Base, "base", "", "the `revision` that you read; an agent needs it to replace or delete a file")
-	cmd.Flags().StringVar(&proposal.Amend, "amend", "", "change this `draft`, which voids its verdicts")
-	cmd.Flags().StringArrayVar(&puts, "put", nil, "`PATH=FILE` gives a plan file the content of FILE, or of standard input for -")
+	cmd.Flags().StringVar(&proposal.Base, "base", "", "the `revision` at which you read the files")
+	cmd.Flags().StringVar(&proposal.Amend, "amend", "", "change this `draft`; it then needs a new review")
+	cmd.Flags().StringArrayVar(&puts, "put", nil, "`PATH=FILE`: write FILE (- for standard input) to PATH")
 	cmd.Flags().StringArrayVar(&proposal.Delete, "delete", nil, "delete the plan file at `PATH`")
-	cmd.Flags().StringVar(&patch, "patch", "", "apply the unified diff in `FILE` exactly, or - for standard input")
+	cmd.Flags().StringVar(&patch, "patch", "", "apply the unified diff in `FILE` (- for standard input)")
 	completeFlag(cmd, "amend", a.complete(draftIDs))
 	completeFlag(cmd, "base", a.complete(revisionIDs))
 	return cmd

@@ -11,8 +11,10 @@ import (
 
 func releaseCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:               "release ID",
-		Short:             "Give up a claim",
+		Use:   "release ID",
+		Short: "Give back a step that you have claimed",
+		Long: `Give back a step that you have claimed, so that someone else can take it. A
+person can release anyone's claim.`,
 		Example:           `  flow release search --as builder`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeFirst(stepIDs),

@@ -10,8 +10,11 @@ import (
 
 func removeCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:               "remove ID",
-		Short:             "Remove a step, and its links in WORKFLOW.md",
+		Use:   "remove ID",
+		Short: "Remove a step from the plan",
+		Long: `Delete a step's file, and its links in WORKFLOW.md. This is refused while
+another step needs it. To keep the file and only leave the work out, use "flow
+set ID status=dropped".`,
 		Example:           `  flow remove search`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeFirst(stepIDs),

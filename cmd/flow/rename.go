@@ -10,8 +10,10 @@ import (
 
 func renameCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:               "rename OLD NEW",
-		Short:             "Rename a step, and update what refers to it",
+		Use:   "rename OLD NEW",
+		Short: "Rename a step, and update what refers to it",
+		Long: `Give a step a new id. Other steps and WORKFLOW.md are updated to match, and its
+proof, entries and claim follow it.`,
 		Example:           `  flow rename search full-text`,
 		Args:              takes(2, 2),
 		ValidArgsFunction: a.completeFirst(stepIDs),

@@ -14,9 +14,15 @@ func reportCommand(a *app) *cobra.Command {
 	opts := flow.AccountOptions{Look: true}
 	cmd := &cobra.Command{
 		Use:   "report",
-		Short: "Show what needs you, what deserves a look, what is new, and what it cost",
-		Long: `Show what needs you, what deserves a look, what is new, and what it cost.
-With --since, all but what needs you is narrowed to the time since then.`,
+		Short: "Show what needs you, what is new, and what it cost",
+		Long: `Catch up on the work. The report has four parts:
+  Needs you        questions, drafts and steps that wait for you
+  Deserves a look  weak evidence, agents' doubts, and flaky checks
+  New              what was finished and decided
+  Cost             time, tokens and money
+
+It works during a run too. --since leaves out what is older, unless that still
+needs you.`,
 		Example: `  flow report
   flow report --since last
   flow report --since 2d --format markdown`,
@@ -36,7 +42,7 @@ With --since, all but what needs you is narrowed to the time since then.`,
 			}), err
 		}),
 	}
-	cmd.Flags().StringVar(&opts.Since, "since", "", "last, for your last report; or a `time` such as 8h, 2d, yesterday, 18:30 or 2026-03-01")
+	cmd.Flags().StringVar(&opts.Since, "since", "", "a `time`: last (your last report), 8h, 2d, yesterday, 18:30 or 2026-03-01")
 	cmd.Flags().StringVar(&format, "format", "text", "text, or markdown for a pull request")
 	completeFlag(cmd, "since", oneOf("last", "today", "yesterday"))
 	completeFlag(cmd, "format", oneOf("text", "markdown"))

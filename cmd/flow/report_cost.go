@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
@@ -14,7 +12,11 @@ import (
 func printSpending(p *terminal.Printer, a *flow.Account) {
 	const costliest = 10
 	if len(a.Events) == 0 {
-		p.Line("%s", map[bool]string{true: "no run has been recorded here; `flow run` starts one", false: "no run has been at work since then"}[a.Since.IsZero()])
+		if a.Since.IsZero() {
+			p.Line("no run has been recorded here; `flow run` starts one")
+		} else {
+			p.Line("no run has been at work since then")
+		}
 		return
 	}
 	heading := func(names ...string) (row []any) {
@@ -25,7 +27,7 @@ func printSpending(p *terminal.Printer, a *flow.Account) {
 	}
 	figures := func(c flow.Cost) []any { return []any{durationText(c.Seconds), tokensText(c), moneyText(c)} }
 	if len(a.Requirements) > 0 {
-		rows := [][]any{heading("requirement", "state", "delivered", "time", "tokens", "money", "of that, undelivered")}
+		rows := [][]any{heading("requirement", "state", "steps done", "time", "tokens", "money", "of that, on unfinished steps")}
 		for _, r := range a.Requirements {
 			rows = append(rows, slices.Concat([]any{terminal.Bold.Of(r.ID), terminal.State(r.State), fmt.Sprintf("%d of %d", r.Delivered, r.Steps)}, figures(r.Cost), []any{costText(r.Undelivered)}))
 		}
@@ -55,9 +57,9 @@ func printSpending(p *terminal.Printer, a *flow.Account) {
 		p.Table("", rows)
 		p.Line("")
 	}
-	p.Table("", [][]any{{terminal.Bold.Of("spent"), costText(a.Total)}, {terminal.Bold.Of("undelivered"), costText(a.Undelivered)}})
+	p.Table("", [][]any{{terminal.Bold.Of("spent"), costText(a.Total)}, {terminal.Bold.Of("on unfinished steps"), costText(a.Undelivered)}})
 	if a.Total.Partial {
-		p.Line("%s", terminal.Dim.Of("some agent did not report its tokens or its money, or a step was done outside these runs, so a figure may be too low"))
+		p.Line("%s", terminal.Dim.Of("a figure may be too low: an agent did not report what it used, or a step was done outside these runs"))
 	}
 }
 
@@ -94,21 +96,4 @@ func moneyText(c flow.Cost) string {
 		return fmt.Sprintf("$%.4f", *c.USD)
 	}
 	return fmt.Sprintf("$%.2f", *c.USD)
-}
-
-func countText(n int64) string {
-	switch {
-	case n >= 1e6:
-		return fmt.Sprintf("%.1fM", float64(n)/1e6)
-	case n >= 1e4:
-		return fmt.Sprintf("%dk", n/1e3)
-	}
-	return fmt.Sprint(n)
-}
-
-func durationText(seconds float64) string {
-	if seconds < 10 {
-		return strings.TrimSuffix(fmt.Sprintf("%.1f", seconds), ".0") + "s"
-	}
-	return time.Duration(seconds * float64(time.Second)).Round(time.Second).String()
 }

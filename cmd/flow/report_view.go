@@ -21,10 +21,10 @@ func printAccount(p *terminal.Printer, a *flow.Account, since string) {
 	if !a.Since.IsZero() {
 		p.Line("since %s\n", timeText(a.Since))
 	} else if since != "" {
-		p.Line("this is your first look, so everything is new\n")
+		p.Line("this is your first report, so everything is new\n")
 	}
 	limit := aFew
-	if since != "" { // after this look, no report would have what was left out
+	if since != "" { // the next report starts after this one, so nothing may be left out
 		limit = slices.Clone
 	}
 	p.Line("%s", terminal.Bold.Of("Needs you"))
@@ -74,7 +74,7 @@ func needsYou(a *flow.Account) (s section) {
 		if asked[q.Step] = true; q.Step != "" {
 			q.ID += " (" + q.Step + ")"
 		}
-		// A question is never cut short: it cannot be answered so.
+		// Nobody can answer a question that is cut short.
 		questions = append(questions, strings.Split(q.ID+": "+q.Text, "\n")...)
 	}
 	var waiting []string
@@ -123,7 +123,7 @@ func deservesALook(a *flow.Account, limit func([]string) []string) section {
 	s.add(terminal.Yellow, "doubts", limit(remarkLines(a.Doubts))...)
 	s.add(terminal.Yellow, "objections", limit(remarkLines(a.Objections))...)
 	s.add(terminal.Yellow, "flaky", limit(eventLines(a.Flaky))...)
-	s.add(terminal.Yellow, "outside", limit(eventLines(a.Outside))...)
+	s.add(terminal.Yellow, "other commits", limit(eventLines(a.Outside))...)
 	return s
 }
 
@@ -149,7 +149,7 @@ func standing(a *flow.Account) (s section) {
 		active = append(active, cmp.Or(e.Step, e.Role)+": "+e.Kind+", for "+durationText(time.Since(e.Time).Seconds()))
 	}
 	if a.Running && active == nil {
-		active = []string{"a run is up, with no step under way"}
+		active = []string{"a run is waiting, with no step under way"}
 	}
 	s.add(terminal.Magenta, "running", active...)
 	// With a question open, the ending mostly repeats that.
@@ -158,7 +158,7 @@ func standing(a *flow.Account) (s section) {
 	}
 	s.add(terminal.Plain, "delivery", a.Delivery)
 	if s.add(terminal.Green, "done", someOf(a.Done)); a.Archived > 0 {
-		s.add(terminal.Green, "archived", phrase.Count(a.Archived, "step").String())
+		s.add(terminal.Green, "archived", plural(a.Archived, "step"))
 	} else if len(a.Done) == 0 {
 		s.add(terminal.Green, "done", "nothing yet")
 	}
@@ -209,24 +209,4 @@ func remarkLines(remarks []flow.Remark) (lines []string) {
 		lines = append(lines, line)
 	}
 	return lines
-}
-
-// inOneLine keeps the start of a long text.
-func inOneLine(text string) string {
-	const most = 300
-	line := []rune(strings.Join(strings.Fields(text), " "))
-	if len(line) > most {
-		line = append(slices.Clip(line[:most]), '…')
-	}
-	return string(line)
-}
-
-func timeText(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
-
-func someOf(ids []string) string {
-	const most = 12
-	if len(ids) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(ids[:most], ", "), len(ids)-most)
-	}
-	return strings.Join(ids, ", ")
 }

@@ -12,9 +12,12 @@ func revertCommand(a *app) *cobra.Command {
 	var only bool
 	cmd := &cobra.Command{
 		Use:   "revert REV",
-		Short: "Go back to how the plan was at a revision, or undo that one revision",
-		Long: `Make the plan's files what they were at a revision. With --only, undo what that revision
-changed, and keep all that came after it. Either is a new revision, so it can be undone too.`,
+		Short: "Take the plan back to an earlier revision",
+		Long: `Make the plan's files what they were at a revision, which "flow log" lists. With
+--only, undo just what that revision changed, and keep all that came after it.
+
+Either makes a new revision, so it can be undone too. Your code is not touched:
+"flow undo" takes back a step's code.`,
 		Example: `  flow revert 3f2a9c1e
   flow revert 3f2a9c1e --only`,
 		Args:              takes(1, 1),

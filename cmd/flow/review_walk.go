@@ -24,6 +24,10 @@ type walk struct {
 	typed  *bufio.Reader
 }
 
+func (a *app) newWalk(ctx context.Context, engine *flow.Engine) *walk {
+	return &walk{app: a, ctx: ctx, engine: engine, typed: bufio.NewReader(a.stdin)}
+}
+
 var errQuit = errors.New("quit")
 
 func isTerminal(stream any) bool {
@@ -40,8 +44,7 @@ func (a *app) walkThrough(ctx context.Context, engine *flow.Engine) error {
 	if !a.atTerminal() {
 		return usage("give one: {flow review DRAFT}; `{flow drafts}` lists them", "review needs a draft, unless a person runs it on a terminal")
 	}
-	w := &walk{app: a, ctx: ctx, engine: engine, typed: bufio.NewReader(a.stdin)}
-	if err := w.all(); !errors.Is(err, errQuit) {
+	if err := a.newWalk(ctx, engine).all(); !errors.Is(err, errQuit) {
 		return err
 	}
 	return nil
@@ -59,11 +62,10 @@ func (w *walk) all() error {
 			return err
 		}
 	}
-	questions, err := w.engine.Entries(w.ctx, flow.EntryFilter{Kind: plan.Question})
+	questions, err := w.openQuestions()
 	if err != nil {
 		return err
 	}
-	questions = slices.DeleteFunc(questions, func(e flow.Entry) bool { return e.State != "open" })
 	for i, question := range questions {
 		w.heading("Question", i, len(questions))
 		if err := w.question(question); err != nil {
@@ -76,6 +78,11 @@ func (w *walk) all() error {
 		w.out.Line("\nThat was all.")
 	}
 	return nil
+}
+
+func (w *walk) openQuestions() ([]flow.Entry, error) {
+	questions, err := w.engine.Entries(w.ctx, flow.EntryFilter{Kind: plan.Question})
+	return slices.DeleteFunc(questions, func(e flow.Entry) bool { return e.State != "open" }), err
 }
 
 // waitsForPerson includes stale drafts, since any commit makes the others stale. A rejected one is with its author.
@@ -107,7 +114,7 @@ func (w *walk) draft(id string, present func(*terminal.Printer, *flow.Review) (s
 		default:
 			w.out.Line("%s %s; its author can amend it", terminal.State(flow.DraftRejected), id)
 		}
-		if refusal, ok := errors.AsType[*flow.Error](err); !ok || refusal.Code != "amended" {
+		if !hasCode(err, "amended") {
 			return w.carryOn(err)
 		}
 		w.out.Line("%s it changed while you were reading, so here it is again\n", terminal.Yellow.Of("nothing was recorded:"))

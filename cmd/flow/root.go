@@ -4,17 +4,16 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
-	"github.com/flow/flow/flow/phrase"
 )
 
 func (a *app) run(ctx context.Context, args []string) int {
 	root := rootCommand(a, args...)
+	allowHelpAll(root)
 	root.SetArgs(args)
 	root.SetOut(a.stdout)
 	cmd, err := root.ExecuteContextC(ctx)
@@ -37,7 +36,7 @@ type command struct {
 	build func(*app) *cobra.Command
 }
 
-// commandGroups lists the commands in the order of the help.
+// commandGroups lists the commands in the order of `flow --help --all`.
 func commandGroups() []commandGroup {
 	return []commandGroup{
 		{"Look at the plan:", []command{
@@ -59,12 +58,12 @@ func commandGroups() []commandGroup {
 			{"drafts", draftsCommand}, {"diff", diffCommand}, {"review", reviewCommand}, {"commit", commitCommand},
 			{"rebase", rebaseCommand}, {"discard", discardCommand},
 		}},
-		{"Remember:", []command{
+		{"Notes, decisions and questions:", []command{
 			{"note", noteCommand}, {"entries", entriesCommand}, {"retract", retractCommand}, {"restore", restoreCommand},
 			{"ask", askCommand}, {"answer", answerCommand}, {"vote", voteCommand}, {"say", sayCommand},
 			{"compact", compactCommand},
 		}},
-		{"History:", []command{
+		{"Look back, and undo:", []command{
 			{"log", logCommand}, {"undo", undoCommand}, {"revert", revertCommand}, {"confirm", confirmCommand},
 		}},
 		{"Set up:", []command{
@@ -94,17 +93,10 @@ func rootCommand(a *app, args ...string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "flow",
 		Short: "Keep the plan of a long job in Markdown, and share it safely with coding agents",
-		Long: `flow keeps the plan of a long job in Markdown files. A person edits them in any editor.
-An agent's write is a draft: validated, reviewed, validated again and committed
-atomically, or rejected as stale. A step is done when its check has passed.
-
-Exit codes: 0 fine; 1 invalid plan or draft, or a failed check; 2 usage, or no such
-plan, step or draft; 3 stale, conflict or already claimed; 4 approval missing, or
-not allowed; 5 I/O.`,
-		Example: `  flow init
-  flow add search --check 'go test ./search/...'
-  flow next
-  flow done search`,
+		Long:  about + "\n\n" + exitCodes,
+		Example: `  flow start 'A page where visitors can search my posts'
+  flow status
+  flow report --since last`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -117,8 +109,8 @@ not allowed; 5 I/O.`,
 	}
 	root.Flags().BoolVar(&showVersion, "version", false, "print the version")
 	flags := root.PersistentFlags()
-	flags.StringVarP(&a.dir, "dir", "C", "", "look for the plan from this `folder` (default: $FLOW_PLAN, or the working folder)")
-	flags.StringVar(&a.as, "as", "", "act as the agent with this `name` (default: $FLOW_AGENT, or detected)")
+	flags.StringVarP(&a.dir, "dir", "C", "", "look for the plan in `folder` (default: $FLOW_PLAN, or here)")
+	flags.StringVar(&a.as, "as", "", "act as the agent `name` (default: $FLOW_AGENT, or detected)")
 	flags.BoolVar(&a.json, "json", false, "print one JSON object, on failure too")
 	_ = root.MarkPersistentFlagDirname("dir") // the flag exists
 
@@ -135,21 +127,8 @@ not allowed; 5 I/O.`,
 	}
 	root.SetHelpCommandGroupID("Set up:")
 	root.SetCompletionCommandGroupID("Set up:")
+	leadWithEverydayCommands(root, a.out)
 	return root
 }
 
 func init() { cobra.EnableCommandSorting = false }
-
-// takes accepts from least to most arguments; most is -1 for any number.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		hint := phrase.Of("usage: %s", strings.TrimSuffix(cmd.UseLine(), " [flags]"))
-		switch {
-		case len(args) < least:
-			return usage(hint, "%s needs %s, and got %d", cmd.Name(), phrase.Count(least, "argument"), len(args))
-		case most >= 0 && len(args) > most:
-			return usage(phrase.Of("%s; put text with spaces in quotes", hint), "%s does not take the argument %q", cmd.Name(), args[most])
-		}
-		return nil
-	}
-}

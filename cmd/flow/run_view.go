@@ -1,146 +1,97 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
+	"maps"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/flow/flow/cmd/flow/internal/terminal"
 	"github.com/flow/flow/flow"
 )
 
-// A progress shows a run as it goes: a line for each event or, on a terminal, lines for
-// the events that matter later, above a footer of what is under way.
-type progress struct {
-	mu      sync.Mutex
-	printer *terminal.Printer
-	began   time.Time
-	active  []flow.Event
-	done    int
-	tokens  int64
-	usd     float64
-	closed  bool
+func outcomeView(o *flow.Outcome, err error) (*view, error) {
+	return show(o, func(p *terminal.Printer, o *flow.Outcome) { printOutcome(p, o, err == nil) }), err
 }
 
-func (a *app) followRun() *progress {
-	a.stream() // a reader that goes away does not end the run
-	v := &progress{printer: a.out, began: time.Now()}
-	if a.json {
-		v.printer = a.log
+func printOutcome(p *terminal.Printer, o *flow.Outcome, succeeded bool) {
+	const most = 20
+	p.Line("")
+	var rows [][]any
+	for _, r := range o.Left[:min(len(o.Left), most)] {
+		rows = append(rows, []any{terminal.State(r.State), r.Text})
 	}
-	if v.printer.Live() {
-		go func() {
-			for v.tick() {
-				time.Sleep(time.Second)
+	if p.Table("", rows); len(o.Left) > most {
+		p.Line("and %s more: flow status", len(o.Left)-most)
+	}
+	if len(o.Unmet) > 0 {
+		p.Line("%s %s", terminal.Yellow.Of("unmet:"), someOf(o.Unmet))
+	}
+	for _, id := range slices.Sorted(maps.Keys(o.Outputs)) {
+		p.Line("%s %s", terminal.Bold.Of(id+":"), string(o.Outputs[id]))
+	}
+	p.Table("", weakRows(o.Weak))
+	verdict := terminal.Yellow.Of("not finished:")
+	if o.Finished {
+		verdict = terminal.Green.Of("finished:")
+	} else if succeeded {
+		verdict = terminal.Green.Of("done as asked:")
+	}
+	p.Line("%s %s done in this run, in %s", verdict, plural(len(o.Done), "step"), costText(o.Cost))
+}
+
+// weakRows puts the steps that are weak for the same reason in one row, so that a long run's list stays short.
+func weakRows(weak []flow.WeakFinish) (rows [][]any) {
+	for len(weak) > 0 {
+		first := weak[0]
+		var ids []string
+		weak = slices.DeleteFunc(slices.Clone(weak), func(w flow.WeakFinish) bool {
+			alike := w.Evidence == first.Evidence && w.Why == first.Why
+			if alike {
+				ids = append(ids, w.Step)
 			}
-		}()
+			return alike
+		})
+		rows = append(rows, []any{terminal.Yellow.Of(gradeText(first.Evidence, first.TestsChanged)), strings.Join(ids, ", ") + ": " + first.Why})
 	}
-	return v
+	return rows
 }
 
-func (v *progress) tick() bool {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if !v.closed {
-		v.draw()
+func printRehearsal(p *terminal.Printer, r *flow.Rehearsal) {
+	for _, note := range r.Notes {
+		p.Line("%s", note)
 	}
-	return !v.closed
-}
-
-func (v *progress) close() {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.closed = true
-	v.printer.Erase()
-	_ = v.printer.Flush()
-}
-
-func (v *progress) event(e flow.Event) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	at := slices.IndexFunc(v.active, func(other flow.Event) bool { return subjectOf(other) == subjectOf(e) })
-	lasting := true
-	switch e.Kind {
-	case "spent":
-		v.tokens, v.usd = v.tokens+*cmp.Or(e.Cost.Tokens, new(int64)), v.usd+*cmp.Or(e.Cost.USD, new(float64))
-		return
-	case "started", "ended":
-		return
-	case "finished", "blocked", "stopped", "reopened", "planned", "accepted", "rejected":
-		if at >= 0 {
-			v.active = slices.Delete(v.active, at, at+1)
+	for _, cause := range r.Causes {
+		p.Line("the planner is needed, since %s", cause)
+	}
+	if len(r.Steps) == 0 && len(r.Causes) == 0 {
+		p.Line("no step is left, so a run would only run the checks again")
+	}
+	var rows [][]any
+	for i, step := range r.Steps {
+		how := map[string]string{"command": "runs " + step.Command, "input": "takes its value", "gather": "gathers its inputs", "person": "waits for a person"}[step.By]
+		if step.Role != "" {
+			how = "by " + step.Role + ", reviewed by " + strings.Join(step.Reviewers, ", ")
 		}
-		if e.Kind == "finished" {
-			v.done++
+		row := []any{terminal.Dim.Of(i + 1), terminal.Bold.Of(step.ID), terminal.State(step.State), how}
+		if step.Obstacle != nil {
+			row[3] = terminal.Yellow.Of(step.Obstacle.Message)
 		}
-	case "note", "flaky", "outside", "delivery", "waiting", "verifying", "replanned":
-	default:
-		if lasting = e.Kind == "returned" || e.Kind == "retrying"; at >= 0 {
-			v.active[at] = e
-		} else if e.Step != "" || e.Kind != "retrying" {
-			v.active = append(v.active, e)
+		rows = append(rows, row)
+	}
+	p.Table("", rows)
+	if i := slices.IndexFunc(r.Steps, func(s flow.Rehearsed) bool { return s.Obstacle != nil }); i >= 0 {
+		printNotes(p, []string{r.Steps[i].Obstacle.Hint})
+	}
+	leftOut := 0
+	for _, step := range r.Steps {
+		if step.Brief != "" {
+			p.Line("\n%s", terminal.Dim.Of("── the brief for "+step.ID))
+			p.Block("", step.Brief)
+		} else if step.By == "worker" {
+			leftOut++
 		}
 	}
-	if lasting || !v.printer.Live() {
-		v.printer.Erase()
-		printEvent(v.printer, e)
+	if leftOut > 0 {
+		p.Line("\n%s", terminal.Dim.Of("── with --json, it also has the briefs of "+plural(leftOut, "later step")))
 	}
-	v.draw()
-}
-
-// subjectOf is the step, or else the planner or the judge.
-func subjectOf(e flow.Event) string {
-	if e.Step == "" {
-		return "role/" + e.Role
-	}
-	return e.Step
-}
-
-func printEvent(p *terminal.Printer, e flow.Event) {
-	kind := terminal.State(e.Kind)
-	kind.Text = terminal.Pad(kind.Text, len("reviewing"))
-	text := eventText(e)
-	if e.Log != "" {
-		text += " [" + e.Log + "]"
-	}
-	if text = strings.TrimSpace(text); e.Step != "" && text != "" {
-		text = ": " + text
-	} else if e.Step+text == "" {
-		kind.Text = e.Kind
-	}
-	p.Line("%s  %s%s%s", terminal.Dim.Of(e.Time.Local().Format(time.TimeOnly)), kind, terminal.Bold.Of(e.Step), text)
-}
-
-func eventText(e flow.Event) string {
-	var parts []string
-	if e.Round > 1 && (e.Kind == "working" || e.Kind == "finished") {
-		parts = append(parts, fmt.Sprint("round ", e.Round))
-	}
-	return strings.Join(slices.DeleteFunc(append(parts, e.Role, e.Text), func(part string) bool { return part == "" }), ", ")
-}
-
-func (v *progress) draw() {
-	if v.printer.Live() {
-		widest := 0
-		for _, e := range v.active {
-			widest = max(widest, terminal.Width(e.Step))
-		}
-		rows := [][]any{{}}
-		for _, e := range v.active {
-			rows = append(rows, []any{"  ", terminal.Bold.Of(terminal.Pad(e.Step, widest)), terminal.Cyan.Of(terminal.Pad(e.Kind, len("reviewing"))),
-				terminal.Dim.Of(terminal.Pad(durationText(time.Since(e.Time).Truncate(time.Second).Seconds()), 6)), eventText(e)})
-		}
-		total := fmt.Sprintf("  %d finished · %s", v.done, durationText(time.Since(v.began).Truncate(time.Second).Seconds()))
-		if v.tokens > 0 {
-			total += " · " + countText(v.tokens) + " tokens"
-		}
-		if v.usd > 0 {
-			total += fmt.Sprintf(" · $%.2f", v.usd)
-		}
-		v.printer.Footer(append(rows, []any{terminal.Dim.Of(total + " · Ctrl-C stops, and loses nothing")}))
-	}
-	_ = v.printer.Flush() // the run goes on without a reader
 }

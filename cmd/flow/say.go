@@ -11,9 +11,13 @@ import (
 func sayCommand(a *app) *cobra.Command {
 	return takesText(&cobra.Command{
 		Use:   "say TEXT",
-		Short: "Record your words verbatim in VOICE.md (a person only)",
-		Long: `Record your words verbatim in VOICE.md, which is committed with the plan. "flow check" fails
-until a requirement or a decision mentions their id, so that nothing you said is lost.`,
+		Short: "Record a wish in your own words (a person only)",
+		Long: `Record your exact words in VOICE.md, which is committed with the plan. They get
+an id, such as V2.
+
+So that no wish is lost, "flow check" complains until a requirement or a
+decision mentions that id. If the plan has a planner, it takes the words up in
+the next run, or in the one under way.`,
 		Example:           `  flow say 'It has to work offline'`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,

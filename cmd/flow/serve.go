@@ -16,8 +16,11 @@ func serveCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "See, edit and review the plan in a browser",
-		Long: `Serve the canvas, the inbox and the history to a browser on this machine, until interrupted.
-The address holds a secret token. Whoever has it acts as the caller of this command.`,
+		Long: `Print the address of a page on which you can see, edit and review the plan, and
+serve that page until Ctrl-C. Only this machine can reach it.
+
+Keep the address to yourself: it holds a secret token, and whoever has that can
+act as you.`,
 		Example: `  flow serve
   flow serve --addr 127.0.0.1:8080 --json   # one line: {"url": ...}`,
 		Args:              takes(0, 0),
@@ -26,7 +29,7 @@ The address holds a secret token. Whoever has it acts as the caller of this comm
 			p, err := a.open()
 			// The page switches between plans, so any of those below will do to start with.
 			if refusal, refused := errors.AsType[*flow.Error](err); refused && refusal.Code == "no-plan" {
-				if below, _ := flow.Plans(ctx, a.start()); len(below) > 0 {
+				if below, _ := flow.Plans(ctx, a.startDir()); len(below) > 0 {
 					p, err = flow.Open(below[0], a.actor())
 				}
 			}

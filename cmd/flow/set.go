@@ -11,10 +11,15 @@ import (
 func setCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "set ID KEY=VALUE...",
-		Short: "Change keys of a step, and nothing else in its file",
-		Long: `Change keys in a step's front matter, whether flow knows them or not. A value that starts
-with a bracket, brace or quote is YAML; any other is taken as typed. An empty one removes the key.`,
-		Example: `  flow set search needs=schema,api owner=sam
+		Short: "Change a step's settings, such as its check or what it needs",
+		Long: `Change keys in a step's front matter, and nothing else in its file. The usual
+keys are check, needs, serves, parent, priority, labels, evidence and status;
+you can add your own.
+
+A value that starts with a bracket, a brace or a quote is read as YAML, and any
+other is taken as typed. An empty value removes the key.`,
+		Example: `  flow set search check='go test ./search/...'
+  flow set search needs=schema,api priority=high
   flow set search status=blocked
   flow set search 'watch=["search/**"]' timeout=`,
 		Args:              takes(2, -1),

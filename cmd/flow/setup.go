@@ -21,12 +21,15 @@ func setupCommand(a *app) *cobra.Command {
 	var record bool
 	cmd := &cobra.Command{
 		Use:   "setup " + strings.Join(setup.Agents(), "|"),
-		Short: "Set a coding agent up to work with this plan",
-		Long: `Give a coding agent flow's MCP server, skills and hooks, and a block in its instruction file;
-install git's hook; and add a reviewer role, with the policy that only it or a person approves.
+		Short: "Set up the coding agent that you work beside",
+		Long: `Teach a coding agent to work from this project's plan. It gets flow's MCP server
+and skills, a section in its instruction file, and hooks that stop it from
+editing the plan directly. git gets flow's pre-commit hook, and the plan gets a
+reviewer for the agent's drafts. If there is no plan yet, run "flow init" or
+"flow import" first.
 
-It writes only in the project, and keeps what the files already hold. Commit the result.
-Running it again changes nothing, and a person's --undo takes it all out, in any clone.`,
+It writes only in the project, and keeps what the files already hold. Commit the
+result. Running it again changes nothing, and --undo takes it all out.`,
 		Example: `  flow setup claude --dry-run
   flow setup claude
   flow setup codex --record-prompts
@@ -50,13 +53,18 @@ Running it again changes nothing, and a person's --undo takes it all out, in any
 		opts.Program, _ = os.Executable() // without it, git's hook looks only on the PATH
 		result, err := setup.Run(ctx, p, a.actor(), opts)
 		if _, missing := exec.LookPath("flow"); missing != nil && result != nil && !opts.Undo {
-			result.Notes = append(result.Notes, "flow is not on the PATH, where the agent will look for it")
+			result.Notes = append(result.Notes, "flow is not on the PATH, where the agent will look for it; add its folder to the PATH")
 		}
-		return show(result, printSetup), err
+		return show(result, func(p *terminal.Printer, r *setup.Result) {
+			if printSetup(p, r); err == nil && !opts.Undo && !opts.DryRun && len(r.Changes) > 0 {
+				p.Line("Commit these files, so that every clone has them.")
+				p.Line(nextIsStart)
+			}
+		}), err
 	})
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would change, and write nothing")
-	cmd.Flags().BoolVar(&opts.Undo, "undo", false, "take out what was added for this agent (only a person can)")
-	cmd.Flags().BoolVar(&record, "record-prompts", false, "put each prompt that you send in this checkout, word for word, into VOICE.md, which is committed")
+	cmd.Flags().BoolVar(&opts.Undo, "undo", false, "take out what was added for this agent (a person only)")
+	cmd.Flags().BoolVar(&record, "record-prompts", false, "copy each prompt that you send into VOICE.md, which is committed")
 	cmd.AddCommand(setupHookCommand(a))
 	return cmd
 }

@@ -17,10 +17,13 @@ func showCommand(a *app) *cobra.Command {
 	var at string
 	cmd := &cobra.Command{
 		Use:   "show ID|PATH",
-		Short: "Show a step, requirement, entry or file",
-		Long: `Show a step, a requirement, a standard, the user's words, an entry or a file.
-A step comes with the work on it: its commits, grade, rounds, summaries, verdicts, files and logs.
-For a file, the text goes to standard output and its revision to standard error.`,
+		Short: "Show a step, a requirement, an entry or a file",
+		Long: `Show one thing in the plan: a step, a requirement (R1), a standard (S1), your
+own words (V1), an entry (E-...) or a file.
+
+A step comes with the work on it: its commits, evidence, rounds, summaries,
+reviews and logs. For a file, the text goes to standard output and its revision
+to standard error.`,
 		Example: `  flow show search
   flow show R1
   flow show GOAL.md --at 3f2a9c1e`,
@@ -39,7 +42,7 @@ For a file, the text goes to standard output and its revision to standard error.
 			}), err
 		}),
 	}
-	cmd.Flags().StringVar(&at, "at", "", "as it was at this `revision`")
+	cmd.Flags().StringVar(&at, "at", "", "show it as it was at this `revision`")
 	completeFlag(cmd, "at", a.complete(revisionIDs))
 	return cmd
 }

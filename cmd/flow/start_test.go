@@ -36,7 +36,7 @@ func TestStartKeepsEachAnswerAndShowsThePlanOnOneScreen(t *testing.T) {
 		}
 		screen.Reset()
 		w := &walk{app: newApp(nil, &screen, &screen, func(string) string { return "" }), ctx: ctx, engine: engine, typed: bufio.NewReader(&keys)}
-		return w.withPlanner()
+		return w.answerPlanner()
 	}
 	types := func(text string) func(func()) string { return func(func()) string { return text } }
 	ctrlC := func(interrupt func()) string {

@@ -13,9 +13,11 @@ func stopCommand(a *app) *cobra.Command {
 	var now bool
 	cmd := &cobra.Command{
 		Use:   "stop",
-		Short: "Have the run end once the steps under way have",
-		Long: `Have the run start nothing new. It ends with exit 4 once the steps under way have ended.
-With --now it stops those too, and keeps their work. "flow run" carries on from there.`,
+		Short: "Stop the run, once the steps under way are finished",
+		Long: `Tell the run to start nothing new. It finishes the steps under way, and then
+exits with 4. With --now it stops those too, and keeps their work.
+
+"flow run" carries on from there.`,
 		Example: `  flow stop
   flow stop --now`,
 		Args:              takes(0, 0),
@@ -27,9 +29,9 @@ With --now it stops those too, and keeps their work. "flow run" carries on from 
 				case !s.Found:
 					p.Line("no run is at work")
 				case s.Ended:
-					p.Line("the run has stopped; flow run carries on")
+					p.Line("the run has stopped; `flow run` carries on from there")
 				default:
-					p.Line("the run starts nothing new, and ends when the steps under way have; flow stop --now does not wait for them")
+					p.Line("the run starts nothing new, and ends once the steps under way are finished; `flow stop --now` does not wait for them")
 				}
 			}), err
 		}),

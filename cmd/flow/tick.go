@@ -12,8 +12,10 @@ import (
 
 func tickCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:               "tick ID N...",
-		Short:             "Tick a step's acceptance boxes, counted from 1",
+		Use:   "tick ID N...",
+		Short: "Tick a step's boxes",
+		Long: `Tick boxes in a step's check list, once what they say is true. They are counted
+from 1, as "flow show ID" numbers them. "flow done" needs them all ticked.`,
 		Example:           `  flow tick search 1 2`,
 		Args:              takes(2, -1),
 		ValidArgsFunction: a.completeFirst(stepIDs),

@@ -13,9 +13,11 @@ func undoCommand(a *app) *cobra.Command {
 	var message string
 	cmd := &cobra.Command{
 		Use:   "undo STEP",
-		Short: "Take a step's code back with a new commit, and reopen it (a person only)",
-		Long: `Take back the code that runs have committed for a step, with a new commit, and reopen the step.
-On a conflict with later work, nothing changes. A run may be at work meanwhile.`,
+		Short: "Take back a step's code, and reopen the step (a person only)",
+		Long: `Make a new git commit that takes back the code that a run committed for a step,
+and reopen the step. Say why with -m: the agent that does it again is told.
+
+If later work conflicts with that, nothing changes. It is safe during a run.`,
 		Example:           `  flow undo search -m 'Use the index that we have, not a new one.'`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeFirst(stepIDs),
@@ -28,7 +30,7 @@ On a conflict with later work, nothing changes. A run may be at work meanwhile.`
 			return show(undone, printUndone), err
 		}),
 	}
-	cmd.Flags().StringVarP(&message, "message", "m", "", "`why`, for the step's next worker")
+	cmd.Flags().StringVarP(&message, "message", "m", "", "tell the step's next agent `why`")
 	return cmd
 }
 

@@ -13,9 +13,12 @@ func verifyCommand(a *app) *cobra.Command {
 	var update, archived bool
 	cmd := &cobra.Command{
 		Use:   "verify [ID...]",
-		Short: "Run finished steps' checks again",
-		Long: `Run the checks of finished steps and of the standards again, an identical command once.
-Without --update it writes nothing.`,
+		Short: "Run the checks of finished steps again",
+		Long: `Run the checks of finished steps, and those in STANDARDS.md, again, to see that
+they still pass. A command that several steps share runs once. It exits with 1
+if one fails.
+
+It writes nothing unless you give --update.`,
 		Example: `  flow verify
   flow verify search --update`,
 		Args:              takes(0, -1),

@@ -14,9 +14,10 @@ func voteCommand(a *app) *cobra.Command {
 	var opts flow.VoteOptions
 	cmd := &cobra.Command{
 		Use:   "vote QUESTION",
-		Short: "Put a question to a panel of roles, and record the decision",
-		Long: `Start each role of the review panel on its own, and record the option with the most votes
-as a decision, with every statement. A tie, or too few votes, is recorded as a note and exits 4.`,
+		Short: "Have the plan's reviewers decide a question",
+		Long: `Ask each of the plan's reviewers separately, and record the option with the most
+votes as a decision, with everyone's reasons. A tie, or too few votes, is
+recorded as a note, and flow exits with 4.`,
 		Example:           `  flow vote 'What should we do next?' --option search --option export`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -25,13 +26,13 @@ as a decision, with every statement. A tie, or too few votes, is recorded as a n
 			if err != nil {
 				return nil, err
 			}
-			opts.Stream = a.log.Stream()
+			opts.Stream = a.stream()
 			result, err := p.Vote(ctx, question, opts)
 			return show(result, printVote), err
 		}),
 	}
 	cmd.Flags().StringArrayVar(&opts.Options, "option", nil, "a `choice`; give two or more")
-	cmd.Flags().StringSliceVar(&opts.Roles, "role", nil, "ask the role with this `name` instead of the panel; can be repeated")
+	cmd.Flags().StringSliceVar(&opts.Roles, "role", nil, "ask the role of this `name` instead; may be repeated")
 	cmd.Flags().StringVar(&opts.Step, "step", "", "the `id` of the step that it concerns")
 	completeFlag(cmd, "step", a.complete(stepIDs))
 	return cmd

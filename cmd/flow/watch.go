@@ -15,6 +15,8 @@ func watchCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "watch",
 		Short: "Check the plan again on each save",
+		Long: `Run "flow check" now, and again each time that a file of the plan is saved,
+until Ctrl-C.`,
 		Example: `  flow watch
   flow watch --json   # one object a line`,
 		Args:              takes(0, 0),

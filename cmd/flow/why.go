@@ -12,8 +12,10 @@ import (
 
 func whyCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:               "why ID",
-		Short:             "Say why a step waits, was skipped or is outdated",
+		Use:   "why ID",
+		Short: "Explain why a step is in its state",
+		Long: `Explain why a step is waiting, blocked, skipped or outdated, back to the first
+cause. For a finished step, say how well that was shown.`,
 		Example:           `  flow why deploy`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeFirst(stepIDs),

@@ -26,7 +26,11 @@ func addCompletions(files tree, program string) error {
 func addManPages(files tree, program, version string, date time.Time) error {
 	for queue := []command{{summary: "keep the plan of a long job in Markdown, and share it safely with coding agents"}}; len(queue) > 0; queue = queue[1:] {
 		c := queue[0]
-		help, err := output("", nil, program, append(slices.Clone(c.words), "--help")...)
+		args := append(slices.Clone(c.words), "--help")
+		if c.words == nil {
+			args = append(args, "--all")
+		}
+		help, err := output("", nil, program, args...)
 		if err != nil {
 			return err
 		}
