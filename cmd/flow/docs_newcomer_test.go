@@ -48,6 +48,7 @@ func TestEachWayInOfTheManualLeadsToAFinishedStep(t *testing.T) {
 		then  []string
 	}{
 		"flow start ": {waits: true, then: []string{approve, "flow start"}},
+		"flow import": {files: sample.Files{"TODO.md": "- [ ] Page\n"}},
 		"flow init": {then: []string{"flow add page --check 'test -f page.txt' # by an agent: exit 4", approve,
 			"echo work >page.txt && flow done page # by an agent", "git add -A && git commit -m page", "flow add more --check 'test -f more.txt'", "flow start"}},
 	} {

@@ -149,6 +149,7 @@ func TestSilenceIsCountedFromTheLastOutput(t *testing.T) {
 	}
 }
 
+// With the watcher, an empty check takes about twice as long as a bare `sh -c true`, and an empty role six times: 6 and 17 ms on two busy cores.
 func BenchmarkStart(b *testing.B) {
 	b.Run("bare shell", func(b *testing.B) {
 		for b.Loop() {
