@@ -9,13 +9,15 @@ export const zooms = { least: 0.005, far: 0.35, legible: 0.55, most: 2 };
 function fitting({ steps }: Drawing, width: number, height: number) {
   const bounds = boundsOf(steps.map((placed) => placed.box));
   if (height < 400) return getViewportForBounds(bounds, width, height, zooms.least, 1, "24px");
-  const bottom = steps.some(({ step }) => step.change ?? step.errors) ? "108px" : "40px";
+  const drafting = steps.some(({ step }) => step.change ?? step.errors);
+  const bottom = drafting ? "108px" : "40px";
   if (width < 520) return getViewportForBounds(bounds, width, height, zooms.least, 1, { x: "12px", top: "108px", bottom });
   const within = (right: number) =>
     getViewportForBounds(bounds, width, height, zooms.least, 1, { left: "72px", right: `${right}px`, top: "76px", bottom });
   const { x, y, zoom } = within(72);
   const underMinimap = steps.some(
-    ({ box }) => (box.x + box.width) * zoom + x > width - 196 && (box.y + box.height) * zoom + y > height - 148,
+    ({ box }) =>
+      (box.x + box.width) * zoom + x > width - 196 && (box.y + box.height) * zoom + y > height - (drafting ? 204 : 148),
   );
   return within(underMinimap && width > 700 ? 200 : 72);
 }

@@ -48,15 +48,17 @@ function Bar() {
           {t("Rebase")}
         </Button>
       )}
-      <Button repeats icon={Undo2} label={t("Undo")} disabled={!any} onClick={() => undo()} />
-      <Button repeats icon={Redo2} label={t("Redo")} disabled={undone.length === 0} onClick={redo} />
-      {any ? (
-        <Button look="primary" onClick={() => setOpen(true)}>
-          {t("Review and commit")}
-        </Button>
-      ) : (
-        <Button onClick={() => useDraft.setState({ undone: [] })}>{t("Dismiss")}</Button>
-      )}
+      <div className="row">
+        <Button repeats icon={Undo2} label={t("Undo")} disabled={!any} onClick={() => undo()} />
+        <Button repeats icon={Redo2} label={t("Redo")} disabled={undone.length === 0} onClick={redo} />
+        {any ? (
+          <Button look="primary" onClick={() => setOpen(true)}>
+            {t("Review and commit")}
+          </Button>
+        ) : (
+          <Button onClick={() => useDraft.setState({ undone: [] })}>{t("Dismiss")}</Button>
+        )}
+      </div>
       {open && <CommitDialog onClose={() => setOpen(false)} />}
     </section>
   );

@@ -33,7 +33,7 @@ export function useLivePlan() {
   const trial = useTrial();
   const trying = usePlace((place) => place.view === "canvas" && place.tool === "try");
   const body = { edits: actions.flat(), outputs: trying ? outputsOf(trial) : {} };
-  const { data: graph, error, fresh } = useQuery<Graph>("graph", { body });
+  const { data: graph, error, fresh } = useQuery<Graph>("graph", { body, first: true });
 
   useEffect(() => {
     if (graph && fresh && actions.length > 0 && !base) useDraft.setState({ base: graph.revision });
