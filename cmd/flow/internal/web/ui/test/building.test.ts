@@ -30,7 +30,9 @@ visit(
       await v.dialog().getByRole("checkbox").setChecked(forbids);
       await v.press("Add to the draft");
     };
+    await v.press("Coverage");
     await require("Call another server.", true);
+    await v.press("Canvas");
     await add(v, "Search");
     const editor = await v.openEditor("search");
     await editor.fill("# Search\n\ncheck: true\n");
@@ -162,6 +164,7 @@ visit("loops, deleting from a chain and renaming ask first, and a key in the pan
   await v.sees("removed", v.node("api"));
 
   v.rig.flow(["done", "schema"]);
+  v.rig.flow(["note", "--kind", "decision", "--step", "schema", "One table is enough."]);
   await v.node("schema").click();
   await v.press("Rename this step");
   await v.dialog().getByRole("textbox").fill("docs");
@@ -177,6 +180,7 @@ visit("loops, deleting from a chain and renaming ask first, and a key in the pan
   assert.equal(v.rig.read(stepFile("ship")), "---\nneeds: [tables]\nloop: {to: tables, max: 5}\n---\n# Ship\n");
   assert.match(v.rig.read("WORKFLOW.md"), /steps\/tables\//);
   await v.page.getByRole("group", { name: "Schema, done" }).waitFor();
+  await v.sees("One table is enough.", v.panel());
 });
 
 visit(

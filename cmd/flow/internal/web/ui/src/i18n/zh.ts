@@ -302,8 +302,7 @@ export const zh = {
 
   // Coverage and history
   "No requirements yet": "还没有需求",
-  "List them in `GOAL.md` as `- R1: …`, and give each step `serves: [R1]`.":
-    "在 `GOAL.md` 中按 `- R1: …` 列出需求，再给步骤加上 `serves: [R1]`。",
+  "Say what must be true, and then which steps serve it.": "先写明必须满足什么，再指定由哪些步骤实现。",
   "{met} of {n} requirement met|{met} of {n} requirements met": "{n} 项需求中已满足 {met} 项",
   "Every brief and every review carries this.": "每份简报和每次评审都会附上此项。",
   "No step serves this.": "还没有对应的步骤。",

@@ -1,5 +1,6 @@
 import { Target } from "lucide-react";
 import type { Requirement } from "../api/types";
+import { AddRequirement } from "../draft/AddRequirement";
 import { t } from "../i18n";
 import { Empty } from "../parts/Empty";
 import { Meter } from "../parts/Meter";
@@ -14,11 +15,9 @@ export function CoverageView() {
   const { requirements } = usePlan().graph;
   if (requirements.length === 0) {
     return (
-      <Empty
-        icon={Target}
-        title={t("No requirements yet")}
-        text={t("List them in `GOAL.md` as `- R1: …`, and give each step `serves: [R1]`.")}
-      />
+      <Empty icon={Target} title={t("No requirements yet")} text={t("Say what must be true, and then which steps serve it.")}>
+        <AddRequirement />
+      </Empty>
     );
   }
   const wanted = requirements.filter((requirement) => requirement.state !== "must-not");
@@ -34,6 +33,7 @@ export function CoverageView() {
           {(requirement) => <Row key={requirement.id} requirement={requirement} />}
         </Paged>
       </div>
+      <AddRequirement />
     </div>
   );
 }
