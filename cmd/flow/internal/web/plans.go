@@ -104,6 +104,7 @@ func (c *catalogue) site(r *http.Request) (*site, error) {
 	}
 	if known() == nil {
 		c.find(r.Context())
+		c.findBranch(r.Context(), id)
 	}
 	if s := known(); s != nil {
 		return s, nil

@@ -167,6 +167,31 @@ visit(
   },
 );
 
+visit(
+  "what a run on a branch asks is answered on that branch",
+  {
+    "WORKFLOW.md": "# Blog\n",
+    "IMPLEMENTATION.md": "---\nroles:\n  implementer: {run: sh worker.sh}\n  reviewer: {run: sh reviewer.sh}\n---\n",
+    "reviewer.sh": approver,
+    "worker.sh": "cat >/dev/null; flow ask 'Which words?' --step help",
+    ...step("help", "", "Help"),
+  },
+  async (v) => {
+    await v.rig.start("run", "--branch", "night").ended;
+    await v.press("Morning");
+    await v.sees("Which words?", region(v, "Needs you"));
+    await v.press("Open the plan on the branch");
+    await v.sees("night", v.page.locator(".top"));
+    await v.page.getByLabel("Your answer").fill("Plain ones.");
+    await v.press("Answer");
+    await v.sees("Nothing waits for you");
+    await v.page.goBack();
+    await v.sees("The last run worked on the branch night");
+    await v.sees("Nothing waits for you");
+    assert.ok(!v.rig.has("PROGRESS.md"));
+  },
+);
+
 visit("every view fits a phone, and a narrow inbox names its authors", small, async (v) => {
   v.rig.flow(["done", "schema"]);
   const draft = v.rig.propose("Check less", stepFile("api"), "echo api is sound", "true");

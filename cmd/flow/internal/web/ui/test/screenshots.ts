@@ -61,7 +61,10 @@ try {
       history: () => keys("5"),
       "no-run": () => keys("6"),
       keys: () => keys("?"),
-      morning: () => page.goto(runUrl.href),
+      morning: async () => {
+        if (!phone) await page.setViewportSize({ ...viewport, height: 1010 });
+        await page.goto(runUrl.href);
+      },
       "morning-end": () => page.locator(".costs").scrollIntoViewIfNeeded(),
       work: () => page.locator(".finish-title").first().click(),
       log: async () => {

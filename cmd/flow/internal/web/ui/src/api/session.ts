@@ -15,5 +15,11 @@ export async function openSession() {
 
 export const currentPlan = () => planId || session.first;
 
+/** The plan on a run's branch has the id PLAN:BRANCH. */
+export const currentBranch = () => (session.plans.includes(currentPlan()) ? undefined : /:([^:]+)$/.exec(currentPlan())?.[1]);
+
+export const openBranch = (branch: string) =>
+  location.assign(`/?plan=${encodeURIComponent(`${currentPlan()}:${branch}`)}#view=morning`);
+
 /** The name under which the browser keeps something for this plan. */
 export const keyFor = (what: string) => JSON.stringify([what, session.top, currentPlan()]);

@@ -257,6 +257,8 @@ export interface RunEvent {
 
 export interface Account {
   branch?: string;
+  /** Set if the plan on that branch can be opened. */
+  plan?: string;
   ending?: string;
   last_run?: { started: string; ended: boolean; waiting?: string; cost: Cost };
   earlier_events?: number;

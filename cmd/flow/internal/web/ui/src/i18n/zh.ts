@@ -327,8 +327,6 @@ export const zh = {
   "No run is at work": "当前没有运行",
   "Under way": "进行中",
   "The last run worked on the branch {name}": "上次运行在分支 {name} 上进行",
-  "This page shows the plan in your checkout. `flow report` has the questions and drafts of the branch.":
-    "本页显示的是你工作区中的计划。该分支的问题和草稿见 `flow report`。",
   flaky: "不稳定",
   outside: "外部提交",
   delivery: "交付",
@@ -512,6 +510,9 @@ export const zh = {
   "Reject {id}": "驳回 {id}",
   "Why? (optional)": "为什么？（可选）",
   "What is wrong?": "哪里不对？",
+  "This page has the plan in your checkout. What needs you is settled in the plan on the branch.":
+    "本页显示的是你工作区中的计划。需要你处理的事情要在该分支的计划中处理。",
+  "Open the plan on the branch": "打开该分支上的计划",
   "Your part": "你的部分",
   "Record a decision": "记录一项决定",
 };

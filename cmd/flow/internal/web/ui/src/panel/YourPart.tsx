@@ -31,15 +31,17 @@ export function YourPart({ part: { step, whole, boxes, files, digest } }: { part
           <p className="grow lead">
             <Ticked text={text} />
           </p>
-          {!ticked && !whole && (
-            <Button look="quiet" icon={CornerUpLeft} disabled={unread} onClick={() => setSending(true)}>
-              {t("Send it back")}
-            </Button>
-          )}
           {!ticked && (
-            <Button icon={Check} disabled={unread} busy={busy === `box ${n}`} onClick={() => tick(n)}>
-              {t("Tick")}
-            </Button>
+            <div className="row">
+              {!whole && (
+                <Button look="quiet" icon={CornerUpLeft} disabled={unread} onClick={() => setSending(true)}>
+                  {t("Send it back")}
+                </Button>
+              )}
+              <Button icon={Check} disabled={unread} busy={busy === `box ${n}`} onClick={() => tick(n)}>
+                {t("Tick")}
+              </Button>
+            </div>
           )}
         </div>
       ))}

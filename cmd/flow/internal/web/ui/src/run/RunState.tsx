@@ -2,6 +2,7 @@ import { Square } from "lucide-react";
 import { useState } from "react";
 import { useAction } from "../api/action";
 import { call } from "../api/client";
+import { openBranch } from "../api/session";
 import type { Account } from "../api/types";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
@@ -48,11 +49,12 @@ export function RunState({ account, folded }: { account: Account; folded?: boole
       <FailureNotice failure={failure} />
       {branch && (
         <Notice tone="info" title={t("The last run worked on the branch {name}", { name: branch })}>
-          <p>
-            <Ticked
-              text={t("This page shows the plan in your checkout. `flow report` has the questions and drafts of the branch.")}
-            />
-          </p>
+          <p>{t("This page has the plan in your checkout. What needs you is settled in the plan on the branch.")}</p>
+          {account.plan && (
+            <button type="button" className="link" onClick={() => openBranch(branch)}>
+              {t("Open the plan on the branch")}
+            </button>
+          )}
         </Notice>
       )}
     </>

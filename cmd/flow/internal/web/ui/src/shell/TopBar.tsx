@@ -1,6 +1,7 @@
 import {
   Activity,
   Bot,
+  GitBranch,
   History,
   Inbox,
   Keyboard,
@@ -13,7 +14,7 @@ import {
   Workflow,
 } from "lucide-react";
 import { useState } from "react";
-import { session } from "../api/session";
+import { currentBranch, session } from "../api/session";
 import { t } from "../i18n";
 import { TellDialog } from "../panel/TellDialog";
 import { Button } from "../parts/Button";
@@ -49,6 +50,11 @@ export function TopBar({ waiting }: { waiting: number }) {
       <div className="row">
         <img src="icon.svg" alt="flow" width={24} height={24} />
         <PlanMenu />
+        {currentBranch() && (
+          <span className="badge" data-tone="doing">
+            <GitBranch /> {currentBranch()}
+          </span>
+        )}
       </div>
       <nav aria-label={t("Views")}>
         {views.map((view) => {
