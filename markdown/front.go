@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -72,6 +73,9 @@ func (d *Document) readFront() {
 // blockReaders saves adrg/frontmatter from making a buffer of 4 KiB for every file.
 var blockReaders = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
 
+// errFrontRead stops adrg/frontmatter before it makes a buffer for the body, which it is not given.
+var errFrontRead = errors.New("read")
+
 // parseFront has adrg/frontmatter read a block that is known to be closed.
 func (d *Document) parseFront(opener, closer string) {
 	content := d.front.content
@@ -83,13 +87,13 @@ func (d *Document) parseFront(opener, closer string) {
 
 	format := frontmatter.NewFormat(opener, closer, func(data []byte, _ any) error {
 		d.unmarshalFront(before + strings.ReplaceAll(string(data), hidden, closer))
-		return nil
+		return errFrontRead
 	})
 	reader := blockReaders.Get().(*bufio.Reader)
 	defer blockReaders.Put(reader)
 	// Neither the library nor go-toml takes a lone CR for a line end.
 	reader.Reset(strings.NewReader(replaceLoneCRs(block)))
-	if _, err := frontmatter.MustParse(reader, nil, format); err != nil {
+	if _, err := frontmatter.MustParse(reader, nil, format); err != nil && !errors.Is(err, errFrontRead) {
 		d.report(Problem{BadFrontMatter, content, "the front matter cannot be read: " + err.Error(), "put it between two lines of just ---"})
 	}
 }

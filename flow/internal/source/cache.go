@@ -8,8 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 	"unsafe"
@@ -41,8 +39,9 @@ type cache struct {
 	dir     string
 	makeDir func() error
 	records func() map[string]*record
-	size    int64    // of the cache that was read
-	next    *os.File // the cache being written
+	kept    []*record // for the next cache, in the order in which they are asked for, which keeps memory reads close together
+	size    int64     // of the cache that was read
+	next    *os.File  // the cache being written
 	minWork int64
 	margin  time.Duration
 	// Only a file that last changed before trustBefore may be kept. With 0, none may.
@@ -160,20 +159,12 @@ func (c *cache) save() {
 }
 
 func (c *cache) write(file io.Writer) error {
-	var kept []*record
-	for path, r := range c.records() {
-		if r.seen && r.encoded != "" && r.file.Path == path {
-			kept = append(kept, r)
-		}
-	}
-	// Decoded strings point into the cache, and steps are visited in path order, so this keeps memory reads close together.
-	slices.SortFunc(kept, func(a, b *record) int { return strings.Compare(a.file.Path, b.file.Path) })
 	sum := crc32.NewIEEE()
 	w := bufio.NewWriterSize(io.MultiWriter(file, sum), 256<<10)
 	e := &encoder{}
 	e.string(header())
-	e.int(len(kept))
-	for _, r := range kept {
+	e.int(len(c.kept))
+	for _, r := range c.kept {
 		e.string(r.file.Path)
 		for _, n := range []int64{r.stat.size, r.stat.inode, r.stat.modified, r.stat.changed} {
 			e.int64(n)

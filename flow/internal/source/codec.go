@@ -12,8 +12,12 @@ import (
 // Reflection walks the type once, and files are then read and written by offset, which is as quick as code written by hand.
 var fileLayout = sync.OnceValue(func() layout { return layoutOf(reflect.TypeFor[plan.File](), 0) })
 
+var encoders = sync.Pool{New: func() any { return &encoder{} }}
+
 func encode(f *plan.File) string {
-	e := &encoder{buf: make([]byte, 0, 1024)}
+	e := encoders.Get().(*encoder)
+	defer encoders.Put(e)
+	e.buf = e.buf[:0]
 	fileLayout().encode(e, unsafe.Pointer(f))
 	return string(e.buf)
 }

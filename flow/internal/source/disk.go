@@ -111,6 +111,9 @@ func (d *Disk) Files(paths []string) ([]*plan.File, error) {
 	}
 	files, records := make([]*plan.File, len(paths)), d.cache.records()
 	for i, r := range found {
+		if !r.seen && r.encoded != "" {
+			d.cache.kept = append(d.cache.kept, r)
+		}
 		if files[i], r.seen = r.file, true; !r.inTable || names[i] != paths[i] {
 			records[paths[i]], r.inTable = r, true
 		}
@@ -192,9 +195,10 @@ func (r *record) read(root folder, file string, c *cache) error {
 		r.file = plan.Parse(file, data)
 	}
 	if r.trusted && !c.inMemory {
-		// The decoded file shares its strings with the encoding, and lets go of the whole text.
-		r.encoded = encode(r.file)
-		r.decode(file)
+		// The decoded file shares its strings with the encoding, and lets go of the text, if that is the longer.
+		if r.encoded = encode(r.file); len(data) > len(r.encoded) {
+			r.decode(file)
+		}
 	}
 	return nil
 }
@@ -222,6 +226,7 @@ func (d *Disk) Known(file string, blob [20]byte) *plan.File {
 // Close saves the cache, if enough was parsed to be worth the write.
 func (d *Disk) Close() { d.cache.save() }
 
+// readAll reads up to just past the size limit. size is what the file is expected to have, or 0.
 func readAll(r io.Reader, size int64) ([]byte, error) {
 	data := make([]byte, 0, min(size, plan.MaxFileSize)+1)
 	for len(data) <= plan.MaxFileSize {
@@ -230,7 +235,8 @@ func readAll(r io.Reader, size int64) ([]byte, error) {
 		}
 		n, err := r.Read(data[len(data):min(cap(data), plan.MaxFileSize+1)])
 		data = data[:len(data)+n]
-		if err == io.EOF {
+		// It had room for one byte more, so a read that ends at the expected size has reached the end.
+		if err == io.EOF || err == nil && int64(len(data)) == size {
 			break
 		} else if err != nil {
 			return nil, err
