@@ -117,7 +117,7 @@ func TestAgentsHandOverWhenOutOfQuota(t *testing.T) {
 		p.put("steps/search/STEP.md", "---\ncheck: grep x search.txt\n---\n# Search\n")
 		p.employ(m, "roles:", "  implementer: {agent: AGENT, fallback: spare}", "  spare: "+agentScriptedWorker, "  reviewer: "+agentScriptedReviewer)
 		p.json("run").is("finished", true)
-		p.json("report").is("steps.0.rounds", 1).has("events.kind=retrying.text", "rate limit; turning to spare")
+		p.json("report").is("steps.0.rounds", 1).has("events.kind=retrying.text", "rate limit; switching to spare")
 	})
 }
 

@@ -37,7 +37,7 @@ func (a *Account) Markdown() string {
 	}
 	for _, other := range a.OtherPlans {
 		if other.Waits() {
-			waiting = append(waiting, "Another plan has something too: "+literal(other.String()))
+			waiting = append(waiting, "Another plan needs a person too: "+literal(other.String()))
 		}
 	}
 	m.listUpTo(longList, "Needs a person", append(waiting, lines(a.Drafts, func(id string) string { return "Draft " + literal(id) + " is open." })...))
@@ -45,8 +45,8 @@ func (a *Account) Markdown() string {
 		return fmt.Sprintf("%s is %s: %s", literal(w.Step), w.Evidence, w.Why)
 	}))
 	m.list("Doubts of the workers", lines(a.Doubts, remarkLine))
-	m.list("Objections that did not stand", lines(a.Objections, remarkLine))
-	m.list("Checks that passed only alone", lines(a.Flaky, eventLine))
+	m.list("Objections of reviewers who were overruled", lines(a.Objections, remarkLine))
+	m.list("Flaky checks, which passed when run alone", lines(a.Flaky, eventLine))
 	m.list("Commits that the run did not make", lines(a.Outside, eventLine))
 	m.listUpTo(longList, "Finished", lines(a.New, stepLine))
 	m.list("Reopened", lines(a.Reopened, remarkLine))
@@ -68,7 +68,7 @@ func (a *Account) Markdown() string {
 		m.list("Cost", append([]string{total + costLine(a.Total), "Of that, on steps that are not done: " + costLine(a.Undelivered)}, lines(a.Roles, roleLine)...))
 	}
 	if a.Total.Partial {
-		m.WriteString("\nSome agent did not report its tokens or its money, so a figure may be missing or too low.\n")
+		m.WriteString("\nAn agent did not report its tokens or its cost, so a figure may be missing or too low.\n")
 	}
 	return m.String()
 }

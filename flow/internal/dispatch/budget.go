@@ -102,10 +102,10 @@ func (m *meter) run(ctx context.Context, start func(context.Context, *meter) (ro
 	m.count(used, journal.Tally{Seconds: time.Since(began).Seconds(), NoTokens: used.Tokens == nil, NoUSD: used.USD == nil, Open: -1})
 	budget := t.policy.Load().Run
 	if err == nil && used.Tokens == nil && budget.StepBudget.Tokens+budget.RunBudget.Tokens > 0 {
-		t.noteOnce("the role " + name + " does not report tokens, so no budget of tokens bounds it")
+		t.noteOnce("the role " + name + " does not report tokens, so a token budget cannot limit it")
 	}
 	if err == nil && used.USD == nil && budget.StepBudget.USD+budget.RunBudget.USD > 0 {
-		t.noteOnce("the role " + name + " does not report money, so no budget of money bounds it")
+		t.noteOnce("the role " + name + " does not report its cost, so a budget in USD cannot limit it")
 	}
 	if err != nil && within.Err() != nil {
 		err = context.Cause(within)
@@ -152,7 +152,7 @@ func (r *run) runBudget(lasted time.Duration) error {
 	spent, _ := r.journal.Run()
 	spent.Seconds = lasted.Seconds()
 	if what := exceeded(r.policy.Load().Run.RunBudget, spent); what != "" {
-		return fault.New(fault.NotAllowed, fault.OverBudget, "another `{flow run}` carries on, with the same budget anew", "the run has reached its budget of %s", what)
+		return fault.New(fault.NotAllowed, fault.OverBudget, "start `{flow run}` again to carry on with a fresh budget", "the run has reached its budget of %s", what)
 	}
 	return nil
 }
@@ -173,7 +173,7 @@ func (t *task) spent() journal.Tally {
 }
 
 func (t *task) overBudget(what string) error {
-	return t.question("Not finished within its budget of " + what + ". Should it go on? An answer gives it as much again.")
+	return t.question("Not finished within its budget of " + what + ". Should it go on? Answering gives it the same budget again.")
 }
 
 // withinStepTime ends, with the step's question as the cause, when its budget of time does.

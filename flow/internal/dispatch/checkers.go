@@ -118,7 +118,7 @@ func (l *loop) verifier(ctx context.Context, e *engine.Engine) (_ *engine.Engine
 		c.clean = &lazyRunner{run: l.run, ready: func(ctx context.Context) (*checks.Runner, error) {
 			err := l.readyToCheck(ctx, slot.Check, "", tip, tip)
 			if failed, ok := errors.AsType[*roundFailure](err); ok {
-				err = fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("mend run.setup in the policy; the output is in %s", failed.Log), "%s, before the last verify", failed.Text)
+				err = fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("fix run.setup in the policy; the output is in %s", failed.Log), "%s, before the last verify", failed.Text)
 			}
 			return l.runnerFor(e, slot.Check, log, ""), err
 		}}
@@ -149,7 +149,7 @@ func (c *lastChecker) Step(ctx context.Context, j *checks.Job) ([]checks.Result,
 	if err != nil || checks.FirstFailure(results) == nil {
 		return results, tests, err
 	}
-	fmt.Fprintln(c.log, "flow: that is run again, in a copy of the checkout with what is not committed")
+	fmt.Fprintln(c.log, "flow: that check is run again, in a copy of the checkout that has your uncommitted files")
 	return c.copy.Step(ctx, j)
 }
 

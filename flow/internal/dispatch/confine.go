@@ -67,7 +67,7 @@ func (r *run) as(caller descent.Caller) shell.Launcher {
 		caller.Plan, caller.Folders = r.agent.Dir(), r.bounds.folders
 		mark, forget, err := descent.Register(caller)
 		if err != nil {
-			r.noteOnce("flow knows a worker only by its environment: " + err.Error())
+			r.noteOnce("a worker that clears its environment variables could pass for a person, because " + err.Error())
 		} else {
 			defer forget()
 			c.Mark = mark

@@ -87,7 +87,7 @@ func (l *loop) runDeliver(ctx context.Context, line string, ending error) (strin
 		l.record(journal.Record{Kind: journal.Delivery, Text: "the deliver command succeeded: " + said, Log: path})
 		return path, nil
 	}
-	return path, fault.New(fault.Invalid, fault.DeliverFailed, phrase.Of("mend that, and `{flow run}` delivers again; the output is in %s", path), "the deliver command %s", problem)
+	return path, fault.New(fault.Invalid, fault.DeliverFailed, phrase.Of("fix that, and `{flow run}` delivers again; the output is in %s", path), "the deliver command %s", problem)
 }
 
 // writeReport writes the report as it will be once the run has ended, and returns the file's path.

@@ -137,7 +137,7 @@ func (t *task) evidenceNotes(diff string) (notes []string) {
 		notes = append(notes, fmt.Sprintf("%s passed, where %d did when it was last finished.", words.Plural(t.job.Proof.Tests, "test"), step.Proof.Tests))
 	}
 	if strings.Contains(diff, "#[test]") || strings.Contains(diff, "#[cfg(test)]") {
-		notes = append(notes, "Tests share a file with the code here, so the grade cannot tell a mended function from a weakened test. Read the changes to them.")
+		notes = append(notes, "Tests share a file with the code here, so the grade cannot tell a fixed function from a weakened test. Read the changes to them.")
 	}
 	return notes
 }

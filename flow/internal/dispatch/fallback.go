@@ -153,13 +153,13 @@ func (t *task) attempt(ctx context.Context, step string, own plan.RoleConfig, ba
 			return err // nothing waits for it
 		} else if wait > forGood/2 || tries >= mostTries {
 			// Every other step would meet the same, and be blocked for it.
-			err := fault.New(fault.NotAllowed, fault.RoleFailed, phrase.Of("mend that, and `{flow run}` carries on; what it printed is in %s", m.path), "the role %s %s", config.Name, failure.Why)
+			err := fault.New(fault.NotAllowed, fault.RoleFailed, phrase.Of("fix that, and `{flow run}` carries on; what it printed is in %s", m.path), "the role %s %s", config.Name, failure.Why)
 			t.stop(err)
 			return err
 		}
 		then := "trying again in " + wait.Round(time.Millisecond).String()
 		if wait == 0 {
-			then = "turning to " + next.Name
+			then = "switching to " + next.Name
 		}
 		t.record(journal.Record{Kind: "retrying", Step: step, Role: config.Name, Log: m.path, Text: "it " + failure.Why + "; " + then})
 		paused += wait

@@ -56,7 +56,7 @@ func (t *task) filterChanges(ctx context.Context) error {
 		}
 	}
 	if refused != nil {
-		return &roundFailure{Text: "it changed what it may not, and that was undone: " + refused[0],
+		return &roundFailure{Text: "it changed a file that it may not change, so flow reverted that: " + refused[0],
 			Detail: strings.Join(refused, "\n") + "\nDo the step as it stands. If the step or its check is wrong, say so with `flow ask`."}
 	}
 	if i := slices.IndexFunc(deltas, func(d git.Delta) bool { return t.slot.Work.Dangles(ctx, d) }); i >= 0 {

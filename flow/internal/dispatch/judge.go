@@ -59,7 +59,7 @@ func (t *task) judge(ctx context.Context) error {
 		causes = append(causes, replan.Cause{Kind: replan.NoVerdict, Of: id})
 	}
 	return t.askAbout(context.WithoutCancel(ctx), name, fmt.Sprintf("The judge gave no verdict on %s: it %s\n\n"+
-		"It is started again with your answer. Or judge for yourself, with `flow review %s --approve` or `--reject -m WHY`.", strings.Join(left, ", "), complaint, left[0]), causes...)
+		"Answering starts the judge again. Or judge for yourself, with `flow review %s --approve` or `--reject -m WHY`.", strings.Join(left, ", "), complaint, left[0]), causes...)
 }
 
 // prepareHearing leaves out a requirement that has been given new steps meanwhile.

@@ -34,7 +34,7 @@ func (t *task) land(ctx context.Context) error {
 	defer t.merging.Unlock()
 	for tries := 1; ; tries++ {
 		if tries == 3 {
-			t.report(journal.Record{Kind: journal.Note, Text: "the branch keeps moving; the step lands once its checks have passed with no commit meanwhile"})
+			t.report(journal.Record{Kind: journal.Note, Text: "new commits keep arriving on the branch; the step is merged once none arrives while its checks run"})
 		}
 		err := t.landOnce(ctx)
 		if _, stuck := errors.AsType[checkout.Stuck](err); stuck {
@@ -99,7 +99,7 @@ func (t *task) finishing(ctx context.Context, others []*checks.Job) engine.Finis
 func (t *task) pauseFor(err error) error {
 	repo := t.checkout.Repo
 	if paths, inTheWay := errors.AsType[git.InTheWay](err); inTheWay {
-		refusal := fault.New(fault.NotAllowed, fault.UncommittedWork, phrase.Of("commit or stash that; `{flow run}` then merges the branch %s with no more work", checkout.ShortRef(t.checkout.Ref(t.key))),
+		refusal := fault.New(fault.NotAllowed, fault.UncommittedWork, phrase.Of("commit or stash that; `{flow run}` then merges the branch %s without redoing the work", checkout.ShortRef(t.checkout.Ref(t.key))),
 			"%s is approved, and merging it would overwrite your uncommitted %s", t.key, words.List(paths))
 		return checkout.Until(refusal, func(ctx context.Context) bool {
 			tip, _, _ := repo.Tip(ctx)
@@ -112,7 +112,7 @@ func (t *task) pauseFor(err error) error {
 		})
 	}
 	if errors.Is(err, git.ErrLocked) {
-		refusal := fault.New(fault.NotAllowed, fault.CheckoutBusy, "let it end; if none is running, remove index.lock from git's folder", "%s is approved, but %s", t.key, err)
+		refusal := fault.New(fault.NotAllowed, fault.CheckoutBusy, "wait for that command to end; if none is running, remove index.lock from git's folder", "%s is approved, but %s", t.key, err)
 		return checkout.Until(refusal, func(context.Context) bool { return !repo.LockedByOthers() && !repo.UserAtWork() })
 	}
 	if fault.CodeOf(err) == fault.Unconfirmed {
@@ -173,7 +173,7 @@ func (t *task) findAffected(v *engine.View, l *landing) error {
 	protected := v.Protected(policies...)
 	for _, d := range l.Deltas {
 		if t.forbids(v, d, protected) != "" || t.checkout.IsPlanFile(v, d.Path) {
-			return &roundFailure{Free: true, Text: "once merged it would change " + d.Path + ", which it may not", Detail: "Leave that file as it is."}
+			return &roundFailure{Free: true, Text: "once merged it would change " + d.Path + ", which a worker may not change", Detail: "Leave that file as it is."}
 		}
 	}
 	l.others = checks.Affected(v.Plan, t.job, func(watch []string) bool {

@@ -206,7 +206,7 @@ func (l *loop) start(ctx context.Context, t *task) {
 		l.tried[t.version] = true
 	} else {
 		if l.starts[t.key]++; l.starts[t.key] > mostStarts {
-			l.setAside[t.key] = setAside{fault.New(fault.NotAllowed, fault.NeedsPerson, "`{flow log}` shows who keeps changing it", "%s was started %d times, and stopped each time", t.key, mostStarts), t.job}
+			l.setAside[t.key] = setAside{fault.New(fault.NotAllowed, fault.NeedsPerson, "something keeps changing the step; `{flow log}` shows who", "%s was started %d times, and stopped each time", t.key, mostStarts), t.job}
 			return
 		}
 		if _, err := t.engine.Claim(ctx, t.key); planMovedOn(err) {

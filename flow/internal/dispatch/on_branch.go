@@ -105,7 +105,7 @@ func (r *run) withWayToBranch(ending error) error {
 	case e.Code == fault.Interrupted:
 		e.Wording.Hint = phrase.Of("%s carries on from here", way)
 	case e.Wording.Hint != "":
-		e.Wording.Hint = phrase.Of("%s. For this branch the run is %s, and its plan is in %s: give that to other commands with -C", e.Wording.Hint, way, r.agent.Dir())
+		e.Wording.Hint = phrase.Of("%s. On this branch, start the run with %s. Its plan is in %s: pass that folder to other commands with -C", e.Wording.Hint, way, r.agent.Dir())
 	}
 	e.Hint = e.Wording.Hint.String()
 	return &e
@@ -124,7 +124,7 @@ func (l *loop) noteUncommittedPlan(ctx context.Context) {
 		return
 	}
 	if files := l.worktree.UncommittedPlan(ctx); files != "" {
-		l.record(journal.Record{Kind: journal.Note, Text: "the branch lacks changes to " + files + ", which `git status` shows in " + l.agent.Dir()})
+		l.record(journal.Record{Kind: journal.Note, Text: "the changes to " + files + " are not committed to the branch; `git status` shows them in " + l.agent.Dir()})
 	}
 }
 
@@ -145,7 +145,7 @@ func (t *task) setUpWorktree(ctx context.Context) error {
 		return c
 	})
 	if failed != nil {
-		return fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("mend run.setup in the policy; the output is in %s", failed.Log), "%s, before the command of %s", failed.Text, t.key)
+		return fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("fix run.setup in the policy; the output is in %s", failed.Log), "%s, before the command of %s", failed.Text, t.key)
 	} else if err == nil {
 		t.setUpAt = tip
 	}

@@ -127,7 +127,7 @@ func (r *run) endPlanning(ctx context.Context, p planning, said string) error {
 		if objection := turn.Vet(v, p.MayLoosen, lacksCheck); !turn.Failed || objection != nil {
 			return objection
 		}
-		return &engine.Objection{Why: "its turn did not end", Keep: true}
+		return &engine.Objection{Why: "its turn failed or was cut off", Keep: true}
 	})
 	if err != nil {
 		return err
@@ -153,7 +153,7 @@ func (r *run) endPlanning(ctx context.Context, p planning, said string) error {
 	summary := cmp.Or(strings.Join(outcome, "; "), "changed nothing")
 	text := "The planner " + summary + ".\n\n" + said
 	if turn.Failed && p.Told != "" { // the next turn must still hear it
-		text += "\n\nOf the draft before: " + p.Told
+		text += "\n\nWhy the draft before is not in the plan: " + p.Told
 	}
 	if _, err := r.addEntries(ctx, "the planner "+words.Summary(summary), plan.Entry{Kind: plan.Note, Source: turn.Source(), Text: strings.TrimSpace(text)}); err != nil {
 		return err

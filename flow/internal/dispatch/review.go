@@ -110,10 +110,10 @@ func (t *task) rule(turns []*panel.Turn) error {
 		veto.Detail, veto.HandOver = strings.Join(objections, "\n\n"), said
 		return veto
 	case len(approvals) < panel.Quorum(policy):
-		return cmp.Or[error](t.stepBudget(), t.question(fmt.Sprintf("Its checks pass, but it could not be reviewed: %s %s. Answer once that is mended.", absent.Role, absent.Why)))
+		return cmp.Or[error](t.stepBudget(), t.question(fmt.Sprintf("Its checks pass, but it could not be reviewed: %s %s. Answer once that is fixed.", absent.Role, absent.Why)))
 	}
 	for _, objection := range objections {
-		t.report(journal.Record{Kind: journal.Note, Text: "a dissent that does not stand, from " + objection})
+		t.report(journal.Record{Kind: journal.Note, Text: "an objection that was overruled, from " + objection})
 	}
 	t.report(journal.Record{Kind: journal.Merging, Commit: t.work.Commit, Approvals: approvals, HandOver: said, Evidence: checks.ToJSON(t.job.Evidence)})
 	return nil

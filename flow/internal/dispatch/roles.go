@@ -79,7 +79,7 @@ func rolesFor(p *plan.Plan, policy plan.Policy, step *plan.Step) (c roles, err e
 		}
 	}
 	if !slices.ContainsFunc(c.panel, func(r plan.RoleConfig) bool { return !r.Advisory }) {
-		return c, fault.New(fault.NotAllowed, fault.NoRole, hint, "%s needs a reviewer: a role with a vote, other than %s, who does the work", step.ID, implementer.Name)
+		return c, fault.New(fault.NotAllowed, fault.NoRole, hint, "%s needs a reviewer: a role that is not advisory, and is not %s, which does the work", step.ID, implementer.Name)
 	}
 	return c, nil
 }

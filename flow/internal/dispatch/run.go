@@ -110,7 +110,7 @@ func Run(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Outcome, err
 		return nil, fault.New(fault.Usage, fault.BadUsage, "give {--jobs} a number from 1 up", "%d steps cannot run at once", opts.Jobs)
 	}
 	if workspace.InBranches(e.Dir()) && os.Getenv(recoverVariable) == "" {
-		return nil, fault.New(fault.Usage, fault.BadUsage, "go to your own checkout, and use `{flow run --branch NAME}` there", "this folder belongs to the runs on a branch")
+		return nil, fault.New(fault.Usage, fault.BadUsage, "go to your own checkout, and use `{flow run --branch NAME}` there", "this folder is flow's own worktree for a run on a branch")
 	} else if opts.Branch != "" {
 		return runOnBranch(ctx, e, opts)
 	}
@@ -336,11 +336,11 @@ func (l *loop) describeEnding(ending error) (event, text string) {
 	case l.opts.OnlyPlan:
 		return "done", "the planner has nothing left to do"
 	case l.scope != nil:
-		return "done", "the steps that this run was for are settled: " + words.List(l.chosen)
+		return "done", "nothing is left to do for the steps that you chose: " + words.List(l.chosen)
 	case l.policy.Load().Run.Judge != "":
-		return "finished", "every step is settled, every check passes, and every requirement is accepted"
+		return "finished", "no step is left, every check passes, and every requirement is accepted"
 	}
-	return "finished", "every step is settled, and every check passes"
+	return "finished", "no step is left, and every check passes"
 }
 
 func sameJSON(a, b json.RawMessage) bool {

@@ -158,7 +158,7 @@ func (l *loop) outdated(v *engine.View, claims lease.Table) map[*task]error {
 		if step, err := t.currentIn(v, states); err != nil {
 			found[t] = err
 		} else if !t.claims.Holds(claims[step.ID]) {
-			found[t] = errors.New("its claim was released, or ran out")
+			found[t] = errors.New("its claim was released, or has expired")
 		}
 	}
 	return found

@@ -142,7 +142,7 @@ func (g *goalSurvey) decide(c replan.Cause) replan.Decision {
 }
 
 func (g *goalSurvey) hold(c replan.Cause, question, draft, awaits string) {
-	err := fault.New(fault.NotAllowed, fault.NeedsPerson, phrase.Of("read it with `{flow show %[1]s}`, and `{person: flow answer %[1]s TEXT}`; then `{flow run}` carries on", question), "%s, and question %s waits for you", c.Describe(), question)
+	err := fault.New(fault.NotAllowed, fault.NeedsPerson, phrase.Of("read it with `{flow show %[1]s}`, and answer with `{person: flow answer %[1]s TEXT}`; then `{flow run}` carries on", question), "%s, and question %s waits for you", c.Describe(), question)
 	if draft != "" {
 		awaits, _, _ = strings.Cut(awaits, ", because it loosens") // a first goal does too, which would only puzzle
 		err = fault.New(fault.NotAllowed, fault.NeedsPerson, phrase.Of("read it with `{flow review %s}`; then `{flow run}` carries on", draft), "%s, and the planner's draft %s needs %s", c.Describe(), draft, cmp.Or(awaits, "to be committed"))
@@ -156,7 +156,7 @@ func (g *goalSurvey) hold(c replan.Cause, question, draft, awaits string) {
 // questionOn words the question in which a run gives up on a cause.
 func (g *goalSurvey) questionOn(d replan.Decision) string {
 	text := "The planner has had " + words.Plural(len(d.Turns), "turn") + ", and still " + d.Describe() + "."
-	way := "What should it do? It gets new turns with your answer."
+	way := "What should it do? Answering starts the planner again."
 	switch d.Kind {
 	case replan.Rejected:
 		text += "\n\nThe verdict: " + g.plan.Memo(d.Entry).Text
@@ -168,7 +168,7 @@ func (g *goalSurvey) questionOn(d replan.Decision) string {
 	}
 	text += "\n\nIts last turn: " + d.Turns[len(d.Turns)-1].Text
 	if d.Fate.Why != "" {
-		text += "\n\nOf that draft: " + d.Fate.Why
+		text += "\n\nWhy that draft is not in the plan: " + d.Fate.Why
 	}
 	return text + "\n\n" + way
 }
@@ -200,7 +200,7 @@ func (g *goalSurvey) closeObsolete() {
 			if _, err := g.agent.As(engine.Actor{Name: g.settings.Run.Planner, Agent: true}).Discard(ctx, id); err != nil {
 				g.fates[id] = engine.DraftFate{State: engine.DraftDiscarded} // it was committed first, or is another role's
 			} else {
-				g.record(journal.Record{Kind: journal.Note, Text: "draft " + id + " is discarded, since its cause is gone"})
+				g.record(journal.Record{Kind: journal.Note, Text: "draft " + id + " is discarded, since it is no longer needed"})
 			}
 			return nil
 		})

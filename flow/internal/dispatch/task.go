@@ -126,7 +126,7 @@ func (t *task) doStep(ctx context.Context) (err error) {
 	t.report(journal.Record{Kind: journal.Stopped, Text: err.Error()})
 	if !isPause(err) && fault.CodeOf(err) == fault.IOFailed {
 		failure := fault.As(err)
-		return fault.Reword(failure, "mend that, and `{flow run}` carries on with the work so far", "%s was stopped: %s", t.key, failure.Wording.Message)
+		return fault.Reword(failure, "fix that, and `{flow run}` carries on with the work so far", "%s was stopped: %s", t.key, failure.Wording.Message)
 	}
 	return err
 }
@@ -202,9 +202,9 @@ func (t *task) perform(ctx context.Context) error {
 		failure := checks.Describe(checks.FirstFailure(attempt.Checks))
 		// While the run waits, an answer is the way to have it tried again.
 		if t.opts.Wait {
-			return question("Not finished: " + failure + ". The output is in " + attempt.Log + ". Answer once that is mended.")
+			return question("Not finished: " + failure + ". The output is in " + attempt.Log + ". Answer once that is fixed.")
 		}
-		return fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("mend that, and `{flow run}` tries it again; the output is in %s", attempt.Log), "%s", failure)
+		return fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("fix that, and `{flow run}` tries it again; the output is in %s", attempt.Log), "%s", failure)
 	}
 	return err
 }
@@ -221,7 +221,7 @@ func (t *task) reportFinish(f *engine.Finished, log string) {
 	case ending != nil:
 		t.report(journal.Record{Kind: journal.Blocked, Text: ending.Error(), Log: log})
 		if fault.CodeOf(ending) == fault.CheckFailed {
-			t.failure = fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("mend the cause, then `{flow set %s status=todo}`; the output is in %s", t.key, log), "%s", ending)
+			t.failure = fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("fix the cause, then run `{flow set %s status=todo}`; the output is in %s", t.key, log), "%s", ending)
 		}
 	default:
 		t.finished = true

@@ -68,7 +68,7 @@ func TryRoles(ctx context.Context, e *engine.Engine, progress io.Writer) ([]engi
 	}
 	policy := *t.policy.Load()
 	if len(policy.Roles) == 0 {
-		return []engine.Finding{engine.NewFinding("role", "warning", "the plan has no roles to try", "`{flow setup AGENT}` adds a reviewer, and `{person: flow start}` all that a run needs")}, nil
+		return []engine.Finding{engine.NewFinding("role", "warning", "the plan has no roles to try", "`{flow setup AGENT}` adds a reviewer, and `{person: flow start}` adds every role that a run needs")}, nil
 	}
 	lock, err := takeLock(ctx, e)
 	if err != nil {
@@ -202,7 +202,7 @@ func (t *trial) prepare(ctx context.Context) error {
 	t.command = trialCommand
 	failed, err := t.setUp(ctx, w, "")
 	if failed != nil {
-		t.add("error", phrase.Of("%s", failed.Text), phrase.Of("mend run.setup in the policy; the output is in %s", failed.Log))
+		t.add("error", phrase.Of("%s", failed.Text), phrase.Of("fix run.setup in the policy; the output is in %s", failed.Log))
 	}
 	if failed != nil || err != nil {
 		return err //nolint:nilerr // a failed set-up is a finding, which is added above

@@ -113,7 +113,7 @@ func (g *gitPast) undoOnce(ctx context.Context, e *engine.Engine, id, reason str
 		}
 	}
 	for _, c := range standing(others) {
-		out.Notes = append(out.Notes, fmt.Sprintf("the code of commit %s (%s) stays, since it seems to be of an earlier step called %s", shortCommit(c.ID), words.Summary(c.Subject), c.as))
+		out.Notes = append(out.Notes, fmt.Sprintf("the code of commit %s (%s) stays, since it seems to belong to an earlier step called %s", shortCommit(c.ID), words.Summary(c.Subject), c.as))
 	}
 	out.Notes = append(out.Notes, g.notesOnUndo(ctx, step, out)...)
 	return out, nil
@@ -136,7 +136,7 @@ func (g *gitPast) mustNeedNoCommit(ctx context.Context, e *engine.Engine, step *
 	}
 	why := phrase.Of("flow did not commit its work")
 	if byRun {
-		why = phrase.Of("no commit of this branch that says `Flow-Step: %s` is for this step and still in force", step.ID)
+		why = phrase.Of("this branch has no commit for it that says `Flow-Step: %s` and has not been reverted", step.ID)
 	}
 	if c := g.commitOfFinish(ctx, step); c.ID != "" {
 		why = phrase.Of("%s; its finish came with commit %s", why, shortCommit(c.ID))
@@ -226,7 +226,7 @@ func (g *gitPast) undoConflict(ctx context.Context, step *plan.Step, c stepCommi
 			causes = append(causes, fmt.Sprintf("commit %s (%s)", shortCommit(other.ID), words.Summary(other.Subject)))
 		}
 	}
-	hint := phrase.Of("resolve it yourself with `git revert %s`; or leave the code, and have the step mended: `{flow set %s status=todo}`", shortCommit(c.ID), step.ID)
+	hint := phrase.Of("resolve it yourself with `git revert %s`; or leave the code, and reopen the step to have it fixed: `{flow set %s status=todo}`", shortCommit(c.ID), step.ID)
 	if steps != nil {
 		hint = phrase.Of("undo the later steps first, starting with `{flow undo %s}`; or %s", steps[0], hint)
 	}
@@ -241,7 +241,7 @@ func explainUndo(id string, err error) error {
 		return fault.New(fault.NotAllowed, fault.UncommittedWork, "commit or stash that first", "undoing %s would overwrite your uncommitted %s, so nothing was undone", id, words.List(paths))
 	}
 	if _, stuck := errors.AsType[checkout.Stuck](err); !stuck && errors.Is(err, git.ErrLocked) {
-		return fault.New(fault.NotAllowed, fault.CheckoutBusy, "let it end; if none is running, remove index.lock from git's folder", "nothing was undone, since %s", err)
+		return fault.New(fault.NotAllowed, fault.CheckoutBusy, "wait for that command to end; if none is running, remove index.lock from git's folder", "nothing was undone, since %s", err)
 	}
 	return err
 }
@@ -274,7 +274,7 @@ func dependents(p *plan.Plan, id, prefix string, deltas []git.Delta) []string {
 // notesOnUndo say what of the step is still there.
 func (g *gitPast) notesOnUndo(ctx context.Context, step *plan.Step, u *Undone) (notes []string) {
 	if step.Run != "" {
-		notes = append(notes, "what its command did stays, since flow commits none of that")
+		notes = append(notes, "what its command did stays, since flow does not commit that")
 	}
 	if proof := step.Proof; len(u.Undid) > 0 && step.Status == plan.MarkedDone && proof != nil && proof.By != engine.RunName && proof.By != "" {
 		notes = append(notes, "it was last finished by "+proof.By+"; what was committed for it outside a run stays")

@@ -38,7 +38,7 @@ func (l *loop) verifyAll(ctx context.Context, v *survey) (again bool, err error)
 	case again:
 		return true, nil
 	case fault.CodeOf(failure) == fault.CheckFailed:
-		return false, fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("mend that, or add a step that does; the output is in %s", verified.Log), "every step is settled, but %s", failure)
+		return false, fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("fix that, or add a step that does; the output is in %s", verified.Log), "no step is left, but %s", failure)
 	case failure != nil && !verified.OK:
 		return false, failure
 	}
@@ -63,7 +63,7 @@ func (l *loop) regressed(ctx context.Context, v *survey, verified *engine.Verifi
 		}
 	}
 	l.record(journal.Record{Kind: journal.Reopened, Step: id, Text: "it was finished, and now " + checks.Describe(&failed), Detail: failed.Tail, Log: verified.Log})
-	l.setAside[id] = setAside{err: fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("mend the work, and run `{flow done %s}`", id), "%s was reopened: %s", id, checks.Describe(&failed))}
+	l.setAside[id] = setAside{err: fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("fix the work, and run `{flow done %s}`", id), "%s was reopened: %s", id, checks.Describe(&failed))}
 	if l.reopened[id]++; l.reopened[id] < max(l.rounds(), 2) {
 		return nil
 	}

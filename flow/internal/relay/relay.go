@@ -59,7 +59,7 @@ func Send(ctx context.Context, dir string, request []byte) ([]byte, error) {
 		}
 		_, untaken := folder.Lstat(id + requestSuffix)
 		if _, err := os.Stat(dir); err != nil || untaken == nil && time.Since(sent) > patience {
-			return nil, errors.New("the run no longer answers this command")
+			return nil, errors.New("the run that started this command no longer answers")
 		}
 	}
 	return nil, ctx.Err()

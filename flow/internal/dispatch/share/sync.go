@@ -160,7 +160,7 @@ func (s *Syncer) pushPlan(ctx context.Context, tip string) error {
 	var p parcel
 	err := s.Agent.ViewRecorded(ctx, func(v *engine.View) (err error) {
 		if name := v.Plan.Policy().Remote; name != s.team.Name && v.Errors() == nil {
-			return fault.New(fault.NotAllowed, fault.NeedsPerson, "start `{flow run}` again", "the run began with its claims on %s, and the policy has changed that", s.team.Name)
+			return fault.New(fault.NotAllowed, fault.NeedsPerson, "start `{flow run}` again", "the run began with %s as the plan's remote, and the policy has changed that", s.team.Name)
 		}
 		if p.release, err = s.ended(v); err != nil || s.level == [2]string{v.Revision, tip} {
 			return err

@@ -66,7 +66,7 @@ func (b *Branch) withdraw(ctx context.Context) error {
 func (b *Branch) undo(ctx context.Context, step, entry string) error {
 	return b.absorb(ctx, "withdraw the result of "+step, func(v *engine.View) (map[string]*engine.Change, error) { return v.Undoing(entry) }, func(p *engine.Prepared) error {
 		if len(p.Files) == 0 {
-			return b.cannotPull("put the plan's files back with `git restore`", "another clone has overtaken the result of %s here", step)
+			return b.cannotPull("put the plan's files back with `git restore`", "another clone has taken over %s, and flow cannot withdraw the result that it recorded here", step)
 		}
 		return p.Write(nil)
 	})

@@ -64,12 +64,12 @@ func (w *Worktree) MustBeUsable(ctx context.Context) error {
 	if !w.user.IsBranchName(ctx, w.Name) {
 		return fault.New(fault.Usage, fault.BadValue, "give a name such as night or sam/search", "%q is not a name for a branch", w.Name)
 	} else if first == "flow" || first == "flow-run" {
-		return fault.New(fault.Usage, fault.BadValue, "give a name such as night or sam/search", "%s is a name that runs keep for the work on steps", w.Name)
+		return fault.New(fault.Usage, fault.BadValue, "give a name such as night or sam/search", "%s is reserved for the branches that hold the work on steps", w.Name)
 	}
 	if _, own, err := w.user.Tip(ctx); err != nil {
 		return err
 	} else if own == w.Ref {
-		return fault.New(fault.NotAllowed, fault.BranchTaken, "switch to another branch first; or use `{flow run}`, which works in this checkout", "%s is checked out here, so a run cannot move it and leave the checkout alone", w.Name)
+		return fault.New(fault.NotAllowed, fault.BranchTaken, "switch to another branch first; or use `{flow run}`, which works in this checkout", "%s is checked out here, so a run on it would change your checkout", w.Name)
 	}
 	if w.team != nil && slices.ContainsFunc(w.user.PushURLs(ctx, w.team.Name), func(url string) bool { return strings.HasPrefix(url, ".") }) {
 		return fault.New(fault.NotAllowed, fault.CannotPush, phrase.Of("give its whole path: git remote set-url %s PATH", w.team.Name), "the git remote %s is a relative path, which git cannot follow from the run's worktree", w.team.Name)
@@ -81,7 +81,7 @@ func (w *Worktree) MustBeUsable(ctx context.Context) error {
 }
 
 func (w *Worktree) taken(why any) error {
-	return fault.New(fault.NotAllowed, fault.BranchTaken, "name another branch, or free this one; `git worktree list` shows who has it", "the run cannot have the branch %s: %v", w.Name, why)
+	return fault.New(fault.NotAllowed, fault.BranchTaken, "name another branch, or free this one; `git worktree list` shows who has it", "the run cannot use the branch %s: %v", w.Name, why)
 }
 
 // repo returns nil unless the worktree is there, and whole.
