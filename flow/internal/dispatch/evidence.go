@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/checks"
-	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/globs"
 	"github.com/flow/flow/flow/internal/reason"
@@ -20,16 +19,8 @@ import (
 )
 
 // assess grades work whose checks have passed, and hands it back if that is less than the step needs.
-func (t *task) assess(ctx context.Context) error {
-	var p *plan.Plan
-	if err := t.engine.View(ctx, func(v *engine.View) error {
-		p = v.Plan
-		return nil
-	}); err != nil {
-		return err
-	}
+func (t *task) assess(ctx context.Context, p *plan.Plan) (err error) {
 	step, log := cmp.Or(p.Step(t.key), t.job.Step), ""
-	var err error
 	if t.job.Evidence = checks.Untried(step, true); len(step.Checks) > 0 && step.Loop == nil {
 		if t.job.Evidence, log, err = t.runTrials(ctx, p, step); err != nil {
 			return err

@@ -25,6 +25,7 @@ func (t *task) filterChanges(ctx context.Context) error {
 	undo := map[string]git.Blob{}
 	var edits []git.Delta
 	var refused []string
+	var incomplete error
 	if err := t.engine.View(ctx, func(v *engine.View) error {
 		policies, err := v.Policies()
 		protected := v.Protected(policies...)
@@ -35,6 +36,7 @@ func (t *task) filterChanges(ctx context.Context) error {
 				undo[d.Path], edits = d.Old, append(edits, d)
 			}
 		}
+		incomplete = t.mustBeComplete(v)
 		return err
 	}); err != nil {
 		return err
@@ -53,6 +55,7 @@ func (t *task) filterChanges(ctx context.Context) error {
 			if refused, err = t.propose(ctx, edits); err != nil {
 				return err
 			}
+			incomplete = t.engine.View(ctx, t.mustBeComplete) // those edits may be its ticks
 		}
 	}
 	if refused != nil {
@@ -68,7 +71,7 @@ func (t *task) filterChanges(ctx context.Context) error {
 	} else if len(files) > 0 {
 		return &roundFailure{Text: "conflict markers are left in " + words.List(files)}
 	}
-	return t.engine.View(ctx, t.mustBeComplete)
+	return incomplete
 }
 
 // forbids says why a worker may not make this change, or returns "".

@@ -165,11 +165,8 @@ func (t *task) hideReports(p *plan.Plan) {
 func (t *task) recordVerdicts(ctx context.Context, h *hearing, judgements []role.Judgement, files []string) (ids []string, err error) {
 	name := t.roles.implementer.Name
 	var entries []plan.Entry
-	var now *plan.Plan
-	if err := t.engine.View(ctx, func(v *engine.View) error {
-		now = v.Plan
-		return nil
-	}); err != nil {
+	now, err := t.currentPlan(ctx)
+	if err != nil {
 		return nil, err
 	}
 	for _, j := range judgements {

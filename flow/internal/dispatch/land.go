@@ -84,7 +84,7 @@ func (t *task) finishing(ctx context.Context, others []*checks.Job) engine.Finis
 			}
 			return err
 		}
-		if back := t.lateDecision(v); back != nil {
+		if back := t.lateDecision(v.Plan); back != nil {
 			return back
 		}
 		return t.mustOwnBranch(ctx)

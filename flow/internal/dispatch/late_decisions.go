@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"time"
@@ -45,12 +44,12 @@ func personsDecisions(p *plan.Plan, step *plan.Step) (decisions []*plan.Memo, di
 }
 
 // lateDecision returns the work to its implementer, at no cost, if a person has decided something since it was briefed.
-func (t *task) lateDecision(v *engine.View) *roundFailure {
-	briefed, step := t.progress().Briefed, v.Plan.Step(t.key)
+func (t *task) lateDecision(p *plan.Plan) *roundFailure {
+	briefed, step := t.progress().Briefed, p.Step(t.key)
 	if briefed == nil || briefed.Decisions == "" || step == nil {
 		return nil
 	}
-	decisions, digest := personsDecisions(v.Plan, step)
+	decisions, digest := personsDecisions(p, step)
 	if digest == briefed.Decisions {
 		return nil
 	}
@@ -63,14 +62,4 @@ func (t *task) lateDecision(v *engine.View) *roundFailure {
 		}
 	}
 	return back
-}
-
-// mustHaveHeard is lateDecision outside a view.
-func (t *task) mustHaveHeard(ctx context.Context) error {
-	return t.engine.View(ctx, func(v *engine.View) error {
-		if back := t.lateDecision(v); back != nil {
-			return back
-		}
-		return nil
-	})
 }

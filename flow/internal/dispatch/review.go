@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -23,8 +22,8 @@ import (
 
 // review has the panel judge the work, each role in a fresh context. They start in the user's
 // checkout, so that no instructions or settings that the worker wrote can reach them.
-func (t *task) review(ctx context.Context) error {
-	packet, err := t.codePacket(ctx)
+func (t *task) review(ctx context.Context, p *plan.Plan) error {
+	packet, err := t.codePacket(ctx, p)
 	if err != nil {
 		return err
 	}
@@ -119,7 +118,7 @@ func (t *task) rule(turns []*panel.Turn) error {
 	return nil
 }
 
-func (t *task) codePacket(ctx context.Context) (role.Packet, error) {
+func (t *task) codePacket(ctx context.Context, p *plan.Plan) (role.Packet, error) {
 	packet := role.Packet{Task: panel.CodeReviewTask, Key: "verdict", Choices: []string{panel.Approve, "reject"}, FollowUps: true}
 	change, err := panel.ReadChange(ctx, t.checkout.Repo, t.work.Base, t.work.Commit)
 	if err != nil {
@@ -134,17 +133,16 @@ func (t *task) codePacket(ctx context.Context) (role.Packet, error) {
 	if err != nil {
 		return packet, err
 	}
-	lost, err := t.checkout.Repo.LinesLostBetween(ctx, t.work.Base, t.work.Commit)
+	ofTests, err := t.editedTests(ctx, p.Policy(), deltas)
 	if err != nil {
 		return packet, err
 	}
-	notes := append(t.evidenceNotes(diff), t.noticed(deltas)...)
+	notes := slices.Concat(t.evidenceNotes(diff), t.editedCheckFiles(deltas), ofTests)
 	if err := t.engine.View(ctx, func(v *engine.View) error {
 		step, err := v.Unchanged(t.job)
 		if err != nil {
 			return err
 		}
-		notes = append(notes, t.editedTests(v.Plan.Policy(), lost)...)
 		data, err := v.Read(step.Path)
 		if err == nil {
 			err = v.AddBackground(&packet)
@@ -175,8 +173,8 @@ func (t *task) codePacket(ctx context.Context) (role.Packet, error) {
 	return packet, code.AddTo(ctx, &packet, t.roles.panel)
 }
 
-// noticed lists the changed files that a check names.
-func (t *task) noticed(deltas []git.Delta) (notes []string) {
+// editedCheckFiles lists the changed files that a check names.
+func (t *task) editedCheckFiles(deltas []git.Delta) (notes []string) {
 	list := slices.Clone(t.job.Step.Checks)
 	for _, standard := range t.job.Standards {
 		for _, command := range standard.Checks {
@@ -193,15 +191,22 @@ func (t *task) noticed(deltas []git.Delta) (notes []string) {
 }
 
 // editedTests names the test files that lost lines. No grade shows an old test that was emptied beside a true new one.
-func (t *task) editedTests(policy plan.Policy, lost map[string]int) []string {
+func (t *task) editedTests(ctx context.Context, policy plan.Policy, deltas []git.Delta) (notes []string, err error) {
+	tests := slices.DeleteFunc(slices.Clone(deltas), func(d git.Delta) bool {
+		return !d.Old.Exists() || !checks.IsTest(policy, globs.Relative(t.checkout.Prefix, d.Path))
+	})
+	if len(tests) == 0 {
+		return nil, nil
+	}
+	lost, err := t.checkout.Repo.LinesLostBetween(ctx, t.work.Base, t.work.Commit)
 	var files []string
-	for _, path := range slices.Sorted(maps.Keys(lost)) {
-		if file := globs.Relative(t.checkout.Prefix, path); checks.IsTest(policy, file) {
-			files = append(files, file)
+	for _, d := range tests {
+		if lost[d.Path] > 0 {
+			files = append(files, globs.Relative(t.checkout.Prefix, d.Path))
 		}
 	}
 	if files == nil {
-		return nil
+		return nil, err
 	}
-	return []string{"The change removes or rewrites lines of the tests in " + words.List(files) + ". See that no test was weakened."}
+	return []string{"The change removes or rewrites lines of the tests in " + words.List(files) + ". See that no test was weakened."}, err
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/dispatch/checkout"
+	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/words"
@@ -29,37 +30,52 @@ func (s *roundFailure) Error() string { return s.Text }
 func (r *run) rounds() int { return cmp.Or(r.policy.Load().Run.Rounds, defaultRounds) }
 
 // implement takes a step through rounds of work, checks, review and merge.
-func (t *task) implement(ctx context.Context) (err error) {
+func (t *task) implement(ctx context.Context) error {
 	t.report(journal.Record{Kind: journal.Preparing, Asked: assignmentDigest(t.job)})
 	if err := t.takeBranch(ctx); err != nil {
 		return err
 	}
 	for {
-		back, returned := errors.AsType[*roundFailure](err)
-		if returned {
-			if err := t.stopIfDiskFull(back.Text + back.Detail); err != nil {
-				return err
-			}
-			// While the user is on another branch, a worker cannot tick its boxes.
-			if _, busy := t.checkout.Tip(ctx); busy != nil {
-				back.Free = true
-			}
-			// Work that is judged by a decision which its worker never heard has not failed.
-			if late, ok := errors.AsType[*roundFailure](t.mustHaveHeard(ctx)); ok && late.Text != back.Text {
-				back.Free, back.Detail = true, back.Detail+"\n\nBesides, "+late.Text+". "+late.Detail
-			}
-			back.Kind = journal.Returned
-			t.report(journal.Record(*back))
-			if err := t.stopForSplit(ctx); err != nil {
-				return err
-			}
-		}
-		if err = t.round(ctx); ctx.Err() != nil && err != nil {
+		err := t.round(ctx)
+		if err != nil && ctx.Err() != nil {
 			return ctx.Err()
-		} else if _, returned := errors.AsType[*roundFailure](err); !returned {
+		}
+		back, returned := errors.AsType[*roundFailure](err)
+		if !returned {
+			return err
+		}
+		if err := t.sendBack(ctx, back); err != nil {
 			return err
 		}
 	}
+}
+
+// sendBack records why a round failed. It returns an error if no other round may follow now.
+func (t *task) sendBack(ctx context.Context, back *roundFailure) error {
+	if err := t.stopIfDiskFull(back.Text + back.Detail); err != nil {
+		return err
+	}
+	// While the user is on another branch, a worker cannot tick its boxes.
+	if _, busy := t.checkout.Tip(ctx); busy != nil {
+		back.Free = true
+	}
+	// Work that is judged by a decision which its worker never heard has not failed.
+	if p, err := t.currentPlan(ctx); err == nil {
+		if late := t.lateDecision(p); late != nil && late.Text != back.Text {
+			back.Free, back.Detail = true, back.Detail+"\n\nBesides, "+late.Text+". "+late.Detail
+		}
+	}
+	back.Kind = journal.Returned
+	t.report(journal.Record(*back))
+	return t.engine.View(ctx, t.awaitsSplit)
+}
+
+// awaitsSplit keeps a step from using up its rounds while a draft that gives it parts is in review.
+func (t *task) awaitsSplit(v *engine.View) error {
+	if draft := v.PendingSplit(t.key, *t.policy.Load()); draft != "" {
+		return fault.New(fault.NotAllowed, fault.NotReady, phrase.Of("see it with `{flow review %s}`", draft), "new parts of %s wait for review as draft %s", t.key, draft)
+	}
+	return nil
 }
 
 // round starts where the journal says that the work on the step's branch has got to.
@@ -81,13 +97,16 @@ func (t *task) round(ctx context.Context) error {
 		if err := t.checkWork(ctx); err != nil {
 			return err
 		}
-		if err := t.mustHaveHeard(ctx); err != nil {
+		p, err := t.currentPlan(ctx)
+		if err != nil {
+			return err
+		} else if back := t.lateDecision(p); back != nil {
+			return back
+		}
+		if err := t.assess(ctx, p); err != nil {
 			return err
 		}
-		if err := t.assess(ctx); err != nil {
-			return err
-		}
-		if err := t.review(ctx); err != nil {
+		if err := t.review(ctx, p); err != nil {
 			return err
 		}
 	}

@@ -32,7 +32,7 @@ type survey struct {
 	// tasks can be started, best first. obstacles say why other steps that are ready cannot.
 	tasks     []*task
 	obstacles map[string]error
-	// overtaken says why a task that is under way must stop.
+	// outdated says why a task that is under way must stop.
 	outdated     map[*task]error
 	calls        []call
 	inReview     map[string]string
@@ -148,8 +148,11 @@ func (r *run) policyInForce(v *engine.View) (plan.Policy, *engine.Engine, error)
 	return policy, caller, nil
 }
 
-// overtaken finds the tasks whose step is no longer what they took on.
+// outdated finds the tasks whose step is no longer what they took on.
 func (l *loop) outdated(v *engine.View, claims lease.Table) map[*task]error {
+	if len(l.running) == 0 {
+		return nil
+	}
 	found, states := map[*task]error{}, v.Plan.States(plan.Given{})
 	for _, t := range l.running {
 		if t.job == nil {

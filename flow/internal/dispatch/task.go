@@ -154,6 +154,15 @@ func (t *task) release(ctx context.Context) {
 	}
 }
 
+// currentPlan returns the plan as it is now.
+func (t *task) currentPlan(ctx context.Context) (p *plan.Plan, err error) {
+	err = t.engine.View(ctx, func(v *engine.View) error {
+		p = v.Plan
+		return nil
+	})
+	return p, err
+}
+
 // current returns the step, if it is still to be done as the task took it on.
 func (t *task) current(v *engine.View) (*plan.Step, error) {
 	return t.currentIn(v, v.Plan.States(plan.Given{}))
