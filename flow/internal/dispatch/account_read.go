@@ -46,10 +46,6 @@ func ReadAccount(ctx context.Context, e *engine.Engine, opts AccountOptions) (a 
 	return a, fault.Wrap(err)
 }
 
-func accountOf(ctx context.Context, e *engine.Engine, records []journal.Record) (*Account, error) {
-	return accountIn(ctx, e, records, period{})
-}
-
 func accountIn(ctx context.Context, e *engine.Engine, records []journal.Record, in period) (*Account, error) {
 	a := &Account{Since: in.since.UTC(), Running: e.Running(), Active: []Event{}, Events: []Event{}, Spending: []Event{}, Steps: []StepAccount{}, Requirements: []RequirementAccount{},
 		Flaky: []Event{}, Outside: []Event{}, New: []StepAccount{}, Done: []string{}, Blocked: []plan.Reason{}, Questions: []engine.Entry{}, Drafts: []string{}, Next: []string{},

@@ -14,7 +14,6 @@ import (
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/workspace"
-	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -118,7 +117,7 @@ func (l *loop) verifier(ctx context.Context, e *engine.Engine) (_ *engine.Engine
 		c.clean = &lazyRunner{run: l.run, ready: func(ctx context.Context) (*checks.Runner, error) {
 			err := l.readyToCheck(ctx, slot.Check, "", tip, tip)
 			if failed, ok := errors.AsType[*roundFailure](err); ok {
-				err = fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("fix run.setup in the policy; the output is in %s", failed.Log), "%s, before the last verify", failed.Text)
+				err = fault.New(fault.Invalid, fault.CheckFailed, setupHint(failed), "%s, before the last verify", failed.Text)
 			}
 			return l.runnerFor(e, slot.Check, log, ""), err
 		}}

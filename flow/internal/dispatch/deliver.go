@@ -30,10 +30,8 @@ func (l *loop) deliver(ctx context.Context, ending error) error {
 	if err == nil || ending == nil || ctx.Err() != nil {
 		return cmp.Or(err, ending)
 	}
-	both := *fault.As(ending)
-	both.Wording.Message = phrase.Of("%s; also, %s", cmp.Or(both.Wording.Message, phrase.Of("%s", both.Message)), fault.As(err).Wording.Message)
-	both.Message += "; also, " + err.Error()
-	return &both
+	first := fault.As(ending)
+	return fault.Reword(first, first.Wording.Hint, "%s; also, %s", first.Wording.Message, fault.As(err).Wording.Message)
 }
 
 // deliverCommand refuses a command that a person has not confirmed. Nor is the old one run, which they may have meant to take out.
@@ -96,7 +94,7 @@ func (l *loop) writeReport(ctx context.Context, ending string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	a, err := accountOf(ctx, l.agent, append(records, journal.Record{Kind: journal.Ended, Text: ending}))
+	a, err := accountIn(ctx, l.agent, append(records, journal.Record{Kind: journal.Ended, Text: ending}), period{})
 	if err != nil {
 		return "", err
 	}

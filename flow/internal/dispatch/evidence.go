@@ -33,7 +33,7 @@ func (t *task) assess(ctx context.Context, p *plan.Plan) (err error) {
 	why, raise := finished.ExplainGrade()
 	accept := phrase.Of("a person can accept it with `{person: flow set %s evidence=%s}`", step.ID, map[bool]plan.Grade{true: plan.GradeChecked, false: plan.GradeReviewed}[step.Checked()])
 	text := fmt.Sprintf("it has to be %s, and %s; %s", least, why, accept)
-	if !step.Checked() { // no work could mend that
+	if !step.Checked() { // no work could fix that
 		return t.question("Not finished: " + text + ", or give it a check. Answer once that is done.")
 	}
 	if t.job.Evidence.Because == reason.NoChange { // its own advice is to claim the step, which the run has done

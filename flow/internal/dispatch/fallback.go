@@ -161,14 +161,15 @@ func (t *task) attempt(ctx context.Context, step string, own plan.RoleConfig, ba
 		if wait == 0 {
 			then = "switching to " + next.Name
 		}
-		t.record(journal.Record{Kind: "retrying", Step: step, Role: config.Name, Log: m.path, Text: "it " + failure.Why + "; " + then})
+		t.record(journal.Record{Kind: journal.Retrying, Step: step, Role: config.Name, Log: m.path, Text: "it " + failure.Why + "; " + then})
 		paused += wait
-		if long := paused >= longest; long {
+		long := paused >= longest
+		if long {
 			if _, told := t.quotas.told.LoadOrStore(own.Name, true); !told {
 				t.notify("paused", fmt.Sprintf("the role %s %s; the run tries again at %s", config.Name, failure.Why, time.Now().Add(wait).Format("15:04 on Mon 2 Jan")))
 			}
 		}
-		t.pause(ctx, wait, paused >= longest, func() bool { return !slices.Equal(roles, t.candidates(own, barred)) })
+		t.pause(ctx, wait, long, func() bool { return !slices.Equal(roles, t.candidates(own, barred)) })
 		pause = min(2*pause, longest)
 	}
 }

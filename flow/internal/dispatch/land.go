@@ -112,7 +112,7 @@ func (t *task) pauseFor(err error) error {
 		})
 	}
 	if errors.Is(err, git.ErrLocked) {
-		refusal := fault.New(fault.NotAllowed, fault.CheckoutBusy, "wait for that command to end; if none is running, remove index.lock from git's folder", "%s is approved, but %s", t.key, err)
+		refusal := fault.New(fault.NotAllowed, fault.CheckoutBusy, checkout.LockedHint, "%s is approved, but %s", t.key, err)
 		return checkout.Until(refusal, func(context.Context) bool { return !repo.LockedByOthers() && !repo.UserAtWork() })
 	}
 	if fault.CodeOf(err) == fault.Unconfirmed {

@@ -135,7 +135,7 @@ func (l *loop) dispatch(ctx context.Context) error {
 		default:
 			l.waited = true
 			if why := l.stuck(v).Error(); why != waitedFor {
-				l.record(journal.Record{Kind: "waiting", Text: why})
+				l.record(journal.Record{Kind: journal.Waiting, Text: why})
 				if waitedFor = why; !called && v.idle != "wait" && v.broken == nil {
 					l.notify("needs-you", why)
 				}

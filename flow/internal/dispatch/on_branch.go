@@ -99,16 +99,15 @@ func (r *run) withWayToBranch(ending error) error {
 	if ending == nil {
 		return nil
 	}
-	e := *fault.As(ending)
-	way := phrase.Of("`{flow run --branch %s}`", r.worktree.Name)
+	e := fault.As(ending)
+	hint, way := e.Wording.Hint, phrase.Of("`{flow run --branch %s}`", r.worktree.Name)
 	switch {
 	case e.Code == fault.Interrupted:
-		e.Wording.Hint = phrase.Of("%s carries on from here", way)
-	case e.Wording.Hint != "":
-		e.Wording.Hint = phrase.Of("%s. On this branch, start the run with %s. Its plan is in %s: pass that folder to other commands with -C", e.Wording.Hint, way, r.agent.Dir())
+		hint = phrase.Of("%s carries on from here", way)
+	case hint != "":
+		hint = phrase.Of("%s. On this branch, start the run with %s. Its plan is in %s: pass that folder to other commands with -C", hint, way, r.agent.Dir())
 	}
-	e.Hint = e.Wording.Hint.String()
-	return &e
+	return fault.Reword(e, hint, "%s", e.Wording.Message)
 }
 
 func (r *run) answerCommand(question string) string {
@@ -145,7 +144,7 @@ func (t *task) setUpWorktree(ctx context.Context) error {
 		return c
 	})
 	if failed != nil {
-		return fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("fix run.setup in the policy; the output is in %s", failed.Log), "%s, before the command of %s", failed.Text, t.key)
+		return fault.New(fault.Invalid, fault.CheckFailed, setupHint(failed), "%s, before the command of %s", failed.Text, t.key)
 	} else if err == nil {
 		t.setUpAt = tip
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/flow/flow/flow/internal/brief"
@@ -35,8 +36,9 @@ func (t *task) review(ctx context.Context, p *plan.Plan) error {
 	if err := t.stepBudget(); err != nil {
 		return err
 	}
-	t.report(journal.Record{Kind: "reviewing", Role: strings.Join(names, ", ")})
-	asker := t.metered(t.key, append(t.environment(), "FLOW_WORKTREE="+t.slot.Check.Dir), t.roles.implementer.Name, t.lastWorker())
+	t.report(journal.Record{Kind: journal.Reviewing, Role: strings.Join(names, ", ")})
+	env := append(pathToFlow(), "FLOW_STEP="+t.key, "FLOW_ROUND="+strconv.Itoa(t.progress().Rounds+1), slotVariable(t.slot.Work), "FLOW_WORKTREE="+t.slot.Check.Dir)
+	asker := t.metered(t.key, env, t.roles.implementer.Name, t.lastWorker())
 	at := role.Place{Work: t.engine.ProjectDir(), Plan: t.engine.Dir()}
 	panel.Hear(ctx, asker, at, turns, nil)
 	// A model that garbles one answer seldom garbles two.

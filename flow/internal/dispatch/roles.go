@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/dispatch/checkout"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/panel"
@@ -136,7 +137,7 @@ func (t *task) assignRoles(v *engine.View, policy plan.Policy) (err error) {
 		return err
 	}
 	if t.checkout.Repo == nil {
-		return fault.New(fault.NotAllowed, fault.NoGit, "commit the project first: git init && git add -A && git commit -m start", "%s needs a worker, and a worker needs a git commit to start from", t.key)
+		return fault.New(fault.NotAllowed, fault.NoGit, checkout.NoCommitHint, "%s needs a worker, and a worker needs a git commit to start from", t.key)
 	}
 	return forPerson(v.MustTrust(append([]plan.RoleConfig{t.roles.implementer}, t.roles.panel...)))
 }

@@ -168,7 +168,7 @@ func (t *task) prepare(ctx context.Context) (err error) {
 		err := t.readyToCheck(ctx, w, t.key, t.base, t.base)
 		if failed, ok := errors.AsType[*roundFailure](err); ok {
 			return cmp.Or[error](t.stopIfDiskFull(failed.Detail),
-				fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("fix run.setup in the policy; the output is in %s", failed.Log), "%s, before any work on %s", failed.Text, t.key))
+				fault.New(fault.Invalid, fault.CheckFailed, setupHint(failed), "%s, before any work on %s", failed.Text, t.key))
 		} else if err != nil {
 			return err
 		}

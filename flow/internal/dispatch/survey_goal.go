@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/brief"
+	"github.com/flow/flow/flow/internal/dispatch/checkout"
 	"github.com/flow/flow/flow/internal/dispatch/replan"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
@@ -222,7 +223,7 @@ func (g *goalSurvey) turnOf(key, roleName string) *task {
 	config := *g.settings.Role(roleName)
 	err := forPerson(g.view.MustTrust([]plan.RoleConfig{config}))
 	if g.pool == nil {
-		err = fault.New(fault.NotAllowed, fault.NoGit, "commit the project first: git init && git add -A && git commit -m start", "the role %s needs a git commit to start from", roleName)
+		err = fault.New(fault.NotAllowed, fault.NoGit, checkout.NoCommitHint, "the role %s needs a git commit to start from", roleName)
 	}
 	if err != nil {
 		g.held = err

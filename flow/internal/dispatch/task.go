@@ -194,7 +194,7 @@ func (t *task) perform(ctx context.Context) error {
 		return err
 	}
 	if t.job.Step.Checked() {
-		t.report(journal.Record{Kind: "running", Text: t.job.Step.Run})
+		t.report(journal.Record{Kind: journal.Running, Text: t.job.Step.Run})
 	}
 	within, cancel := t.withinStepTime(ctx)
 	defer cancel()

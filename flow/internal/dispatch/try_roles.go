@@ -202,7 +202,7 @@ func (t *trial) prepare(ctx context.Context) error {
 	t.command = trialCommand
 	failed, err := t.setUp(ctx, w, "")
 	if failed != nil {
-		t.add("error", phrase.Of("%s", failed.Text), phrase.Of("fix run.setup in the policy; the output is in %s", failed.Log))
+		t.add("error", phrase.Of("%s", failed.Text), setupHint(failed))
 	}
 	if failed != nil || err != nil {
 		return err //nolint:nilerr // a failed set-up is a finding, which is added above

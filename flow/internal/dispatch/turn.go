@@ -17,7 +17,6 @@ import (
 	"github.com/flow/flow/flow/internal/role"
 	"github.com/flow/flow/flow/internal/workspace"
 	"github.com/flow/flow/flow/internal/workspace/sandbox"
-	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -36,7 +35,7 @@ func (t *task) takeTurn(ctx context.Context, turn func(context.Context) error) {
 		stop()
 	}
 	if failed, ok := errors.AsType[*roundFailure](err); ok {
-		err = fault.New(fault.Invalid, fault.CheckFailed, phrase.Of("fix run.setup in the policy; the output is in %s", failed.Log), "%s, before a turn of %s", failed.Text, t.roles.implementer.Name)
+		err = fault.New(fault.Invalid, fault.CheckFailed, setupHint(failed), "%s, before a turn of %s", failed.Text, t.roles.implementer.Name)
 	}
 	if err != nil {
 		t.record(journal.Record{Kind: journal.Stopped, Role: t.roles.implementer.Name})

@@ -241,7 +241,7 @@ func explainUndo(id string, err error) error {
 		return fault.New(fault.NotAllowed, fault.UncommittedWork, "commit or stash that first", "undoing %s would overwrite your uncommitted %s, so nothing was undone", id, words.List(paths))
 	}
 	if _, stuck := errors.AsType[checkout.Stuck](err); !stuck && errors.Is(err, git.ErrLocked) {
-		return fault.New(fault.NotAllowed, fault.CheckoutBusy, "wait for that command to end; if none is running, remove index.lock from git's folder", "nothing was undone, since %s", err)
+		return fault.New(fault.NotAllowed, fault.CheckoutBusy, checkout.LockedHint, "nothing was undone, since %s", err)
 	}
 	return err
 }

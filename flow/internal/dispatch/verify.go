@@ -16,7 +16,7 @@ import (
 
 // verifyAll runs every check again. again is set if that reopened a step, or the plan has changed meanwhile.
 func (l *loop) verifyAll(ctx context.Context, v *survey) (again bool, err error) {
-	l.record(journal.Record{Kind: "verifying"})
+	l.record(journal.Record{Kind: journal.Verifying})
 	verifier, free, err := l.verifier(ctx, v.engine)
 	if err != nil {
 		return false, err

@@ -61,7 +61,7 @@ func (t *task) runWorker(ctx context.Context) error {
 			return err
 		}
 		if t.job.Step.Each == nil {
-			// A later round that only mends the code need not say its output again.
+			// A later round that only fixes the code need not say its output again.
 			if output == nil {
 				output = t.job.Output
 			}
@@ -143,11 +143,7 @@ func elementName(j *checks.Job, i int) string {
 	return "element " + strconv.Itoa(i+1) + " of " + strconv.Itoa(len(j.Elements))
 }
 
-// environment tells a role which step it is on, and makes sure that it can call flow.
-func (t *task) environment() []string {
-	return append(pathToFlow(), "FLOW_STEP="+t.key, "FLOW_ROUND="+strconv.Itoa(t.progress().Rounds+1), slotVariable(t.slot.Work))
-}
-
+// pathToFlow makes sure that a role can call flow.
 func pathToFlow() (env []string) {
 	if _, err := exec.LookPath("flow"); err != nil {
 		if self := flowProgram(); self != "" {

@@ -14,6 +14,7 @@ import (
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/workspace"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -52,6 +53,11 @@ func (r *run) runSetup(ctx context.Context, step string, runner func(log io.Writ
 		return nil, err
 	}
 	return &roundFailure{Text: "the set-up command, `" + command + "`, " + result.Problem, Detail: result.Tail, Log: path}, nil
+}
+
+// setupHint is for a set-up command that fails where no worker's change can be the cause.
+func setupHint(failed *roundFailure) phrase.Text {
+	return phrase.Of("fix run.setup in the policy; the output is in %s", failed.Log)
 }
 
 // readyToCheck puts a commit in a workspace, and runs the set-up command there. A roundFailure says that this failed.

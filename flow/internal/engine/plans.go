@@ -84,7 +84,7 @@ func Plans(ctx context.Context, dir string) ([]string, error) {
 		}
 		ignored = map[string]bool{}
 		for path := range paths {
-			ignored[filepath.Join(repo.Top, filepath.FromSlash(path))] = path != ""
+			ignored[filepath.Join(repo.Top, filepath.FromSlash(path))] = true
 		}
 	}
 	plans := []string{}

@@ -98,7 +98,7 @@ func (tx *planTx) uncommittedCode() (files []string) {
 	if repo == nil {
 		return nil
 	}
-	changed, _ := repo.NotCommitted(tx.ctx)
+	changed, _ := repo.Uncommitted(tx.ctx, repo.Head)
 	for _, file := range changed {
 		if inPlan, inside := strings.CutPrefix(file, repo.Prefix); !inside || tx.plan.File(inPlan) == nil {
 			files = append(files, file)

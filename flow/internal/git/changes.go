@@ -74,7 +74,8 @@ func (r *Repo) Uncommitted(ctx context.Context, commit string) ([]string, error)
 	for _, c := range changes {
 		paths = append(paths, c.Path)
 	}
-	return paths, err
+	slices.Sort(paths)
+	return slices.Compact(paths), err
 }
 
 // Ignored reports whether git ignores path. A tracked file is never ignored.
@@ -170,4 +171,14 @@ func (r *Repo) linesLost(ctx context.Context, args ...string) (map[string]int, e
 func (r *Repo) Untracked(ctx context.Context) ([]string, error) {
 	out, err := r.output(ctx, "ls-files", "--others", "--exclude-standard", "-z")
 	return splitNUL(out), err
+}
+
+// IgnoredPaths returns the untracked files and folders that git ignores. A folder's path ends in "/".
+func (r *Repo) IgnoredPaths(ctx context.Context) (map[string]bool, error) {
+	out, err := r.output(ctx, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z")
+	paths := map[string]bool{}
+	for _, path := range splitNUL(out) {
+		paths[path] = true
+	}
+	return paths, err
 }

@@ -107,3 +107,31 @@ func narrow(paths []string) []string {
 	}
 	return []string{common[:strings.LastIndexByte(common, '/')+1]}
 }
+
+// Command returns a git command for this work tree, for callers that start it in a way of their own.
+func (r *Repo) Command(ctx context.Context, args ...string) *exec.Cmd { return r.command(ctx, args...) }
+
+func splitNUL(out string) []string {
+	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 })
+}
+
+// outputUpTo returns what git prints, or its first most bytes and one more.
+func (r *Repo) outputUpTo(ctx context.Context, most int, args ...string) (string, error) {
+	cmd, out := r.command(ctx, args...), &head{left: most + 1}
+	cmd.Stdout = out
+	err := explain(ctx, cmd, shutdown.Command(ctx, cmd))
+	return out.text.String(), err
+}
+
+// A head keeps the start of what it is given.
+type head struct {
+	text strings.Builder
+	left int
+}
+
+func (h *head) Write(p []byte) (int, error) {
+	n := min(len(p), h.left)
+	h.text.Write(p[:n])
+	h.left -= n
+	return len(p), nil
+}

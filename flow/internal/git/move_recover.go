@@ -62,18 +62,13 @@ func (m *Mover) Recover(ctx context.Context, r Recovery) error {
 			return err
 		}
 	}
-	moved := m.contains(ctx, tip, move.To)
+	moved := m.Contains(ctx, tip, move.To)
 	if moved && !written {
 		if err := m.writeLate(ctx, move, tip, r); err != nil {
 			return err
 		}
 	}
 	return m.finish(ctx, move, moved)
-}
-
-func (r *Repo) contains(ctx context.Context, tip, commit string) bool {
-	base, _ := r.MergeBase(ctx, tip, commit)
-	return base == commit
 }
 
 // writeLate has the caller write the plan's files of a move, as the branch has them now.
@@ -95,7 +90,7 @@ func (m *Mover) writeLate(ctx context.Context, move Move, tip string, r Recovery
 // committed since, what those commits lack of the step goes on top of them.
 func (m *Mover) moveLate(ctx context.Context, move Move) (Move, error) {
 	tip, branch, err := m.Tip(ctx)
-	if err != nil || branch != move.Branch || m.contains(ctx, tip, move.To) || !m.contains(ctx, tip, move.From) {
+	if err != nil || branch != move.Branch || m.Contains(ctx, tip, move.To) || !m.Contains(ctx, tip, move.From) {
 		return move, err
 	}
 	if tip != move.From {

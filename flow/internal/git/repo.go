@@ -1,10 +1,9 @@
-// Package git asks the git program about the repository that holds a plan, and
-// installs the pre-commit hook.
+// Package git runs the git program for flow. It reads the repository that holds a plan, makes commits and
+// worktrees, moves the user's branch, and installs the pre-commit hook and the merge driver.
 //
-// It reads with plumbing commands only, so the user's configuration does not change
-// what it sees. Nothing but a [Move] writes to the user's index. Inside a hook it sees the
-// index that is about to be committed. Paths are slash-separated and relative
-// to [Repo.Top]; a prefix is "" or ends in "/".
+// It reads so that the user's configuration does not change what it sees. Only a [Move] and [Repo.CommitOnly]
+// write to the user's index. Inside a hook it sees the index that is about to be committed.
+// Paths are slash-separated and relative to [Repo.Top]; a prefix is "" or ends in "/".
 package git
 
 import (

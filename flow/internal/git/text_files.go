@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/flow/flow/flow/internal/shutdown"
 )
 
 // A TextFile is a file of a tree, with its content.
@@ -23,10 +21,10 @@ func (r *Repo) TextFiles(ctx context.Context, tree string, paths []string, room 
 	if len(paths) == 0 {
 		return nil, nil, nil
 	}
-	var out strings.Builder
 	cmd := r.command(ctx, "cat-file", "--batch-check")
-	cmd.Stdin, cmd.Stdout = strings.NewReader(tree+":"+strings.Join(paths, "\n"+tree+":")+"\n"), &out
-	if err := explain(ctx, cmd, shutdown.Command(ctx, cmd)); err != nil {
+	cmd.Stdin = strings.NewReader(tree + ":" + strings.Join(paths, "\n"+tree+":") + "\n")
+	out, err := capture(ctx, cmd)
+	if err != nil {
 		return nil, nil, err
 	}
 	type blob struct {
@@ -34,7 +32,7 @@ func (r *Repo) TextFiles(ctx context.Context, tree string, paths []string, room 
 		size      int
 	}
 	var blobs []blob
-	for i, line := range strings.SplitN(out.String(), "\n", len(paths)) {
+	for i, line := range strings.SplitN(out, "\n", len(paths)) {
 		b := blob{path: paths[i]}
 		if _, err := fmt.Sscanf(line, "%s blob %d", &b.oid, &b.size); err == nil && isID(b.oid) {
 			blobs = append(blobs, b)

@@ -2,12 +2,8 @@ package git
 
 import (
 	"context"
-	"os/exec"
 	"strings"
 )
-
-// Command returns a git command for this work tree, for callers that start it in a way of their own.
-func (r *Repo) Command(ctx context.Context, args ...string) *exec.Cmd { return r.command(ctx, args...) }
 
 // BranchOn returns the branch of a remote that the current branch follows, or else the current
 // branch's own name. It returns "" for a detached HEAD.

@@ -132,7 +132,3 @@ func (r *Repo) Summaries(ctx context.Context, base, tip string) (commits []Summa
 	}
 	return commits, err
 }
-
-func splitNUL(out string) []string {
-	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 })
-}

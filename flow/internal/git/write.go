@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/flow/flow/flow/internal/shutdown"
 )
 
 // A Delta is a path that two trees do not have alike. A side that lacks it has the mode "000000".
@@ -132,27 +130,6 @@ func (r *Repo) Patch(ctx context.Context, from, to string, most int) (string, er
 	return r.outputUpTo(ctx, most, "-c", "core.quotePath=false", "diff-tree", "-r", "-p", "--stat=120", "-M", "-D", "-U8", from, to, "--")
 }
 
-// outputUpTo returns what git prints, or its first most bytes and one more.
-func (r *Repo) outputUpTo(ctx context.Context, most int, args ...string) (string, error) {
-	cmd, out := r.command(ctx, args...), &head{left: most + 1}
-	cmd.Stdout = out
-	err := explain(ctx, cmd, shutdown.Command(ctx, cmd))
-	return out.text.String(), err
-}
-
-// A head keeps the start of what it is given.
-type head struct {
-	text strings.Builder
-	left int
-}
-
-func (h *head) Write(p []byte) (int, error) {
-	n := min(len(p), h.left)
-	h.text.Write(p[:n])
-	h.left -= n
-	return len(p), nil
-}
-
 // Store puts a file's bytes in the repository, converted as `git add` would for that path.
 // Nil data gives the blob of no file.
 func (r *Repo) Store(ctx context.Context, path string, data []byte) (Blob, error) {
@@ -175,5 +152,17 @@ func (r *Repo) stage(ctx context.Context, blobs map[string]Blob) error {
 		fmt.Fprintf(&info, "%s %s\t%s\x00", blob.Mode, blob.OID, path)
 	}
 	_, err := r.write(ctx, info.String(), "update-index", "-z", "--index-info")
+	return err
+}
+
+// CommitOnly commits these files as they are on disk, and leaves whatever else is staged. It runs no hook.
+func (r *Repo) CommitOnly(ctx context.Context, message string, paths []string) error {
+	list := strings.Join(paths, "\x00")
+	fromInput := []string{"--pathspec-from-file=-", "--pathspec-file-nul"}
+	r = r.with("GIT_LITERAL_PATHSPECS=1")
+	if _, err := r.write(ctx, list, append([]string{"add"}, fromInput...)...); err != nil {
+		return err
+	}
+	_, err := r.write(ctx, list, append([]string{"-c", "core.hooksPath=/dev/null", "commit", "--quiet", "--only", "--message", message}, fromInput...)...)
 	return err
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/flow/flow/flow/plan"
 )
 
-// The kinds of record that the journal itself reads.
+// The kinds of record. Most are also the kinds of a run's events, which are public.
 const (
 	Started    = "started"
 	Ended      = "ended"
@@ -40,6 +40,11 @@ const (
 	Flaky      = "flaky"
 	Outside    = "outside"
 	Delivery   = "delivery"
+	Waiting    = "waiting"
+	Running    = "running"
+	Reviewing  = "reviewing"
+	Verifying  = "verifying"
+	Retrying   = "retrying"
 	// Replanned gives a step new rounds. The rest tell of the planner's and the judge's turns.
 	Replanned = "replanned"
 	Planning  = "planning"
@@ -106,7 +111,7 @@ func Read(path string) ([]Record, error) {
 type Journal struct {
 	mu    sync.Mutex
 	file  *os.File
-	state State
+	state state
 }
 
 // Open reads the journal at path, or starts one.
@@ -115,7 +120,10 @@ func Open(path string) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{state: Replay(records)}
+	j := &Journal{state: state{Steps: map[string]Standing{}}}
+	for _, r := range records {
+		j.state.apply(r)
+	}
 	if j.file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
 		return nil, err
 	}

@@ -46,8 +46,8 @@ type Standing struct {
 	Replanned string
 }
 
-// State is what the records add up to.
-type State struct {
+// state is what the records add up to.
+type state struct {
 	Steps map[string]Standing
 	// Run is what the last run spent, and Lasted how long it took.
 	Run    Tally
@@ -57,16 +57,7 @@ type State struct {
 	last time.Time
 }
 
-// Replay adds up records.
-func Replay(records []Record) State {
-	s := State{Steps: map[string]Standing{}}
-	for _, r := range records {
-		s.apply(r)
-	}
-	return s
-}
-
-func (s *State) apply(r Record) {
+func (s *state) apply(r Record) {
 	switch {
 	case r.Kind == Started && !s.open:
 		s.Run, s.Lasted = Tally{}, 0

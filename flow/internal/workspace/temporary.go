@@ -33,8 +33,8 @@ func Temporary(ctx context.Context, repo *git.Repo, prefix string) (w *Workspace
 	w = (&Pool{Dir: dir, repo: repo, prefix: prefix, borrowed: borrowed}).workspace("trial", 0)
 	w.leftOut = map[string]bool{}
 	var size int64
-	for path, is := range ignored {
-		if name := filepath.Join(repo.Top, filepath.FromSlash(path)); is && filepath.Base(name) != ".flow" {
+	for path := range ignored {
+		if name := filepath.Join(repo.Top, filepath.FromSlash(path)); filepath.Base(name) != ".flow" {
 			if w.leftOut[name] = true; size <= maxIgnored {
 				size += Size(ctx, name)
 			}
@@ -73,10 +73,7 @@ func (w *Workspace) RemoveBuiltFrom(ctx context.Context, sources []string) error
 		}
 	}
 	ignored, err := w.pool.repo.IgnoredPaths(ctx)
-	for path, is := range ignored {
-		if !is {
-			continue
-		}
+	for path := range ignored {
 		// What cannot be read or removed stays, and at worst keeps the grade down.
 		_ = filepath.Walk(filepath.Join(w.Top, filepath.FromSlash(path)), func(name string, info fs.FileInfo, err error) error {
 			if err == nil && info.Mode().IsRegular() && !info.ModTime().Before(first) {

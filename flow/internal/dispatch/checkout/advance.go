@@ -100,7 +100,7 @@ func (c *Checkout) Recover(ctx context.Context) error {
 	}
 	err = c.whenIdle(ctx, c.recoverWith)
 	if errors.Is(err, git.ErrLocked) {
-		return fault.New(fault.NotAllowed, fault.CheckoutBusy, "wait for that command to end; if none is running, remove index.lock from git's folder", "flow was interrupted while it moved your branch and has to finish that, but %s", err)
+		return fault.New(fault.NotAllowed, fault.CheckoutBusy, LockedHint, "flow was interrupted while it moved your branch and has to finish that, but %s", err)
 	}
 	return err
 }

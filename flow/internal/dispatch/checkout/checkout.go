@@ -10,6 +10,13 @@ import (
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
+)
+
+// Hints that several of a run's errors share.
+const (
+	LockedHint   phrase.Text = "wait for that command to end; if none is running, remove index.lock from git's folder"
+	NoCommitHint phrase.Text = "commit the project first: git init && git add -A && git commit -m start"
 )
 
 // A Checkout is the user's work tree and its branch. It is safe for concurrent use.

@@ -42,7 +42,7 @@ func (c *Checkout) Land(ctx context.Context, l Landing) (finished *engine.Finish
 // Commits makes the step's commit, on top of one for the plan's other changes if there are any, and returns the last.
 func (c *Checkout) Commits(ctx context.Context, l Landing, u *engine.Uncommitted) (tip string, err error) {
 	if tip = l.Tip; len(u.Others) > 0 {
-		if tip, err = c.CommitPlan(ctx, tip, u.Others, planMessage); err != nil {
+		if tip, err = c.CommitPlan(ctx, tip, u.Others, PlanMessage); err != nil {
 			return "", err
 		}
 	}
@@ -52,7 +52,8 @@ func (c *Checkout) Commits(ctx context.Context, l Landing, u *engine.Uncommitted
 	return c.commit(ctx, l.Code, tip, u.All(), l.Message)
 }
 
-const planMessage = "Update the plan\n"
+// PlanMessage is the message of a commit that only changes the plan. [Checkout.OutsideCommits] knows a run's commits by it.
+const PlanMessage = "Update the plan\n"
 
 // LandPlan commits what flow has written in the plan since the last step landed, unless the plan has a hand edit too.
 func (c *Checkout) LandPlan(ctx context.Context) error {
@@ -67,7 +68,7 @@ func (c *Checkout) LandPlan(ctx context.Context) error {
 				return err
 			}
 			m := git.Move{From: tip, Code: tip, Reason: "flow run: update the plan"}
-			if m.To, err = c.CommitPlan(ctx, tip, u.Others, planMessage); err != nil {
+			if m.To, err = c.CommitPlan(ctx, tip, u.Others, PlanMessage); err != nil {
 				return err
 			}
 			return move(p, m, u.Others)

@@ -31,7 +31,7 @@ func (c *Checkout) OutsideCommits(ctx context.Context) (lines []string) {
 	for _, gain := range c.gains {
 		commits, _ := c.Repo.Summaries(ctx, gain[0], gain[1]) // they are only for telling
 		for _, commit := range slices.Backward(commits) {
-			if len(commit.Steps) == 0 && !strings.HasSuffix(commit.Line+"\n", " "+planMessage) {
+			if len(commit.Steps) == 0 && !strings.HasSuffix(commit.Line+"\n", " "+PlanMessage) {
 				lines = append(lines, commit.Line)
 			}
 		}

@@ -40,7 +40,7 @@ func (b *Branch) pull(ctx context.Context, patient bool) (tip string, err error)
 		if paths, inTheWay := errors.AsType[git.InTheWay](err); inTheWay {
 			return "", b.cannotPull("commit and push that, or stash it", "it would overwrite your uncommitted %s", words.List(paths))
 		} else if errors.Is(err, git.ErrLocked) {
-			return "", b.cannotPull("wait for that command to end; if none is running, remove index.lock from git's folder", "%v", err)
+			return "", b.cannotPull(checkout.LockedHint, "%v", err)
 		} else if err == nil {
 			b.sent = nil
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/flow/flow/flow/internal/dispatch/checkout"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/git"
@@ -140,7 +141,7 @@ func (s *Syncer) Leave(ctx context.Context, ending error) error {
 	return cmp.Or(ending, err)
 }
 
-// abandon frees the run's steps when it has no way to pus. One with a result that is not pushed keeps its lease.
+// abandon frees the run's steps when it has no way to push. One with a result that is not pushed keeps its lease.
 func (s *Syncer) abandon(ctx context.Context) {
 	_ = s.Agent.View(ctx, func(v *engine.View) error {
 		ids, _ := s.ended(v)
@@ -176,7 +177,7 @@ func (s *Syncer) pushPlan(ctx context.Context, tip string) error {
 		if err != nil || len(s.tasks.Running()) > 0 && len(p.release) == 0 && s.aboutRunning(v, u.Others) {
 			return err
 		}
-		message := "Update the plan\n"
+		message := checkout.PlanMessage
 		if ids := slices.Sorted(maps.Keys(results)); ids != nil {
 			message = words.Summary("Record what came of "+words.List(ids)) + "\n"
 		}

@@ -58,7 +58,7 @@ func (b *Branch) create(ctx context.Context, s *remote.Session) error {
 	if err != nil {
 		return err
 	}
-	if base, _ := b.Checkout.Repo.MergeBase(ctx, commit, s.Branches[remote.Head].Tip); base != commit {
+	if !b.Checkout.Repo.Contains(ctx, s.Branches[remote.Head].Tip, commit) {
 		return nil
 	}
 	if err := s.Push(commit, b.branch, nil, nil); !errors.Is(err, remote.ErrBehind) {

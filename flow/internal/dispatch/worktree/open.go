@@ -83,7 +83,7 @@ func (w *Worktree) catchUp(ctx context.Context, repo *git.Repo, tip string) erro
 		return nil
 	}
 	if hasOwnCommits(ctx, repo, tip) {
-		if contains(ctx, repo, repo.Head, tip) {
+		if repo.Contains(ctx, repo.Head, tip) {
 			return nil // Attach moves the branch up to them
 		}
 		return fault.New(fault.NotAllowed, fault.CannotPull, phrase.Of("merge the two: git -C %s merge %s", w.top, w.Name), "%s has moved, and its worktree has commits of its own", w.Name)
@@ -110,7 +110,7 @@ func (w *Worktree) catchUp(ctx context.Context, repo *git.Repo, tip string) erro
 
 // hasOwnCommits reports whether someone has committed in the worktree since flow left it, and the branch lacks that.
 func hasOwnCommits(ctx context.Context, repo *git.Repo, tip string) bool {
-	return repo.Head != commitOf(ctx, repo, leftRef) && !contains(ctx, repo, tip, repo.Head)
+	return repo.Head != commitOf(ctx, repo, leftRef) && !repo.Contains(ctx, tip, repo.Head)
 }
 
 // Attach checks the branch out, and makes it if it is new. git then keeps everyone else off it.
@@ -121,7 +121,7 @@ func (w *Worktree) Attach(ctx context.Context, remote string) error {
 		return err
 	}
 	tip := commitOf(ctx, repo, w.Ref)
-	if tip == "" || hasOwnCommits(ctx, repo, tip) && contains(ctx, repo, repo.Head, tip) {
+	if tip == "" || hasOwnCommits(ctx, repo, tip) && repo.Contains(ctx, repo.Head, tip) {
 		err = repo.MoveBranch(ctx, w.Name, repo.Head)
 	}
 	if err == nil {

@@ -59,7 +59,7 @@ func (w *Worktree) Matters(ctx context.Context) bool {
 	if _, own, _ := w.user.Tip(ctx); tip == "" || own == w.Ref {
 		return false
 	}
-	return !contains(ctx, w.user, w.user.Head, tip) || w.attached(ctx) || w.holdsWork(ctx)
+	return !w.user.Contains(ctx, w.user.Head, tip) || w.attached(ctx) || w.holdsWork(ctx)
 }
 
 // UncommittedPlan lists the plan's files that differ between the worktree and its branch.

@@ -47,7 +47,7 @@ func For(ctx context.Context, home *engine.Engine, name string) (*Worktree, erro
 		return nil, err
 	}
 	if w.user == nil || w.user.Head == "" {
-		return nil, fault.New(fault.NotAllowed, fault.NoGit, "commit the project first: git init && git add -A && git commit -m start", "a run on a branch needs a git commit to start from")
+		return nil, fault.New(fault.NotAllowed, fault.NoGit, checkout.NoCommitHint, "a run on a branch needs a git commit to start from")
 	}
 	w.top = filepath.Join(workspace.BranchesOf(home.Dir()), folderOf(name))
 	return w, nil
@@ -110,11 +110,6 @@ func isAttached(ctx context.Context, repo *git.Repo) bool {
 func commitOf(ctx context.Context, repo *git.Repo, ref string) string {
 	commit, _ := repo.Resolve(ctx, ref)
 	return commit
-}
-
-func contains(ctx context.Context, repo *git.Repo, commit, ancestor string) bool {
-	base, _ := repo.MergeBase(ctx, commit, ancestor)
-	return base != "" && base == ancestor
 }
 
 // plan opens the plan in a checkout of the branch.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,7 +28,7 @@ type Logged struct {
 // known is what it listed for the tip earlier, which may be "". If tip only adds to that, the rest of the history is not searched again.
 func (r *Repo) StepCommits(ctx context.Context, tip, earlier string, known []Logged) ([]Logged, error) {
 	args := []string{"--extended-regexp", `--grep=^[[:space:]]*(Flow-Step:|Flow-Undo:|This reverts commit) `, tip}
-	if earlier == "" || !r.contains(ctx, tip, earlier) {
+	if earlier == "" || !r.Contains(ctx, tip, earlier) {
 		return r.log(ctx, append(args, "--")...)
 	}
 	added, err := r.log(ctx, append(args, "^"+earlier, "--")...)
@@ -112,4 +113,21 @@ func (r *Repo) Revert(ctx context.Context, in, commit string, deltas []Delta) (t
 		return "", nil, err
 	}
 	return w.Merge(ctx, commit, in, without)
+}
+
+// Touching returns the newest commits of HEAD that changed one of the paths, or none if git cannot say.
+func (r *Repo) Touching(ctx context.Context, most int, paths ...string) []string {
+	out, _ := r.output(ctx, withPaths([]string{"rev-list", "--max-count=" + strconv.Itoa(most), "HEAD"}, paths...)...)
+	return strings.Fields(out)
+}
+
+// LastToAdd returns the newest commit of HEAD since base that added one of the texts to one of the paths, or took one away. It is "" if git finds none.
+func (r *Repo) LastToAdd(ctx context.Context, base string, texts, paths []string) string {
+	var patterns []string
+	for _, text := range texts {
+		patterns = append(patterns, regexp.QuoteMeta(text))
+	}
+	out, _ := r.output(ctx, withPaths([]string{"log", "--max-count=1", "--format=%H", "--no-patch", "--no-show-signature", "--topo-order",
+		"--pickaxe-regex", "-S" + strings.Join(patterns, "|"), base + "..HEAD"}, paths...)...)
+	return strings.TrimSpace(out)
 }
