@@ -84,7 +84,7 @@ type Account struct {
 	Decisions  []Remark `json:"decisions"`
 	Reopened   []Remark `json:"reopened"`
 
-	// The hand-over.
+	// Where the plan stands.
 	Done      []string       `json:"done"`
 	Weak      []WeakFinish   `json:"weak"`
 	Blocked   []plan.Reason  `json:"blocked"`

@@ -21,7 +21,7 @@ func lastRun(records []journal.Record) (last []journal.Record) {
 	return last
 }
 
-func (a *Account) findWarnings(records []journal.Record) {
+func (a *Account) addWarnings(records []journal.Record) {
 	for _, r := range records {
 		switch r.Kind {
 		case journal.Flaky:
@@ -32,8 +32,8 @@ func (a *Account) findWarnings(records []journal.Record) {
 	}
 }
 
-// reviewLastRun fills in what the last run has to tell. isNew says which of the steps that are done belong in New.
-func (a *Account) reviewLastRun(ctx context.Context, e *engine.Engine, last []journal.Record) (isNew func(id string) bool, err error) {
+// addLastRun fills in what the last run has to tell. isNew says which of the steps that are done belong in New.
+func (a *Account) addLastRun(ctx context.Context, e *engine.Engine, last []journal.Record) (isNew func(id string) bool, err error) {
 	finished := map[string]bool{}
 	for _, r := range last {
 		switch r.Kind {

@@ -41,8 +41,8 @@ func finishedIn(in period, p *plan.Plan) func(id string) bool {
 	}
 }
 
-// readEntries fills in what workers have handed over, and what was decided or reopened. It follows [Account.balance].
-func (a *Account) readEntries(p *plan.Plan, states *plan.States, in period, last []journal.Record) {
+// addEntries fills in what workers have handed over, and what was decided or reopened. It follows [Account.addCosts].
+func (a *Account) addEntries(p *plan.Plan, states *plan.States, in period, last []journal.Record) {
 	finishes, isNew := lastFinishes(p), map[string]*StepAccount{}
 	for i := range a.New {
 		isNew[a.New[i].ID] = &a.New[i]
@@ -94,8 +94,8 @@ func (a *Account) addArchived(p *plan.Plan, in period, records []journal.Record,
 		isNew = finishedIn(in, u.Plan)
 	}
 	whole, states := &Account{}, u.States(plan.Given{})
-	whole.balance(u.Plan, states, records, records, func(id string) bool { return p.Step(id) == nil && isNew(id) }, isNew)
-	whole.readEntries(u.Plan, states, in, lastRun(records))
+	whole.addCosts(u.Plan, states, records, records, func(id string) bool { return p.Step(id) == nil && isNew(id) }, isNew)
+	whole.addEntries(u.Plan, states, in, lastRun(records))
 	var ids []string
 	told := map[string]bool{}
 	for _, step := range whole.New {

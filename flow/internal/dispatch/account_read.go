@@ -51,19 +51,19 @@ func accountIn(ctx context.Context, e *engine.Engine, records []journal.Record, 
 		Flaky: []Event{}, Outside: []Event{}, New: []StepAccount{}, Done: []string{}, Blocked: []plan.Reason{}, Questions: []engine.Entry{}, Drafts: []string{}, Next: []string{},
 		Doubts: []Remark{}, Objections: []Remark{}, FollowUps: []Remark{}, Decisions: []Remark{}, Reopened: []Remark{}, ForPerson: []string{}}
 	counted, last := in.of(records), lastRun(records)
-	a.recount(counted)
+	a.addEvents(counted)
 	a.LastRun = runAccount(last)
 	a.Roles, a.narrowed = roleCosts(counted), in.narrowed
 	if in.narrowed {
 		// A step may have been under way for longer.
 		whole := Account{Running: a.Running, Active: []Event{}}
-		whole.recount(last)
+		whole.addEvents(last)
 		a.Active = whole.Active
-		a.findWarnings(counted)
+		a.addWarnings(counted)
 	} else {
-		a.findWarnings(last)
+		a.addWarnings(last)
 	}
-	isNew, err := a.reviewLastRun(ctx, e, last)
+	isNew, err := a.addLastRun(ctx, e, last)
 	if err != nil {
 		return nil, err
 	}
@@ -78,9 +78,9 @@ func accountIn(ctx context.Context, e *engine.Engine, records []journal.Record, 
 			isNew = inPeriod
 		}
 		a.Revision, a.Unconfirmed = v.Revision, v.Unconfirmed()
-		a.balance(v.Plan, states, records, counted, isNew, inPeriod)
-		a.readEntries(v.Plan, states, in, last)
-		err = a.handOver(v, states)
+		a.addCosts(v.Plan, states, records, counted, isNew, inPeriod)
+		a.addEntries(v.Plan, states, in, last)
+		err = a.addProgress(v, states)
 		a.Weak = slices.DeleteFunc(a.Weak, func(w WeakFinish) bool { return !inPeriod(w.Step) })
 		return cmp.Or(err, a.addArchived(v.Plan, in, records, isNew))
 	}); err != nil {
@@ -96,7 +96,7 @@ func runAccount(records []journal.Record) *RunAccount {
 	run, spent := &RunAccount{Started: eventOf(records[0]).Time.UTC()}, journal.Tally{}
 	for _, r := range records {
 		spent, run.Ended = spent.Plus(r.Tally), run.Ended || r.Kind == journal.Ended
-		if r.Kind == "waiting" {
+		if r.Kind == journal.Waiting {
 			run.Waiting = r.Text
 		} else if r.Kind != journal.Note && r.Kind != journal.Spent {
 			run.Waiting = ""
@@ -106,8 +106,8 @@ func runAccount(records []journal.Record) *RunAccount {
 	return run
 }
 
-// recount fills in what happened, and what is under way.
-func (a *Account) recount(records []journal.Record) {
+// addEvents fills in what happened, and what is under way.
+func (a *Account) addEvents(records []journal.Record) {
 	active := map[string]Event{}
 	var spending []journal.Record
 	for _, r := range records {
@@ -158,17 +158,6 @@ type stepCost struct {
 	unseen bool
 }
 
-// renames maps the ids that steps once had to those that they have now.
-func renames(p *plan.Plan) map[string]string {
-	renamed := map[string]string{}
-	for _, m := range p.Memos {
-		if m.Was != "" && p.Step(m.Was) == nil {
-			renamed[m.Was] = m.About
-		}
-	}
-	return renamed
-}
-
 // planningAndJudging stands in for a step's id, for turns that are not meant to deliver a step. No id has a slash.
 const planningAndJudging = "/"
 
@@ -215,9 +204,9 @@ func roleCosts(records []journal.Record) []RoleAccount {
 	return roles
 }
 
-// balance adds up what each step and requirement cost in the counted records, and how much of that finished nothing.
+// addCosts adds up what each step and requirement cost in the counted records, and how much of that finished nothing.
 // A step that is new has its cost in all of the records.
-func (a *Account) balance(p *plan.Plan, states *plan.States, records, counted []journal.Record, isNew, finishedInPeriod func(id string) bool) {
+func (a *Account) addCosts(p *plan.Plan, states *plan.States, records, counted []journal.Record, isNew, finishedInPeriod func(id string) bool) {
 	spentOn := stepCosts(p, counted)
 	ever := spentOn
 	if len(counted) < len(records) {
@@ -275,7 +264,8 @@ func (a *Account) balance(p *plan.Plan, states *plan.States, records, counted []
 	}
 }
 
-func (a *Account) handOver(v *engine.View, states *plan.States) error {
+// addProgress fills in what is done, what is blocked, and what comes next.
+func (a *Account) addProgress(v *engine.View, states *plan.States) error {
 	for _, step := range v.Plan.Steps {
 		if part := states.PersonsPart(step); part != nil {
 			a.PersonsParts = append(a.PersonsParts, part)

@@ -3,7 +3,6 @@ package dispatch
 import (
 	"cmp"
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,17 +10,12 @@ import (
 	"time"
 
 	"github.com/flow/flow/flow/internal/checks"
-	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/secrets"
-	"github.com/flow/flow/flow/internal/shell"
 	"github.com/flow/flow/flow/internal/words"
 )
 
-const (
-	keepTranscripts = 2000
-	notifyTimeout   = 30 * time.Second
-)
+const keepTranscripts = 2000
 
 // record writes to the journal and tells the caller. A run that cannot keep its count does not go on spending.
 func (r *run) record(rec journal.Record) {
@@ -69,44 +63,6 @@ func (r *run) openLog(step, of string) (log *os.File, path string, err error) {
 		return nil, "", err
 	}
 	return log, ".flow/run/logs/" + filepath.Base(log.Name()), nil
-}
-
-// call notifies of what newly waits for a person, and reports whether there was any.
-func (l *loop) call(calls []call) bool {
-	var texts []string
-	for _, c := range calls {
-		if !l.told[c.key] {
-			l.told[c.key], texts = true, append(texts, c.text)
-		}
-	}
-	if texts != nil {
-		l.notify("needs-you", strings.Join(texts, "\n"))
-	}
-	return texts != nil
-}
-
-// notify runs the policy's command. The text goes in a variable, never on the shell line.
-func (r *run) notify(event, text string) {
-	line := r.policy.Load().Run.Notify
-	if line == "" {
-		return
-	}
-	r.queueing.Lock()
-	defer r.queueing.Unlock()
-	r.notifying.Wait() // so that they arrive in order
-	r.notifying.Go(func() {
-		got, err := shell.Run(context.Background(), shell.Command{Line: line, Dir: r.agent.ProjectDir(), Timeout: notifyTimeout, Output: io.Discard,
-			Env: r.eventVariables(event, text)})
-		if err != nil || got.Exit != 0 || got.TimedOut {
-			r.record(journal.Record{Kind: journal.Note, Text: "the notify command failed: " + cmp.Or(words.Summary(got.Tail), "it printed nothing")})
-		}
-	})
-}
-
-func (r *run) eventVariables(event, text string) []string {
-	const longest = 4000
-	text = strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), longest)], "\x00", ""), "")
-	return []string{"FLOW_AGENT=" + engine.RunName, "FLOW_EVENT=" + event, "FLOW_MESSAGE=" + text, "FLOW_PLAN=" + r.agent.Dir()}
 }
 
 func (l *loop) noteOutsideCommits(ctx context.Context) {

@@ -41,7 +41,7 @@ func (t *task) judge(ctx context.Context) error {
 		if err != nil || h.ids == nil {
 			return err
 		}
-		given, problem, err := t.hearJudge(ctx, h)
+		given, problem, err := t.runJudge(ctx, h)
 		if overBudget, asks := errors.AsType[question](err); asks {
 			complaint = "was stopped. " + string(overBudget)
 			break
@@ -103,8 +103,8 @@ func (t *task) prepareHearing(ctx context.Context, ids []string, complaint strin
 	})
 }
 
-// hearJudge starts the judge once, and records its verdicts. It returns their ids, and a sentence on why any are missing.
-func (t *task) hearJudge(ctx context.Context, h *hearing) (given []string, problem string, err error) {
+// runJudge starts the judge once, and records its verdicts. It returns their ids, and a sentence on why any are missing.
+func (t *task) runJudge(ctx context.Context, h *hearing) (given []string, problem string, err error) {
 	w := t.slot.Judge
 	if err := t.readyToCheck(ctx, w, "", h.commit, h.commit); err != nil {
 		return nil, "", err
@@ -120,7 +120,7 @@ func (t *task) hearJudge(ctx context.Context, h *hearing) (given []string, probl
 	}
 	job := errand{in: w, task: "judge", scratch: evidence, env: []string{evidenceVariable + "=" + evidence},
 		prompt: h.packet.Briefing(t.roles.implementer, panel.JudgeEnding), barred: barredFromAccepting(h.plan, *t.policy.Load())}
-	said, last, err := t.hear(ctx, job, journal.Record{Kind: journal.Judging, Text: words.List(h.ids)})
+	said, last, err := t.runErrand(ctx, job, journal.Record{Kind: journal.Judging, Text: words.List(h.ids)})
 	err = cmp.Or(t.awaitBranch(ctx), err)
 	ctx = context.WithoutCancel(ctx) // an answer that was paid for is kept
 	files, leftOut := t.keepFiles(evidence, "judge")
@@ -184,7 +184,7 @@ func (t *task) recordVerdicts(ctx context.Context, h *hearing, judgements []role
 	if t.gotVerdicts = append(t.gotVerdicts, ids...); entries == nil {
 		return ids, nil
 	}
-	t.landed.Store(true)
+	t.changedPlan.Store(true)
 	if _, err := t.agent.As(engine.Actor{Name: name, Agent: true}).AddEntries(ctx, "verdicts on "+words.List(ids), entries...); err != nil {
 		return nil, err
 	}

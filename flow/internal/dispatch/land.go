@@ -67,7 +67,7 @@ func (t *task) landOnce(ctx context.Context) error {
 	}
 	finished, err := land(ctx, l.Landing)
 	if err == nil {
-		t.landed.Store(true)
+		t.changedPlan.Store(true)
 		t.reportFinish(finished, l.log)
 	}
 	return err

@@ -86,11 +86,11 @@ func (l *loop) dispatch(ctx context.Context) error {
 		if err := l.checkout.Recover(ctx); err != nil {
 			return err
 		}
-		v, err := l.surveyShared(ctx)
+		s, err := l.surveyShared(ctx)
 		if err != nil {
 			return err
 		}
-		if l.mayBeHalfChanged(v) {
+		if l.mayBeHalfChanged(s) {
 			time.Sleep(20 * time.Millisecond)
 			continue
 		}
@@ -98,22 +98,22 @@ func (l *loop) dispatch(ctx context.Context) error {
 			return err
 		}
 		l.noteOutsideCommits(ctx)
-		for t, why := range v.outdated {
+		for t, why := range s.outdated {
 			t.cancel(why)
 		}
-		called := l.call(v.calls)
-		if v.chores != nil {
-			if err := v.chores[0](ctx); err != nil {
+		notified := l.notifyNew(s.notices)
+		if s.chores != nil {
+			if err := s.chores[0](ctx); err != nil {
 				return err
 			}
 			continue
 		}
 		if l.askedToStop() {
-			if v.tasks = nil; len(l.running) == 0 {
+			if s.tasks = nil; len(l.running) == 0 {
 				return stoppedError()
 			}
-		} else if len(l.running)+len(v.tasks) == 0 {
-			if over, again, err := l.whenIdle(ctx, v); over || err != nil {
+		} else if len(l.running)+len(s.tasks) == 0 {
+			if over, again, err := l.whenIdle(ctx, s); over || err != nil {
 				return err
 			} else if again {
 				continue
@@ -122,21 +122,21 @@ func (l *loop) dispatch(ctx context.Context) error {
 		if err := l.runBudget(lasted + time.Since(began)); err != nil {
 			return err
 		}
-		for _, t := range v.tasks {
+		for _, t := range s.tasks {
 			l.start(ctx, t)
 		}
 		switch {
 		case len(l.running) > 0:
 			waitedFor = ""
-		case len(v.tasks) > 0:
+		case len(s.tasks) > 0:
 			continue // someone else claimed them first
-		case (!l.opts.Wait || l.gaveUp(v)) && !v.awaited:
-			return l.stuck(v)
+		case (!l.opts.Wait || l.gaveUp(s)) && !s.awaited:
+			return l.stuck(s)
 		default:
 			l.waited = true
-			if why := l.stuck(v).Error(); why != waitedFor {
+			if why := l.stuck(s).Error(); why != waitedFor {
 				l.record(journal.Record{Kind: journal.Waiting, Text: why})
-				if waitedFor = why; !called && v.idle != "wait" && v.broken == nil {
+				if waitedFor = why; !notified && s.idle != "wait" && s.broken == nil {
 					l.notify("needs-you", why)
 				}
 			}
@@ -147,7 +147,7 @@ func (l *loop) dispatch(ctx context.Context) error {
 				_ = l.releaseStrays(ctx) // else the leases run out
 			}
 			pause = shortestPause
-		case <-time.After(min(max(pause, pausePerLook*v.took), longestPause)):
+		case <-time.After(min(max(pause, pausePerLook*s.took), longestPause)):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -156,21 +156,21 @@ func (l *loop) dispatch(ctx context.Context) error {
 
 // whenIdle is for a run with nothing under way and nothing to start. Once no step is left, it verifies the plan,
 // and then gives the survey the judge's last turn to start. again asks for a new survey.
-func (l *loop) whenIdle(ctx context.Context, v *survey) (over, again bool, err error) {
+func (l *loop) whenIdle(ctx context.Context, s *survey) (over, again bool, err error) {
 	switch {
 	case l.scope != nil || l.opts.OnlyPlan:
-		return l.hasDoneItsPart(v), false, nil
-	case !v.settled:
-	case l.verified == nil || !sameDemands(l.verified, v.plan) || l.waited && (v.goalMet() || v.lastJudging != nil):
-		changed, err := l.verifyAll(ctx, v)
+		return l.hasDoneItsPart(s), false, nil
+	case !s.settled:
+	case l.verified == nil || !sameDemands(l.verified, s.plan) || l.waited && (s.goalMet() || s.lastJudging != nil):
+		changed, err := l.verifyAll(ctx, s)
 		if l.verified, l.waited = nil, false; !changed {
-			l.verified = v.plan
+			l.verified = s.plan
 		}
 		return false, true, err
-	case v.lastJudging != nil:
-		v.tasks = append(v.tasks, v.lastJudging)
+	case s.lastJudging != nil:
+		s.tasks = append(s.tasks, s.lastJudging)
 	default:
-		return v.goalMet(), false, nil
+		return s.goalMet(), false, nil
 	}
 	return false, false, nil
 }

@@ -165,3 +165,10 @@ func Steer(ctx context.Context, e *engine.Engine, write func(*engine.Engine) (*e
 	}
 	return write(e)
 }
+
+func (r *run) whereToAnswer() string {
+	if r.worktree == nil {
+		return ""
+	}
+	return "; run that in " + r.agent.Dir() + ", which has the run's branch"
+}

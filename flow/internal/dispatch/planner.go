@@ -86,7 +86,7 @@ func (t *task) plan(ctx context.Context) error {
 		return err
 	}
 	job := errand{in: w, task: "plan", scratch: scratch, prompt: prompt, env: []string{"FLOW_PLAN_COPY=" + p.Copy.Dir}, barred: barredFromWork(*t.policy.Load())}
-	said, last, err := t.hear(ctx, job, journal.Record{Kind: journal.Planning, Text: strings.Join(described, "; ")})
+	said, last, err := t.runErrand(ctx, job, journal.Record{Kind: journal.Planning, Text: strings.Join(described, "; ")})
 	whole := context.WithoutCancel(ctx)
 	failure, failed := errors.AsType[*role.Failure](err)
 	overBudget, asks := errors.AsType[question](err)

@@ -49,7 +49,7 @@ func (t *task) review(ctx context.Context, p *plan.Plan) error {
 	if panel.Hear(ctx, asker, at, again, nil); ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return t.rule(turns)
+	return t.countVerdicts(turns)
 }
 
 // packetFor adds what only this reviewer gets.
@@ -70,8 +70,8 @@ func (t *task) packetFor(config plan.RoleConfig, packet role.Packet) role.Packet
 	return packet
 }
 
-// rule counts the verdicts as those on a draft are counted.
-func (t *task) rule(turns []*panel.Turn) error {
+// countVerdicts counts them as those on a draft are counted.
+func (t *task) countVerdicts(turns []*panel.Turn) error {
 	policy := *t.policy.Load()
 	var verdicts []panel.Verdict
 	policy.Reviewers = nil

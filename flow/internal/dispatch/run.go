@@ -3,14 +3,12 @@ package dispatch
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"maps"
 	"os"
 	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/flow/flow/flow/internal/dispatch/checkout"
 	"github.com/flow/flow/flow/internal/dispatch/share"
@@ -18,7 +16,6 @@ import (
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
-	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/internal/workspace"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
@@ -80,7 +77,8 @@ type run struct {
 	pool *workspace.Pool
 	// merging lets one step at a time be merged and land.
 	merging sync.Mutex
-	landed  atomic.Bool
+	// changedPlan is set once the run has landed a step or added an entry, so that its end commits what is left of the plan's changes.
+	changedPlan atomic.Bool
 	// checking is held for reading by each check, and for writing by one that is run again alone.
 	checking      sync.RWMutex
 	tasks, checks crowd
@@ -214,133 +212,6 @@ func (l *loop) open(ctx context.Context, journalPath string) (err error) {
 	}
 	l.journal, err = journal.Open(journalPath)
 	return err
-}
-
-// resume clears up after a run that was cut off.
-func (l *loop) resume(ctx context.Context) error {
-	if err := l.checkout.Recover(ctx); err != nil {
-		return err
-	}
-	_ = worktree.Tidy(ctx, l.agent.Home(), l.opts.Branch) // the next run tries again
-	if err := l.rescueWork(ctx); err != nil {
-		return err
-	}
-	err := l.agent.ViewRecorded(ctx, func(v *engine.View) error {
-		for _, id := range l.finishedElsewhere(v.Plan) {
-			l.record(journal.Record{Kind: journal.Finished, Step: id, Text: "before this run began"})
-		}
-		drafts, _ := v.Drafts() // they are only for telling
-		for _, call := range l.calls(v.Plan, drafts) {
-			l.told[call.key] = true
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return l.releaseStrays(ctx)
-}
-
-// finishedElsewhere returns the steps that are done, and that the journal still has under way. If one were
-// reopened before the journal hears of that, the work that was approved here would be merged as it is.
-func (l *loop) finishedElsewhere(p *plan.Plan) (ids []string) {
-	for id, standing := range l.journal.Steps() {
-		if step := p.Step(id); standing.Asked != "" && l.running[id] == nil && step != nil && step.Status == plan.MarkedDone && p.Proven(step) && !step.AwaitsTick() {
-			ids = append(ids, id)
-		}
-	}
-	return ids
-}
-
-// releaseStrays frees the run's claims that no task has: those of a run that was killed, or of a step that was renamed under its task.
-func (l *loop) releaseStrays(ctx context.Context) error {
-	if l.remote != nil {
-		return nil // a push frees them
-	}
-	var claims engine.Claims
-	if err := l.agent.View(ctx, func(v *engine.View) error {
-		claims = v.Claims()
-		return nil
-	}); err != nil {
-		return err
-	}
-	for _, e := range []*engine.Engine{l.agent, l.plain} {
-		held, err := claims.Of(e.Actor()).Held()
-		for _, id := range held {
-			if err == nil && l.running[id] == nil {
-				_, err = e.Release(ctx, id)
-			}
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// tidy commits what is left of the plan's changes, and bounds the workspaces. Neither is worth keeping the user waiting for.
-func (l *loop) tidy(ctx context.Context, interrupted bool) {
-	if (l.landed.Load() || l.worktree != nil) && l.remote == nil {
-		briefly, cancel := context.WithTimeout(ctx, 2*time.Second)
-		defer cancel()
-		_ = l.checkout.LandPlan(briefly) // it stays in the files
-		l.noteUncommittedPlan(ctx)
-	}
-	if l.noteOutsideCommits(ctx); !interrupted {
-		l.pool.Trim(ctx, l.opts.Jobs)
-	}
-}
-
-// close tidies up, and says where the plan stands. ending is nil if the run has finished it.
-func (l *loop) close(caller context.Context, ending error) (*Outcome, error) {
-	ctx := context.WithoutCancel(caller)
-	if !l.lostLock && l.pool != nil {
-		l.tidy(ctx, errors.Is(ending, context.Canceled))
-	}
-	if l.syncer != nil {
-		ending = l.syncer.Leave(ctx, ending)
-	}
-	out := &Outcome{Finished: ending == nil && l.scope == nil && !l.opts.OnlyPlan, Done: append([]string{}, l.done...), Left: []plan.Reason{}, Weak: []WeakFinish{}, Unmet: []string{}, Outputs: map[string]json.RawMessage{}}
-	if view, err := l.survey(ctx); err == nil {
-		out.Revision, out.Left, out.Outputs = view.revision, l.left(view), view.outputs()
-		out.Weak, out.Unmet = weakFinishes(view.plan, out.Done), view.unmet
-		for _, id := range view.unjudged {
-			if !out.Finished && !slices.Contains(out.Unmet, id) && view.settled {
-				out.Unmet = append(out.Unmet, id)
-			}
-		}
-	}
-	if !errors.Is(ending, context.Canceled) && !l.lostLock && !l.opts.OnlyPlan {
-		ending = l.deliver(caller, ending)
-	}
-	interrupted := errors.Is(ending, context.Canceled)
-	if interrupted {
-		ending = fault.Because(fault.New(fault.IO, fault.Interrupted, "`{flow run}` carries on from here", "the run was stopped"), ending)
-	}
-	event, text := l.describeEnding(ending)
-	if !interrupted && (!l.opts.OnlyPlan || ending != nil) {
-		l.notify(event, text)
-	}
-	l.notifying.Wait()
-	l.record(journal.Record{Kind: journal.Ended, Text: text})
-	spent, lasted := l.journal.Run()
-	spent.Seconds = lasted.Seconds()
-	out.Cost = costOf(spent)
-	return out, fault.Wrap(ending)
-}
-
-func (l *loop) describeEnding(ending error) (event, text string) {
-	switch {
-	case ending != nil:
-		return "needs-you", ending.Error()
-	case l.opts.OnlyPlan:
-		return "done", "the planner has nothing left to do"
-	case l.scope != nil:
-		return "done", "nothing is left to do for the steps that you chose: " + words.List(l.chosen)
-	case l.policy.Load().Run.Judge != "":
-		return "finished", "no step is left, every check passes, and every requirement is accepted"
-	}
-	return "finished", "no step is left, and every check passes"
 }
 
 func sameJSON(a, b json.RawMessage) bool {

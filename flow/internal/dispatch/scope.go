@@ -57,14 +57,14 @@ func (l *loop) findScope(p *plan.Plan) {
 func (l *loop) takesOn(id string) bool { return !l.opts.OnlyPlan && (l.scope == nil || l.scope[id]) }
 
 // hasDoneItsPart reports whether a run that is not for the whole plan has nothing left to do.
-func (l *loop) hasDoneItsPart(v *survey) bool {
-	if v.broken != nil {
+func (l *loop) hasDoneItsPart(s *survey) bool {
+	if s.broken != nil {
 		return false
 	} else if l.opts.OnlyPlan {
-		return v.held == nil
+		return s.held == nil
 	}
 	return l.chosen != nil && !slices.ContainsFunc(l.chosen, func(id string) bool {
-		step := v.plan.Step(id)
-		return step == nil || !v.states.Of(step).Settled()
+		step := s.plan.Step(id)
+		return step == nil || !s.states.Of(step).Settled()
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/flow/flow/flow/internal/dispatch/checkout"
 	"github.com/flow/flow/flow/internal/engine"
@@ -51,26 +50,6 @@ func (g *gitPast) read(ctx context.Context, e *engine.Engine, archived ...string
 	g.logged, err = g.Repo.StepCommits(ctx, g.Repo.Head, g.tip, g.logged)
 	g.tip = g.Repo.Head
 	return err
-}
-
-// A renameLog is the entries that record renames, oldest first.
-type renameLog []*plan.Memo
-
-func renamesIn(p *plan.Plan) renameLog {
-	return slices.DeleteFunc(slices.Clone(p.Memos), func(m *plan.Memo) bool { return m.Was == "" })
-}
-
-// presentID returns the id that a step has now, if it had this one at that time.
-func (renames renameLog) presentID(id string, at time.Time) string {
-	for _, m := range renames {
-		if m.Was != id {
-			continue
-		}
-		if renamed, err := time.Parse(time.RFC3339, m.Time); err != nil || !renamed.Before(at.Truncate(time.Second)) {
-			return m.About
-		}
-	}
-	return id
 }
 
 // commitsOf returns each landing of a step, newest first. others are those that seem to be of an earlier step with its id.

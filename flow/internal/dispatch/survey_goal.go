@@ -190,7 +190,7 @@ func (r *run) askAbout(ctx context.Context, roleName, text string, causes ...rep
 
 // addEntries has them committed to git with the run's other changes.
 func (r *run) addEntries(ctx context.Context, message string, entries ...plan.Entry) (*engine.Draft, error) {
-	r.landed.Store(true)
+	r.changedPlan.Store(true)
 	return r.agent.AddEntries(ctx, message, entries...)
 }
 

@@ -26,10 +26,10 @@ import (
 )
 
 const (
-	trialTime = 5 * time.Minute
-	// trialCommand stands in for a check where none passes yet.
-	trialCommand = "git --version"
-	trialPrompt  = `This is a test of your set-up, and no real task. Change no file of the project, and do not look into anything.
+	roleTestTime = 5 * time.Minute
+	// roleTestCommand stands in for a check where none passes yet.
+	roleTestCommand = "git --version"
+	roleTestPrompt  = `This is a test of your set-up, and no real task. Change no file of the project, and do not look into anything.
 
 1. Run this command in your shell, once, exactly as it is:
 
@@ -40,11 +40,11 @@ const (
 `
 )
 
-// A trial is one tiny turn for each role.
-type trial struct {
+// A roleTest is one tiny turn for each role.
+type roleTest struct {
 	*task
 	plan *plan.Plan
-	// command is a check that passes in the workspace, or else trialCommand. It is "" until a role needs it.
+	// command is a check that passes in the workspace, or else roleTestCommand. It is "" until a role needs it.
 	command string
 	found   []engine.Finding
 }
@@ -55,7 +55,7 @@ func TryRoles(ctx context.Context, e *engine.Engine, progress io.Writer) ([]engi
 		return nil, err
 	}
 	l := newLoop(e, WorkOptions{})
-	t := &trial{task: &task{run: l.run, engine: l.agent}}
+	t := &roleTest{task: &task{run: l.run, engine: l.agent}}
 	if err := l.agent.View(ctx, func(v *engine.View) error {
 		if err := l.prepareRun(ctx, v); err != nil {
 			return err
@@ -104,11 +104,11 @@ func TryRoles(ctx context.Context, e *engine.Engine, progress io.Writer) ([]engi
 	return t.found, nil
 }
 
-func (t *trial) add(status string, message, hint phrase.Text) {
+func (t *roleTest) add(status string, message, hint phrase.Text) {
 	t.found = append(t.found, engine.NewFinding("role", status, message, hint))
 }
 
-func (t *trial) warnOfBarredFallbacks(policy plan.Policy) {
+func (t *roleTest) warnOfBarredFallbacks(policy plan.Policy) {
 	authors := []string{policy.Run.Planner}
 	for _, worker := range workersOf(t.plan, policy) {
 		authors = append(authors, worker.Name)
@@ -130,7 +130,7 @@ func (t *trial) warnOfBarredFallbacks(policy plan.Policy) {
 }
 
 // toolTask returns the task for which a run gives this role its tools, or "" if it only asks it for answers.
-func (t *trial) toolTask(name string) string {
+func (t *roleTest) toolTask(name string) string {
 	policy := *t.policy.Load()
 	switch {
 	case t.pool == nil:
@@ -145,8 +145,8 @@ func (t *trial) toolTask(name string) string {
 	return ""
 }
 
-// try records how one role did. An error is for what stops the whole trial.
-func (t *trial) try(ctx context.Context, config plan.RoleConfig) error {
+// try records how one role did. An error is for what stops the whole test.
+func (t *roleTest) try(ctx context.Context, config plan.RoleConfig) error {
 	start, task := t.ask, t.toolTask(config.Name)
 	if task != "" {
 		if err := t.prepare(ctx); err != nil {
@@ -155,7 +155,7 @@ func (t *trial) try(ctx context.Context, config plan.RoleConfig) error {
 		start = func(ctx context.Context, m *meter) (role.Usage, error) { return t.runCommand(ctx, m, task) }
 	}
 	t.turnTally = &journal.Tally{}
-	config.Timeout = min(cmp.Or(config.Timeout, trialTime), trialTime)
+	config.Timeout = min(cmp.Or(config.Timeout, roleTestTime), roleTestTime)
 	m := t.newMeter("", config, config, false)
 	err := m.run(ctx, start)
 	did := phrase.Of("%s answered", config.Name)
@@ -181,7 +181,7 @@ func (t *trial) try(ctx context.Context, config plan.RoleConfig) error {
 	return nil
 }
 
-func (t *trial) ask(ctx context.Context, m *meter) (role.Usage, error) {
+func (t *roleTest) ask(ctx context.Context, m *meter) (role.Usage, error) {
 	at := role.Place{Work: t.engine.ProjectDir(), Plan: t.engine.Dir(), Transcript: m.log, Launch: t.as(descent.Caller{Name: m.role, Role: true})}
 	packet := role.Packet{Task: "This is a test of your set-up. There is nothing to review, so give either verdict.", Key: "verdict", Choices: []string{panel.Approve, "reject"}}
 	answer, err := role.Ask(ctx, m.config, at, packet)
@@ -190,7 +190,7 @@ func (t *trial) ask(ctx context.Context, m *meter) (role.Usage, error) {
 
 // prepare resets the judge's workspace, which unlike a worker's never holds work that a run has yet to keep.
 // The first time, it also finds a check that passes there, so that a role's failure to run it is the role's.
-func (t *trial) prepare(ctx context.Context) error {
+func (t *roleTest) prepare(ctx context.Context) error {
 	w := t.slot.Judge
 	tip, err := t.checkout.Tip(ctx)
 	if err == nil {
@@ -199,7 +199,7 @@ func (t *trial) prepare(ctx context.Context) error {
 	if err != nil || t.command != "" {
 		return err
 	}
-	t.command = trialCommand
+	t.command = roleTestCommand
 	failed, err := t.setUp(ctx, w, "")
 	if failed != nil {
 		t.add("error", phrase.Of("%s", failed.Text), setupHint(failed))
@@ -208,7 +208,7 @@ func (t *trial) prepare(ctx context.Context) error {
 		return err //nolint:nilerr // a failed set-up is a finding, which is added above
 	}
 	for _, command := range likelyChecks(t.plan) {
-		result, err := t.runner(w, io.Discard, "").Run(ctx, "check", plan.Check{Run: command}, trialTime/2, 0)
+		result, err := t.runner(w, io.Discard, "").Run(ctx, "check", plan.Check{Run: command}, roleTestTime/2, 0)
 		if err != nil || result.OK {
 			t.command = command
 			return err
@@ -234,14 +234,14 @@ func likelyChecks(p *plan.Plan) []string {
 	return union(nil, slices.Concat(done, standards[:min(len(standards), 2)], open))
 }
 
-func (t *trial) runCommand(ctx context.Context, m *meter, task string) (role.Usage, error) {
+func (t *roleTest) runCommand(ctx context.Context, m *meter, task string) (role.Usage, error) {
 	scratch, err := scratchFolder()
 	if err != nil {
 		return role.Usage{}, err
 	}
 	defer os.RemoveAll(scratch)
 	file := filepath.Join(scratch, "exit-code")
-	job := errand{in: t.slot.Judge, task: task, scratch: scratch, prompt: fmt.Sprintf(trialPrompt, t.command, file), env: []string{checks.OutputVariable + "=" + file}}
+	job := errand{in: t.slot.Judge, task: task, scratch: scratch, prompt: fmt.Sprintf(roleTestPrompt, t.command, file), env: []string{checks.OutputVariable + "=" + file}}
 	outcome, err := role.Work(ctx, t.jobFor(job, m))
 	if err != nil {
 		return outcome.Usage, err

@@ -127,8 +127,8 @@ func (t *task) jobFor(e errand, m *meter) role.Job {
 	}
 }
 
-// hear sends the task's role on an errand, with retries, and returns its last words and its last start. began is the event that tells of it.
-func (t *task) hear(ctx context.Context, e errand, began journal.Record) (said string, last *meter, err error) {
+// runErrand sends the task's role on an errand, with retries, and returns its last words and its last start. began is the event that tells of it.
+func (t *task) runErrand(ctx context.Context, e errand, began journal.Record) (said string, last *meter, err error) {
 	last = &meter{}
 	err = t.attempt(ctx, began.Step, t.roles.implementer, e.barred, func(ctx context.Context, m *meter) (role.Usage, error) {
 		last, began.Role, began.Log = m, m.role, m.path

@@ -15,9 +15,9 @@ import (
 )
 
 // verifyAll runs every check again. again is set if that reopened a step, or the plan has changed meanwhile.
-func (l *loop) verifyAll(ctx context.Context, v *survey) (again bool, err error) {
+func (l *loop) verifyAll(ctx context.Context, s *survey) (again bool, err error) {
 	l.record(journal.Record{Kind: journal.Verifying})
-	verifier, free, err := l.verifier(ctx, v.engine)
+	verifier, free, err := l.verifier(ctx, s.engine)
 	if err != nil {
 		return false, err
 	}
@@ -29,7 +29,7 @@ func (l *loop) verifyAll(ctx context.Context, v *survey) (again bool, err error)
 	for _, step := range verified.Steps {
 		if step.Update == "reopened" {
 			again = true
-			if err := l.regressed(ctx, v, verified, step.ID); err != nil {
+			if err := l.regressed(ctx, s, verified, step.ID); err != nil {
 				return false, err
 			}
 		}
@@ -43,7 +43,7 @@ func (l *loop) verifyAll(ctx context.Context, v *survey) (again bool, err error)
 		return false, failure
 	}
 	after, err := l.survey(ctx)
-	return err == nil && (!after.settled || !slices.Equal(after.unmet, v.unmet) || failure == nil && !sameDemands(v.plan, after.plan)), err
+	return err == nil && (!after.settled || !slices.Equal(after.unmet, s.unmet) || failure == nil && !sameDemands(s.plan, after.plan)), err
 }
 
 // sameDemands reports whether a verify of one plan holds for another. A new note is no reason to repeat it: a check may write one each time.
@@ -55,7 +55,7 @@ func sameDemands(a, b *plan.Plan) bool {
 }
 
 // regressed tells the next worker on a step why it was reopened. Steps that keep breaking each other go to a person.
-func (l *loop) regressed(ctx context.Context, v *survey, verified *engine.Verification, id string) error {
+func (l *loop) regressed(ctx context.Context, s *survey, verified *engine.Verification, id string) error {
 	var failed checks.Result
 	for _, r := range verified.Checks {
 		if r.Of == id && !r.OK {
@@ -68,5 +68,5 @@ func (l *loop) regressed(ctx context.Context, v *survey, verified *engine.Verifi
 		return nil
 	}
 	delete(l.reopened, id)
-	return l.block(ctx, v.engine, id, fmt.Sprintf("%s keeps breaking after it is finished: %s. Does it contradict another step?", id, checks.Describe(&failed)))
+	return l.block(ctx, s.engine, id, fmt.Sprintf("%s keeps breaking after it is finished: %s. Does it contradict another step?", id, checks.Describe(&failed)))
 }

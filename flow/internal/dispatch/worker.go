@@ -126,7 +126,7 @@ func (t *task) turn(ctx context.Context, given checks.Files, element int) (json.
 	if st := t.progress(); t.work.Commit != "" && element == 0 && len(st.Findings) == 0 && st.HandOver.Summary == "" {
 		job.prompt += cutOffNote
 	}
-	lastWords, last, err := t.hear(ctx, job, journal.Record{Kind: journal.Working, Step: t.key, Round: round, Commit: t.base, Text: elementName(t.job, element), Decisions: decisions})
+	lastWords, last, err := t.runErrand(ctx, job, journal.Record{Kind: journal.Working, Step: t.key, Round: round, Commit: t.base, Text: elementName(t.job, element), Decisions: decisions})
 	if failure, failed := errors.AsType[*role.Failure](err); failed {
 		return nil, &roundFailure{Text: last.role + " " + failure.Why, Detail: failure.Tail, Log: last.path}
 	} else if err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"strconv"
 
 	"github.com/flow/flow/flow/internal/checks"
@@ -69,33 +68,6 @@ func (r *run) readyToCheck(ctx context.Context, w *workspace.Workspace, step, ba
 		return cmp.Or[error](err, failed)
 	}
 	return nil
-}
-
-// rescueWork keeps what workers had written when their run was cut off.
-func (l *loop) rescueWork(ctx context.Context) error {
-	if l.pool == nil {
-		return nil
-	}
-	abandoned := l.pool.Abandoned()
-	for id, standing := range l.journal.Steps() {
-		if standing.Asked == "" {
-			continue
-		}
-		l.checkout.Repo.ReleaseRef(ctx, l.checkout.Ref(id))
-		// Whatever goes wrong here, the branch still has the round before.
-		if w := cmp.Or(abandoned[id], l.pool.Old(l.agent.Dir(), id)); w != nil && standing.AtWork != "" {
-			if snapshot, err := w.Snapshot(ctx, standing.AtWork); err == nil {
-				_ = l.checkout.Repo.Rescue(ctx, l.checkout.Ref(id), id, standing.AtWork, snapshot.Tree)
-			}
-		}
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	for _, w := range abandoned {
-		w.End()
-	}
-	return cmp.Or(os.RemoveAll(l.bounds.relays), l.pool.RemoveOld(l.agent.Dir()))
 }
 
 // ClearWorkspaces removes what runs keep warm. The next run makes it again.
