@@ -47,10 +47,18 @@ func (l *loop) rescueWork(ctx context.Context) error {
 			continue
 		}
 		l.checkout.Repo.ReleaseRef(ctx, l.checkout.Ref(id))
-		// Whatever goes wrong here, the branch still has the round before.
-		if w := cmp.Or(abandoned[id], l.pool.Old(l.agent.Dir(), id)); w != nil && standing.AtWork != "" {
-			if snapshot, err := w.Snapshot(ctx, standing.AtWork); err == nil {
-				_ = l.checkout.Repo.Rescue(ctx, l.checkout.Ref(id), id, standing.AtWork, snapshot.Tree)
+		w := cmp.Or(abandoned[id], l.pool.Old(l.agent.Dir(), id))
+		if w == nil || standing.AtWork == "" {
+			continue
+		}
+		snapshot, err := w.Snapshot(ctx, standing.AtWork)
+		if err == nil {
+			err = l.checkout.Repo.Rescue(ctx, l.checkout.Ref(id), id, standing.AtWork, snapshot.Tree)
+		}
+		// On a full disk the files stay for the next run. After any other failure the branch still has the round before.
+		if err != nil {
+			if err := l.stopIfDiskFull(err.Error()); err != nil {
+				return err
 			}
 		}
 	}

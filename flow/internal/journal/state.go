@@ -33,7 +33,8 @@ type Standing struct {
 	Spent  Tally
 	// Findings are why each round was returned, oldest first.
 	Findings []Record
-	// AtWork is the commit that a worker started from, while that worker has not ended.
+	// AtWork is the commit that a worker started from, until its round moves on. A stop leaves it set, since a full
+	// disk may have kept the work from reaching the step's branch.
 	AtWork string
 	// Elements are the results so far of this round of an `each` step.
 	Elements []json.RawMessage
@@ -100,8 +101,6 @@ func (s Standing) after(r Record) Standing {
 			s.Rounds++
 		}
 		s.Findings, s.AtWork, s.Worked, s.Approved, s.Elements = append(slices.Clip(s.Findings), r), "", nil, nil, nil
-	case Stopped:
-		s.AtWork = ""
 	case Blocked:
 		s.Rounds, s.Spent, s.AtWork = 0, Tally{}, ""
 	case Replanned:
