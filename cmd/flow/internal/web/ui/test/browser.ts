@@ -5,10 +5,8 @@ import { chromium, firefox } from "playwright-core";
 const programs = { chromium: ["chromium", "chromium-browser", "google-chrome"], firefox: ["firefox-esr", "firefox"] };
 export type BrowserName = keyof typeof programs;
 
-export const usualBrowser: BrowserName = process.env.TEST_BROWSER === "firefox" ? "firefox" : "chromium";
-
 /** Starts the system's browser, or the one that CHROMIUM or FIREFOX names. */
-export function launch(name = usualBrowser) {
+export function launch(name: BrowserName = "chromium") {
   const folders = (process.env.PATH ?? "").split(path.delimiter);
   const candidates = programs[name].flatMap((program) => folders.map((folder) => path.join(folder, program)));
   const executablePath = process.env[name.toUpperCase()] ?? candidates.find((file) => fs.existsSync(file));

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import type { Browser, Locator, Page } from "playwright-core";
-import { type BrowserName, launch, usualBrowser, viewport } from "./browser";
+import { type BrowserName, launch, viewport } from "./browser";
 import { type Files, Rig } from "./rig";
 
 const browsers: Partial<Record<BrowserName, Promise<Browser>>> = {};
@@ -71,7 +71,7 @@ export function visit(
   options: { serve?: string[]; locale?: string; browser?: BrowserName } = {},
 ) {
   test(name, async (t) => {
-    const kind = options.browser ?? usualBrowser;
+    const kind = options.browser ?? "chromium";
     const browser = await (browsers[kind] ??= launch(kind));
     const rig = new Rig(files);
     const context = await browser.newContext({ viewport, locale: options.locale ?? "en", reducedMotion: "reduce" });
