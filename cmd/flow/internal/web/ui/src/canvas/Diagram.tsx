@@ -56,7 +56,11 @@ export function Diagram({ drawing, selected, onSteer, onPaneClick, children, ...
       selectionKeyCode={null}
       multiSelectionKeyCode={null}
       panActivationKeyCode={null}
-      ariaLabelConfig={{ "node.a11yDescription.default": hint, "node.a11yDescription.keyboardDisabled": hint }}
+      ariaLabelConfig={{
+        "node.a11yDescription.default": hint,
+        "node.a11yDescription.keyboardDisabled": hint,
+        "edge.a11yDescription.default": "",
+      }}
       onMove={(event) => event && onSteer?.()}
       onPaneClick={distant ? approach : onPaneClick}
       {...rest}

@@ -16,9 +16,11 @@ export function controlFor(line: string): Control | undefined {
   const words = (line.match(/(?:'[^']*'|\\'|\S)+/g) ?? []).map((word) => word.replace(/'([^']*)'|\\(')/g, "$1$2"));
   const [first, command, id = "", ...rest] = words;
   const has = (flag: string) => words.includes(flag);
-  if (first !== "flow") return has("-m") ? { label: has("--reject") ? t("Reason") : t("Message") } : undefined;
+  if (first !== "flow")
+    return has("-m") ? { label: t("use the field {name}", { name: has("--reject") ? t("Reason") : t("Message") }) } : undefined;
   if (has("-C")) return undefined; // it is about another plan
-  const isRequirement = /^R[\d.]+$/.test(id);
+  const requirement = /^R[\d.]+$/.test(id) ? (label: string) => ({ label, open: () => show({ requirement: id }) }) : undefined;
+  const panel = t("the panel of {step}", { step: id });
   switch (command) {
     case "log":
     case "revert":
@@ -29,7 +31,7 @@ export function controlFor(line: string): Control | undefined {
     case "next":
       return inView(t("Board"), "board");
     case "report":
-      return inView(t("Run"), "run");
+      return inView(t("Morning"), "morning");
     case "drafts":
       return inView(t("Inbox"), "inbox");
     case "entries":
@@ -44,7 +46,7 @@ export function controlFor(line: string): Control | undefined {
       return inView(t("Discard"), "inbox", id);
     case "review":
       if (has("--reply") || has("--run")) return undefined;
-      if (isRequirement) return inView(t("Coverage"), "coverage");
+      if (requirement) return requirement(panel);
       return inView(has("--reject") ? t("Reject") : has("--approve") ? t("Approve") : t("Inbox"), "inbox", id);
     case "propose":
       return inView(t("Edit"), "canvas");
@@ -53,11 +55,21 @@ export function controlFor(line: string): Control | undefined {
     case "show":
       if (has("--at")) return inView(t("History"), "history");
       if (/^E-\w{10}$/.test(id)) return inView(t("Inbox"), "inbox", id); // a question
-      return isRequirement ? inView(t("Coverage"), "coverage") : { label: t("the panel of {step}", { step: id }), step: id };
+      return requirement?.(panel) ?? { label: panel, step: id };
     case "why":
-      return { label: t("the panel of {step}", { step: id }), step: id };
+      return { label: panel, step: id };
     case "set":
       return { label: t("Edit {step} ({keys})", { step: id, keys: rest.join(" ") }), step: id };
+    case "note":
+      return has("decision") ? { label: t("Record a decision"), open: () => show({ tool: "decisions" }) } : undefined;
+    case "say":
+      return { label: t("Tell the agents") };
+    case "stop":
+      return inView(t("Stop"), "run");
+    case "tick":
+      return inPanel(t("Tick"), id);
+    case "rename":
+      return inPanel(t("Rename"), id);
     case "undo":
       return inPanel(t("Undo the step"), id);
   }

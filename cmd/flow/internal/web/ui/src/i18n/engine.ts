@@ -25,8 +25,25 @@ export const say = (text: string, trust?: (sentence: Sentence) => boolean) =>
 export function sayTitle({ message, author, files }: { message: string; author: string; files: string[] }) {
   const isChanged = (name = "") => /^[\da-f]{8,}$/.test(name) || files.some((file) => `/${file}/`.includes(`/${name}/`));
   const isEntry = files.length === 1 && /^(PROGRESS|VOICE)\.md$/.test(files[0] ?? "");
-  return say(firstLine(message), ({ template, values }) => {
+  return say(firstLine(message), ({ template, values, known }) => {
     const opensInOwnWords = template.words[0] !== "";
-    return author === "flow-run" || (isEntry && message.includes(": ")) || (opensInOwnWords && isChanged(values[0]?.text));
+    return (
+      isByRun({ author }) ||
+      (isEntry && (known > 10 || message.includes(": "))) ||
+      (opensInOwnWords && isChanged(values[0]?.text))
+    );
   });
 }
+
+/** What a sentence says after its first colon, for a place that shows the rest already. */
+export const sayDetail = (text: string) => say(text).replace(/^.*?(: |：)/, "");
+
+/** Says which readings to trust in a paragraph of an entry. In its own entries flow speaks first, and may then quote others. */
+export const inEntry = (byFlow: boolean, paragraph: number) => (sentence: Sentence) =>
+  (byFlow && (paragraph === 0 || /^[A-Z]/.test(sentence.template.english))) ||
+  // flow also asks in the name of whoever used up a loop's rounds. No one writes that many of its words by chance.
+  sentence.known > 70;
+
+export const isByRun = ({ author }: { author: string }) => author === "flow-run";
+
+export const sayFirstLine = (entry: { author: string; text: string }) => say(firstLine(entry.text), inEntry(isByRun(entry), 0));

@@ -2,6 +2,15 @@ import catalogue from "./engine.zh.json";
 import { recogniser, type Sentence, separatorIn, Template, type Value } from "./recognise";
 import { zh } from "./zh";
 
+/** What the engine makes by cutting a sentence short, or by putting a label before a quotation. */
+const fragments: [string, string][] = [
+  ["%s rejected it", "$1 驳回了它"],
+  ["Summary:%s", "总结：$1"],
+  ["Doubt:%s", "疑虑：$1"],
+  ["Follow-up:%s", "后续事项：$1"],
+  ["Files:%s", "文件：$1"],
+];
+
 /** The ways in which the engine joins its sentences with no words of its own. */
 const joins: [string, string][] = [
   ["%s: %s", "@1：$2"],
@@ -18,11 +27,17 @@ const joins: [string, string][] = [
 /** States and grades are named as everywhere else on the page. */
 const terms = Object.entries(zh).filter(([english]) => /^[a-z]+$/.test(english));
 
-export const templates = [...Object.entries<string | null>(catalogue), ...terms, ...joins].flatMap(([english, chinese]) =>
-  chinese === null ? [] : new Template(english, chinese),
+export const templates = [...Object.entries<string | null>(catalogue), ...terms, ...fragments, ...joins].flatMap(
+  ([english, chinese]) => (chinese === null ? [] : new Template(english, chinese)),
 );
 
 export const recognise = recogniser(templates);
+
+const questionOpenings = templates.flatMap(({ words: [opening = ""] }) => (/^[A-Z].{12}/.test(opening) ? opening : []));
+
+/** The engine quotes the start of a question. Where it asked that itself, too little is left to translate. */
+const isOwnQuestion = (text: string) =>
+  /…"?$/.test(text) && questionOpenings.some((opening) => text.replace(/^"/, "").startsWith(opening));
 
 /** In what `word` returns, this stands before and after each command. */
 export const commandMark = "\0";
@@ -33,29 +48,28 @@ export function word(sentence: Sentence, language: "en" | "zh", plain = (text: s
   const textOf = (value: Value | undefined) => {
     if (!value) return "";
     if (value.kind === "command") return commandMark + value.text + commandMark;
+    if (language === "zh" && isOwnQuestion(value.text)) return "由 flow 提出";
     const separator = separatorIn(value.text);
     return value.items
       .map((item) => (typeof item === "string" ? plain(item) : word(item, language, plain)))
       .join(language === "en" ? separator : separator === ", " ? "、" : "；");
   };
   if (language === "en") return (subject && `${subject} `) + template.words.map((words, i) => words + textOf(values[i])).join("");
-  const pieces = template.chinese.split(/[$@*](\d)/);
-  let text = "";
-  let spaced = false;
-  for (const [i, piece] of pieces.entries()) {
-    const isValue = i % 2 === 1;
-    const next = !isValue ? piece.trim() : piece === "0" ? subject : textOf(values[Number(piece) - 1]);
-    spaced ||= !isValue && piece.startsWith(" ");
-    if (!next) continue;
-    text += gap(text.slice(-1), next.charAt(0), spaced) + next;
-    spaced = !isValue && piece.endsWith(" ");
-  }
-  return text;
+  const isName = (n?: string) => n === "0" || typeof values[Number(n) - 1]?.items[0] === "string";
+  return template.chinese.split(/[$@*](\d)/).reduce((text, piece, i, pieces) => {
+    if (i % 2 === 0) return joined(text, piece, isName(pieces[i - 1]));
+    return joined(text, piece === "0" ? subject : textOf(values[Number(piece) - 1]), isName(piece));
+  }, "");
 }
 
-/** Chinese has a space beside Latin text, and none between its own characters or beside its punctuation. */
-function gap(left: string, right: string, spaced: boolean) {
-  if (!left || /[，。：；、？（）“”]/.test(left + right)) return "";
-  const han = [left, right].filter((character) => /\p{Script=Han}/u.test(character)).length;
-  return han === 1 || (han === 0 && spaced) ? " " : "";
+/** Chinese has a space beside Latin text, and none between its own characters or beside its punctuation. A name keeps its spaces. */
+function joined(left: string, right: string, keepSpace: boolean) {
+  if (!left.trim()) return right.replace(/^ /, "");
+  if (!right.trim()) return left + right;
+  const [start, end] = [left.replace(/ $/, ""), right.replace(/^ /, "")];
+  const seam = [start.slice(-1), end.charAt(0)];
+  if (/[，。：；、？（）“”]/.test(seam.join(""))) return start + end;
+  const han = seam.filter((character) => /\p{Script=Han}/u.test(character)).length;
+  const spaced = start !== left || end !== right;
+  return start + (han === 1 || (spaced && (han === 0 || keepSpace)) ? " " : "") + end;
 }

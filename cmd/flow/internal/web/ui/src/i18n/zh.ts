@@ -59,6 +59,7 @@ export const zh = {
 
   // What stands for a command in the engine's sentences
   "{action} in {step}": "{step} 的“{action}”",
+  "use the field {name}": "填写“{name}”",
   "the panel of {step}": "{step} 的面板",
   "Edit {step} ({keys})": "编辑 {step}（{keys}）",
 

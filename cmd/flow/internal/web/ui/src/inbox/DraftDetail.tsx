@@ -2,6 +2,7 @@ import { useQuery } from "../api/query";
 import type { Review } from "../api/types";
 import { isOpen } from "../draft/submit";
 import { t } from "../i18n";
+import { sayTitle } from "../i18n/engine";
 import { firstLine } from "../i18n/format";
 import { Button } from "../parts/Button";
 import { Byline } from "../parts/Byline";
@@ -34,8 +35,8 @@ export function DraftDetail({ id, next }: { id: string; next?: string }) {
 function Loaded({ review, next }: { review: Review; next?: string }) {
   const { unread: amended, markRead } = useRead(review.digest);
   const open = isOpen(review);
-  const title = firstLine(review.message);
-  const rest = review.message.trim().slice(title.length).trim();
+  const title = sayTitle(review);
+  const rest = review.message.trim().slice(firstLine(review.message).length).trim();
   return (
     <>
       <DetailBody>

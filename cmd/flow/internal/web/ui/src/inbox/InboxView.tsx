@@ -3,7 +3,7 @@ import { useEffect, useState } from "react";
 import type { Query } from "../api/query";
 import type { Draft, Inbox } from "../api/types";
 import { t } from "../i18n";
-import { firstLine } from "../i18n/format";
+import { sayFirstLine, sayTitle } from "../i18n/engine";
 import { Byline } from "../parts/Byline";
 import { Empty } from "../parts/Empty";
 import { FailureNotice } from "../parts/Notice";
@@ -71,7 +71,7 @@ function Drafts({ title, drafts, current }: { title: string; drafts: Draft[]; cu
     <>
       {drafts.length > 0 && <h3>{title}</h3>}
       {drafts.map((draft) => (
-        <SplitRow key={draft.draft} item={draft.draft} current={current} title={firstLine(draft.message)}>
+        <SplitRow key={draft.draft} item={draft.draft} current={current} title={sayTitle(draft)}>
           <Byline name={draft.author} agent={draft.agent} time={draft.time} />
           <DraftBadges draft={draft} />
         </SplitRow>
@@ -86,7 +86,7 @@ function List({ inbox: { drafts, questions, unconfirmed }, current }: { inbox: I
       <Drafts title={t("Drafts")} drafts={drafts.filter((draft) => !isWithAuthor(draft))} current={current} />
       {questions.length > 0 && <h3>{t("Questions")}</h3>}
       {questions.map(({ id, text, author, agent, time }) => (
-        <SplitRow key={id} item={id} current={current} title={firstLine(text)}>
+        <SplitRow key={id} item={id} current={current} title={sayFirstLine({ author, text })}>
           <Byline name={author} agent={agent} time={time} />
         </SplitRow>
       ))}

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { useAction } from "../api/action";
 import type { Review } from "../api/types";
 import { t } from "../i18n";
-import { firstLine } from "../i18n/format";
+import { sayTitle } from "../i18n/engine";
 import { Button } from "../parts/Button";
 import { FailureNotice } from "../parts/Notice";
 import { decide } from "../review/decide";
@@ -32,7 +32,7 @@ export function Outcome({ text, next, children }: { text: string; next?: string;
 
 export function DraftOutcome({ review, next }: { review: Review; next?: string }) {
   const { busy, failure, run } = useAction();
-  const title = firstLine(review.message);
+  const title = sayTitle(review);
   if (review.state === "committed") return <Outcome text={t("Committed: {title}", { title })} next={next} />;
   return (
     <Outcome text={t("Discarded: {title}", { title })} next={next}>

@@ -5,6 +5,7 @@ import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { Byline } from "../parts/Byline";
 import { FailureNotice } from "../parts/Notice";
+import { EntryText } from "../parts/Said";
 import { StepLink } from "../parts/StepLink";
 import { useUnsent } from "../state/unsent";
 
@@ -24,7 +25,9 @@ export function Question({
           <code className="muted">{id}</code>
         </div>
       </header>
-      <p className="card verbatim question">{text}</p>
+      <p className="card verbatim question">
+        <EntryText entry={{ author, text }} />
+      </p>
       {step && (
         <div className="row wrap">
           <span className="muted">{t("Blocked until you answer:")}</span>

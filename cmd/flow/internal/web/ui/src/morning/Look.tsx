@@ -4,6 +4,7 @@ import { t } from "../i18n";
 import { Ticked } from "../parts/Notice";
 import { Paged } from "../parts/Paged";
 import { RequirementLink } from "../parts/RequirementLink";
+import { Said } from "../parts/Said";
 import { Item, Items } from "./Item";
 
 interface Warning {
@@ -12,6 +13,8 @@ interface Warning {
   steps?: (string | undefined)[];
   aside?: ReactNode;
   text?: string;
+  /** Set if the text is the engine's. */
+  said?: boolean;
 }
 
 /** What may be less sound than it looks. Finishes that are weak for one reason share a row. */
@@ -27,9 +30,10 @@ export function warningsOf({ requirements, weak, doubts, objections, flaky, outs
       kind: finishes[0]?.tests_changed ? t("tests changed") : t(finishes[0]?.evidence ?? "claimed"),
       steps: finishes.map(({ step }) => step),
       text: finishes[0]?.why,
+      said: true,
     })),
-    ...flaky.map(({ step, text }) => ({ kind: t("flaky"), steps: [step], text })),
-    ...outside.map(({ text }) => ({ kind: t("outside"), text })),
+    ...flaky.map(({ step, text }) => ({ kind: t("flaky"), steps: [step], text, said: true })),
+    ...outside.map(({ text }) => ({ kind: t("outside"), text, said: true })),
   ];
 }
 
@@ -37,11 +41,9 @@ export function DeservesALook({ warnings }: { warnings: Warning[] }) {
   return (
     <Items title={t("Deserves a look")} empty={warnings.length === 0 && t("Nothing looks doubtful.")}>
       <Paged items={warnings} size={10}>
-        {({ text = "", ...head }, i) => (
+        {({ text = "", said, ...head }, i) => (
           <Item key={i} tone="warning" {...head}>
-            <p className="verbatim">
-              <Ticked text={text} />
-            </p>
+            <p className="verbatim">{said ? <Said text={text} /> : <Ticked text={text} />}</p>
           </Item>
         )}
       </Paged>

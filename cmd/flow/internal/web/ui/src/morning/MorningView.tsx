@@ -5,6 +5,7 @@ import { call } from "../api/client";
 import { useQuery } from "../api/query";
 import type { Inbox, News } from "../api/types";
 import { t } from "../i18n";
+import { sayDetail } from "../i18n/engine";
 import { localTimes } from "../i18n/format";
 import { Button } from "../parts/Button";
 import { FailureNotice } from "../parts/Notice";
@@ -82,7 +83,10 @@ export function MorningView({ inbox }: { inbox?: Inbox }) {
         </div>
         <div className="stack">
           <Finished news={news} />
-          <Remarks title={t("Reopened")} remarks={news.reopened} />
+          <Remarks
+            title={t("Reopened")}
+            remarks={news.reopened.map((one) => ({ ...one, text: sayDetail(`Reopened: ${one.text}`) }))}
+          />
           <Remarks title={t("The agents decided")} remarks={news.decisions} />
           <Remarks title={t("Follow-ups")} remarks={news.follow_ups} />
           <Goal />

@@ -2,16 +2,16 @@ import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Account, Inbox } from "../api/types";
 import { t } from "../i18n";
-import { firstLine, localTimes } from "../i18n/format";
+import { sayTitle } from "../i18n/engine";
 import { DraftBadges } from "../inbox/DraftBadges";
 import { handEdits, isWithAuthor } from "../inbox/items";
 import { AnswerForm } from "../inbox/Question";
 import { YourPart } from "../panel/YourPart";
 import { Button } from "../parts/Button";
 import { Byline } from "../parts/Byline";
-import { Ticked } from "../parts/Notice";
 import { Paged } from "../parts/Paged";
 import { RequirementLink } from "../parts/RequirementLink";
+import { EntryText, Said } from "../parts/Said";
 import { toast } from "../shell/Toasts";
 import { go } from "../state/place";
 import { Item, Items } from "./Item";
@@ -32,7 +32,7 @@ export function needsOf(account: Account & { stalled?: boolean }, inbox?: Inbox)
         aside={<Byline name={author} agent={agent} time={time} />}
       >
         <p className="verbatim lead">
-          <Ticked text={text} />
+          <EntryText entry={{ author, text }} />
         </p>
         {here.has(id) && <AnswerForm compact id={id} onAnswered={() => toast(t("Answered"))} />}
       </Item>
@@ -49,7 +49,7 @@ export function needsOf(account: Account & { stalled?: boolean }, inbox?: Inbox)
       .filter((draft) => !isWithAuthor(draft))
       .map((draft) => (
         <Item key={draft.draft} kind={t("draft")} tone="blocked" aside={<DraftBadges draft={draft} />}>
-          <InInbox item={draft.draft} text={firstLine(draft.message)} />
+          <InInbox item={draft.draft} text={sayTitle(draft)} />
         </Item>
       )),
     ...blocked
@@ -57,7 +57,7 @@ export function needsOf(account: Account & { stalled?: boolean }, inbox?: Inbox)
       .map(({ step, text }) => (
         <Item key={`blocked ${step}`} kind={t("blocked")} tone="blocked" steps={[step]}>
           <p className="verbatim">
-            <Ticked text={localTimes(text)} />
+            <Said text={text} />
           </p>
         </Item>
       )),

@@ -11,7 +11,8 @@ import { Ago } from "../parts/Byline";
 import { Dialog } from "../parts/Dialog";
 import { KeptFiles } from "../parts/KeptFiles";
 import { LogDialog, logName } from "../parts/Log";
-import { FailureNotice, Notice, Ticked } from "../parts/Notice";
+import { FailureNotice, Notice } from "../parts/Notice";
+import { EntryText, Said } from "../parts/Said";
 import { Section } from "../parts/Section";
 import { GradeMark } from "../parts/State";
 import { Diff } from "../review/Diff";
@@ -36,10 +37,10 @@ export function Work({ step }: { step: Step }) {
   return (
     <>
       {work.branch && <Notice tone="info" title={t("The last run worked on the branch {name}", { name: work.branch })} />}
-      {work.git_error && <Notice tone="warning" title={work.git_error} />}
+      {work.git_error && <Notice tone="warning" title={<Said text={work.git_error} />} />}
       {work.evidence && (
         <p>
-          <GradeMark grade={work.evidence} testsChanged={step.tests_changed} /> · <Ticked text={work.evidence_why ?? ""} />
+          <GradeMark grade={work.evidence} testsChanged={step.tests_changed} /> · <Said text={work.evidence_why ?? ""} />
         </p>
       )}
       {cost && (
@@ -79,9 +80,11 @@ export function Work({ step }: { step: Step }) {
               <span className="muted small">
                 {result.author} · <Ago time={result.time} />
               </span>
-              <p className="verbatim">{result.text}</p>
+              <p className="verbatim">
+                <EntryText result entry={result} />
+              </p>
               {/* Rounds stay in the clone where the step ran. Elsewhere, this is all that is known. */}
-              {rounds.length === 0 && <Said said={result} />}
+              {rounds.length === 0 && <HandedOver said={result} />}
             </div>
           ))}
         </Section>
@@ -111,10 +114,14 @@ function RoundStory({ round }: { round: Round }) {
         <span className="muted small">
           {round.role} · <Ago time={round.time} />
         </span>
-        {round.text && !round.reviews && <p className="verbatim">{round.text}</p>}
-        <Said said={round} />
+        {round.text && !round.reviews && (
+          <p className="verbatim">
+            <Said text={round.text} />
+          </p>
+        )}
+        <HandedOver said={round} />
         {round.detail && <pre className="log">{round.detail}</pre>}
-        {round.notes && <Bullets lines={round.notes} />}
+        {round.notes && <Bullets said lines={round.notes} />}
         <div className="row wrap">
           {round.logs.map((path) => (
             <button key={path} type="button" className="chip" title={t("Open the log")} onClick={() => setLog(path)}>
@@ -132,7 +139,7 @@ function RoundStory({ round }: { round: Round }) {
   );
 }
 
-function Said({ said }: { said: HandOver }) {
+function HandedOver({ said }: { said: HandOver }) {
   const lists = [
     [t("Doubts"), said.doubts],
     [t("Follow-ups"), said.follow_ups],
@@ -195,7 +202,7 @@ function UndoDialog({ step, digest, onClose }: { step: Step; digest: string; onC
             {t("These finished steps depended on it, and keep their code: {steps}", { steps: undone.dependents.join(t(", ")) })}
           </p>
         )}
-        <Bullets lines={undone.notes} />
+        <Bullets said lines={undone.notes} />
       </Dialog>
     );
   const footer = (

@@ -1,7 +1,6 @@
 import { Fragment, use } from "react";
 import { controlFor } from "../i18n/commands";
-import { pieces } from "../i18n/engine";
-import type { Sentence } from "../i18n/recognise";
+import { inEntry, isByRun, pieces } from "../i18n/engine";
 import { show } from "../state/place";
 import { PlanContext } from "../state/plan";
 import { Ticked } from "./Notice";
@@ -11,20 +10,14 @@ export function Said({ text }: { text: string }) {
   return <Pieces list={pieces(text)} />;
 }
 
-/** An entry in which flow speaks first, and may then quote others. Anyone else's stays word for word. */
-export function EntryText({ entry: { author, text }, result }: { entry: { author: string; text: string }; result?: boolean }) {
-  const byFlow = result === true || author === "flow-run";
-  return text.split("\n\n").map((paragraph, i) => {
-    // flow also asks a question in the name of whoever used up a loop's rounds. No one writes that many of its words by chance.
-    const trust = ({ template, known }: Sentence) => (byFlow && (i === 0 || /^[A-Z]/.test(template.english))) || known > 70;
-    const list = pieces(paragraph, trust);
-    return (
-      <Fragment key={i}>
-        {i > 0 && "\n\n"}
-        {list[0] === paragraph && !(byFlow && i === 0) ? paragraph : <Pieces list={list} />}
-      </Fragment>
-    );
-  });
+/** An entry's text, with what flow itself wrote in the reader's language. flow writes every result. */
+export function EntryText({ entry, result = false }: { entry: { author: string; text: string }; result?: boolean }) {
+  return entry.text.split("\n\n").map((paragraph, i) => (
+    <Fragment key={i}>
+      {i > 0 && "\n\n"}
+      <Pieces list={pieces(paragraph, inEntry(result || isByRun(entry), i))} />
+    </Fragment>
+  ));
 }
 
 function Pieces({ list }: { list: string[] }) {

@@ -7,6 +7,7 @@ import { LogDialog } from "../parts/Log";
 import { Ticked } from "../parts/Notice";
 import { Paged } from "../parts/Paged";
 import { RequirementLink } from "../parts/RequirementLink";
+import { Said } from "../parts/Said";
 import { StepLink } from "../parts/StepLink";
 import { when } from "./when";
 
@@ -57,6 +58,21 @@ function objections(reviews: RunEvent["reviews"] = []) {
   return lines.length > 0 ? lines.join("\n") : undefined;
 }
 
+/** The text of these is a step's command or the judge's words. */
+const quoting = ["running", "accepted", "rejected"];
+
+function EventText({ event: { kind, role, round, text, reviews } }: { event: RunEvent }) {
+  const theirs = objections(reviews) ?? (quoting.includes(kind) ? text : undefined);
+  const head = [role, round && round > 1 && t("round {n}", { n: round })].filter(Boolean).join(" · ");
+  return (
+    <>
+      {head}
+      {head && (theirs ?? text) && " · "}
+      {theirs ? <Ticked text={theirs} /> : <Said text={text ?? ""} />}
+    </>
+  );
+}
+
 /** Timed events show how long they have gone on. */
 export function Events({ events, timed }: { events: RunEvent[]; timed?: boolean }) {
   const [log, setLog] = useState<string>();
@@ -74,11 +90,7 @@ export function Events({ events, timed }: { events: RunEvent[]; timed?: boolean 
             <span className="row wrap">
               {step && <StepLink id={step} />}
               <span className="verbatim muted">
-                <Ticked
-                  text={[role, round && round > 1 && t("round {n}", { n: round }), objections(reviews) ?? text]
-                    .filter(Boolean)
-                    .join(" · ")}
-                />
+                <EventText event={{ time, kind, role, round, text, reviews }} />
               </span>
             </span>
             {kind === "accepted" || kind === "rejected" ? (

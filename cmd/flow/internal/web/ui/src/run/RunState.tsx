@@ -7,6 +7,7 @@ import type { Account } from "../api/types";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { FailureNotice, Notice, Ticked } from "../parts/Notice";
+import { Said } from "../parts/Said";
 import { StepLink } from "../parts/StepLink";
 
 /** What the run is doing, what it waits for, or why it ended. Folded is for where the reason mostly repeats what follows. */
@@ -31,7 +32,7 @@ export function RunState({ account, folded }: { account: Account; folded?: boole
             </button>
           ) : (
             <span className="verbatim muted">
-              <Ticked text={why ?? ""} />
+              <Said text={why ?? ""} />
             </span>
           )}
           {active.slice(0, 4).map(({ step }) => step && <StepLink key={step} id={step} />)}

@@ -1,7 +1,7 @@
 import type { State, Step } from "../api/types";
 import { StepFace } from "../canvas/StepNode";
 import { t } from "../i18n";
-import { say } from "../i18n/engine";
+import { say, sayDetail } from "../i18n/engine";
 import { Ticked } from "../parts/Notice";
 import { Paged } from "../parts/Paged";
 import { StateBadge, StateIcon } from "../parts/State";
@@ -41,7 +41,7 @@ export function BoardView() {
 
 function Card({ step }: { step: Step }) {
   const selected = usePlace((place) => place.file === step.path);
-  const remark = step.errors?.[0] ? say(step.errors[0]) : say(step.reason ?? "").replace(/^.*?(: |：)/, "");
+  const remark = step.errors?.[0] ? say(step.errors[0]) : sayDetail(step.reason ?? "");
   return (
     <button type="button" className="card board-card" aria-current={selected} onClick={() => show({ file: step.path })}>
       <StepFace step={step} />
