@@ -2,7 +2,11 @@ import { createRoot } from "react-dom/client";
 import { failureOf } from "./api/client";
 import { openSession } from "./api/session";
 import { t } from "./i18n";
-import { Unavailable } from "./shell/Unavailable";
+
+const refusal = await openSession().then(() => undefined, failureOf);
+// What the browser keeps is filed by repository and plan, so nothing that imports a store may load before those are known.
+const { App } = await import("./App");
+const { Unavailable } = await import("./shell/Unavailable");
 
 const root = createRoot(document.getElementById("root") ?? document.body, {
   onUncaughtError(error) {
@@ -16,11 +20,4 @@ const root = createRoot(document.getElementById("root") ?? document.body, {
     root.render(<Unavailable failure={failure} />);
   },
 });
-try {
-  await openSession();
-  // What the browser keeps is filed by repository and plan, so the stores must not load before those are known.
-  const { App } = await import("./App");
-  root.render(<App />);
-} catch (error) {
-  root.render(<Unavailable failure={failureOf(error)} />);
-}
+root.render(refusal ? <Unavailable failure={refusal} /> : <App />);

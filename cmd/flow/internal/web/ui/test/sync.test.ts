@@ -120,6 +120,7 @@ visit(
       await v.page.getByRole("menuitem", { name }).click();
     };
     await v.connect("docs", "api");
+    await v.sees("1 处修改");
     await v.press("主题");
     await v.keys("ArrowUp", "Enter");
     assert.equal(await v.page.getByRole("menu").count(), 0);

@@ -9,8 +9,14 @@ export const session = {
   actor: { name: "", agent: false },
 };
 
+let asked = false;
+
 export async function openSession() {
-  Object.assign(session, await call<typeof session>("plans"));
+  try {
+    Object.assign(session, await call<typeof session>("plans"));
+  } finally {
+    asked = true;
+  }
 }
 
 export const currentPlan = () => planId || session.first;
@@ -22,4 +28,7 @@ export const openBranch = (branch: string) =>
   location.assign(`/?plan=${encodeURIComponent(`${currentPlan()}:${branch}`)}#view=morning`);
 
 /** The name under which the browser keeps something for this plan. */
-export const keyFor = (what: string) => JSON.stringify([what, session.top, currentPlan()]);
+export function keyFor(what: string) {
+  if (!asked) throw new Error(`the store of ${what} was loaded before the plan was known`);
+  return JSON.stringify([what, session.top, currentPlan()]);
+}
