@@ -17,6 +17,7 @@ import (
 	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/role"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -58,8 +59,8 @@ func (t *task) judge(ctx context.Context) error {
 	for _, id := range left {
 		causes = append(causes, replan.Cause{Kind: replan.NoVerdict, Of: id})
 	}
-	return t.askAbout(context.WithoutCancel(ctx), name, fmt.Sprintf("The judge gave no verdict on %s: it %s\n\n"+
-		"Answering starts the judge again. Or judge for yourself, with `flow review %s --approve` or `--reject -m WHY`.", strings.Join(left, ", "), complaint, left[0]), causes...)
+	way := phrase.Of("Answering starts the judge again. Or judge for yourself, with `{flow review %[1]s --approve}` or `{flow review %[1]s --reject -m WHY}`.", left[0])
+	return t.askAbout(context.WithoutCancel(ctx), name, fmt.Sprintf("The judge gave no verdict on %s: it %s\n\n%s", strings.Join(left, ", "), complaint, way.String()), causes...)
 }
 
 // prepareHearing leaves out a requirement that has been given new steps meanwhile.

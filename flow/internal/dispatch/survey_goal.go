@@ -161,7 +161,7 @@ func (g *goalSurvey) questionOn(d replan.Decision) string {
 	switch d.Kind {
 	case replan.Rejected:
 		text += "\n\nThe verdict: " + g.plan.Memo(d.Entry).Text
-		way += " If " + d.Of + " is met after all, run `flow review " + d.Of + " --approve` instead."
+		way += phrase.Of(" If %[1]s is met after all, run `{flow review %[1]s --approve}` instead.", d.Of).String()
 	case replan.Stuck:
 		text, way = whyOutOfRounds(g.journal.Step(d.Of))+"."+lastObjections(g.journal.Step(d.Of)), "How should it go on? Answering allows "+words.Plural(g.rounds(), "more round")+". The work is on the branch "+g.branchOf(d.Of)+"."
 	case replan.FollowUps:

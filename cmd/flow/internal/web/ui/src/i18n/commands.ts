@@ -46,7 +46,7 @@ export function controlFor(line: string): Control | undefined {
       return inView(t("Discard"), "inbox", id);
     case "review":
       if (has("--reply") || has("--run")) return undefined;
-      if (requirement) return requirement(panel);
+      if (requirement) return requirement(has("--reject") ? t("Reject {id}", { id }) : t("Accept {id}", { id }));
       return inView(has("--reject") ? t("Reject") : has("--approve") ? t("Approve") : t("Inbox"), "inbox", id);
     case "propose":
       return inView(t("Edit"), "canvas");

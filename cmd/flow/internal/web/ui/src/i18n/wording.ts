@@ -2,9 +2,10 @@ import catalogue from "./engine.zh.json";
 import { recogniser, type Sentence, separatorIn, Template, type Value } from "./recognise";
 import { zh } from "./zh";
 
-/** What the engine makes by cutting a sentence short, or by putting a label before a quotation. */
+/** What the engine makes by cutting or chaining its sentences, or by putting a label before a quotation. */
 const fragments: [string, string][] = [
   ["%s rejected it", "$1 驳回了它"],
+  ["%q showing %q with at least %s", "$1，须输出 $2，至少 @3"],
   ["Summary:%s", "总结：$1"],
   ["Doubt:%s", "疑虑：$1"],
   ["Follow-up:%s", "后续事项：$1"],
