@@ -6,7 +6,7 @@ import { openBranch } from "../api/session";
 import type { Account } from "../api/types";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
-import { FailureNotice, Notice, Ticked } from "../parts/Notice";
+import { FailureNotice, Notice } from "../parts/Notice";
 import { Said } from "../parts/Said";
 import { StepLink } from "../parts/StepLink";
 
