@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +27,7 @@ act as you.`,
 		RunE: a.do(func(ctx context.Context, _ []string) (*view, error) {
 			p, err := a.open()
 			// The page switches between plans, so any of those below will do to start with.
-			if refusal, refused := errors.AsType[*flow.Error](err); refused && refusal.Code == "no-plan" {
+			if hasCode(err, "no-plan") {
 				if below, _ := flow.Plans(ctx, a.startDir()); len(below) > 0 {
 					p, err = flow.Open(below[0], a.actor())
 				}
@@ -39,7 +38,7 @@ act as you.`,
 			return nil, web.Serve(ctx, p, a.actor(), addr, func(url string) {
 				a.finish(&view{map[string]string{"url": url}, func(p *terminal.Printer) {
 					p.Line("%s", url)
-					a.log.Line("%s", terminal.Dim.Of("Open this address in a browser, and keep it to yourself. Ctrl+C stops the server."))
+					a.log.Line("%s", terminal.Dim.Of("Open this address in a browser, and keep it to yourself. Ctrl-C stops the server."))
 				}}, nil, "flow serve")
 			})
 		}),
