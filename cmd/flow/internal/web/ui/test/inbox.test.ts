@@ -107,7 +107,7 @@ visit("a run on a branch says so, and shows the commits that it did not make", w
   await v.press("Run");
   v.rig.start("run", "--branch", "night");
   await v.sees("The last run worked on the branch night");
-  await v.page.getByRole("region", { name: "Worth a look" }).getByText("sneaked").first().waitFor();
+  await v.page.getByRole("region", { name: "Deserves a look" }).getByText("sneaked").first().waitFor();
   await v.sees("No run is at work");
 });
 
