@@ -52,10 +52,11 @@ func editedLines(before, after *version, file string) (edited []editedLine) {
 	}
 	diff := revision.Unified(file, []byte(withoutTicks(markdown.Decode(was))), []byte(withoutTicks(markdown.Decode(is))))
 	var removed []string
-	number := 0
+	// What was removed from the end of the file is placed on its last line.
+	number, last := 0, strings.Count(strings.TrimSuffix(markdown.Decode(is), "\n"), "\n")+1
 	endRemoval := func() {
 		for _, text := range removed {
-			edited = append(edited, editedLine{plan.Pos{Line: max(number, 1), Column: 1}, text})
+			edited = append(edited, editedLine{plan.Pos{Line: min(max(number, 1), last), Column: 1}, text})
 		}
 		removed = nil
 	}
