@@ -14,7 +14,11 @@ export function launch(name: BrowserName = "chromium") {
   if (name === "chromium") return chromium.launch({ executablePath });
   // This channel speaks WebDriver BiDi to an ordinary Firefox. Without it, Playwright needs a patched build of its own.
   // With no names to look up, Firefox's own services stay off the network.
-  return firefox.launch({ executablePath, channel: "moz-firefox", firefoxUserPrefs: { "network.dns.disabled": true } });
+  return firefox.launch({
+    executablePath,
+    channel: "moz-firefox",
+    firefoxUserPrefs: { "network.dns.disabled": true, "ui.prefersReducedMotion": 1 },
+  });
 }
 
 export const viewport = { width: 1360, height: 850 };
