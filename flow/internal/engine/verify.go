@@ -164,6 +164,8 @@ func (e *Engine) updateProofs(ctx context.Context, v *Verification, jobs []*chec
 			var err error
 			switch failed := failures[j.Step.ID]; {
 			case step == nil || step.Status != plan.MarkedDone:
+			case failed != nil && ed.actor.Agent && step.Run == "" && states.Of(step) == plan.Outdated:
+				// It is offered again anyway, and reopening it would spare it the review that an outdated step gets.
 			case failed != nil:
 				ed.logResult(step.ID, "Reopened: "+checks.Describe(failed)+".")
 				v.Steps[i].Update, err = "reopened", ed.reopen(step)
