@@ -48,7 +48,11 @@ func (p *Pool) Trim(ctx context.Context, slots int) {
 	others, _ := os.ReadDir(filepath.Dir(p.Dir))
 	for _, e := range others {
 		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > maxIdle {
-			_ = git.RemoveAll(filepath.Join(filepath.Dir(p.Dir), e.Name()))
+			dir := filepath.Join(filepath.Dir(p.Dir), e.Name())
+			_ = clearFolder(dir)
+			for _, ifEmpty := range []string{privateFolder, branchesFolder, ""} {
+				_ = os.Remove(filepath.Join(dir, ifEmpty))
+			}
 		}
 	}
 }
@@ -67,8 +71,9 @@ func Size(ctx context.Context, dir string) (bytes int64) {
 }
 
 // Clear removes a plan's workspaces, but for those that have a worker's only copy of its work.
-func Clear(planDir string) error {
-	dir := DirOf(planDir)
+func Clear(planDir string) error { return clearFolder(DirOf(planDir)) }
+
+func clearFolder(dir string) error {
 	entries, _ := os.ReadDir(dir)
 	var errs []error
 	for _, e := range entries {
