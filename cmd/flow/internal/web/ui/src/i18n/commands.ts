@@ -45,7 +45,8 @@ export function controlFor(line: string): Control | undefined {
     case "discard":
       return inView(t("Discard"), "inbox", id);
     case "review":
-      if (has("--reply") || has("--run")) return undefined;
+      if (has("--reply")) return undefined;
+      if (has("--run")) return inView(t("Ask the reviewer"), "inbox", id);
       if (requirement) return requirement(has("--reject") ? t("Reject {id}", { id }) : t("Accept {id}", { id }));
       return inView(has("--reject") ? t("Reject") : has("--approve") ? t("Approve") : t("Inbox"), "inbox", id);
     case "propose":

@@ -45,7 +45,8 @@ export function YourPart({ part: { step, whole, boxes, files, digest } }: { part
           )}
         </div>
       ))}
-      <FailureNotice failure={failure} />
+      {/* The field below stands in for that hint's command. */}
+      <FailureNotice failure={failure?.code === "missing-output" ? { ...failure, hint: "" } : failure} />
       {output !== undefined && (
         <label className="field">
           {t("Its output, as JSON")}
