@@ -32,7 +32,7 @@ func TestEverySentenceThatThePageCanShowIsInChinese(t *testing.T) {
 		t.Error(mistake)
 	}
 	if t.Failed() {
-		t.Logf("Edit cmd/flow/%s. docs/canvas.md explains it, under Translating.", chineseFile)
+		t.Logf("Edit cmd/flow/%s. docs/page.md explains it, under Translating.", chineseFile)
 	}
 }
 
