@@ -98,6 +98,9 @@ func needsYou(a *flow.Account) (s section) {
 	if a.Stalled() {
 		s.add(terminal.Yellow, "unmet", someOf(a.Unmet))
 	}
+	if a.Remedy != "" {
+		s.add(terminal.Red, "last run", inOneLine(a.Ending), a.Remedy)
+	}
 	s.add(terminal.Yellow, "other plans", otherPlans(a, true)...)
 	return s
 }
@@ -153,7 +156,7 @@ func standing(a *flow.Account) (s section) {
 	}
 	s.add(terminal.Magenta, "running", active...)
 	// With a question open, the ending mostly repeats that.
-	if !a.Running && len(a.Events) > 0 && (a.Ending == "" || len(a.Questions) == 0) {
+	if !a.Running && len(a.Events) > 0 && a.Remedy == "" && (a.Ending == "" || len(a.Questions) == 0) {
 		s.add(terminal.Plain, "last run", inOneLine(cmp.Or(a.Ending, "it was cut off; `flow run` carries on")))
 	}
 	s.add(terminal.Plain, "delivery", a.Delivery)

@@ -74,6 +74,8 @@ type Account struct {
 	Delivery string  `json:"delivery,omitempty"`
 	Flaky    []Event `json:"flaky"`
 	Outside  []Event `json:"outside"`
+	// Remedy is what a person must do about the Ending, if no question or draft says so and work is left.
+	Remedy string `json:"remedy,omitempty"`
 	// New are the steps that are done on Branch and not in the checkout. With no Branch, they are those that the last run finished.
 	New []StepAccount `json:"new"`
 	// Doubts are those of the workers on finished steps, and Objections those of reviewers who were outvoted. FollowUps are what

@@ -40,7 +40,7 @@ func (a *Account) addLastRun(ctx context.Context, e *engine.Engine, last []journ
 		case journal.Delivery:
 			a.Delivery = r.Text
 		case journal.Ended:
-			a.Ending = r.Text
+			a.Ending, a.Remedy = r.Text, r.Detail
 		case journal.Finished:
 			// A text says that it was finished elsewhere.
 			finished[r.Step] = r.Text == ""

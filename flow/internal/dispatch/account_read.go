@@ -72,6 +72,9 @@ func accountIn(ctx context.Context, e *engine.Engine, records []journal.Record, 
 		if err != nil {
 			return err
 		}
+		if _, _, settled := v.Idle(states); settled && len(v.Plan.Steps) > 0 && len(engine.Unmet(states.Requirements())) == 0 {
+			a.Remedy = ""
+		}
 		inPeriod := func(string) bool { return true }
 		if in.narrowed {
 			inPeriod = finishedIn(in, v.Plan)

@@ -29,6 +29,7 @@ func (l *loop) close(caller context.Context, ending error) (*Outcome, error) {
 	if s, err := l.survey(ctx); err == nil {
 		out.Revision, out.Left, out.Outputs = s.revision, l.left(s), s.outputs()
 		out.Weak, out.Unmet = weakFinishes(s.plan, out.Done), s.unmet
+		l.hasRequirements = len(s.requirements) > 0
 		for _, id := range s.unjudged {
 			if !out.Finished && !slices.Contains(out.Unmet, id) && s.settled {
 				out.Unmet = append(out.Unmet, id)
@@ -47,11 +48,19 @@ func (l *loop) close(caller context.Context, ending error) (*Outcome, error) {
 		l.notify(event, text)
 	}
 	l.notifying.Wait()
-	l.record(journal.Record{Kind: journal.Ended, Text: text})
+	l.record(journal.Record{Kind: journal.Ended, Text: text, Detail: remedy(ending)})
 	spent, lasted := l.journal.Run()
 	spent.Seconds = lasted.Seconds()
 	out.Cost = costOf(spent)
 	return out, fault.Wrap(ending)
+}
+
+// remedy is the way out of an ending that leaves no question or draft in the plan to tell of it.
+func remedy(ending error) string {
+	if slices.Contains([]string{fault.RoleFailed, fault.UncommittedWork, fault.OverBudget, fault.Claimed}, fault.CodeOf(ending)) {
+		return fault.As(ending).Hint
+	}
+	return ""
 }
 
 // tidy commits what is left of the plan's changes, and bounds the workspaces. Neither is worth keeping the user waiting for.
@@ -75,7 +84,7 @@ func (l *loop) describeEnding(ending error) (event, text string) {
 		return "done", "the planner has nothing left to do"
 	case l.scope != nil:
 		return "done", "nothing is left to do for the steps that you chose: " + words.List(l.chosen)
-	case l.policy.Load().Run.Judge != "":
+	case l.policy.Load().Run.Judge != "" && l.hasRequirements:
 		return "finished", "no step is left, every check passes, and every requirement is accepted"
 	}
 	return "finished", "no step is left, and every check passes"
@@ -142,6 +151,9 @@ func (l *loop) stuck(s *survey) error {
 		return fault.New(fault.NotAllowed, fault.NeedsPerson, "`{flow status}` says more; then `{flow run}` carries on", "%s", s.detail)
 	}
 	stuck := fault.New(fault.NotAllowed, fault.NeedsPerson, "`{flow report}` has the questions and drafts that wait for you; then `{flow run}` carries on", "%s", left[0].Text)
+	if claim, taken := s.claims[left[0].Step]; taken && claim.Proof == "" {
+		stuck = fault.New(fault.NotAllowed, fault.Claimed, phrase.Of("if nobody is at work on it, free it with `{flow release %s}`; then `{flow run}` carries on", left[0].Step), "%s", left[0].Text)
+	}
 	for i, r := range left {
 		for _, cause := range []*fault.Error{fault.As(l.setAside[r.Step].err), fault.As(s.obstacles[r.Step])} {
 			if cause != nil && stuck.Kind == fault.NotAllowed && (cause.Kind == fault.Invalid || cause.Kind == fault.IO) {

@@ -153,11 +153,19 @@ func (t *task) attempt(ctx context.Context, step string, own plan.RoleConfig, ba
 			return err // nothing waits for it
 		} else if wait > forGood/2 || tries >= mostTries {
 			// Every other step would meet the same, and be blocked for it.
-			err := fault.New(fault.NotAllowed, fault.RoleFailed, phrase.Of("fix that, and `{flow run}` carries on; what it printed is in %s", m.path), "the role %s %s", config.Name, failure.Why)
+			hint := phrase.Of("fix that, and `{flow run}` carries on; what it printed is in %s", m.path)
+			if config.Run == "" {
+				hint = phrase.Of("its agent is %s; %s", config.Agent, hint)
+			}
+			err := fault.New(fault.NotAllowed, fault.RoleFailed, hint, "the role %s %s", config.Name, failure.Why)
 			t.stop(err)
 			return err
 		}
-		then := "trying again in " + wait.Round(time.Millisecond).String()
+		shown := wait.Round(time.Millisecond)
+		if wait > time.Second {
+			shown = wait.Round(time.Second)
+		}
+		then := "trying again in " + shown.String()
 		if wait == 0 {
 			then = "switching to " + next.Name
 		}

@@ -33,6 +33,8 @@ type loop struct {
 	lock   *flock.Flock
 	// lostLock is set once another run has the lock, and with it the workspaces.
 	lostLock bool
+	// hasRequirements is set when the run ends, if the goal has any.
+	hasRequirements bool
 	// syncer is nil unless runs in several clones share the plan.
 	syncer *share.Syncer
 

@@ -18,6 +18,7 @@ type survey struct {
 	revision string
 	plan     *plan.Plan
 	states   *plan.States
+	claims   lease.Table
 	// engine is who answers for commands.
 	engine *engine.Engine
 	// broken is set while the plan has errors. Nothing starts or stops then: a person may be in the middle of an edit.
@@ -68,7 +69,7 @@ func (l *loop) survey(ctx context.Context) (*survey, error) {
 			return err
 		}
 		states, claims, err := v.States(l.resumable()...)
-		s = &survey{revision: v.Revision, plan: v.Plan, states: states, engine: caller, broken: v.Errors(), obstacles: map[string]error{}}
+		s = &survey{revision: v.Revision, plan: v.Plan, states: states, claims: claims, engine: caller, broken: v.Errors(), obstacles: map[string]error{}}
 		if err == nil {
 			s.requirements = states.Requirements()
 			s.unmet = engine.Unmet(s.requirements)

@@ -82,6 +82,12 @@ func (d *draft) protectedFinish() bool {
 	return d.Class == plan.ProtectedClass && d.finishes() && !slices.ContainsFunc(d.Effects, func(e plan.Effect) bool { return e.Loosens })
 }
 
+// onlySetsGoal reports whether the draft needs a person just because it adds to the goal.
+func (d *draft) onlySetsGoal() bool {
+	return slices.ContainsFunc(d.Effects, func(e plan.Effect) bool { return e.SetsGoal }) &&
+		!slices.ContainsFunc(d.Effects, func(e plan.Effect) bool { return e.Class == plan.ProtectedClass && !e.SetsGoal })
+}
+
 // awaits says what approval an agent's draft that no person has approved still needs under a policy.
 func (d *draft) awaits(policy plan.Policy) string {
 	reviewed := d.Class == plan.PlanClass || d.finishes() && (policy.ReviewDone || policy.Unreadable)
@@ -89,6 +95,8 @@ func (d *draft) awaits(policy plan.Policy) string {
 	switch roles := panel.Voters(policy); {
 	case d.protectedFinish():
 		return "a person's approval, because " + d.Effects[0].Text // the strictest
+	case d.onlySetsGoal():
+		return "a person's approval, because it sets the goal"
 	case d.Class == plan.ProtectedClass:
 		return "a person's approval, because it loosens the plan"
 	case !reviewed:

@@ -72,6 +72,7 @@ func Start(ctx context.Context, dir, said string, actor Actor) (*Engine, *Starte
 			}
 		}
 		uncommitted = tx.uncommittedCode()
+		started.Notes = append(started.Notes, tx.claimNotes()...)
 		return nil
 	}); err != nil {
 		return nil, nil, err
@@ -87,9 +88,23 @@ func Start(ctx context.Context, dir, said string, actor Actor) (*Engine, *Starte
 		return e, started, fault.New(fault.NotAllowed, fault.NoGit, "commit the project with `git add -A && git commit -m start`; then `{flow start}` carries on",
 			"agents see only what is committed, and this repository has no commit yet, so they would not see %s", words.List(uncommitted))
 	} else if uncommitted != nil {
-		started.Notes = append(started.Notes, "agents see only what is committed, so they will not see your changes to "+words.List(uncommitted))
+		started.Notes = append(started.Notes, phrase.Of("agents see only what is committed, so they will not see your changes to %s; commit them now, or a step that changes those files cannot land", words.List(uncommitted)).String())
 	}
 	return e, started, nil
+}
+
+// claimNotes tell of the steps that a run will leave alone, such as one that an agent held when its session was closed.
+func (tx *planTx) claimNotes() (notes []string) {
+	states, claims, err := tx.states(plan.Given{})
+	if err != nil {
+		return nil // the run reports it
+	}
+	for _, step := range tx.plan.Steps {
+		if l, taken := claims[step.ID]; taken && l.Proof == "" && l.Holder != RunName && states.Of(step) == plan.Doing {
+			notes = append(notes, phrase.Of("%[1]s has claimed %[2]s, so the run leaves it alone; `{flow release %[2]s}` frees it", l.Holder, step.ID).String())
+		}
+	}
+	return notes
 }
 
 // uncommittedCode lists what git has not got of the files that are not the plan's. It is only for telling the user.

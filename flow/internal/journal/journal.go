@@ -75,6 +75,7 @@ type Record struct {
 	Output    json.RawMessage `json:"output,omitempty"`
 	Approvals []Approval      `json:"approvals,omitempty"`
 	// Detail is what the next round is told besides the Text. A Free return uses up no round.
+	// At the end of a run, it is what a person must do before the next one.
 	Detail string `json:"detail,omitempty"`
 	Free   bool   `json:"free,omitempty"`
 	// Evidence is what the trials showed of the work that is being merged.
