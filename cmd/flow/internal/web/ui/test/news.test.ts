@@ -143,7 +143,7 @@ visit(
     await tick("Ask the printer").click();
     await v.sees("mail has changed since it was shown");
     assert.doesNotMatch(v.rig.read(stepFile("mail")), /\[x\]/);
-    await v.press("I have read it again");
+    await region(v, "Your part").getByRole("button", { name: "I have read it again" }).click();
     for (const box of ["Sign", "Ask the printer", "Pay"]) {
       await tick(box).click();
       await tick(box).waitFor({ state: "detached" });
