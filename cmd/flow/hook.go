@@ -64,8 +64,10 @@ person can run that. core.hooksPath and worktrees are honoured.`,
 }
 
 func printMerges(p *terminal.Printer, h *flow.Hook) {
-	if h.Merges != nil {
-		p.Line("git merges plan files with flow in: %s", strings.Join(h.Merges, ", "))
+	if len(h.Merges) == 1 && h.Merges[0] == "." {
+		p.Line("git will use flow to merge the plan's files")
+	} else if h.Merges != nil {
+		p.Line("git will use flow to merge the files of the plans in: %s", strings.Join(h.Merges, ", "))
 	}
 }
 

@@ -51,6 +51,7 @@ A plan that is created inside another one takes that plan's rules.`,
 				}
 				printSources(p, c.Sources)
 				p.Line("Write the goal in GOAL.md, then add steps with: flow add ID --check COMMAND")
+				p.Line("Or have your coding agent plan it with you: flow setup AGENT")
 				p.Line("Commit the plan to git: from then on, only a person can loosen it.")
 				p.Line(nextIsStart)
 			}), nil

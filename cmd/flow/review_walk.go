@@ -42,7 +42,11 @@ func (a *app) atTerminal() bool {
 
 func (a *app) walkThrough(ctx context.Context, engine *flow.Engine) error {
 	if !a.atTerminal() {
-		return usage("give one: {flow review DRAFT}; `{flow drafts}` lists them", "review needs a draft, unless a person runs it on a terminal")
+		code := "usage"
+		if !a.json && a.actor().Agent {
+			code = "needs-person" // so that a person is told why they count as an agent
+		}
+		return flow.NewError(flow.Usage, code, "give one: {flow review DRAFT}; `{flow drafts}` lists them", "review needs a draft, unless a person runs it on a terminal")
 	}
 	if err := a.newWalk(ctx, engine).all(); !errors.Is(err, errQuit) {
 		return err

@@ -28,8 +28,9 @@ Either way it first gives a coding agent the roles that the plan lacks, and
 commits the plan if git does not have it yet.
 
 You need a git repository, and Claude Code, Codex, Gemini CLI, OpenCode or
-DeepSeek Harness. If you stop it, nothing is lost: "flow start" carries on. With
-no terminal, it exits with 4 when it needs you; "flow review" shows what for.`,
+DeepSeek Harness; or name cursor or copilot with --agent. If you stop it,
+nothing is lost: "flow start" carries on. With no terminal, it exits with 4 when
+it needs you; "flow review" shows what for.`,
 		Example: `  flow start 'A page where visitors can search my posts'
   flow start --agent codex - < wish.txt
   flow start`,
@@ -55,7 +56,7 @@ no terminal, it exits with 4 when it needs you; "flow review" shows what for.`,
 		}),
 	})
 	cmd.Flags().StringVar(&agent, "agent", "", "the `name` of the coding agent to use (default: one that is installed)")
-	completeFlag(cmd, "agent", cobra.FixedCompletions(setup.Presets(), cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(cmd, "agent", cobra.FixedCompletions(setup.Agents(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
@@ -75,7 +76,7 @@ func (a *app) prepareStart(ctx context.Context, said, agent string) (*flow.Engin
 	if printNotes(a.log, started.Notes); err != nil {
 		return nil, err
 	}
-	done, err := setup.Roles(ctx, p, agent)
+	done, err := setup.Roles(ctx, p, agent, said != "")
 	for _, line := range done {
 		a.log.Line("%s", line)
 	}

@@ -16,9 +16,10 @@ import (
 
 // Roles gives the policy what it lacks of a planner, an implementer, a reviewer and a judge, and changes nothing that the user wrote.
 // They use the given agent, or else one that a role uses already, or else the first that is installed. It returns what it did, a line each.
-func Roles(ctx context.Context, p *flow.Engine, agent string) (done []string, err error) {
-	if agent != "" && !slices.Contains(Presets(), agent) {
-		return nil, flow.NewError(flow.Usage, "usage", phrase.Of("use %s", strings.Join(Presets(), ", ")), "flow cannot start an agent called %q", agent)
+// With no such agent, a plan that can be run as it is goes without a planner and a judge, unless there are new words to plan.
+func Roles(ctx context.Context, p *flow.Engine, agent string, newWords bool) (done []string, err error) {
+	if agent != "" && !slices.Contains(Agents(), agent) {
+		return nil, flow.NewError(flow.Usage, "usage", phrase.Of("use %s", strings.Join(Agents(), ", ")), "flow cannot start an agent called %q", agent)
 	}
 	// The policy in force has what the plan inherits, too.
 	now, err := p.Sketch(ctx, flow.SketchOptions{})
@@ -41,14 +42,18 @@ func Roles(ctx context.Context, p *flow.Engine, agent string) (done []string, er
 		roles, others := missingRoles(policy)
 		if len(roles) > 0 {
 			chosen, err := chooseAgent(agent, policy)
-			if err != nil {
+			canRun := len(now.Before.Steps) > 0 && !slices.Contains(roles, "implementer") && !slices.Contains(roles, "reviewer")
+			if err != nil && agent == "" && canRun && !(newWords && slices.Contains(roles, "planner")) {
+				done = append(done, "no coding agent is installed, so the run goes without these roles: "+strings.Join(roles, ", "))
+				return data, nil
+			} else if err != nil {
 				return nil, err
 			}
 			for _, name := range roles {
 				if isNew {
 					data = withRoleLine(data, name, chosen)
 				} else {
-					settings = append(settings, setting{"roles", name, "{agent: " + chosen + "}"})
+					settings = append(settings, setting{"roles", name, roleFor(chosen)})
 				}
 			}
 			done = append(done, chosen+" takes these roles: "+strings.Join(roles, ", "))
@@ -81,7 +86,14 @@ func untouched(data []byte) (reviewer string, ok bool) {
 
 // withRoleLine adds a role to what rulesFor wrote. A line each is easier to edit than the one line that a setting starts.
 func withRoleLine(data []byte, name, agent string) []byte {
-	return bytes.Replace(data, []byte("\n---\n"), []byte("\n  "+name+": {agent: "+agent+"}\n---\n"), 1)
+	return bytes.Replace(data, []byte("\n---\n"), []byte("\n  "+name+": "+roleFor(agent)+"\n---\n"), 1)
+}
+
+func roleFor(agent string) string {
+	if command := setupOf(agent).acp; command != "" {
+		return "{agent: acp, run: " + command + "}"
+	}
+	return "{agent: " + agent + "}"
 }
 
 // missingRoles returns the roles to add, and the settings that put them to use.
@@ -107,24 +119,26 @@ func missingRoles(policy plan.Policy) (roles []string, settings []setting) {
 	return slices.DeleteFunc(order, func(name string) bool { return !slices.Contains(roles, name) }), settings
 }
 
+// chooseAgent takes an agent with no preset only if it is asked for, since other programs have the names agent and copilot too.
 func chooseAgent(asked string, policy plan.Policy) (string, error) {
-	candidates := []string{asked}
-	if asked == "" {
-		for _, role := range policy.Roles {
-			candidates = append(candidates, role.Agent)
+	if asked != "" {
+		program, _, _ := strings.Cut(cmp.Or(setupOf(asked).acp, asked), " ")
+		if _, err := exec.LookPath(program); err != nil {
+			return "", flow.NewError(flow.NotAllowed, "no-role", "install it, or leave out {--agent}; then `{flow start}` carries on", "%s is not installed: %s is not on the PATH", asked, program)
 		}
-		candidates = append(candidates, Presets()...)
+		return asked, nil
+	}
+	var candidates []string
+	for _, role := range policy.Roles {
+		candidates = append(candidates, role.Agent)
 	}
 	// A preset has the name of its program.
-	for _, name := range candidates {
+	for _, name := range append(candidates, Presets()...) {
 		if _, err := exec.LookPath(name); err == nil && slices.Contains(Presets(), name) {
 			return name, nil
 		}
 	}
-	if asked != "" {
-		return "", flow.NewError(flow.NotAllowed, "no-role", "install it, or leave out {--agent}; then `{flow start}` carries on", "%s is not installed: it is not on the PATH", asked)
-	}
-	return "", flow.NewError(flow.NotAllowed, "no-role", "install one, or write roles of your own in IMPLEMENTATION.md; then `{flow start}` carries on",
+	return "", flow.NewError(flow.NotAllowed, "no-role", "install one, name cursor or copilot with {--agent}, or write roles of your own in IMPLEMENTATION.md; then `{flow start}` carries on",
 		"no coding agent is installed: flow looked for %s", strings.Join(Presets(), ", "))
 }
 

@@ -36,8 +36,8 @@ func (j *job) prepareRules() error {
 	switch part := (policyPart{j.Agent, &j.record.Policy}); {
 	case !j.Undo && !slices.Contains(startable, j.Agent):
 		if part.agent = ""; panel(data) == nil {
-			j.note("flow has no preset for %s, so it adds no reviewer role, and a person approves drafts; to have it review, give a role {agent: acp, run: %s} in %s",
-				j.Agent, setupOf(j.Agent).acp, j.rules.name)
+			j.note("no reviewer role is added for %[1]s, so a person approves drafts; `flow start --agent %[1]s` gives it every role, through `%[2]s`",
+				j.Agent, setupOf(j.Agent).acp)
 		}
 		return j.add(j.rules, part)
 	case !j.Undo:
