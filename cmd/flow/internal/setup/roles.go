@@ -43,7 +43,7 @@ func Roles(ctx context.Context, p *flow.Engine, agent string, newWords bool) (do
 		if len(roles) > 0 {
 			chosen, err := chooseAgent(agent, policy)
 			canRun := len(now.Before.Steps) > 0 && !slices.Contains(roles, "implementer") && !slices.Contains(roles, "reviewer")
-			if err != nil && agent == "" && canRun && !(newWords && slices.Contains(roles, "planner")) {
+			if err != nil && agent == "" && canRun && (!newWords || !slices.Contains(roles, "planner")) {
 				done = append(done, "no coding agent is installed, so the run goes without these roles: "+strings.Join(roles, ", "))
 				return data, nil
 			} else if err != nil {
