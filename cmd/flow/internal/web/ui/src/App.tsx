@@ -34,7 +34,7 @@ export function App() {
   return (
     <PlanContext value={plan} key={language}>
       <TopBar waiting={itemsOf(inbox.data).length} />
-      <Connection failure={error} />
+      <Connection failure={error} inbox={inbox.data} />
       <div className="workspace">
         <main data-revision={plan.fresh ? plan.graph.revision : undefined}>
           {view === "morning" && <MorningView inbox={inbox.data} />}

@@ -82,7 +82,6 @@ visit("typing in a field outlasts saves and a rename, and a save of the same key
   await v.sees("has other changes to its check", v.panel());
   v.rig.flow(["rename", "api", "routes"]);
   await v.sees(stepFile("routes"), v.panel());
-  await v.press("Edit");
   await v.press("Take the file's");
   await v.holds(v.field("check"), "echo theirs");
   await v.press("Undo");

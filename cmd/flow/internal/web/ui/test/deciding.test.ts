@@ -16,6 +16,9 @@ visit("no gesture reaches the next draft, a discard is undone, and loosening tak
   await v.button("Approve").dblclick({ delay: 150 });
   await v.sees("approves");
   assert.deepEqual(states(), ["approved", "pending", "pending"]);
+  v.rig.replace("WORKFLOW.md", "# Blog", "# My blog");
+  await v.sees("See what moved");
+  await v.sees("approved", v.page.locator(".detail-head"));
   await v.button("Discard").dblclick({ delay: 150 });
   await v.sees("Discarded: reword the end");
   assert.deepEqual(states(), ["pending", "pending"]);

@@ -49,7 +49,11 @@ cat >/dev/null; touch "$HOME/asked"; echo '{"verdict": "reject", "reason": "${fi
     await v.sees("All runs");
     await v.sees(finding, v.page.getByRole("region", { name: "Events" }));
     await v.page.setViewportSize({ width: 390, height: 800 });
-    for (const cell of [v.page.getByRole("cell").last(), v.page.locator(".top").getByText("Blog")]) {
+    for (const cell of [
+      v.page.getByRole("cell").last(),
+      v.page.getByRole("region", { name: "Events" }).getByText(finding).first(),
+      v.page.locator(".top").getByText("Blog"),
+    ]) {
       const box = await cell.boundingBox();
       assert.ok(box && box.width > 20 && box.x + box.width <= 390);
     }

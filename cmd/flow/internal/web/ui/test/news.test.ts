@@ -95,6 +95,7 @@ echo 'It searches titles.'; echo 'Doubts: Drafts may be found too.'`,
     await v.sees("the news has changed");
     await v.sees("Use one index.", region(v, "The agents decided"));
     await v.press("Mark as read");
+    await v.press("I have read it again");
     await v.sees("You are up to date.");
     await v.press("A day");
     await v.sees("It searches titles.");

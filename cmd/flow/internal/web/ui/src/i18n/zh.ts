@@ -288,6 +288,7 @@ export const zh = {
   advisory: "仅供参考",
   "The whole answer": "完整回答",
   "This changed while you had it open.": "内容在你查看期间有变动。",
+  "{id} was settled before you sent this:": "你还没发出下面的内容，{id} 就已被处理：",
   "This no longer waits for you": "此项已无需处理",
   "I have read it again": "我已重新阅读",
   "A draft by {name} also changes {files}": "{name} 的草稿也修改了 {files}",

@@ -15,15 +15,14 @@ import { useUnsent } from "../state/unsent";
 /** What a person can do with an open draft. None of it opens another, so no click or key can reach one that is unread. */
 export function Decisions({ review, held }: { review: Review; held: boolean }) {
   const { roles } = usePlan().graph;
-  const [message, setMessage] = useUnsent(review.draft);
+  const [message, setMessage, sent] = useUnsent(review.draft);
   const reason = useRef<HTMLInputElement>(null);
   const { busy, failure, run } = useAction();
   const consent = useConsent(graveness(review), review.digest);
   const act = (name: string, decision: "approve" | "reject" | "discard", commit = false) =>
     run(name, async () => {
       await decide(review, decision, { message, commit });
-      setMessage("");
-      reason.current?.blur();
+      if (sent()) reason.current?.blur();
     });
   const unfit = held || standingOf(review) === "invalid" || review.conflicts !== undefined;
   const barred = unfit || !consent.given;

@@ -40,12 +40,12 @@ export function Question({
 }
 
 export function AnswerForm({ id, compact, onAnswered }: { id: string; compact?: boolean; onAnswered: () => void }) {
-  const [answer, setAnswer] = useUnsent(id);
+  const [answer, setAnswer, sent] = useUnsent(id);
   const { busy, failure, run } = useAction();
   const send = () =>
     run("answer", async () => {
       await call("answer", { entry: id, text: answer });
-      setAnswer("");
+      sent();
       onAnswered();
     });
   return (

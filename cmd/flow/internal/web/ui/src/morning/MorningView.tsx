@@ -10,12 +10,14 @@ import { localTimes } from "../i18n/format";
 import { Button } from "../parts/Button";
 import { FailureNotice } from "../parts/Notice";
 import { Tabs } from "../parts/Tabs";
+import { ReadAgain } from "../review/ReadAgain";
 import { RunState } from "../run/RunState";
 import { Costs, mainFigure } from "./Costs";
 import { Finished, Remarks } from "./Finished";
 import { Goal } from "./Goal";
 import { DeservesALook, warningsOf } from "./Look";
 import { needsOf, NeedsYou } from "./NeedsYou";
+import { useArrivals } from "./useArrivals";
 
 type Since = "last" | "1d" | "1w";
 
@@ -24,6 +26,8 @@ export function MorningView({ inbox }: { inbox?: Inbox }) {
   const [since, setSince] = useState<Since>("last");
   const { data: news, error, fresh } = useQuery<News>(`news?since=${since}`, { unhurried: true });
   const { busy, failure, run } = useAction();
+  const arrived = useArrivals(since === "last" && fresh ? news : undefined);
+  const [warnedOf, setWarnedOf] = useState("");
   if (!news)
     return (
       <div className="page">
@@ -37,6 +41,8 @@ export function MorningView({ inbox }: { inbox?: Inbox }) {
     ["Finished", CircleCheck, news.new.length, news.new.length > 0 && "done"],
     ["Cost", Coins, mainFigure(news.total), news.total.seconds > 0 && "doing"],
   ] as const;
+  const warned = arrived && warnedOf === news.digest;
+  const markRead = () => (arrived && !warned ? setWarnedOf(news.digest) : run("read", () => call("news", { seen: news.digest })));
   const reveal = (name: string) => document.querySelector(`.morning section[aria-label="${name}"]`)?.scrollIntoView();
   return (
     <div className="page stack morning">
@@ -59,12 +65,13 @@ export function MorningView({ inbox }: { inbox?: Inbox }) {
             onChange={setSince}
           />
           {since === "last" && fresh && news.digest && (
-            <Button icon={CheckCheck} busy={busy !== ""} onClick={() => run("read", () => call("news", { seen: news.digest }))}>
+            <Button icon={CheckCheck} busy={busy !== ""} onClick={markRead}>
               {t("Mark as read")}
             </Button>
           )}
         </div>
       </header>
+      {warned && <ReadAgain onRead={markRead} />}
       <FailureNotice failure={failure ?? error} />
       <div className="tiles">
         {tiles.map(([name, Icon, figure, tone]) => (

@@ -1,5 +1,5 @@
 import { Focus, PencilLine, Sparkles, Trash2 } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
 import { useQuery } from "../api/query";
 import type { Document, Step } from "../api/types";
 import { Misfits } from "../draft/Misfits";
@@ -12,7 +12,7 @@ import { Section } from "../parts/Section";
 import { StateBadge } from "../parts/State";
 import { Tabs } from "../parts/Tabs";
 import { useDraft } from "../state/draft";
-import { go, show } from "../state/place";
+import { go } from "../state/place";
 import { usePlan } from "../state/plan";
 import { StepDecisions } from "./DecisionList";
 import { Editor } from "./Editor";
@@ -27,16 +27,16 @@ import { YourPart } from "./YourPart";
 
 type Tab = "read" | "edit" | "proof" | "work";
 
-export function DocumentPanel({ path }: { path: string }) {
+export function DocumentPanel({ path, onRenamed }: { path: string; onRenamed: (path: string) => void }) {
   const { graph } = usePlan();
   const actions = useDraft((draft) => draft.actions);
   const { data: doc, error, fresh } = useQuery<Document>("document", { body: { path, edits: actions.flat() } });
   const step = graph.nodes.find((other) => other.path === path);
   const [tab, setTab] = useState<Tab>(isAboutWork(step) ? "work" : "read");
   const [improving, setImproving] = useState(false);
-  // The step was renamed meanwhile.
+  const follow = useEffectEvent(onRenamed);
   useEffect(() => {
-    if (fresh && doc && doc.path !== path) show({ file: doc.path });
+    if (fresh && doc && doc.path !== path) follow(doc.path);
   }, [fresh, doc, path]);
   const removed = step?.change === "removed";
   const tabs: [Tab, string][] = [

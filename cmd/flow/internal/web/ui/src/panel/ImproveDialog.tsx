@@ -14,12 +14,13 @@ import { Diff } from "../review/Diff";
 import { Findings } from "../review/Findings";
 import { toast } from "../shell/Toasts";
 import { usePlan } from "../state/plan";
+import { useUnsent } from "../state/unsent";
 
 /** Asks a role to rewrite a file. What it writes is a draft, which waits in the inbox if this is closed first. */
 export function ImproveDialog({ path, onClose }: { path: string; onClose: () => void }) {
   const { roles, review: edited } = usePlan().graph;
   const [role, setRole] = useState(roles[0] ?? "");
-  const [wish, setWish] = useState("");
+  const [wish, setWish, sent] = useUnsent(`improve ${path}`);
   const [review, setReview] = useState<Review>();
   const { busy, failure, run } = useAction();
   if (review) return <Suggestion review={review} onClose={onClose} />;
@@ -28,6 +29,7 @@ export function ImproveDialog({ path, onClose }: { path: string; onClose: () => 
     run("ask", async () => {
       const { draft } = await call<Draft>("improve", { path, role, text: wish });
       setReview(await call<Review>(`drafts/${draft}`));
+      sent();
     });
   const footer = (
     <Button type="submit" look="primary" icon={Sparkles} busy={busy !== ""}>

@@ -1,3 +1,4 @@
+import { useEffect, useState } from "react";
 import { t } from "../i18n";
 import { Diagnostics } from "../parts/Notice";
 import { show, usePlace } from "../state/place";
@@ -12,7 +13,13 @@ import { TryPanel } from "./TryPanel";
 export function SidePanel() {
   const { graph } = usePlan();
   const { file, requirement, edge: key, tool } = usePlace();
-  if (file) return <DocumentPanel key={file} path={file} />;
+  // A step that is renamed keeps its panel, and whoever types there keeps the keyboard.
+  const [moved, setMoved] = useState<{ key: string; to: string }>();
+  const panel = moved?.to === file ? moved.key : file;
+  useEffect(() => {
+    if (moved) show({ file: moved.to });
+  }, [moved]);
+  if (file) return <DocumentPanel key={panel} path={file} onRenamed={(to) => setMoved({ key: panel, to })} />;
   if (requirement) return <RequirementPanel key={requirement} id={requirement} />;
   if (key) return <EdgePanel key={endsOf(key)} wanted={key} />;
   if (tool === "try") return <TryPanel />;

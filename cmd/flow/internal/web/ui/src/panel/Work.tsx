@@ -183,13 +183,13 @@ function Code({ id }: { id: string }) {
 
 function UndoDialog({ step, digest, onClose }: { step: Step; digest: string; onClose: () => void }) {
   const { unread, markRead } = useRead(digest);
-  const [message, setMessage] = useUnsent(`undo ${step.id}`);
+  const [message, setMessage, sent] = useUnsent(`undo ${step.id}`);
   const [undone, setUndone] = useState<Undone>();
   const { busy, failure, run } = useAction();
   const undo = () =>
     run("undo", async () => {
       setUndone(await call<Undone>("undo", { step: step.id, message, seen: digest }));
-      setMessage("");
+      sent();
     });
   const title = t("Undo: {title}", { title: step.title || step.id });
   if (undone)

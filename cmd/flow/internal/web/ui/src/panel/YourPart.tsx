@@ -4,7 +4,7 @@ import { useAction } from "../api/action";
 import { call } from "../api/client";
 import type { PersonsPart } from "../api/types";
 import { t } from "../i18n";
-import { Button } from "../parts/Button";
+import { Button, SteadyButton } from "../parts/Button";
 import { KeptFiles } from "../parts/KeptFiles";
 import { FailureNotice, Ticked } from "../parts/Notice";
 import { TextDialog } from "../parts/TextDialog";
@@ -38,9 +38,9 @@ export function YourPart({ part: { step, whole, boxes, files, digest } }: { part
                   {t("Send it back")}
                 </Button>
               )}
-              <Button icon={Check} disabled={unread} busy={busy === `box ${n}`} onClick={() => tick(n)}>
+              <SteadyButton icon={Check} disabled={unread} busy={busy === `box ${n}`} onClick={() => tick(n)}>
                 {t("Tick")}
-              </Button>
+              </SteadyButton>
             </div>
           )}
         </div>
@@ -55,9 +55,9 @@ export function YourPart({ part: { step, whole, boxes, files, digest } }: { part
       )}
       {whole && boxes.every(({ ticked }) => ticked) && (
         <div className="row">
-          <Button icon={Check} disabled={unread} busy={busy === "done"} onClick={finish}>
+          <SteadyButton icon={Check} disabled={unread} busy={busy === "done"} onClick={finish}>
             {t("I have done it")}
-          </Button>
+          </SteadyButton>
         </div>
       )}
       {sending && (

@@ -1,5 +1,5 @@
 import { LoaderCircle, type LucideIcon } from "lucide-react";
-import type { ComponentProps, MouseEvent } from "react";
+import { type ComponentProps, type MouseEvent, useEffect, useLayoutEffect, useRef, useState } from "react";
 
 interface Props extends ComponentProps<"button"> {
   icon?: LucideIcon;
@@ -29,10 +29,28 @@ export function Button({ icon, label, look, busy, repeats, children, ...rest }: 
       title={label}
       aria-busy={busy}
       onClickCapture={repeats ? undefined : onlyFirst}
+      onKeyDown={(event) => !repeats && event.repeat && event.key === "Enter" && event.preventDefault()}
       {...rest}
     >
       {Icon && <Icon className={busy ? "spin" : undefined} />}
       {children}
     </button>
   );
+}
+
+const topOf = (element: Element | null): number =>
+  element instanceof HTMLElement ? element.offsetTop + topOf(element.offsetParent) : 0;
+
+/** For a live list: a button that has just come or moved takes no click, since that was aimed at what was there before. */
+export function SteadyButton({ disabled, ...rest }: Props) {
+  const ref = useRef<HTMLButtonElement>(null);
+  const [top, setTop] = useState<number>();
+  const [rested, setRested] = useState<number>();
+  // eslint-disable-next-line react-hooks/exhaustive-deps -- any drawing can move it
+  useLayoutEffect(() => setTop(topOf(ref.current)));
+  useEffect(() => {
+    const timer = setTimeout(() => setRested(top), 600);
+    return () => clearTimeout(timer);
+  }, [top]);
+  return <Button ref={ref} disabled={disabled || top === undefined || rested !== top} {...rest} />;
 }

@@ -23,14 +23,13 @@ interface Props {
 
 /** Asks for a person's words, and records them. */
 export function TextDialog({ title, about, label, action, optional, held, consent, send, onClose, children }: Props) {
-  const [text, setText] = useUnsent(about);
+  const [text, setText, sent] = useUnsent(about);
   const { busy, failure, run } = useAction();
   const submit = () =>
     run("send", async () => {
       await send(text);
-      setText("");
       toast(t("Recorded"));
-      onClose();
+      if (sent()) onClose();
     });
   const footer = (
     <Button type="submit" look="primary" disabled={held} busy={busy !== ""}>

@@ -14,6 +14,18 @@ addEventListener("keyup", (event) => {
   if (/^[^\dajkAJK ]$/.test(event.key)) wordsAt = event.timeStamp;
 });
 
+// A change from outside can take a box away in the middle of a word. The rest of it is no command, until a click or Escape.
+let typedIn: Node | undefined;
+addEventListener("input", ({ target }) => (typedIn = target instanceof Node ? target : undefined));
+addEventListener("pointerdown", () => (typedIn = undefined), true);
+addEventListener(
+  "keydown",
+  ({ key }) => {
+    if (key === "Escape" || typedIn?.isConnected) typedIn = undefined;
+  },
+  true,
+);
+
 /**
  * Binds keys such as "n", "Delete" and "mod+shift+z", except while someone types or a dialog is open.
  * A deliberate key does not repeat, and is ignored amid typed words.
@@ -25,6 +37,7 @@ export function useKeys(bindings: Record<string, (() => void) | undefined>, { wh
       if (event.key === "Escape") event.target.blur();
       return;
     }
+    if (typedIn && !event.ctrlKey && !event.metaKey) return;
     const action = bindings[nameOf(event)];
     if (!action) return;
     event.preventDefault();

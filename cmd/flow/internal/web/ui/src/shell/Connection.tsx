@@ -1,11 +1,12 @@
 import { useLive } from "../api/live";
-import type { Failure } from "../api/types";
+import type { Failure, Inbox } from "../api/types";
 import { t } from "../i18n";
+import { Leftovers } from "../inbox/Leftovers";
 import { FailureNotice, Notice } from "../parts/Notice";
 import { useUnkept } from "../state/stored";
 
 /** Says when what is on the page may be behind, or may not be kept. */
-export function Connection({ failure }: { failure?: Failure }) {
+export function Connection({ failure, inbox }: { failure?: Failure; inbox?: Inbox }) {
   const link = useLive((live) => live.link);
   const unkept = useUnkept((keys) => Object.values(keys).includes(true));
   return (
@@ -26,6 +27,7 @@ export function Connection({ failure }: { failure?: Failure }) {
           <p>{t("Commit your draft before you leave this page.")}</p>
         </Notice>
       )}
+      {inbox && <Leftovers inbox={inbox} />}
     </div>
   );
 }
