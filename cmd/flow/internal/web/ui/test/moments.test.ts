@@ -3,7 +3,7 @@ import type { Route } from "playwright-core";
 import { small, step, stepFile } from "./plans";
 import { visit } from "./visit";
 
-visit("typing goes on through a rename, and is no shortcut when its box has gone", small, async (v) => {
+visit("typing goes on through a rename and in a second tab, and is no shortcut when its box has gone", small, async (v) => {
   await v.openEditor("api");
   await v.keys("Control+End");
   await v.page.keyboard.type("One");
@@ -11,7 +11,16 @@ visit("typing goes on through a rename, and is no shortcut when its box has gone
   await v.sees(stepFile("routes"), v.panel());
   await v.page.keyboard.type(" two.");
   await v.holds(v.panel().locator("textarea.editor"), `${v.rig.read(stepFile("routes"))}One two.`);
+  const other = await v.page.context().newPage();
+  await other.goto(v.page.url());
+  await other.getByRole("button", { name: "Edit", exact: true }).click();
+  await other.keyboard.press("Control+End");
+  await other.keyboard.type(" Three.");
+  await v.holds(v.panel().locator("textarea.editor"), `${v.rig.read(stepFile("routes"))}One two. Three.`);
   await v.commit();
+  await other.getByRole("region", { name: "Your draft" }).waitFor({ state: "detached" });
+  await other.close();
+  assert.match(v.rig.read(stepFile("routes")), /Last line\.\nOne two\. Three\.$/);
 
   await v.field("check").fill("echo mine");
   await v.field("Boxes").fill("It is quick");
@@ -74,9 +83,9 @@ visit("what arrives in the morning takes no click, is not marked unread, and cos
   await v.holds(v.dialog().getByRole("textbox"), "Nor cookies.");
   await v.keys("Escape");
 
-  agent("note", "Drop the old posts.", "--kind", "decision");
+  agent("note", "Drop the old posts:\n```\nrm old\n```", "--kind", "decision");
   agent("report", "--since", "last"); // which is that agent's look, and not the person's
-  await v.sees("Drop the old posts.");
+  await v.sees("Drop the old posts: ``` rm old ```");
   await v.press("Mark as read");
   await v.sees("This changed while you had it open.");
   await v.press("I have read it again");

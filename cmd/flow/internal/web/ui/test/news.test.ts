@@ -130,6 +130,7 @@ visit(
 
     await v.press("I have done it");
     await v.page.getByLabel("Its output, as JSON").fill("true");
+    await v.page.reload();
     await v.press("I have done it");
     await v.sees("Buy the domain", region(v, "Finished"));
 

@@ -1,3 +1,4 @@
+import type { Cost } from "../api/types";
 import { locale, t } from ".";
 
 const unknown = "–";
@@ -22,6 +23,9 @@ export function duration(seconds: number) {
   return minutes < 60 ? t("{n} min", { n: minutes }) : t("{h} h {n} min", { h: Math.floor(minutes / 60), n: minutes % 60 });
 }
 
+export const spent = (cost: Cost) =>
+  [duration(cost.seconds), `${t("Tokens")} ${tokens(cost.tokens)}`, dollars(cost.usd)].join(" · ");
+
 export function ago(time: string, now: number) {
   const minutes = Math.floor((now - Date.parse(time)) / 60_000);
   const relative = new Intl.RelativeTimeFormat(locale());
@@ -34,6 +38,8 @@ export function ago(time: string, now: number) {
 export const clock = (time: string | number) => new Date(time).toLocaleTimeString(locale(), { hourCycle: "h23" });
 
 export const firstLine = (text: string) => text.trim().split("\n", 1)[0] ?? "";
+
+export const afterFirstLine = (text: string) => text.trim().slice(firstLine(text).length).trim();
 
 /** Rewrites the times in one of the engine's sentences for the reader's clock. */
 export const localTimes = (text: string) =>

@@ -3,7 +3,7 @@ import type { Review } from "../api/types";
 import { isOpen } from "../draft/submit";
 import { t } from "../i18n";
 import { sayTitle } from "../i18n/engine";
-import { firstLine } from "../i18n/format";
+import { afterFirstLine } from "../i18n/format";
 import { Button } from "../parts/Button";
 import { Byline } from "../parts/Byline";
 import { FailureNotice, Notice } from "../parts/Notice";
@@ -36,7 +36,7 @@ function Loaded({ review, next }: { review: Review; next?: string }) {
   const { unread: amended, markRead } = useRead(review.digest);
   const open = isOpen(review);
   const title = sayTitle(review);
-  const rest = review.message.trim().slice(firstLine(review.message).length).trim();
+  const rest = afterFirstLine(review.message);
   return (
     <>
       <DetailBody>

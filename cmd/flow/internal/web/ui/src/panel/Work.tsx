@@ -5,7 +5,7 @@ import { call } from "../api/client";
 import { useQuery } from "../api/query";
 import type { HandOver, Round, Step, StepDiff, StepWork, Undone } from "../api/types";
 import { t } from "../i18n";
-import { dollars, duration, tokens } from "../i18n/format";
+import { spent } from "../i18n/format";
 import { Button } from "../parts/Button";
 import { Ago } from "../parts/Byline";
 import { Dialog } from "../parts/Dialog";
@@ -43,11 +43,7 @@ export function Work({ step }: { step: Step }) {
           <GradeMark grade={work.evidence} testsChanged={step.tests_changed} /> · <Said text={work.evidence_why ?? ""} />
         </p>
       )}
-      {cost && (
-        <p className="muted">
-          {[duration(cost.seconds), `${t("Tokens")} ${tokens(cost.tokens)}`, dollars(cost.usd)].join(" · ")}
-        </p>
-      )}
+      {cost && <p className="muted">{spent(cost)}</p>}
       <div className="row wrap">
         {commits.some((commit) => commit.state !== "undone") && (
           <Button icon={FileDiff} onClick={() => setOpen("code")}>

@@ -10,17 +10,24 @@ import { FailureNotice, Ticked } from "../parts/Notice";
 import { TextDialog } from "../parts/TextDialog";
 import { ReadAgain, useRead } from "../review/ReadAgain";
 import { toast } from "../shell/Toasts";
+import { useUnsent } from "../state/unsent";
 
 /** The boxes or the step that only a person can do. The engine refuses if the step has changed since it was shown. */
 export function YourPart({ part: { step, whole, boxes, files, digest } }: { part: PersonsPart }) {
   const { busy, failure, run } = useAction();
   const { unread, markRead } = useRead(digest);
-  const [output, setOutput] = useState<string>();
+  const [output, setOutput, sent] = useUnsent(`output ${step}`);
+  const [needsOutput, setNeedsOutput] = useState(output !== "");
   const [sending, setSending] = useState(false);
-  if (failure?.code === "missing-output" && output === undefined) setOutput("");
+  if (failure?.code === "missing-output" && !needsOutput) setNeedsOutput(true);
   const act = (route: string, more: object) => call(route, { step, seen: digest, ...more });
   const tick = (box: number) => run(`box ${box}`, () => act("tick", { box }).then(() => toast(t("Ticked"))));
-  const finish = () => run("done", () => act("done", { text: output }).then(() => toast(t("Finished"))));
+  const finish = () =>
+    run("done", () =>
+      act("done", { text: output })
+        .then(sent)
+        .then(() => toast(t("Finished"))),
+    );
   return (
     <>
       {unread && <ReadAgain onRead={markRead} />}
@@ -47,7 +54,7 @@ export function YourPart({ part: { step, whole, boxes, files, digest } }: { part
       ))}
       {/* The field below stands in for that hint's command. */}
       <FailureNotice failure={failure?.code === "missing-output" ? { ...failure, hint: "" } : failure} />
-      {output !== undefined && (
+      {needsOutput && (
         <label className="field">
           {t("Its output, as JSON")}
           <input className="mono" value={output} onChange={(event) => setOutput(event.target.value)} />

@@ -72,7 +72,7 @@ export function Diagnostics({ list, onOpen }: { list: Diagnostic[]; onOpen?: (fi
   );
 }
 
-/** Shows what a message has between backticks as code. */
+/** Shows what a message has between single backticks as code. A fence stays as it was written. */
 export function Ticked({ text }: { text: string }) {
-  return text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? <code key={i}>{part}</code> : part));
+  return text.split(/(?<!`)`([^`]+)`(?!`)/).map((part, i) => (i % 2 ? <code key={i}>{part}</code> : part));
 }

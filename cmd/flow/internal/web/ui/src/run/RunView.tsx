@@ -2,7 +2,7 @@ import { Activity } from "lucide-react";
 import { useQuery } from "../api/query";
 import type { Account, Inbox } from "../api/types";
 import { t } from "../i18n";
-import { dollars, duration, localTimes, tokens } from "../i18n/format";
+import { dollars, duration, localTimes, spent, tokens } from "../i18n/format";
 import { needsOf, NeedsYou } from "../morning/NeedsYou";
 import { Empty } from "../parts/Empty";
 import { Meter } from "../parts/Meter";
@@ -37,8 +37,7 @@ export function RunView({ inbox }: { inbox?: Inbox }) {
       <RunState account={account} />
       {last && (
         <p className="muted">
-          {t("This run, since {time}:", { time: localTimes(last.started) })}{" "}
-          {[duration(last.cost.seconds), `${t("Tokens")} ${tokens(last.cost.tokens)}`, dollars(last.cost.usd)].join(" · ")}
+          {t("This run, since {time}:", { time: localTimes(last.started) })} {spent(last.cost)}
         </p>
       )}
       <NeedsYou needs={needsOf(account, inbox)} />

@@ -4,7 +4,7 @@ import { useQuery } from "../api/query";
 import type { Revision } from "../api/types";
 import { t } from "../i18n";
 import { sayTitle } from "../i18n/engine";
-import { firstLine } from "../i18n/format";
+import { afterFirstLine } from "../i18n/format";
 import { Button } from "../parts/Button";
 import { Byline } from "../parts/Byline";
 import { FailureNotice } from "../parts/Notice";
@@ -100,7 +100,7 @@ export function HistoryView() {
 
 function Detail({ entry, later, onRevert }: { entry: Revision; later: number; onRevert: (revert: Revert) => void }) {
   const { revision, parent } = entry;
-  const rest = entry.message.trim().slice(firstLine(entry.message).length).trim();
+  const rest = afterFirstLine(entry.message);
   const restore = (path: string) => (
     <Button
       look="quiet"
