@@ -103,22 +103,46 @@ func (ed *edit) connect(step *plan.Step, need plan.Need) error {
 	if err != nil {
 		return err
 	}
-	// A command's whole output is true even after a failure.
-	if step.Gate != "" && from.Run != "" && from.Each == nil && need.Field == "" && need.Is != gates.NonEmpty {
+	if from.Run != "" && from.Each == nil && testsWholeOutput(step, need) {
 		need.Field = "ok"
 	}
 	if need.Step = from.ID; slices.ContainsFunc(step.Needs, func(other plan.Need) bool { return sameNeed(need, other) }) {
 		return nil
 	}
-	item := text(need.Step)
-	if need.Field != "" || need.Is != "" {
-		fields := []markdown.Field{{Key: "step", Value: item}, {Key: "field", Value: text(need.Field)}, {Key: "is", Value: text(string(need.Is))}}
-		item = &markdown.Value{Kind: markdown.Map, Fields: slices.DeleteFunc(fields, func(f markdown.Field) bool { return f.Value.Text == "" })}
-	}
-	if err := ed.changeNeeds(step, func(items []*markdown.Value) []*markdown.Value { return append(items, item) }); err != nil {
+	if err := ed.changeNeeds(step, func(items []*markdown.Value) []*markdown.Value { return append(items, needItem(need)) }); err != nil {
 		return err
 	}
 	return ed.mergeIfJoined(step, from)
+}
+
+func needItem(need plan.Need) *markdown.Value {
+	if need.Field == "" && need.Is == "" {
+		return text(need.Step)
+	}
+	fields := []markdown.Field{{Key: "step", Value: text(need.Step)}, {Key: "field", Value: text(need.Field)}, {Key: "is", Value: text(string(need.Is))}}
+	return &markdown.Value{Kind: markdown.Map, Fields: slices.DeleteFunc(fields, func(f markdown.Field) bool { return f.Value.Text == "" })}
+}
+
+// testsWholeOutput reports whether a gate asks if a whole output is true. That of a command is, even after a failure.
+func testsWholeOutput(gate *plan.Step, need plan.Need) bool {
+	return gate.Gate != "" && need.Field == "" && need.Is != gates.NonEmpty
+}
+
+// haveGatesReadOK gives the gates behind a step that has just got a command the edges that connecting them now would.
+func (ed *edit) haveGatesReadOK(from *plan.Step) error {
+	for _, gate := range ed.plan.Steps {
+		i := slices.IndexFunc(gate.Needs, func(need plan.Need) bool { return need.Step == from.ID && testsWholeOutput(gate, need) })
+		if i < 0 || gate.Unreadable {
+			continue
+		}
+		if err := ed.changeNeeds(gate, func(items []*markdown.Value) []*markdown.Value {
+			items[i] = needItem(plan.Need{Step: from.ID, Field: "ok", Is: gate.Needs[i].Is})
+			return items
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // mergeIfJoined makes a step a merge if its new need of from means that it could otherwise never run.

@@ -10,10 +10,13 @@ import (
 	"github.com/flow/flow/markdown"
 )
 
-// A field is a step's key, or its boxes, as plain text with one value on each line. A form can show it, and it merges like any text.
+// A field is a step's key, its title or its boxes, as plain text with one value on each line. A form can show it, and it merges like any text.
 
-// boxesField is the one field that is no key.
-const boxesField = "boxes"
+// The fields that are no keys.
+const (
+	titleField = "title"
+	boxesField = "boxes"
+)
 
 // fieldKeys are the keys that a person writes as text. Needs and loops are edges, and have edits of their own.
 func fieldKeys() []plan.Key {
@@ -28,7 +31,7 @@ func fieldsOf(step *plan.Step, data []byte) map[string]string {
 		return nil
 	}
 	doc := markdown.Parse(data)
-	fields := map[string]string{boxesField: strings.Join(boxLines(doc), "\n")}
+	fields := map[string]string{titleField: step.Title, boxesField: strings.Join(boxLines(doc), "\n")}
 	for _, key := range fieldKeys() {
 		var lines []string
 		for _, item := range itemsOf(doc.Front.Get(key.Name)) {
@@ -100,6 +103,11 @@ func (ed *edit) fillIn(change Edit, chosen choices) ([]Clash, error) {
 		if err := ed.splice(f.Path, func(doc *markdown.Document) ([]byte, error) { return withField(doc, change.Key, lines) }); err != nil {
 			return nil, err
 		}
+		if change.Key == "run" && held == "" && f.Step.Each == nil {
+			if err := ed.haveGatesReadOK(f.Step); err != nil {
+				return nil, err
+			}
+		}
 	}
 	if err := ed.followStatus(f.Step); err != nil || clashes == nil {
 		return nil, err
@@ -110,8 +118,29 @@ func (ed *edit) fillIn(change Edit, chosen choices) ([]Clash, error) {
 	return clashes, changedMeanwhile(f.Path)
 }
 
+func withTitle(doc *markdown.Document, title string) []byte {
+	if _, at := doc.Title(); at != (markdown.Span{}) {
+		// A bare "#" has no space before its text.
+		if at.Start > 0 && at.Start == at.End && doc.Text[at.Start-1] == '#' {
+			return doc.Splice(at, " "+markdown.Escape(title))
+		}
+		return doc.Splice(at, markdown.Escape(title))
+	}
+	heading := "# " + markdown.Escape(title) + "\n"
+	if doc.Body > 0 && !strings.HasSuffix(doc.Text[:doc.Body], "\n") {
+		heading = "\n" + heading
+	}
+	if doc.Body < len(doc.Text) {
+		heading += "\n"
+	}
+	return doc.Splice(markdown.Span{Start: doc.Body, End: doc.Body}, withLineEndsOf(doc.Text, heading))
+}
+
 func withField(doc *markdown.Document, name string, lines []string) ([]byte, error) {
-	if name == boxesField {
+	switch name {
+	case titleField:
+		return withTitle(doc, strings.Join(lines, " ")), nil
+	case boxesField:
 		return withBoxes(doc, lines), nil
 	}
 	if lines == nil {

@@ -45,7 +45,7 @@ type Sketch struct {
 	Text string
 	// Shown is that file's path, which is a new one if its step has been renamed.
 	Shown string
-	// Fields are its step's keys, and "boxes", as plain text with one value on each line. They are nil if it is no step, or is broken.
+	// Fields are its step's keys, "title" and "boxes", as plain text with one value on each line. They are nil if it is no step, or is broken.
 	Fields map[string]string
 	// Found has the ids of the steps with all the words of Search, each with a line that matches.
 	Found map[string]string

@@ -33,7 +33,9 @@ visit(
     await v.press("Coverage");
     await require("Call another server.", true);
     await v.press("Canvas");
-    await add(v, "Search");
+    await v.press("Add a step");
+    await v.dialog().getByLabel("Title").fill("Search");
+    await v.keys("Enter");
     const editor = await v.openEditor("search");
     await editor.fill("# Search\n\ncheck: true\n");
     await v.sees("is not in front matter", v.panel());
@@ -166,10 +168,13 @@ visit("loops, deleting from a chain and renaming ask first, and a key in the pan
   v.rig.flow(["note", "--kind", "decision", "--step", "schema", "One table is enough."]);
   await v.node("schema").click();
   await v.press("Rename this step");
-  await v.dialog().getByRole("textbox").fill("docs");
+  await v.dialog().getByLabel("Title").fill("Tables");
+  await v.sees("finished again", v.dialog());
+  await v.dialog().getByLabel("Title").fill("Schema");
+  await v.dialog().getByLabel("Id").fill("docs");
   await v.keys("Enter");
   await v.sees("exists already", v.dialog());
-  await v.dialog().getByRole("textbox").fill("tables");
+  await v.dialog().getByLabel("Id").fill("tables");
   await v.keys("Enter");
   await v.node("schema").waitFor({ state: "detached" });
   await v.press("Review and commit");
@@ -180,6 +185,21 @@ visit("loops, deleting from a chain and renaming ask first, and a key in the pan
   assert.match(v.rig.read("WORKFLOW.md"), /steps\/tables\//);
   await v.page.getByRole("group", { name: "Schema, done" }).waitFor();
   await v.sees("One table is enough.", v.panel());
+
+  await v.node("ship").click();
+  await v.press("Add");
+  await v.dialog().getByLabel("Title").fill("Pack");
+  await v.dialog().getByLabel("It is a part of ship").check();
+  await v.press("Add to the draft");
+  await v.sees("0/1 part", v.node("ship"));
+  await v.press("Rename this step");
+  await v.dialog().getByLabel("Title").fill("Pack *all*");
+  await v.keys("Enter");
+  await v.sees("Pack *all*", v.node("pack"));
+  await add(v, "Packed", "IF");
+  await v.openEditor("pack");
+  await v.field("run").fill("make");
+  await v.sees("ok", v.edge("pack", "packed"));
 });
 
 visit(

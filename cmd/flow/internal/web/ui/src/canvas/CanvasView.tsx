@@ -1,11 +1,13 @@
 import { ReactFlowProvider } from "@xyflow/react";
-import { Workflow } from "lucide-react";
-import { useMemo } from "react";
+import { Plus, Workflow } from "lucide-react";
+import { useMemo, useState } from "react";
 import { AddRequirement } from "../draft/AddRequirement";
 import { t } from "../i18n";
+import { Button } from "../parts/Button";
 import { Empty } from "../parts/Empty";
 import { usePlace } from "../state/place";
 import { usePlan } from "../state/plan";
+import { AddDialog } from "./AddDialog";
 import { Canvas } from "./Canvas";
 import { around } from "./focus";
 import { FocusBar } from "./FocusBar";
@@ -19,6 +21,7 @@ const mostInFocus = 16;
 export function CanvasView() {
   const { graph } = usePlan();
   const { file, focus, label } = usePlace();
+  const [adding, setAdding] = useState(false);
   const folds = useFolds();
   const selected = useMemo(() => graph.nodes.find((step) => step.path === file), [graph, file]);
   const id = selected?.id;
@@ -37,17 +40,23 @@ export function CanvasView() {
 
   return (
     <div className="canvas">
-      <Toolbar />
+      <Toolbar onAdd={() => setAdding(true)} />
       {(centre || label) && <FocusBar centre={centre} label={label} shown={part.nodes.length} canWiden={!tooLarge} />}
       {graph.nodes.length === 0 ? (
         <Empty icon={Workflow} title={t("No steps yet")} text={t("Add one here, or write `steps/NAME/STEP.md` in your editor.")}>
-          <AddRequirement />
+          <div className="row">
+            <Button look="primary" icon={Plus} onClick={() => setAdding(true)}>
+              {t("Add a step")}
+            </Button>
+            <AddRequirement />
+          </div>
         </Empty>
       ) : (
         <ReactFlowProvider>
           <Canvas part={part} centre={centre} label={label} selected={selected} />
         </ReactFlowProvider>
       )}
+      {adding && <AddDialog onClose={() => setAdding(false)} />}
     </div>
   );
 }

@@ -1,20 +1,17 @@
 import { CircleAlert, FileText, FlaskConical, Plus, Scale, TriangleAlert } from "lucide-react";
-import { useState } from "react";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
 import { Menu } from "../parts/Menu";
 import { useKeys } from "../parts/useKeys";
 import { show, type Tool, usePlace } from "../state/place";
 import { usePlan } from "../state/plan";
-import { AddDialog } from "./AddDialog";
 import { LabelMenu } from "./LabelMenu";
 import { Search } from "./Search";
 
-export function Toolbar() {
+export function Toolbar({ onAdd }: { onAdd: () => void }) {
   const { graph } = usePlan();
   const tool = usePlace((place) => place.tool);
-  const [adding, setAdding] = useState(false);
-  useKeys({ n: () => setAdding(true) });
+  useKeys({ n: onAdd });
   const toggle = (name: Tool) => ({
     "aria-pressed": tool === name,
     onClick: () => show(tool === name ? {} : { tool: name }),
@@ -23,7 +20,7 @@ export function Toolbar() {
     <div className="toolbar">
       <div className="float">
         <Search />
-        <Button look="quiet" icon={Plus} label={t("Add")} onClick={() => setAdding(true)}>
+        <Button look="quiet" icon={Plus} label={t("Add")} onClick={onAdd}>
           <span>{t("Add")}</span>
         </Button>
         <Menu
@@ -49,7 +46,6 @@ export function Toolbar() {
           </Button>
         </div>
       )}
-      {adding && <AddDialog onClose={() => setAdding(false)} />}
     </div>
   );
 }

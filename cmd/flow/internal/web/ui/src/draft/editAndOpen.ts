@@ -7,7 +7,7 @@ import { show } from "../state/place";
 export async function editAndOpen(id: string, edits: Edit[]) {
   const before = useDraft.getState().actions.flat();
   const graph = await call<Graph>("graph", { edits: [...before, ...edits] });
-  const failure = graph.failed[before.length];
+  const failure = edits.map((_, i) => graph.failed[before.length + i]).find(Boolean);
   if (failure) throw new Refusal(failure);
   edit(...edits);
   show({ file: graph.nodes.find((step) => step.id === id.normalize("NFC"))?.path ?? "" });

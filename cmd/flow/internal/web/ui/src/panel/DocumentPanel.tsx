@@ -106,7 +106,7 @@ function StepActions({ step }: { step: Step }) {
       <Button icon={Focus} label={t("Focus on this step")} onClick={() => go({ view: "canvas", focus: step.id })} />
       <Button icon={PencilLine} label={t("Rename this step")} onClick={() => setRenaming(true)} />
       <Button icon={Trash2} label={t("Delete this step")} onClick={() => remove(plan, step.id)} />
-      {renaming && <RenameDialog step={step.id} onClose={() => setRenaming(false)} />}
+      {renaming && <RenameDialog step={step} onClose={() => setRenaming(false)} />}
     </>
   );
 }
