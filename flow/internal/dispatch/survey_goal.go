@@ -167,7 +167,7 @@ func (g *goalSurvey) questionOn(d replan.Decision) string {
 	case replan.FollowUps:
 		text = "The planner has had " + words.Plural(len(d.Turns), "turn") + " for follow-ups, and workers have left more."
 	}
-	text += "\n\nIts last turn: " + d.Turns[len(d.Turns)-1].Text
+	text += "\n\nLast time: " + d.Turns[len(d.Turns)-1].Text
 	if d.Fate.Why != "" {
 		text += "\n\nWhy that draft is not in the plan: " + d.Fate.Why
 	}

@@ -49,6 +49,9 @@ visit(
     await v.rig.start("run").ended;
     await v.page.goto(v.server.url.href);
     await noEnglish(v, "没有这项工作，它的检查也能通过", /经过 1 轮仍未完成/, theirs);
+    await v.press("索引.log");
+    await v.sees("索引$ false", v.dialog());
+    await v.keys("Escape");
     await v.press("运行");
     await noEnglish(v, `reviewer: ${theirs}`, `R1: ${theirs}`, /以状态码 1 退出/, /还剩 4 个步骤/);
     await v.press("看板");

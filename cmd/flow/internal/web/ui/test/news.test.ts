@@ -79,9 +79,15 @@ echo 'It searches titles.'; echo 'Doubts: Drafts may be found too.'`,
     await fits(v);
     await v.press("Close");
     await fits(v);
-    await v.page.getByLabel("Your answer").fill("Plain ones.");
-    await v.press("Answer");
+    await region(v, "Needs you").getByRole("button", { name: "Help" }).click();
+    await v.sees("Which words?", region(v, "builder asks"));
+    await v.panel().getByLabel("Your answer").fill("Plain ones.");
+    await v.panel().getByRole("button", { name: "Answer", exact: true }).last().click();
+    await region(v, "builder asks").waitFor({ state: "detached" });
+    await v.press("Close");
     await v.sees("Nothing waits for you");
+    await v.sees("1 step is ready.");
+    await v.sees("When the last one ended:");
     assert.match(v.rig.read("PROGRESS.md"), /Plain ones\./);
 
     // What arrives between the look and the click is not marked unseen.

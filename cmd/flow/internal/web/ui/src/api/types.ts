@@ -260,6 +260,7 @@ export interface Account {
   /** Set if the plan on that branch can be opened. */
   plan?: string;
   ending?: string;
+  remedy?: string;
   last_run?: { started: string; ended: boolean; waiting?: string; cost: Cost };
   earlier_events?: number;
   blocked: Reason[];
@@ -284,6 +285,7 @@ export interface Account {
   decisions: Remark[];
   reopened: Remark[];
   drafts: string[];
+  next: string[];
   for_person: string[];
   persons_parts?: PersonsPart[];
   unmet: string[];

@@ -126,7 +126,7 @@ export const zh = {
 
   // Building a plan on the canvas
   Boxes: "验收项",
-  "More keys": "更多键",
+  "More keys": "更多设置",
   "not set": "未设置",
   "Must not:": "禁止：",
   "One on each line": "每行一项",
@@ -253,7 +253,7 @@ export const zh = {
   "Your draft": "你的草稿",
   Message: "说明",
   Discard: "丢弃",
-  "Ask the reviewer": "请审阅者评审",
+  "Ask the reviewer": "请求评审",
   Propose: "提请审批",
   Commit: "提交",
   "The plan has moved": "计划已有变动",
@@ -336,7 +336,10 @@ export const zh = {
   "Start one with `flow run`. Its progress and cost appear here as it works.":
     "用 `flow run` 开始运行，进度和费用会实时显示在这里。",
   "A run is at work": "正在运行",
-  "No run is at work": "当前没有运行",
+  "No run is at work": "当前未在运行",
+  "When the last one ended: ": "上次运行结束时：",
+  "{n} step is ready. `flow run` carries on.|{n} steps are ready. `flow run` carries on.":
+    "有 {n} 个步骤已就绪，执行 `flow run` 即可继续。",
   "Under way": "进行中",
   "The last run worked on the branch {name}": "上次运行在分支 {name} 上进行",
   flaky: "不稳定",
@@ -432,7 +435,7 @@ export const zh = {
   "The commit {commit} takes its code back.": "提交 {commit} 已撤回其代码。",
   "These finished steps depended on it, and keep their code: {steps}": "以下已完成的步骤依赖它，其代码保持不变：{steps}",
   "A new commit takes this code back, and the step is reopened. A run takes it up again.":
-    "将用一个新提交撤回这些代码，并重新打开该步骤。运行会再次处理它。",
+    "将用一个新提交撤回这些代码，并重新打开该步骤，之后的运行会重新处理它。",
   "What should its next worker know?": "下一位执行者需要知道什么？",
   Decisions: "决定",
   "Search the decisions": "搜索决定",
@@ -468,7 +471,7 @@ export const zh = {
   Reopened: "重新打开",
   "The agents decided": "智能体的决定",
   "{n} step was finished.|{n} steps were finished.": "完成了 {n} 个步骤。",
-  "{n} thing needs you.|{n} things need you.": "有 {n} 件事需要你。",
+  "{n} thing needs you.|{n} things need you.": "{n} 件事等你处理。",
   "No step was finished.": "没有步骤完成。",
   "You are up to date.": "没有新消息。",
   question: "提问",
@@ -497,7 +500,7 @@ export const zh = {
   "Its output, as JSON": "它的输出（JSON）",
   "I have done it": "我已完成",
   "Send it back": "退回",
-  "Its code stays, and a run takes it up again.": "它的代码会保留，运行会再次处理它。",
+  "Its code stays, and a run takes it up again.": "代码会保留，之后的运行会重新处理此步骤。",
   Recorded: "已记录",
   Record: "记录",
   "A decision on {step}": "关于 {step} 的决定",
@@ -505,14 +508,14 @@ export const zh = {
   "What have you decided?": "你决定了什么？",
   "What do you want?": "你想要什么？",
   "A decision": "一项决定",
-  "A wish": "一个愿望",
-  "Agents find it in their briefs, word for word.": "智能体会在简报中看到它的原文。",
+  "A wish": "一项诉求",
+  "Agents find it in their briefs, word for word.": "智能体会在简报中看到你的原话。",
   "Your words are kept as they are. The plan has an error until a requirement or a decision takes them up, which is the planner's job.":
     "你的原话会被保留。在某项需求或决定采纳它之前，计划会有一个错误；采纳是规划者的工作。",
   "Your words": "你的原话",
   "Its steps": "它的步骤",
   "The verdict": "裁定",
-  "Nobody has judged it as it is now.": "还没有人评判它现在的样子。",
+  "Nobody has judged it as it is now.": "当前版本还没有人验收。",
   "Accept it": "接受",
   "Reject it": "驳回",
   "Its files are gone, or in another clone.": "它的文件已被清理，或在另一个克隆中。",
@@ -525,6 +528,6 @@ export const zh = {
   "This page has the plan in your checkout. What needs you is settled in the plan on the branch.":
     "本页显示的是你工作区中的计划。需要你处理的事情要在该分支的计划中处理。",
   "Open the plan on the branch": "打开该分支上的计划",
-  "Your part": "你的部分",
+  "Your part": "需要你做的事",
   "Record a decision": "记录一项决定",
 };

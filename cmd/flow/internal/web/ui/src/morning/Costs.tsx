@@ -5,7 +5,8 @@ import { Meter } from "../parts/Meter";
 import { Items } from "./Item";
 
 /** Money, if an agent reported any, or else the time. */
-export const mainFigure = ({ usd, seconds, partial }: Cost) => (usd ? (partial ? "≥ " : "") + dollars(usd) : duration(seconds));
+export const mainFigure = ({ usd, seconds, partial }: Cost) =>
+  usd ? (partial ? "≥ " : "") + dollars(usd) : seconds ? duration(seconds) : "–";
 
 export function Costs({ account: { total, undelivered, roles } }: { account: Account }) {
   const measure = total.usd ? "usd" : total.tokens ? "tokens" : "seconds";

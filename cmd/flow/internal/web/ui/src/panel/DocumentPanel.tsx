@@ -21,6 +21,7 @@ import { Needs } from "./Needs";
 import { PanelFrame } from "./PanelFrame";
 import { Proof } from "./Proof";
 import { Prose } from "./Prose";
+import { StepQuestions } from "./StepQuestions";
 import { Why } from "./Why";
 import { isAboutWork, Work } from "./Work";
 import { YourPart } from "./YourPart";
@@ -75,6 +76,7 @@ export function DocumentPanel({ path, onRenamed }: { path: string; onRenamed: (p
           {step?.held && <Notice tone="info" title={t("Drawn as it was before its file broke.")} />}
           {problems}
           {doc.step && <Why facts={doc.step} />}
+          {step?.state === "blocked" && <StepQuestions id={step.id} />}
           <Prose html={doc.html} path={path} titled={step !== undefined} />
           {doc.step?.persons_part && (
             <Section title={t("Your part")}>

@@ -23,7 +23,12 @@ export function Dialog({ title, wide, onClose, onSubmit, footer, children }: Pro
     return () => dialog?.close(); // which gives the keyboard back
   }, []);
   return (
-    <dialog ref={ref} className={wide ? "dialog wide" : "dialog"} aria-labelledby={heading} onClose={onClose}>
+    <dialog
+      ref={ref}
+      className={wide ? "dialog wide" : "dialog"}
+      aria-labelledby={heading}
+      onClose={(event) => event.target === ref.current && onClose()}
+    >
       <form
         onSubmit={(event) => {
           event.preventDefault();

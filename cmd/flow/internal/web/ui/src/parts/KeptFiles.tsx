@@ -8,7 +8,7 @@ import { FailureNotice, Notice } from "./Notice";
 import { Paged } from "./Paged";
 
 export const isPicture = (path: string) => /\.(png|jpe?g|gif|webp)$/i.test(path);
-const nameOf = (path: string) => path.split("/").at(-1) ?? path;
+export const nameOf = (path: string) => path.split("/").at(-1) ?? path;
 
 const longestText = 256 << 10;
 
@@ -74,7 +74,7 @@ function Thumbnail({ path }: { path: string }) {
   return picture ? <img src={url} alt={nameOf(path)} /> : <Name path={path} />;
 }
 
-function Viewer({ path, onClose }: { path: string; onClose: () => void }) {
+export function Viewer({ path, onClose }: { path: string; onClose: () => void }) {
   const { url, picture, text, cut, failure } = useKept(path);
   const footer = url && (
     <a className="button" href={url} download={nameOf(path)}>

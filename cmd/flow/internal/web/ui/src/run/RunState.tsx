@@ -6,13 +6,13 @@ import { openBranch } from "../api/session";
 import type { Account } from "../api/types";
 import { t } from "../i18n";
 import { Button } from "../parts/Button";
-import { FailureNotice, Notice } from "../parts/Notice";
+import { FailureNotice, Notice, Ticked } from "../parts/Notice";
 import { Said } from "../parts/Said";
 import { StepLink } from "../parts/StepLink";
 
 /** What the run is doing, what it waits for, or why it ended. Folded is for where the reason mostly repeats what follows. */
 export function RunState({ account, folded }: { account: Account; folded?: boolean }) {
-  const { running, active, ending, branch, last_run: last } = account;
+  const { running, active, ending, remedy, branch, last_run: last } = account;
   const { busy, failure, run } = useAction();
   const [stopping, setStopping] = useState("");
   const waits = running && active.length === 0 ? last?.waiting : undefined;
@@ -20,6 +20,7 @@ export function RunState({ account, folded }: { account: Account; folded?: boole
   const stop = () => run("stop", () => call("stop", { now: asked }).then(() => setStopping(last?.started ?? "")));
   const [unfolded, setUnfolded] = useState(false);
   const why = running ? waits : ending;
+  const ready = running || branch ? 0 : account.next.length - account.for_person.length;
   return (
     <>
       <div className="card run-state">
@@ -32,8 +33,21 @@ export function RunState({ account, folded }: { account: Account; folded?: boole
             </button>
           ) : (
             <span className="verbatim muted">
+              {/* The ending is in the present tense, and may no longer be so. */}
+              {why && !running && t("When the last one ended: ")}
               <Said text={why ?? ""} />
             </span>
+          )}
+          {!running && (remedy || ready > 0) && (
+            <p className="way-on">
+              {remedy ? (
+                <Said text={remedy} />
+              ) : (
+                <Ticked
+                  text={t("{n} step is ready. `flow run` carries on.|{n} steps are ready. `flow run` carries on.", { n: ready })}
+                />
+              )}
+            </p>
           )}
           {active.slice(0, 4).map(({ step }) => step && <StepLink key={step} id={step} />)}
         </div>
