@@ -198,6 +198,7 @@ visit("loops, deleting from a chain and renaming ask first, and a key in the pan
   await v.sees("Pack *all*", v.node("pack"));
   await add(v, "Packed", "IF");
   await v.openEditor("pack");
+  await v.panel().getByText("More keys").click();
   await v.field("run").fill("make");
   await v.sees("ok", v.edge("pack", "packed"));
 });
