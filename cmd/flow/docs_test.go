@@ -20,7 +20,8 @@ var docFence = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```\n")
 func docPages(t *testing.T) (pages []docPage) {
 	paths, _ := filepath.Glob("../../docs/*.md")
 	reference, _ := filepath.Glob("../../docs/reference/*.md")
-	for _, path := range slices.Concat(paths, reference, []string{"../../README.md"}) {
+	release, _ := filepath.Glob("../../docs/release/*/STEP.md")
+	for _, path := range slices.Concat(paths, reference, release, []string{"../../README.md"}) {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -62,7 +63,7 @@ func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 				t.Errorf("%s links to %s#%s", page.path, link[1], link[2])
 			}
 		}
-		if !strings.Contains(pages[len(pages)-1].text, "]("+page.path) && page.path != "README.md" {
+		if filepath.Base(page.path) != "STEP.md" && !strings.Contains(pages[len(pages)-1].text, "]("+page.path) && page.path != "README.md" {
 			t.Errorf("the README does not list %s", page.path)
 		}
 	}

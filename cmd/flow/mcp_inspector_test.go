@@ -6,7 +6,9 @@ import (
 	"testing"
 )
 
-// The Inspector is the protocol's reference client. Each of its calls is a new connection. It needs Node 22.19 or later.
+// The Inspector is the protocol's reference client. Each of its calls is a new connection. It needs Node 22.19 or later:
+//
+//	npm install --global @modelcontextprotocol/inspector@2.12.0
 func TestMCPInspectorTakesAPlanToAFinishedStep(t *testing.T) {
 	if _, err := exec.LookPath("mcp-inspector"); err != nil {
 		t.Skip("mcp-inspector is not on PATH; npm has it as @modelcontextprotocol/inspector")

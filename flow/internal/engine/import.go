@@ -77,6 +77,9 @@ type ImportedRequirement struct {
 
 // An ImportNote is one line of the report. Line is 0 for a note on a whole file.
 type ImportNote struct {
+	// Code is "guessed", "not-carried" (left out, or kept only as prose), "renamed" (the id), "status" (no exact match),
+	// "unknown-dependency" or "cycle" (the edge is left out), "loop" (an edge became one), "command" (kept from running),
+	// or "kept" (an update left the plan as it is).
 	Code    string `json:"code"`
 	File    string `json:"file"`
 	Line    int    `json:"line"`
