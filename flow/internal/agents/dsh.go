@@ -14,10 +14,25 @@ import (
 var dshPlugin []byte
 
 // dshPatch has the prompt read from standard input, since an argument could not hold it. The expression may be
-// evaluated more than once. The plugin is given as a URL, because a path would have to be absolute.
+// evaluated more than once, and must wait whenever the pipe is empty, since Node has made it non-blocking.
+// The plugin is given as a URL, because a path would have to be absolute.
 const dshPatch = `- id: headless-runner
   config:
-    task: !!js "globalThis.flowTask ??= process.getBuiltinModule('fs').readFileSync(0, 'utf8')"
+    task: !!js "globalThis.flowTask ??= (() => {
+      const chunks = [];
+      for (;;) {
+        try {
+          const chunk = Buffer.alloc(65536), n = process.getBuiltinModule('fs').readSync(0, chunk);
+          if (n === 0) break;
+          chunks.push(chunk.subarray(0, n));
+        } catch (e) {
+          if (e.code === 'EOF') break;
+          if (e.code !== 'EAGAIN') throw e;
+          Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+        }
+      }
+      return Buffer.concat(chunks).toString();
+      })()"
 - id: session-title-llm
   disabled: true
 - insert:
