@@ -172,6 +172,16 @@ visit("text that is given up in a conflict can be had back, and a discarded draf
   await editor.fill("# Something else\n");
   await v.press("Review and commit");
   assert.equal(await v.page.getByLabel("Message").inputValue(), "");
+
+  // The panel of a step that only the draft had goes with it.
+  await v.keys("Escape");
+  await v.press("Add");
+  await v.dialog().getByLabel("Title").fill("Short-lived");
+  await v.press("Add to the draft");
+  await v.sees("steps/short-lived/STEP.md");
+  await v.press("Review and commit");
+  await v.press("Discard");
+  await v.page.waitForURL((url) => !url.hash.includes("file="));
 });
 
 visit("a file that is removed under the editor can be written back", small, async (v) => {

@@ -14,6 +14,7 @@ import { Findings } from "../review/Findings";
 import { WhatMoved } from "../review/RevisionDiff";
 import { Verdicts } from "../review/Verdicts";
 import { undo, useDraft } from "../state/draft";
+import { show, usePlace } from "../state/place";
 import { usePlan } from "../state/plan";
 import { summary } from "./describe";
 import { Misfits } from "./Misfits";
@@ -21,7 +22,7 @@ import { useStanding } from "./standing";
 import { askReviewer, commit, withdraw } from "./submit";
 
 export function CommitDialog({ onClose }: { onClose: () => void }) {
-  const { review, roles } = usePlan().graph;
+  const { review, roles, nodes } = usePlan().graph;
   const { actions, base, message, proposed } = useDraft();
   const { failed, moved, sound, rebase } = useStanding();
   const { busy, failure, run } = useAction();
@@ -29,6 +30,7 @@ export function CommitDialog({ onClose }: { onClose: () => void }) {
   const rejected = heard !== undefined && standingOf(heard) === "rejected" && !session.actor.agent;
   const consent = useConsent(rejected ? t("I overrule the rejection") : "", heard?.digest ?? "");
   function discard() {
+    if (nodes.some((step) => step.change === "added" && step.path === usePlace.getState().file)) show({});
     undo(actions.length);
     useDraft.setState({ message: "" });
     run("discard", () => withdraw().then(onClose));
