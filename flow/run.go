@@ -48,6 +48,9 @@ type Account = dispatch.Account
 // A StepAccount is what runs have spent on a step.
 type StepAccount = dispatch.StepAccount
 
+// A FinishedStep is a step that was finished in the period of an [Account].
+type FinishedStep = dispatch.FinishedStep
+
 // A RequirementAccount is what runs have spent on the steps that serve a requirement.
 // A step that serves several counts in each.
 type RequirementAccount = dispatch.RequirementAccount

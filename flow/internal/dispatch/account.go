@@ -37,8 +37,8 @@ type Event struct {
 	Cost  *Cost  `json:"cost,omitempty"`
 	// Log is the transcript or the checks' output, relative to the plan's folder.
 	Log string `json:"log,omitempty"`
-	// Reviews are in full the verdicts that Text sums up.
-	Reviews []plan.CodeReview `json:"reviews,omitempty"`
+	// Reviews are in full the verdicts that Text sums up. It is a pointer so that events can be compared with ==.
+	Reviews *[]plan.CodeReview `json:"reviews,omitempty"`
 }
 
 // An Account shows what runs cost, what they finished, and what is left.
@@ -77,7 +77,7 @@ type Account struct {
 	// Remedy is what a person must do about the Ending, if no question or draft says so and work is left.
 	Remedy string `json:"remedy,omitempty"`
 	// New are the steps that are done on Branch and not in the checkout. With no Branch, they are those that the last run finished.
-	New []StepAccount `json:"new"`
+	New []FinishedStep `json:"new"`
 	// Doubts are those of the workers on finished steps, and Objections those of reviewers who were outvoted. FollowUps are what
 	// the New steps left to do. Decisions are the agents', and like Reopened go back as far as the last run. All are newest first.
 	Doubts     []Remark `json:"doubts"`
@@ -127,7 +127,12 @@ type StepAccount struct {
 	State  plan.State `json:"state"`
 	Rounds int        `json:"rounds"`
 	Cost   Cost       `json:"cost"`
-	// Summary and Files are what its worker left, for a step that is new.
+}
+
+// A FinishedStep is a step that was finished in the period of an [Account].
+type FinishedStep struct {
+	StepAccount
+	// Summary and Files are what its worker left.
 	Summary string   `json:"summary,omitempty"`
 	Files   []string `json:"files,omitempty"`
 }
@@ -171,8 +176,8 @@ func costOf(t journal.Tally) Cost {
 
 func eventOf(r journal.Record) Event {
 	e := Event{Time: r.Time, Kind: r.Kind, Step: r.Step, Round: r.Round, Role: r.Role, Text: r.Text, Log: r.Log}
-	if r.Kind == journal.Returned && r.HandOver != nil {
-		e.Reviews = r.HandOver.Reviews
+	if r.Kind == journal.Returned && r.HandOver != nil && len(r.HandOver.Reviews) > 0 {
+		e.Reviews = &r.HandOver.Reviews
 	}
 	if r.Kind == journal.Spent {
 		spent := r.Tally

@@ -104,7 +104,7 @@ func eventLine(e Event) string {
 	return literal(e.Step) + ": " + literal(e.Text)
 }
 
-func stepLine(s StepAccount) string {
+func stepLine(s FinishedStep) string {
 	line := literal(s.ID)
 	if s.Title != "" && s.Title != s.ID {
 		line += ": " + literal(s.Title)

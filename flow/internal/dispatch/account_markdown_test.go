@@ -20,7 +20,7 @@ func accountSaying(said string, times int) *Account {
 		a.Questions = append(a.Questions, engine.Entry{Entry: plan.Entry{ID: said, Step: said, Text: said}})
 		a.Blocked = append(a.Blocked, plan.Reason{Step: said + "2", Text: said})
 		a.Flaky, a.Outside = append(a.Flaky, Event{Step: said, Text: said}), append(a.Outside, Event{Text: said})
-		a.New = append(a.New, StepAccount{ID: said, Title: said + "2", Summary: said})
+		a.New = append(a.New, FinishedStep{StepAccount: StepAccount{ID: said, Title: said + "2"}, Summary: said})
 		for _, remarks := range []*[]Remark{&a.Doubts, &a.Objections, &a.FollowUps, &a.Decisions, &a.Reopened} {
 			*remarks = append(*remarks, Remark{Step: said, Text: said})
 		}

@@ -43,7 +43,7 @@ func finishedIn(in period, p *plan.Plan) func(id string) bool {
 
 // addEntries fills in what workers have handed over, and what was decided or reopened. It follows [Account.addCosts].
 func (a *Account) addEntries(p *plan.Plan, states *plan.States, in period, last []journal.Record) {
-	finishes, isNew := lastFinishes(p), map[string]*StepAccount{}
+	finishes, isNew := lastFinishes(p), map[string]*FinishedStep{}
 	for i := range a.New {
 		isNew[a.New[i].ID] = &a.New[i]
 	}
@@ -111,7 +111,7 @@ func (a *Account) addArchived(p *plan.Plan, in period, records []journal.Record,
 }
 
 // addHandOver takes a finish's doubts, and more if its step is new.
-func (a *Account) addHandOver(m *plan.Memo, step *StepAccount) {
+func (a *Account) addHandOver(m *plan.Memo, step *FinishedStep) {
 	h := m.HandOver()
 	for _, doubt := range h.Doubts {
 		a.Doubts = append(a.Doubts, remark(m, doubt))

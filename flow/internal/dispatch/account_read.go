@@ -48,7 +48,7 @@ func ReadAccount(ctx context.Context, e *engine.Engine, opts AccountOptions) (a 
 
 func accountIn(ctx context.Context, e *engine.Engine, records []journal.Record, in period) (*Account, error) {
 	a := &Account{Since: in.since.UTC(), Running: e.Running(), Active: []Event{}, Events: []Event{}, Spending: []Event{}, Steps: []StepAccount{}, Requirements: []RequirementAccount{},
-		Flaky: []Event{}, Outside: []Event{}, New: []StepAccount{}, Done: []string{}, Blocked: []plan.Reason{}, Questions: []engine.Entry{}, Drafts: []string{}, Next: []string{},
+		Flaky: []Event{}, Outside: []Event{}, New: []FinishedStep{}, Done: []string{}, Blocked: []plan.Reason{}, Questions: []engine.Entry{}, Drafts: []string{}, Next: []string{},
 		Doubts: []Remark{}, Objections: []Remark{}, FollowUps: []Remark{}, Decisions: []Remark{}, Reopened: []Remark{}, ForPerson: []string{}}
 	counted, last := in.of(records), lastRun(records)
 	a.addEvents(counted)
@@ -255,7 +255,7 @@ func (a *Account) addCosts(p *plan.Plan, states *plan.States, records, counted [
 			if whole := ever[step.ID]; whole != nil {
 				account.Rounds, account.Cost = whole.rounds, costOf(whole.spent)
 			}
-			a.New = append(a.New, account)
+			a.New = append(a.New, FinishedStep{StepAccount: account})
 		}
 	}
 	for _, r := range states.Requirements() {
