@@ -211,10 +211,12 @@ func (p *Plan) resolveArchived() {
 		}
 	}
 	var again []Item
+	p.onlyArchived = map[string]*File{}
 	for _, f := range p.archives {
 		for i := range f.Items {
 			switch item, other := &f.Items[i], p.items[f.Items[i].ID]; {
 			case other == nil:
+				p.onlyArchived[item.ID] = f
 				// A requirement that has new work is part of the goal again, until that is archived too.
 				if p.items[item.ID] = item; served[item.ID] {
 					again = append(again, *item)
@@ -249,10 +251,10 @@ func (p *Plan) resolveArchived() {
 
 // fileWith returns the file that has a requirement.
 func (p *Plan) fileWith(item *Item) *File {
-	if goal := p.Document(GoalFile); goal != nil && slices.ContainsFunc(goal.Items, func(own Item) bool { return own.ID == item.ID }) {
-		return goal
+	if f := p.onlyArchived[item.ID]; f != nil {
+		return f
 	}
-	return p.ArchiveOf(item.ID)
+	return p.Document(GoalFile)
 }
 
 // resolveArchivedSteps moves each need of an archived step from Needs to ArchivedNeeds, so that the graph has only the steps in hand.

@@ -38,6 +38,7 @@ type Plan struct {
 	archivedWork map[string]ArchivedWork // by requirement
 	// archivedIndexes lists the steps of that work, from each archive. They are counted only when asked for.
 	archivedIndexes map[string][]string
+	onlyArchived    map[string]*File // the archive of each requirement that GOAL.md does not have
 	// foundInArchived are the steps whose found_in names an archived step.
 	foundInArchived map[string]bool
 	// These are for unpacking archives.
