@@ -1,5 +1,7 @@
 // Package source gives plan.Load its files: from a folder, through a cache;
 // from a list of stored versions; or from either with a draft laid over it.
+//
+// A seeded property test compares plans read with and without the cache. To try new cases, add -rapid.seed=0 -rapid.checks=1000.
 package source
 
 import (

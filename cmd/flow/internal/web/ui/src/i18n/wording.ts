@@ -1,3 +1,12 @@
+// engine.zh.json has the Chinese for each of the engine's templates, such as "%s is outdated: %s": "$1 已过时：@2".
+//
+//   $1    the first value, word for word; a command in braces counts as one value
+//   @1    a value that is itself one of the engine's sentences, a state or a grade; never someone's own words
+//   *1    a list of such sentences, or of names
+//   $0    the name that the engine puts before the template, as for "now needs %s"
+//   null  in place of the whole text, for a sentence that the page never shows, such as a commit's message
+//
+// A sentence that fits no template stays as it is.
 import catalogue from "./engine.zh.json";
 import { recogniser, type Sentence, separatorIn, Template, type Value } from "./recognise";
 import { zh } from "./zh";
