@@ -68,6 +68,12 @@ visit("a rejection takes a few keys, outlasts other changes, and reaches the aut
   await v.press("Discard");
   await v.sees("Discarded: reword the end");
   assert.equal(v.rig.flow(["drafts", "--as", "builder"]).discarded?.[0]?.verdicts[0]?.message, "Leave the API alone");
+
+  assert.throws(() => v.rig.propose("need a ghost", api, "[schema]", "[ghost]"), /ghost/);
+  await v.page.getByText("need a ghost").first().click();
+  v.rig.replace(schema, "Two tables", "Three tables");
+  await v.sees("See what moved");
+  await v.sees("invalid", v.page.locator(".detail-head"));
 });
 
 visit("the engine refuses a commit, a discard and a revert of what was not seen", small, async (v) => {
