@@ -42,11 +42,12 @@ func (w *watchJob) notify(ctx context.Context) error {
 			return err
 		}
 		// A folder that is only now watched may have changed since it was read.
-		added, err := s.update()
+		// And the events of one that has gone since then are dropped with its watch.
+		missed, err := s.update()
 		if err != nil {
 			return err
 		}
-		if err := s.wait(ctx, added); err != nil {
+		if err := s.wait(ctx, missed); err != nil {
 			return err
 		}
 	}
@@ -79,13 +80,14 @@ func (s *watchSet) drainEvents() {
 	}
 }
 
-// update makes the watches match the wanted folders as they are now.
-func (s *watchSet) update() (added bool, err error) {
+// update makes the watches match the wanted folders as they are now. It reports whether a folder has come or gone.
+func (s *watchSet) update() (cameOrWent bool, err error) {
 	wanted := s.wanted()
 	// All removals come first: a renamed folder would share its old name's watch.
 	for dir := range s.watched {
-		if !wanted[dir] || s.replaced(dir) {
+		if gone := s.replaced(dir); gone || !wanted[dir] {
 			s.forget(dir)
+			cameOrWent = cameOrWent || gone
 		}
 	}
 	for dir := range wanted {
@@ -98,12 +100,12 @@ func (s *watchSet) update() (added bool, err error) {
 		}
 		switch err := s.add(s.watcher, s.abs(dir)); {
 		case err == nil:
-			s.watched[dir], added = info, true
+			s.watched[dir], cameOrWent = info, true
 		case !errors.Is(err, fs.ErrNotExist):
 			return false, errWatchExhausted
 		}
 	}
-	return added, nil
+	return cameOrWent, nil
 }
 
 // folder returns nil unless a folder has that name.

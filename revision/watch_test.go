@@ -124,6 +124,23 @@ func TestWatchFollowsFoldersThatComeAndGo(t *testing.T) {
 	newWatchFixture(t).followsEverything()
 }
 
+func TestWatchReportsAFolderThatGoesJustAfterItWasRead(t *testing.T) {
+	f := newWatchFixture(t)
+	f.write("steps/a/STEP.md", "there")
+	// With no watch there is no event, as when one is dropped.
+	f.job.add = func(*fsnotify.Watcher, string) error { return nil }
+	report := f.job.changed
+	f.job.changed = func() error {
+		if err := report(); err != nil {
+			return err
+		}
+		return os.RemoveAll(f.job.root)
+	}
+	f.start()
+	f.await("there")
+	f.await("")
+}
+
 func TestWatchPollsWhenWatchesRunOut(t *testing.T) {
 	f := newWatchFixture(t)
 	f.job.add = func(w *fsnotify.Watcher, name string) error {
