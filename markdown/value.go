@@ -201,3 +201,14 @@ func (v *Value) deeperThan(limit int) bool {
 		slices.ContainsFunc(v.Items, func(item *Value) bool { return item.deeperThan(limit - 1) }) ||
 		slices.ContainsFunc(v.Fields, func(f Field) bool { return f.Value.deeperThan(limit - 1) })
 }
+
+// AsList reads a value where a list is expected: one thing is a list of one, and nil or null is empty.
+func (v *Value) AsList() []*Value {
+	switch {
+	case v == nil || v.Kind == Null:
+		return nil
+	case v.Kind == List:
+		return v.Items
+	}
+	return []*Value{v}
+}

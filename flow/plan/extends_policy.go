@@ -45,7 +45,7 @@ func layOver(below, above *markdown.Value, key string) *markdown.Value {
 	case below == nil:
 		return above
 	case key == "protect":
-		return &markdown.Value{Kind: markdown.List, Items: slices.Concat(asList(below), asList(above))}
+		return &markdown.Value{Kind: markdown.List, Items: slices.Concat(below.AsList(), above.AsList())}
 	case below.Kind != markdown.Map || above.Kind != markdown.Map:
 		return above
 	}

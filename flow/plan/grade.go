@@ -42,7 +42,7 @@ func (r *reader) grade(v *markdown.Value) Grade {
 }
 
 func (r *reader) testGlobs(v *markdown.Value) (globs []string) {
-	for _, item := range asList(v) {
+	for _, item := range v.AsList() {
 		if item.Kind == markdown.String && doublestar.ValidatePattern(item.Text) && !path.IsAbs(item.Text) && item.Text != "" {
 			globs = append(globs, path.Clean(item.Text))
 		} else {

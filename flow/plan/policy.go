@@ -143,7 +143,7 @@ func (r *reader) reviewPolicy(p *Policy, v *markdown.Value) {
 	}
 	r.onlyKeys("review", v, "done", "by", "need", "started")
 	p.ReviewDone, p.StartedOnly = r.boolean("done", v.Get("done")), r.boolean("started", v.Get("started"))
-	by := asList(v.Get("by"))
+	by := v.Get("by").AsList()
 	p.PersonOnly = len(by) > 0
 	for _, item := range by {
 		name := r.text("by", item)

@@ -13,7 +13,7 @@ import (
 const maxRounds = 1000
 
 func (r *reader) needs(v *markdown.Value) []Need {
-	items := asList(v)
+	items := v.AsList()
 	needs := make([]Need, 0, len(items))
 	for _, item := range items {
 		if need, ok := r.need("needs", item); ok {

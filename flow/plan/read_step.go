@@ -134,7 +134,7 @@ func (r *reader) stepRef(key string, v *markdown.Value) Ref {
 }
 
 func (r *reader) labels(v *markdown.Value) (labels []string) {
-	for _, item := range asList(v) {
+	for _, item := range v.AsList() {
 		if item.Kind == markdown.List || item.Kind == markdown.Map {
 			r.unusable("labels", item, "write a list of words, such as [bug, ui]")
 		} else if label := r.text("labels", item); label != "" {

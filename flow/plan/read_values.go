@@ -14,17 +14,6 @@ import (
 	"github.com/flow/flow/markdown"
 )
 
-// asList reads a value where a list is expected: one thing is a list of one.
-func asList(v *markdown.Value) []*markdown.Value {
-	switch {
-	case v == nil || v.Kind == markdown.Null:
-		return nil
-	case v.Kind == markdown.List:
-		return v.Items
-	}
-	return []*markdown.Value{v}
-}
-
 // text reads a scalar as it was typed, so that 01 and 1.10 stay ids.
 func (r *reader) text(key string, v *markdown.Value) string {
 	switch {
@@ -75,7 +64,7 @@ func (r *reader) duration(key string, v *markdown.Value) time.Duration {
 }
 
 func (r *reader) refs(key string, v *markdown.Value) (refs []Ref) {
-	for _, item := range asList(v) {
+	for _, item := range v.AsList() {
 		if id := r.text(key, item); id != "" {
 			refs = append(refs, Ref{ID: id, At: r.pos(item.Span)})
 		}
@@ -85,7 +74,7 @@ func (r *reader) refs(key string, v *markdown.Value) (refs []Ref) {
 
 func (r *reader) globs(key string, v *markdown.Value) []string {
 	var globs []string
-	for _, item := range asList(v) {
+	for _, item := range v.AsList() {
 		switch glob := r.text(key, item); {
 		case glob == "":
 		case !doublestar.ValidatePattern(glob) || path.IsAbs(glob):
@@ -121,7 +110,7 @@ func (r *reader) onlyKeys(name string, v *markdown.Value, known ...string) {
 
 func (r *reader) checks(v *markdown.Value) []Check {
 	var checks []Check
-	for _, item := range asList(v) {
+	for _, item := range v.AsList() {
 		var check Check
 		if item.Kind == markdown.Map {
 			if check.Run = r.text("run", item.Get("run")); check.Run == "" {

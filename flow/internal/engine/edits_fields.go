@@ -34,22 +34,12 @@ func fieldsOf(step *plan.Step, data []byte) map[string]string {
 	fields := map[string]string{titleField: step.Title, boxesField: strings.Join(boxLines(doc), "\n")}
 	for _, key := range fieldKeys() {
 		var lines []string
-		for _, item := range itemsOf(doc.Front.Get(key.Name)) {
+		for _, item := range doc.Front.Get(key.Name).AsList() {
 			lines = append(lines, lineOf(item))
 		}
 		fields[key.Name] = strings.Join(lines, "\n")
 	}
 	return fields
-}
-
-func itemsOf(v *markdown.Value) []*markdown.Value {
-	switch {
-	case v == nil || v.Kind == markdown.Null:
-		return nil
-	case v.Kind == markdown.List:
-		return v.Items
-	}
-	return []*markdown.Value{v}
 }
 
 // lineOf writes a value that does not fit on a line as JSON.
@@ -151,7 +141,7 @@ func withField(doc *markdown.Document, name string, lines []string) ([]byte, err
 	if !key.List {
 		return doc.Set(name, valueOf(strings.Join(lines, "\n")))
 	}
-	list, had := &markdown.Value{Kind: markdown.List}, itemsOf(old)
+	list, had := &markdown.Value{Kind: markdown.List}, old.AsList()
 	for _, line := range lines {
 		if i := slices.IndexFunc(had, func(item *markdown.Value) bool { return lineOf(item) == line }); i >= 0 {
 			list.Items = append(list.Items, had[i])

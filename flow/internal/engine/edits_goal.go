@@ -36,7 +36,7 @@ func (ed *edit) require(change Edit) error {
 		return err
 	}
 	return ed.splice(step.Path, func(doc *markdown.Document) ([]byte, error) {
-		return doc.Set("serves", &markdown.Value{Kind: markdown.List, Items: append(slices.Clone(itemsOf(doc.Front.Get("serves"))), text(id))})
+		return doc.Set("serves", &markdown.Value{Kind: markdown.List, Items: append(slices.Clone(doc.Front.Get("serves").AsList()), text(id))})
 	})
 }
 
