@@ -7,7 +7,6 @@ import (
 
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/journal"
-	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 )
@@ -23,7 +22,7 @@ func (l *loop) draftTasks(drafts []engine.OpenDraft, policy plan.Policy) (tasks 
 		if !ours || draft.Invalid || l.running[draftKey(draft.ID)] != nil || len(l.running)+len(tasks) >= l.opts.Jobs {
 			continue
 		}
-		reviewable := draft.State == engine.DraftPending && draft.Class != plan.ProtectedClass && panel.Default(policy) != nil && !policy.PersonOnly
+		reviewable := draft.State == engine.DraftPending && draft.Class != plan.ProtectedClass && policy.Panel() != nil && !policy.PersonOnly
 		if !l.tried[draft.Version] && (reviewable || draft.State == engine.DraftApproved) {
 			t := &task{run: l.run, key: draftKey(draft.ID), engine: l.agent, draft: draft.ID, version: draft.Version, approved: !reviewable}
 			for _, author := range draft.Authors {

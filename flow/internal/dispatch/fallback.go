@@ -11,7 +11,6 @@ import (
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
-	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/role"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
@@ -76,12 +75,12 @@ func whyNoStandIn(fallback, name string) phrase.Text {
 
 // barredFromWork are the roles that judge work, and so never do it in another's place.
 func barredFromWork(policy plan.Policy) []plan.RoleConfig {
-	return rolesNamed(policy, append(slices.Clip(panel.Default(policy)), policy.Run.Judge)...)
+	return rolesNamed(policy, append(slices.Clip(policy.Panel()), policy.Run.Judge)...)
 }
 
 // barredFromJudging are the authors of some work, the roles that may have done it for them, and those with a vote of their own.
 func barredFromJudging(policy plan.Policy, authors ...string) []plan.RoleConfig {
-	return append(role.WithFallbacks(policy, rolesNamed(policy, authors...)...), rolesNamed(policy, panel.Default(policy)...)...)
+	return append(role.WithFallbacks(policy, rolesNamed(policy, authors...)...), rolesNamed(policy, policy.Panel()...)...)
 }
 
 // barredFromAccepting are the roles that may have done any step of the plan.

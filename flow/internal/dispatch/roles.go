@@ -7,7 +7,6 @@ import (
 	"github.com/flow/flow/flow/internal/dispatch/checkout"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
-	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
@@ -47,29 +46,14 @@ type roles struct {
 
 // rolesFor never lets a role review its own work.
 func rolesFor(p *plan.Plan, policy plan.Policy, step *plan.Step) (c roles, err error) {
-	rules, reviewers := engine.PathOf(p, plan.RulesFile), panel.Default(policy)
+	rules, reviewers := engine.PathOf(p, plan.RulesFile), policy.Panel()
 	hint := phrase.Of("run `{person: flow start}`, which adds the roles that are missing; or write this in the front matter of %s: roles: {implementer: {agent: claude}, reviewer: {agent: claude}}", rules)
-	others := slices.DeleteFunc(slices.Clone(policy.Roles), func(r plan.RoleConfig) bool {
-		return slices.Contains(reviewers, r.Name) || r.Name == policy.Run.Planner || r.Name == policy.Run.Judge
-	})
-	if len(others) > 1 {
-		others = slices.DeleteFunc(others, func(r plan.RoleConfig) bool {
-			return slices.ContainsFunc(policy.Roles, func(first plan.RoleConfig) bool { return first.Fallback == r.Name })
-		})
-	}
-	var implementer *plan.RoleConfig
-	for _, name := range []string{"implementer", "worker", "builder"} {
-		if implementer == nil {
-			implementer = policy.Role(name)
-		}
-	}
+	implementer := policy.Implementer()
 	switch {
 	case step.Role != "":
 		if implementer = policy.Role(step.Role); implementer == nil {
 			return c, fault.New(fault.NotAllowed, fault.NoRole, words.DidYouMean(policy.NearestRole(step.Role), phrase.Of("add it to the roles in %s", rules)), "%s is for the role %q, which the plan does not have", step.ID, step.Role)
 		}
-	case implementer == nil && len(others) == 1:
-		implementer = &others[0]
 	case implementer == nil:
 		return c, fault.New(fault.NotAllowed, fault.NoRole, phrase.Of("%s; or do it yourself, and run `{flow done %s}`", hint, step.ID), "%s needs a worker, and no role is the implementer", step.ID)
 	}

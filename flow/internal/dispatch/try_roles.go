@@ -118,7 +118,7 @@ func (t *roleTest) warnOfBarredFallbacks(policy plan.Policy) {
 		switch {
 		case config.Name == policy.Run.Judge:
 			barred = barredFromAccepting(t.plan, policy)
-		case slices.Contains(panel.Default(policy), config.Name):
+		case slices.Contains(policy.Panel(), config.Name):
 			barred = barredFromJudging(policy, authors...)
 		case slices.Contains(authors, config.Name):
 			barred = barredFromWork(policy)

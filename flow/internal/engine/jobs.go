@@ -10,7 +10,6 @@ import (
 
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/fault"
-	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
@@ -97,7 +96,7 @@ func (tx *planTx) reviewTerms() string {
 		standards = f.Text
 	}
 	policy := tx.plan.Policy()
-	terms := fmt.Sprintf("%q %x %q %q", tx.mustNots(), standards, panel.Default(policy), policy.Need)
+	terms := fmt.Sprintf("%q %x %q %q", tx.mustNots(), standards, policy.Panel(), policy.Need)
 	for _, f := range tx.plan.Inherited(plan.StandardsFile) {
 		terms += fmt.Sprintf(" %x", f.Text)
 	}

@@ -23,10 +23,10 @@ func (tx *planTx) panelRoles(names []string) ([]plan.RoleConfig, error) {
 		return nil, fault.With(fault.New(fault.Invalid, fault.InvalidPlan, "have a person fix it", "no role is started, because the policy in %s cannot be read", rules), tx.errorsIn(rules))
 	case len(policy.Roles) == 0:
 		return nil, fault.New(fault.Usage, fault.NoRole, phrase.Of("a person adds one with `{person: flow setup AGENT}`, or writes roles: {reviewer: {agent: claude}} in the front matter of %s", rules), "the plan has no roles to start")
-	case len(names) > 0 && panel.Default(policy) != nil && !slices.Equal(names, panel.Default(policy)) && tx.actor.Agent:
+	case len(names) > 0 && policy.Panel() != nil && !slices.Equal(names, policy.Panel()) && tx.actor.Agent:
 		return nil, fault.New(fault.NotAllowed, fault.NeedsPerson, "leave out {--role} to ask all of them", "the policy names the reviewers, so an agent cannot choose them")
 	case len(names) == 0:
-		if names = panel.Default(policy); names == nil {
+		if names = policy.Panel(); names == nil {
 			return nil, fault.New(fault.Usage, fault.NoRole, phrase.Of("name one with {--role}, or write review: {by: [ROLE]} in %s", rules), "the plan has several roles, and none is named as the reviewer")
 		}
 	}

@@ -124,7 +124,7 @@ func (d *draft) wayToApproval(policy plan.Policy) phrase.Text {
 	if d.protectedFinish() && d.Effects[0].Step != "" { // the step is below its least grade
 		return phrase.Of("fix that, usually with a test that fails without the work, and run `{flow done %s}` again; or go on with other work until a person accepts it with `{person: flow review %s --approve --commit}`", d.Effects[0].Step, d.ID)
 	}
-	unheard := slices.ContainsFunc(panel.Default(policy), func(name string) bool {
+	unheard := slices.ContainsFunc(policy.Panel(), func(name string) bool {
 		return !policy.Role(name).Advisory && d.verdictOf(name, true) == nil && !d.by(Actor{Name: name, Agent: true})
 	})
 	if absent := d.absences(); unheard && len(absent) > 0 {

@@ -20,19 +20,6 @@ type Absence struct {
 	Tail string `json:"tail,omitempty"`
 }
 
-// Default returns the roles to ask when the caller names none. It is not every role, since some may be workers.
-func Default(policy plan.Policy) []string {
-	switch reviewer := policy.Role("reviewer"); {
-	case len(policy.Reviewers) > 0:
-		return policy.Reviewers
-	case reviewer != nil:
-		return []string{reviewer.Name}
-	case len(policy.Roles) == 1:
-		return []string{policy.Roles[0].Name}
-	}
-	return nil
-}
-
 // A Turn is one role's turn: what it is given, and then its answer or why there is none.
 type Turn struct {
 	Role   plan.RoleConfig

@@ -98,22 +98,24 @@ func roleFor(agent string) string {
 
 // missingRoles returns the roles to add, and the settings that put them to use.
 func missingRoles(policy plan.Policy) (roles []string, settings []setting) {
-	for _, task := range [][2]string{{"planner", policy.Run.Planner}, {"judge", policy.Run.Judge}} {
-		if name := task[0]; task[1] == "" {
-			if settings = append(settings, setting{"run", name, name}); policy.Role(name) == nil {
-				roles = append(roles, name)
-			}
+	add := func(name string) string {
+		if policy.Role(name) == nil {
+			roles, policy.Roles = append(roles, name), append(slices.Clip(policy.Roles), plan.RoleConfig{Name: name})
 		}
+		return policy.Role(name).Name
 	}
-	workers := slices.DeleteFunc(slices.Clone(policy.Roles), func(r plan.RoleConfig) bool {
-		return slices.Contains(slices.Concat(policy.Reviewers, []string{"reviewer", cmp.Or(policy.Run.Planner, "planner"), cmp.Or(policy.Run.Judge, "judge")}), r.Name) ||
-			slices.ContainsFunc(policy.Roles, func(first plan.RoleConfig) bool { return first.Fallback == r.Name })
-	})
-	if cmp.Or(policy.Role("implementer"), policy.Role("worker"), policy.Role("builder")) == nil && len(workers) != 1 {
-		roles = append(roles, "implementer")
+	if policy.Run.Planner == "" {
+		policy.Run.Planner, settings = add("planner"), append(settings, setting{"run", "planner", "planner"})
+	}
+	if policy.Run.Judge == "" {
+		policy.Run.Judge, settings = add("judge"), append(settings, setting{"run", "judge", "judge"})
 	}
 	if policy.Reviewers == nil && !policy.PersonOnly && policy.Role("reviewer") == nil {
-		roles, settings = append(roles, "reviewer"), append(settings, reviewBy())
+		policy.Reviewers, settings = []string{add("reviewer")}, append(settings, reviewBy())
+	}
+	// This comes last, since a run takes a role that has none of those jobs.
+	if policy.Implementer() == nil {
+		add("implementer")
 	}
 	order := []string{"planner", "implementer", "reviewer", "judge"}
 	return slices.DeleteFunc(order, func(name string) bool { return !slices.Contains(roles, name) }), settings
