@@ -53,5 +53,9 @@ func acpTurn(ctx context.Context, conn *acp.Connection, dir string, turn acp.Pro
 			err = conn.SendNotification(ctx, acp.ClientMethodSessionUpdate, acp.SessionNotification{SessionId: turn.SessionId, Update: acp.UpdateAgentMessageText(string(piece))})
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return conn.SendNotification(ctx, acp.ClientMethodSessionUpdate, map[string]any{"sessionId": turn.SessionId,
+		"update": map[string]any{"sessionUpdate": "usage_update", "cost": acp.Cost{Amount: 0.25, Currency: "USD"}}})
 }

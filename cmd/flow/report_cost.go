@@ -59,7 +59,7 @@ func printSpending(p *terminal.Printer, a *flow.Account) {
 	}
 	p.Table("", [][]any{{terminal.Bold.Of("spent"), costText(a.Total)}, {terminal.Bold.Of("on unfinished steps"), costText(a.Undelivered)}})
 	if a.Total.Partial {
-		p.Line("%s", terminal.Dim.Of("a figure may be too low: an agent did not report what it used, or a step was done outside these runs"))
+		p.Line("%s", terminal.Dim.Of("a figure may be too low: an agent did not report all that it used, or a step was done outside these runs"))
 	}
 }
 
@@ -69,17 +69,16 @@ func costText(c flow.Cost) string {
 		return durationText(c.Seconds)
 	}
 	tokens, money := tokensText(c)+" tokens", moneyText(c)
+	if c.Partial {
+		tokens, money = "at least "+tokens, "at least "+money
+	}
 	if c.Tokens == nil {
 		tokens = "tokens unknown"
 	}
 	if c.USD == nil {
 		money = "money unknown"
 	}
-	text := durationText(c.Seconds) + ", " + tokens + ", " + money
-	if c.Partial && c.Tokens != nil && c.USD != nil {
-		text += ", and more that is unknown"
-	}
-	return text
+	return durationText(c.Seconds) + ", " + tokens + ", " + money
 }
 
 func tokensText(c flow.Cost) string {

@@ -22,6 +22,7 @@ type progress struct {
 	done    int
 	tokens  int64
 	usd     float64
+	atLeast string // goes before both, once an agent has ended without a whole report
 	closed  bool
 }
 
@@ -66,6 +67,9 @@ func (v *progress) event(e flow.Event) {
 	switch e.Kind {
 	case "spent":
 		v.tokens, v.usd = v.tokens+*cmp.Or(e.Cost.Tokens, new(int64)), v.usd+*cmp.Or(e.Cost.USD, new(float64))
+		if e.Cost.Partial && e.Cost.Seconds > 0 {
+			v.atLeast = "at least "
+		}
 		return
 	case "started", "ended":
 		return
@@ -135,10 +139,10 @@ func (v *progress) draw() {
 		}
 		total := fmt.Sprintf("  %d finished · %s", v.done, durationText(time.Since(v.began).Truncate(time.Second).Seconds()))
 		if v.tokens > 0 {
-			total += " · " + countText(v.tokens) + " tokens"
+			total += " · " + v.atLeast + countText(v.tokens) + " tokens"
 		}
 		if v.usd > 0 {
-			total += fmt.Sprintf(" · $%.2f", v.usd)
+			total += fmt.Sprintf(" · %s$%.2f", v.atLeast, v.usd)
 		}
 		v.printer.Footer(append(rows, []any{terminal.Dim.Of(total + " · Ctrl-C stops, and loses nothing")}))
 	}

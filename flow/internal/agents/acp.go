@@ -196,4 +196,6 @@ func (c *acpClient) End(r *Report) {
 	defer c.mu.Unlock()
 	r.Text, r.Began, r.Finished, r.Problem = string(c.said), c.outcome.Began, c.outcome.Finished, c.outcome.Problem
 	r.Usage.Raise(c.outcome.Usage)
+	// The protocol does not say what a count covers, and OpenCode's has only the turn's last model call.
+	r.Usage.Partial = true
 }

@@ -4,6 +4,8 @@ package agents
 type Usage struct {
 	Tokens *int64 // input, cached or not, and output
 	USD    *float64
+	// Partial is set if it may have used more than it says.
+	Partial bool
 }
 
 // Raise takes in a total so far. What was spent stays spent, so a lower total changes nothing.

@@ -68,7 +68,7 @@ func (a *Account) Markdown() string {
 		m.list("Cost", append([]string{total + costLine(a.Total), "Of that, on steps that are not done: " + costLine(a.Undelivered)}, lines(a.Roles, roleLine)...))
 	}
 	if a.Total.Partial {
-		m.WriteString("\nAn agent did not report its tokens or its cost, so a figure may be missing or too low.\n")
+		m.WriteString("\nAn agent did not report all its tokens or its cost, so a figure may be missing or too low.\n")
 	}
 	return m.String()
 }

@@ -99,10 +99,12 @@ func (m *meter) run(ctx context.Context, start func(context.Context, *meter) (ro
 	t.record(journal.Record{Kind: journal.Calling, Step: step, Role: name, Log: m.path, Tally: journal.Tally{Open: 1}})
 	began := time.Now()
 	used, err := start(within, m)
-	m.count(used, journal.Tally{Seconds: time.Since(began).Seconds(), NoTokens: used.Tokens == nil, NoUSD: used.USD == nil, Open: -1})
+	m.count(used, journal.Tally{Seconds: time.Since(began).Seconds(), NoTokens: used.Tokens == nil || used.Partial, NoUSD: used.USD == nil, Open: -1})
 	budget := t.policy.Load().Run
 	if err == nil && used.Tokens == nil && budget.StepBudget.Tokens+budget.RunBudget.Tokens > 0 {
 		t.noteOnce("the role " + name + " does not report tokens, so a token budget cannot limit it")
+	} else if err == nil && used.Partial && budget.StepBudget.Tokens+budget.RunBudget.Tokens > 0 {
+		t.noteOnce("the role " + name + " may not report all its tokens, so it can go over a token budget")
 	}
 	if err == nil && used.USD == nil && budget.StepBudget.USD+budget.RunBudget.USD > 0 {
 		t.noteOnce("the role " + name + " does not report its cost, so a budget in USD cannot limit it")

@@ -173,7 +173,7 @@ func (t *roleTest) try(ctx context.Context, config plan.RoleConfig) error {
 		t.add(status, phrase.Of("%s %s", config.Name, failure.Why), phrase.Of("it said: %s (all of it is in %s)", string(said[max(len(said)-most, 0):]), m.path))
 	case err != nil:
 		return err
-	case m.counted.Tokens > 0:
+	case m.counted.Tokens > 0 && !m.counted.NoTokens:
 		t.add("ok", phrase.Of("%s, using %s", did, phrase.Count(int(m.counted.Tokens), "token")), "")
 	default:
 		t.add("ok", did, "")

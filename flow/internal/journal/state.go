@@ -13,7 +13,7 @@ type Tally struct {
 	Seconds float64 `json:"seconds,omitempty"`
 	Tokens  int64   `json:"tokens,omitempty"`
 	USD     float64 `json:"usd,omitempty"`
-	// NoTokens and NoUSD are set when some agent did not report that figure.
+	// NoTokens and NoUSD are set when some agent did not report that figure, or not all of it.
 	NoTokens bool `json:"no_tokens,omitempty"`
 	NoUSD    bool `json:"no_usd,omitempty"`
 	// Open counts the agents that have started and not given their last report: they are at work, or flow was killed.
