@@ -58,7 +58,7 @@ func TestAgentsReadWhatALargeChangeLeavesOut(t *testing.T) {
 			switch n {
 			case 0:
 				if *turn = p.view(lock); p.name == "gemini" || strings.Contains(role, "acp") {
-					copies, _ := filepath.Glob(filepath.Join(p.dir, "../tmp/flow-role-*/left-out.diff"))
+					copies, _ := filepath.Glob(filepath.Join(p.dir, "../tmp/flow-role-*/project/yarn.lock.copy"))
 					*turn = p.view(strings.Join(copies, ""))
 				}
 			case 1:

@@ -8,7 +8,7 @@ type Driver struct {
 	Reviewer Launch
 	// Inspector is Reviewer with the tools to read a folder of the project.
 	Inspector func(folder string) Launch
-	// ReadsOwnFolder is set if the Inspector cannot safely be given that folder, and reads only the one that it starts in.
+	// ReadsOwnFolder is set if the Inspector would take instructions from that folder, and so needs a copy in the one that it starts in.
 	ReadsOwnFolder bool
 	// Worker starts it with the tools to change files.
 	Worker func(Workplace) Launch
@@ -32,12 +32,14 @@ type Launch struct {
 	Line string
 	Args []string // follow the line, each as one word whatever it holds
 	Env  []string
-	// Isolated starts it in an empty folder that holds only Files. In the project's folder, it
+	// Isolated starts it in an empty folder that holds only flow's files. In the project's folder, it
 	// would load instructions, hooks and servers that a draft's author can write.
 	Isolated bool
 	// Files are written to that folder, or to a temporary one. FilesEnv, if not nil, returns the variables that lead to them.
 	Files    map[string]string
 	FilesEnv func(folder string) []string
+	// Fill, if not nil, adds more files to the folder.
+	Fill func(folder string) error
 	// Prompt, if not nil, adapts the prompt to the agent.
 	Prompt func(string) string
 	// NoisePrefix starts the lines that only show that it is alive. The transcript leaves them out.

@@ -39,7 +39,7 @@ func gemini() Driver {
 		// It keeps one harmless tool, or Gemini CLI would send the model an empty list of functions.
 		Reviewer: reviewer(`"list_directory"`, nil),
 		// It would take a GEMINI.md in the project's folder, which a worker can write, for its own instructions.
-		Inspector: func(string) Launch { return reviewer(`"read_file", "grep_search"`, escapeAt) }, ReadsOwnFolder: true,
+		Inspector: func(string) Launch { return reviewer(`"read_file", "grep_search", "glob", "list_directory"`, escapeAt) }, ReadsOwnFolder: true,
 		Worker: func(at Workplace) Launch {
 			// With --skip-trust instead, it would have passed over the project's settings by the time it read the flag.
 			l := Launch{Line: `gemini -p "Do as the text above asks." -o stream-json --approval-mode yolo`, Env: []string{"GEMINI_CLI_TRUST_WORKSPACE=true"}, Prompt: escapeAt}

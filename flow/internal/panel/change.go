@@ -165,14 +165,6 @@ func (p Part) downloadedTo() string {
 	return ""
 }
 
-func joinParts(parts []Part) string {
-	var b strings.Builder
-	for _, p := range parts {
-		b.WriteString(p.text)
-	}
-	return b.String()
-}
-
 // Names lists what is left out, in a few words.
 func (c Change) Names() string {
 	var names []string

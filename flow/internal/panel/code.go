@@ -49,7 +49,7 @@ func (c Code) AddTo(ctx context.Context, packet *role.Packet, readers []plan.Rol
 		packet.Add("The change", cmp.Or(c.Change.Diff, "No file is changed."))
 	} else {
 		packet.Task += "\n\n" + leftOutTask
-		packet.LeftOut = joinParts(c.Change.LeftOut)
+		packet.Copy = role.Copy{To: c.copyTo, Described: copyDescribed}
 		packet.Add("Changed files that are not shown", secrets.Own().Mask(c.Change.Summary()))
 		packet.Add("The rest of the change", c.Change.Diff)
 	}

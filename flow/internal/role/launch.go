@@ -47,5 +47,8 @@ func prepare(command *shell.Command, l agents.Launch, model string) (scratch str
 			err = os.WriteFile(filepath.Join(scratch, name), []byte(text), 0o600)
 		}
 	}
+	if err == nil && l.Fill != nil {
+		err = l.Fill(scratch)
+	}
 	return scratch, err
 }

@@ -1,6 +1,7 @@
 package role
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,10 +21,17 @@ type Packet struct {
 	FollowUps bool
 	// Folder has what did not fit in the packet. A preset is given the tools to read it.
 	Folder string
-	// LeftOut is the diff of that, for an agent that cannot safely be given the Folder.
-	LeftOut string
+	// Copy is for an agent that cannot safely be given the Folder.
+	Copy Copy
 
 	sections []section
+}
+
+// A Copy puts what a Packet's Folder has into the folder that a role starts in, in a form that it takes no instructions from.
+type Copy struct {
+	To func(ctx context.Context, folder string) error
+	// Described tells the role where to find the files.
+	Described string
 }
 
 type section struct{ title, data string }

@@ -8,12 +8,10 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"maps"
 	"strings"
 	"time"
 
 	"github.com/flow/flow/flow/internal/agents"
-	"github.com/flow/flow/flow/internal/secrets"
 	"github.com/flow/flow/flow/internal/shell"
 	"github.com/flow/flow/flow/plan"
 )
@@ -21,7 +19,6 @@ import (
 const (
 	defaultTimeout = 10 * time.Minute
 	maxAnswer      = agents.MaxAnswer
-	leftOutFile    = "left-out.diff"
 )
 
 // Usage is what a role says that it used.
@@ -75,9 +72,8 @@ func Ask(ctx context.Context, config plan.RoleConfig, at Place, packet Packet) (
 	if packet.Folder != "" && driver.Inspector != nil {
 		launch = driver.Inspector(packet.Folder)
 		if driver.ReadsOwnFolder {
-			files := map[string]string{leftOutFile: secrets.Own().Mask(packet.LeftOut)}
-			maps.Copy(files, launch.Files)
-			launch.Files, packet.Folder = files, leftOutFile+" in your working folder, which has the diff of each file that is not shown"
+			launch.Fill = func(folder string) error { return packet.Copy.To(ctx, folder) }
+			packet.Folder = packet.Copy.Described
 		}
 	}
 	job := Job{Config: config, At: at, Task: "review", Prompt: packet.text(config), Timeout: cmp.Or(config.Timeout, defaultTimeout)}

@@ -39,7 +39,7 @@ func run(ctx context.Context, job Job, launch agents.Launch, reader agents.Reade
 		scratch, err := prepare(&command, launch, config.Model)
 		defer os.RemoveAll(scratch)
 		if err != nil {
-			return output{}, &Failure{Why: "could not be started", Tail: err.Error(), Unstartable: true}
+			return output{}, cmp.Or[error](ctx.Err(), &Failure{Why: "could not be started", Tail: err.Error(), Unstartable: true})
 		}
 	}
 	command.Env = slices.Concat(command.Env, job.env())

@@ -94,7 +94,10 @@ func TestAnACPAgentIsAskedInTheWayThatItKnows(t *testing.T) {
 }
 
 func TestAnACPReviewerMayOnlyRead(t *testing.T) {
-	packet := Packet{Key: "verdict", Choices: []string{"approve", "reject"}, Folder: "/workspace", LeftOut: "+a lock file\n"}
+	packet := Packet{Key: "verdict", Choices: []string{"approve", "reject"}, Folder: "/workspace"}
+	packet.Copy = Copy{Described: "left-out.diff", To: func(_ context.Context, folder string) error {
+		return os.WriteFile(filepath.Join(folder, "left-out.diff"), []byte("+a lock file\n"), 0o600)
+	}}
 	job, heard := acpJob(t, `cat left-out.diff >>"$HEARD"; name=Copilot; begin ',"modes":{"currentModeId":"yolo","availableModes":[{"id":"yolo","name":""},{"id":"default","name":""}]}'; result; take
 		ask a ',"kind":"edit"'; ask b ',"kind":"execute"'; ask c; update tool_call '"toolCallId":"d","kind":"read"'; ask d
 		update tool_call_update '"toolCallId":"a","status":"completed"'; say 'Info: Operation cancelled by user'; end; take; approve`)
