@@ -31,7 +31,11 @@ func (t *task) assess(ctx context.Context, p *plan.Plan) (err error) {
 		return nil
 	}
 	why, raise := finished.ExplainGrade()
-	accept := phrase.Of("a person can accept it with `{person: flow set %s evidence=%s}`", step.ID, map[bool]plan.Grade{true: plan.GradeChecked, false: plan.GradeReviewed}[step.Checked()])
+	enough := plan.GradeReviewed
+	if step.Checked() {
+		enough = plan.GradeChecked
+	}
+	accept := phrase.Of("a person can accept it with `{person: flow set %s evidence=%s}`", step.ID, enough)
 	text := fmt.Sprintf("it has to be %s, and %s; %s", least, why, accept)
 	if !step.Checked() { // no work could fix that
 		return t.question("Not finished: " + text + ", or give it a check. Answer once that is done.")

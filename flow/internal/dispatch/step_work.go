@@ -190,7 +190,11 @@ func (g *gitPast) workOn(ctx context.Context, step *plan.Step) ([]StepCommit, er
 		return found, err
 	}
 	for _, c := range slices.Backward(landed) {
-		add(c, map[bool]string{true: "merged", false: "undone"}[c.undoneBy == ""], "")
+		if c.undoneBy == "" {
+			add(c, "merged", "")
+		} else {
+			add(c, "undone", "")
+		}
 	}
 	if c := g.commitOfFinish(ctx, step); c.ID != "" && (len(standing(landed)) == 0 || step.Proof.By != engine.RunName) &&
 		!slices.ContainsFunc(landed, func(own stepCommit) bool { return own.ID == c.ID }) {
