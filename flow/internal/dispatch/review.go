@@ -58,14 +58,18 @@ func (t *task) packetFor(config plan.RoleConfig, packet role.Packet) role.Packet
 	for _, f := range t.progress().Findings {
 		for i := 0; f.HandOver != nil && i < len(f.HandOver.Reviews); i++ {
 			if r := f.HandOver.Reviews[i]; r.Reviewer == config.Name {
-				own = append(own, fmt.Sprintf("In round %d you %s it:\n%s\n", f.Round, map[bool]string{true: "approved", false: "rejected"}[r.Approve], r.Text))
+				did := "rejected"
+				if r.Approve {
+					did = "approved"
+				}
+				own = append(own, fmt.Sprintf("In round %d you %s it:\n%s\n", f.Round, did, r.Text))
 			}
 		}
 	}
 	const newest = 3
 	packet.Add("Your own earlier findings, oldest first", strings.Join(own[max(len(own)-newest, 0):], "\n"))
 	if config.Agent == "" {
-		packet.Task += "\nIf you can read files, the whole project with this change is in the folder that $FLOW_WORKTREE names."
+		packet.Task += "\nIf you can read files, the whole project with this change is in the folder that $FLOW_WORKTREE names. The one that you start in lacks it."
 	}
 	return packet
 }

@@ -30,9 +30,9 @@ A step is a file steps/ID/STEP.md in that folder, with a short id:
 - Boxes are for what no command shows. Start a box with "(person)" only if no agent could tell: the run then waits for the user.
 - To split a step, add steps with ` + "`parent: ID`" + `. The parent keeps its check and boxes, and is done after its parts.
 - Give every requirement a first step before you improve any. Plan as far as you can see, in at most %[2]d new steps. You are started again when needed.
-- You cannot loosen the plan: leave existing steps' text, checks, boxes, needs and serves as they are, and write no status or proof.
+- Write no status or proof. Unless "Why you were started" allows more, leave existing steps' text, checks, boxes, needs and serves as they are.
   To change finished work, add a step.
-- ` + "`flow note --kind decision TEXT`" + ` records what every worker must know. Add ` + "`--step ID`" + ` if it is for one step that exists already.
+- ` + "`flow note --kind decision TEXT`" + ` records what every worker must know, at once and whatever becomes of your draft. Add ` + "`--step ID`" + ` if it is for one step that exists already.
 - ` + "`flow ask TEXT`" + ` asks the user, who may be away for hours. Ask only what the project cannot tell you and a wrong guess would be costly.
   Ask at most four questions, one to a call, each with the answer that you would pick. You are started again with the answers.`
 
@@ -49,16 +49,17 @@ If something important is unclear, ask now, write nothing, and end your turn. On
   must never happen, name that thing, with no second "not" or "never": "- R4 (must not): Send what visitors type to anyone else."
   Each is something that a user of the product can see, and that follows from what the user said. Add no feature that they did not ask for.
   Name the words that each comes from, as in "(V1)"; words that ask for nothing visible need a decision that names them. List what you assumed, and say how the product will be started, for the judge.
-- The steps.
+- The steps. Link each from WORKFLOW.md, as "- [Search page](steps/ID/STEP.md)", in the order of the work: the user sees them in that order.
 - STANDARDS.md, if the project has rules that every step must keep: "- S1: … check: ` + "`COMMAND`" + `". Such a check runs for every step, so it must pass from the first.
+  A rule with no check is left to the reviewer.
   If the project has tests and they pass today, make that a standard.
 - If checks need dependencies installed, the shell command for that as "setup" under "run" in the front matter of IMPLEMENTATION.md. It runs
   before every step, the first too. Change nothing else there.
 
-The user reads this draft on one screen before any work starts, so keep it short.`
+Before any work starts, the user reads the goal, the standards, and each step's title and check on one screen, so keep those short.`
 	PlanWords = `The user has said something that the plan does not cover yet: %s, among the user's own words below.
 
-If it asks for something new or different, add or change a requirement in GOAL.md, mention that id in it, and add steps that serve it.
+If it asks for something new or different, add or change a requirement in GOAL.md, mention that id in it, and see that steps serve it.
 For this alone you may change the goal and existing steps: the user approves such a draft.
 If it only guides the work, record a decision that mentions the id and says what to do.`
 	PlanAnswered  = `If the user has asked for a change to the goal or to an existing step, make that change and no other loosening: they approve such a draft.`
@@ -71,7 +72,8 @@ If it only guides the work, record a decision that mentions the id and says what
 // JudgeTask asks the judge for verdicts.
 const JudgeTask = `You are the judge of a software project. Other agents say that they have built what the user asked for. Find out whether they have.
 
-You are in a copy of the repository, less the other agents' log, PROGRESS.md. Nobody is watching or can reply. Build and start the product, and use it as its user would:
+You are in a copy of the repository, less the other agents' log, PROGRESS.md, which git shows as deleted: leave it so.
+Nobody is watching or can reply. Build and start the product, and use it as its user would:
 the ordinary case from start to end, and then the mistakes that a real user makes. If it has a visible interface, look at it, in a browser
 if you have one. Passing tests and code that reads well show nothing here, so do not go by those, or by what the plan's steps and the commits claim.
 
