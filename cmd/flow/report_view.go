@@ -182,7 +182,9 @@ func standing(a *flow.Account) (s section) {
 
 func printWayToAnswer(p *terminal.Printer, a *flow.Account) {
 	switch {
-	case a.Branch == "" || len(a.Questions)+len(a.Drafts) == 0:
+	case len(a.Questions)+len(a.Drafts) == 0:
+	case a.Branch == "":
+		p.Line("\n`flow review` goes through the questions and drafts")
 	case a.Plan == "":
 		p.Line("\nto answer, switch to %s, use `flow answer`, commit, and switch back", a.Branch)
 	default:

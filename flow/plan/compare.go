@@ -29,7 +29,7 @@ type Effect struct {
 	Pos
 	// Loosens is set when the plan asks for less, or for something else, than it did.
 	Loosens bool `json:"loosens"`
-	// SetsGoal is set, besides Loosens, if the effect only adds to the goal or gives it its first requirements.
+	// SetsGoal is set, besides Loosens, if the effect only adds to the goal, or comes with its first requirements.
 	SetsGoal bool `json:"sets_goal,omitempty"`
 	// Finishes is set when `flow done` finished the step.
 	Finishes bool `json:"finishes,omitempty"`
@@ -149,11 +149,19 @@ func verbFor(before, after *File) string {
 	return "changed"
 }
 
+// hasOwnGoal leaves out the must-nots that a plan inherits.
+func (p *Plan) hasOwnGoal() bool {
+	goal := p.Document(GoalFile)
+	return goal != nil && len(goal.Items) > 0
+}
+
 func (c *comparison) protectedDocument(path string, before, after *File) {
 	role := roleByName(path)
+	firstGoal := !c.old.hasOwnGoal() && c.new.hasOwnGoal()
+	additionSetsGoal := role == GoalFile || role == StandardsFile && firstGoal
 	if before == nil || after == nil {
 		e := c.add(ProtectedClass, path, Pos{}, "%s is %s", path, verbFor(before, after))
-		e.Everywhere, e.SetsGoal = role != VoiceFile, role == GoalFile && before == nil
+		e.Everywhere, e.SetsGoal = role != VoiceFile, additionSetsGoal && before == nil
 		return
 	}
 	if before.Text == after.Text {
@@ -166,7 +174,7 @@ func (c *comparison) protectedDocument(path string, before, after *File) {
 	start := len(c.effects)
 	addForItem := func(item *Item, at Pos, what string) {
 		e := c.add(ProtectedClass, path, at, "%s is %s", item.ID, what)
-		e.Everywhere, e.SetsGoal = role == StandardsFile || item.MustNot, role == GoalFile && c.old.Item(item.ID) == nil
+		e.Everywhere, e.SetsGoal = role == StandardsFile || item.MustNot, additionSetsGoal && c.old.Item(item.ID) == nil
 		for _, s := range slices.Concat(c.old.Steps, c.new.Steps) {
 			if s.serves(item.ID) {
 				e.Touches = append(e.Touches, s.ID)
@@ -190,6 +198,6 @@ func (c *comparison) protectedDocument(path string, before, after *File) {
 		c.add(ProtectedClass, path, Pos{}, "%s changes only in its formatting", path).Loosens = false
 	} else if len(c.effects) == start || before.Prose != after.Prose {
 		e := c.add(ProtectedClass, path, Pos{}, "the text of %s is changed", path)
-		e.Everywhere, e.SetsGoal = role != VoiceFile, role == GoalFile && len(before.Items) == 0 && len(after.Items) > 0
+		e.Everywhere, e.SetsGoal = role != VoiceFile, role == GoalFile && firstGoal
 	}
 }

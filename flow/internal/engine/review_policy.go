@@ -82,10 +82,17 @@ func (d *draft) protectedFinish() bool {
 	return d.Class == plan.ProtectedClass && d.finishes() && !slices.ContainsFunc(d.Effects, func(e plan.Effect) bool { return e.Loosens })
 }
 
-// onlySetsGoal reports whether the draft needs a person just because it adds to the goal.
-func (d *draft) onlySetsGoal() bool {
-	return slices.ContainsFunc(d.Effects, func(e plan.Effect) bool { return e.SetsGoal }) &&
-		!slices.ContainsFunc(d.Effects, func(e plan.Effect) bool { return e.Class == plan.ProtectedClass && !e.SetsGoal })
+// whyProtected says why a draft of the protected class needs a person. Few would call a new goal a loosening.
+func (d *draft) whyProtected() string {
+	setsGoal := slices.ContainsFunc(d.Effects, func(e plan.Effect) bool { return e.SetsGoal })
+	rest := slices.DeleteFunc(slices.Clone(d.Effects), func(e plan.Effect) bool { return e.Class != plan.ProtectedClass || e.SetsGoal })
+	switch {
+	case setsGoal && len(rest) == 0:
+		return "a person's approval, because it sets the goal"
+	case setsGoal && !slices.ContainsFunc(rest, func(e plan.Effect) bool { return plan.RoleOf(e.File) != plan.RulesFile }):
+		return "a person's approval, because it sets the goal and changes the rules"
+	}
+	return "a person's approval, because it loosens the plan"
 }
 
 // awaits says what approval an agent's draft that no person has approved still needs under a policy.
@@ -95,10 +102,8 @@ func (d *draft) awaits(policy plan.Policy) string {
 	switch roles := panel.Voters(policy); {
 	case d.protectedFinish():
 		return "a person's approval, because " + d.Effects[0].Text // the strictest
-	case d.onlySetsGoal():
-		return "a person's approval, because it sets the goal"
 	case d.Class == plan.ProtectedClass:
-		return "a person's approval, because it loosens the plan"
+		return d.whyProtected()
 	case !reviewed:
 		return ""
 	case policy.Unreadable:
