@@ -96,7 +96,7 @@ func (l *loop) stepTask(v *engine.View, caller *engine.Engine, policy plan.Polic
 	case t.method == byWorker:
 		t.engine = l.agent
 		if err = t.assignRoles(v, policy); err == nil {
-			err = t.awaitsSplit(v)
+			err = t.awaitsChange(v)
 		}
 	case t.method == byGathering:
 		t.job.Output = t.job.Inputs

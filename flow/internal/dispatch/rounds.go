@@ -67,13 +67,13 @@ func (t *task) sendBack(ctx context.Context, back *roundFailure) error {
 	}
 	back.Kind = journal.Returned
 	t.report(journal.Record(*back))
-	return t.engine.View(ctx, t.awaitsSplit)
+	return t.engine.View(ctx, t.awaitsChange)
 }
 
-// awaitsSplit keeps a step from using up its rounds while a draft that gives it parts is in review.
-func (t *task) awaitsSplit(v *engine.View) error {
-	if draft := v.PendingSplit(t.key, *t.policy.Load()); draft != "" {
-		return fault.New(fault.NotAllowed, fault.NotReady, phrase.Of("see it with `{flow review %s}`", draft), "new parts of %s wait for review as draft %s", t.key, draft)
+// awaitsChange keeps a step from using up its rounds while a draft that splits or rewrites it is in review.
+func (t *task) awaitsChange(v *engine.View) error {
+	if draft := v.PendingChange(t.job.Step, *t.policy.Load()); draft != "" {
+		return fault.New(fault.NotAllowed, fault.NotReady, phrase.Of("see it with `{flow review %s}`", draft), "a change to %s waits for review as draft %s", t.key, draft)
 	}
 	return nil
 }

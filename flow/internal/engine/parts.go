@@ -42,21 +42,27 @@ func (tx *planTx) releaseSplit(table lease.Table, after *plan.Plan) {
 	}
 }
 
-// PendingSplit returns a draft by one of the policy's roles that gives a step new parts, and is neither rejected nor invalid; or "".
-func (v *View) PendingSplit(step string, policy plan.Policy) string {
-	open, _ := v.openDrafts() // without them, the step is merely worked on whole
+// PendingChange returns a draft that would undo work on a step, and is neither rejected nor invalid; or "".
+// That is one in which a role gives the step new parts, or the planner rewrites it.
+func (v *View) PendingChange(step *plan.Step, policy plan.Policy) string {
+	open, _ := v.openDrafts() // without them, the step is merely worked on as it is
 	for _, d := range open {
-		if len(d.Diagnostics) > 0 || !slices.ContainsFunc(d.Authors, func(a Actor) bool { return a.Agent && policy.Role(a.Name) != nil }) {
-			continue
-		}
-		for file, c := range d.Files {
-			if c.Old != nil || c.New == nil || plan.RoleOf(file) != plan.StepFile || plan.Parse(file, c.New).Step.Parent.ID != step {
-				continue
-			}
+		byRole := slices.ContainsFunc(d.Authors, func(a Actor) bool { return a.Agent && policy.Role(a.Name) != nil })
+		byPlanner := slices.ContainsFunc(d.Authors, func(a Actor) bool { return a.Agent && a.Name == policy.Run.Planner })
+		if len(d.Diagnostics) == 0 && (byRole && d.addsPartOf(step.ID) || byPlanner && d.Files[step.Path] != nil) {
 			if r, _ := v.tx.ruleOnVerdicts(d); r.state != DraftRejected {
 				return d.ID
 			}
 		}
 	}
 	return ""
+}
+
+func (d *draft) addsPartOf(step string) bool {
+	for file, c := range d.Files {
+		if c.Old == nil && c.New != nil && plan.RoleOf(file) == plan.StepFile && plan.Parse(file, c.New).Step.Parent.ID == step {
+			return true
+		}
+	}
+	return false
 }
