@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"math"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/flow/flow/flow/internal/words"
@@ -108,11 +106,7 @@ func (r *reader) backlogTasks(names []string) error {
 func (r *reader) sortBacklog(fronts map[*Step]*markdown.Value) {
 	ordinals, keys := map[*Step]float64{}, map[*Step]string{}
 	for _, s := range r.Steps {
-		ordinal, err := strconv.ParseFloat(scalar(fronts[s].Get("ordinal")), 64)
-		if err != nil {
-			ordinal = math.Inf(1)
-		}
-		ordinals[s] = ordinal
+		ordinals[s] = rankOf(scalar(fronts[s].Get("ordinal")))
 		for _, number := range digits().FindAllString(s.ID, -1) {
 			keys[s] += fmt.Sprintf("%020s", number)
 		}

@@ -6,13 +6,15 @@ import (
 	"unicode"
 )
 
+const idWord = `[A-Za-z0-9]+(?:(?:[-_]|\.{1,3})[A-Za-z0-9]+)*`
+
 var (
 	citeFiller = pattern("^(?:[\\s\\p{Zs},，、;；/&+*`#\\[\\]和与及]|_\\B|<br ?/?>|(?i:and|both|(?:" + taskWords + ")s?)\\s|任务|步骤)+")
 	citeAside  = pattern(`^[(（][^()（）]*[)）]`)
 	citeRange  = pattern("^[*`\\s]*(?:\\.{2,3}|…|[-–—~～至到]|(?i:to|through|thru)\\s)")
-	citeWord   = pattern(`^[A-Za-z0-9]+(?:(?:[-_]|\.{1,3})[A-Za-z0-9]+)*`)
+	citeWord   = pattern(`^` + idWord)
 	citeGroup  = pattern(`^((?i:` + groupWords + `))s?\s*(\d+(?:\.\d+)*|[A-Z]\b)`)
-	citeAny    = pattern(`[A-Za-z0-9]+(?:(?:[-_]|\.{1,3})[A-Za-z0-9]+)*`)
+	citeAny    = pattern(idWord)
 	numberTail = pattern(`\d+[a-z]?$`)
 )
 
@@ -124,7 +126,7 @@ func (p *page) mentioned(text string) (steps []*Step) {
 		needs, rest := p.cited(text[at[0]:])
 		from = len(text) - len(rest)
 		for _, need := range needs {
-			if s := cmp.Or(need.from, p.index.find(need.Step)); s != nil {
+			if s := p.index.target(need); s != nil {
 				steps = append(steps, s)
 			}
 		}

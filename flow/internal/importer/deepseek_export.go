@@ -58,7 +58,7 @@ type outlet struct{ gate, branch string }
 // ExportDeepSeek returns a plan as DeepSeek Flow's flow.json, and what that tool will read differently.
 // What it has no field for goes under "flow" keys, which Read takes back.
 func ExportDeepSeek(p *plan.Plan, read func(path string) ([]byte, error)) (file any, notes []string, err error) {
-	own, err := exportOwn(p, read)
+	own, err := ExportOwn(p, read)
 	if err != nil {
 		return nil, nil, err
 	}

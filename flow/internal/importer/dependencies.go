@@ -49,14 +49,14 @@ func (p *page) dependencies(shape string) {
 	// Headings over tasks follow each other unless the tasks say how they do, so only the tasks count here.
 	tasks := only(p.tasks, func(k *task) bool { return len(k.parts) == 0 })
 	stated := len(only(tasks, func(k *task) bool { return k.stated || len(k.step.Needs) > 0 }))
-	at := Place{File: p.name}
+	at, top := Place{File: p.name}, only(p.tasks, func(k *task) bool { return k.parent == nil })
 	switch {
 	case len(p.tasks) == 1 || !slices.ContainsFunc(p.tasks, func(k *task) bool { return !k.stated }):
 	case slices.ContainsFunc(tasks, func(k *task) bool { return k.parallel }):
-		p.sequence(nil)
+		p.sequence(top)
 		p.note(guessed, at, "a task that states no dependency waits for those before it; neighbours marked as parallel in one section do not wait for each other")
 	case 3*stated < len(tasks) || shape == numbers || p.Format == "spec-kit" || p.Format == "gsd":
-		p.sequence(nil)
+		p.sequence(top)
 		p.note(guessed, at, "a task that states no dependency waits for the one before it")
 	case slices.ContainsFunc(tasks[1:], func(k *task) bool { return !k.stated && len(k.step.Needs) == 0 }):
 		p.note(guessed, at, "many tasks state their dependencies, so those that do not (%d) are taken to have none", len(tasks)-stated)
@@ -66,7 +66,7 @@ func (p *page) dependencies(shape string) {
 
 // stated reads phrases such as "(depends on T3, T4)" and lines such as "依赖：T1.2".
 func (p *page) stated(k *task, titles map[string]*Step) {
-	lines := strings.Split(hidden().ReplaceAllString(k.title+"\n"+k.text, ""), "\n")
+	lines := strings.Split(visible(k.title+"\n"+k.text), "\n")
 	at := k.step.at
 	nested, depth := "", 0
 	for i, line := range lines {
@@ -103,7 +103,7 @@ func (p *page) stated(k *task, titles map[string]*Step) {
 			// In a sentence, "after 3 retries" and "requires 2.1 GB" cite nothing.
 			ends := strings.TrimSpace(rest) == "" || strings.IndexAny(strings.TrimSpace(rest), ")）].。,;") == 0
 			for _, need := range needs {
-				from := cmp.Or(need.from, p.index.find(need.Step))
+				from := p.index.target(need)
 				numeric := unicode.IsDigit(rune(need.Step[0])) && !strings.ContainsFunc(value[:max(0, strings.Index(value, need.Step))], unicode.IsLetter)
 				switch need.at = at; {
 				case from == nil && (weak || reverse || numeric && !ends), numeric && (weak || reverse) && !colon && (!opens || !ends), from == k.step && (weak || !ends):
@@ -124,7 +124,7 @@ func (p *page) stated(k *task, titles map[string]*Step) {
 			}
 		}
 		for _, need := range k.step.Needs[had:] {
-			if nested != "" && cmp.Or(need.from, p.index.find(need.Step)) != k.step {
+			if nested != "" && p.index.target(need) != k.step {
 				p.note(guessed, at, "%s waits for %s, since its nested item %s does", k.step.ID, need.Step, nested)
 			}
 		}
@@ -148,7 +148,7 @@ func (p *page) noteUnread(k *task, text string, read []Need) {
 	}
 	seen := map[*Step]bool{nil: true, k.step: true}
 	for _, need := range read {
-		seen[cmp.Or(need.from, p.index.find(need.Step))] = true
+		seen[p.index.target(need)] = true
 	}
 	for _, at := range citeAny().FindAllStringIndex(text, -1) {
 		word, lead := text[at[0]:at[1]], text[max(0, at[0]-16):at[0]]
@@ -158,7 +158,7 @@ func (p *page) noteUnread(k *task, text string, read []Need) {
 			continue
 		}
 		for _, need := range p.named(word) {
-			if s := cmp.Or(need.from, p.index.find(need.Step)); !seen[s] {
+			if s := p.index.target(need); !seen[s] {
 				seen[s] = true
 				p.note(notCarried, k.step.at, "the dependencies of %s also mention %s, which is not read as an edge", k.step.ID, s.ID)
 			}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -41,11 +42,11 @@ func readPriority(word string) plan.Priority {
 // finish gives a task's step its text, status and keys.
 func (p *page) finish(k *task) {
 	s := k.step
-	visible := hidden().ReplaceAllString(k.text, "")
+	text := visible(k.text)
 	inner := asBody(k.text).Boxes()
 	p.readStatus(k, inner)
 	// A parent with no box finishes with its parts, and nobody would do what it lists besides.
-	if k.block.box && len(inner) == 0 && slices.ContainsFunc(k.parts, func(part *task) bool { return !part.optional }) && s.Status == plan.Todo && ownWork(visible) {
+	if k.block.box && len(inner) == 0 && slices.ContainsFunc(k.parts, func(part *task) bool { return !part.optional }) && s.Status == plan.Todo && ownWork(text) {
 		k.text = blocks(k.text, "- [ ] What is listed here is done, besides the parts")
 		p.note(guessed, s.at, "%s lists work besides its parts, so it gets a box that keeps it open", s.ID)
 	}
@@ -55,15 +56,15 @@ func (p *page) finish(k *task) {
 			s.aliases = append(s.aliases, id)
 		}
 	}
-	s.priority = priorityIn(k.title+"\n"+visible, priorityField)
+	s.priority = priorityIn(k.title+"\n"+text, priorityField)
 	if section := k.block.inside(func(h *block) bool { return h.isHeading() && priorityIn(h.head, priorityHead) != "" }); s.priority == "" && section != nil {
 		s.priority = priorityIn(section.head, priorityHead)
 	}
-	if m := labelsField().FindStringSubmatch(visible); m != nil {
+	if m := labelsField().FindStringSubmatch(text); m != nil {
 		s.label(strings.FieldsFunc(m[1], func(c rune) bool { return strings.ContainsRune(",，、`[]", c) })...)
 	}
 	var commands []string
-	for _, m := range commandField().FindAllStringSubmatch(visible, -1) {
+	for _, m := range commandField().FindAllStringSubmatch(text, -1) {
 		// "Test: tests/a.py" names a file to write. A script is a command if the line says to run it.
 		if !fileName().MatchString(m[2]) || strings.HasSuffix(m[2], ".sh") && !strings.EqualFold(m[1], "test") {
 			commands = append(commands, m[2])
@@ -120,10 +121,7 @@ func (p *page) readStatus(k *task, inner []markdown.Box) {
 		s.Status = plan.MarkedDone
 		p.note(guessed, s.at, "%s is taken as done, as %s is", s.ID, k.parent.step.ID)
 	case section != nil:
-		text := section.label.status
-		if text == "" {
-			text = section.head
-		}
+		text := cmp.Or(section.label.status, section.head)
 		if status, _, _ := readStatus(text); status != plan.Todo {
 			s.Status = status
 			p.note(guessed, s.at, "%s is taken as %s, since it is under %q", s.ID, status, words.Summary(section.head))
@@ -145,7 +143,7 @@ func (p *page) readStatus(k *task, inner []markdown.Box) {
 
 // progressOf reports whether a task's title says 100%, and whether it lists items with a tick and none with another sign.
 func progressOf(k *task, openBox bool) (full, ticked bool) {
-	signs := itemSign().FindAllStringSubmatch(hidden().ReplaceAllString(k.text, ""), -1)
+	signs := itemSign().FindAllStringSubmatch(visible(k.text), -1)
 	ticked = signs != nil && !openBox && !slices.ContainsFunc(signs, func(m []string) bool { return !strings.Contains(doneSigns, m[1]) })
 	return strings.Contains(progressMark().FindString(k.title), "100"), ticked
 }

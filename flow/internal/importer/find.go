@@ -10,17 +10,6 @@ import (
 	"github.com/flow/flow/flow/plan"
 )
 
-// toolFiles are the places where other tools keep their tasks.
-func toolFiles() []string {
-	return []string{
-		".kiro/specs/*/tasks.md", "specs/*/tasks.md", "openspec/changes/*/tasks.md", ".planning/ROADMAP.md",
-		".beads/issues.jsonl",
-		"prd.json", "ralph/prd.json", ".ralph/prd.json", "scripts/ralph/prd.json", "tasks/prd.json",
-		".taskmaster/tasks/tasks.json", "tasks/tasks.json", "tasks.json", "flow.json",
-		".kiro/specs/*/requirements.md", "specs/*/spec.md",
-	}
-}
-
 var taskListName = pattern(`(?i)^(?:.*[-_. ])?(?:to-?dos?|tasks|task[-_ ]?(?:list|queue)|plans?|roadmap|backlog|milestones)\.md$`)
 
 // A Found is a source in a project's folder. Its Graph is nil if the user has to say what its tasks are, or fix it.
@@ -32,11 +21,12 @@ type Found struct {
 // Find returns the sources in a project's folder. It looks only where tools and people usually keep them.
 func Find(folder fs.FS) []Found {
 	r := &reader{src: Source{Folder: folder}}
-	var names, documents []string
-	for _, glob := range toolFiles() {
-		found, _ := fs.Glob(folder, glob) // the patterns are valid
-		names = append(names, found...)
-	}
+	names := r.glob(".",
+		".kiro/specs/*/tasks.md", "specs/*/tasks.md", "openspec/changes/*/tasks.md", ".planning/ROADMAP.md", ".beads/issues.jsonl",
+		"prd.json", "ralph/prd.json", ".ralph/prd.json", "scripts/ralph/prd.json", "tasks/prd.json",
+		".taskmaster/tasks/tasks.json", "tasks/tasks.json", "tasks.json", "flow.json",
+		".kiro/specs/*/requirements.md", "specs/*/spec.md")
+	var documents []string
 	for _, dir := range []string{"backlog", ".backlog"} {
 		if r.holdsBacklog(path.Join(dir, "tasks")) {
 			names = append(names, dir)

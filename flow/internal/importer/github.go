@@ -40,14 +40,12 @@ func (r *reader) github(t *tree, issues []*markdown.Value) {
 			s.priority = cmp.Or(s.priority, priorityIn(label, priorityLabel))
 		}
 		needs := issueNumbers(v.Get("blockedBy"))
-		for _, m := range issueNeeds().FindAllStringSubmatch(hidden().ReplaceAllString(s.body, ""), -1) {
+		for _, m := range issueNeeds().FindAllStringSubmatch(visible(s.body), -1) {
 			for _, n := range issueNumber().FindAllStringSubmatch(m[1], -1) {
 				needs = append(needs, n[1])
 			}
 		}
-		for _, id := range needs {
-			s.Needs = append(s.Needs, Need{Step: id, at: s.at})
-		}
+		s.Needs = mapped(needs, func(id string) Need { return Need{Step: id, at: s.at} })
 		left = append(left, others(v, append(read, "number", "body", "url", "comments", "state", "stateReason", "closed", "labels", "issueType", "milestone", "parent", "subIssues", "blockedBy", "blocking")...)...)
 		r.Steps, from[s] = append(r.Steps, s), v
 	}

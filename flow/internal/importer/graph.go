@@ -142,6 +142,17 @@ func (s *Step) keep(fields []markdown.Field) {
 	}
 }
 
+func only[T any](all []T, match func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(v T) bool { return !match(v) })
+}
+
+func mapped[T, U any](all []T, convert func(T) U) (out []U) {
+	for _, v := range all {
+		out = append(out, convert(v))
+	}
+	return out
+}
+
 // Clone returns a graph that can be resolved without changing g.
 func (g *Graph) Clone() *Graph {
 	clone, copies := *g, map[*Step]*Step{}

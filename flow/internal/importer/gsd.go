@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"io/fs"
 	"path"
 	"strconv"
 	"strings"
@@ -23,7 +22,7 @@ var (
 
 // isGSDPlan reports whether text has <task> tags that are not just an example in a code block.
 func isGSDPlan(text string) bool {
-	return gsdTaskOpen().MatchString(text) && gsdTask().MatchString(hidden().ReplaceAllString(text, ""))
+	return gsdTaskOpen().MatchString(text) && gsdTask().MatchString(visible(text))
 }
 
 // gsdPlan reads the <task> tags of a PLAN.md. They look like XML, but hold any text unescaped.
@@ -100,16 +99,11 @@ func untag(text string) string {
 
 // gsdPlans gives a roadmap's tasks what their plans' own files say: where the work is described, and what it depends on.
 func (p *page) gsdPlans() {
-	folder, err := fs.Sub(p.src.Folder, path.Dir(p.name))
-	if err != nil {
-		return
-	}
-	files, _ := fs.Glob(folder, "phases/*/*-PLAN.md") // the pattern is valid
 	listed, left := map[string]*task{}, 0
 	for _, k := range p.tasks {
 		listed[looseID(k.id)] = k
 	}
-	for _, file := range files {
+	for _, file := range p.glob(path.Dir(p.name), "phases/*/*-PLAN.md") {
 		id := gsdPlanID().FindStringSubmatch(path.Base(file))
 		if id == nil || listed[looseID(id[0])] == nil {
 			left++

@@ -52,7 +52,7 @@ func (p *page) citedWords() map[string]bool {
 		if k.needsCell != nil {
 			add(*k.needsCell, true)
 		}
-		lines := strings.Split(hidden().ReplaceAllString(k.title+"\n"+k.text, ""), "\n")
+		lines := strings.Split(visible(k.title+"\n"+k.text), "\n")
 		for i, line := range lines {
 			for _, m := range dependsOn().FindAllStringSubmatchIndex(line, -1) {
 				value := line[m[1]:]
@@ -63,7 +63,7 @@ func (p *page) citedWords() map[string]bool {
 			}
 		}
 	}
-	for _, section := range p.pick(func(b *block) bool { return b.isHeading() && orderHead().MatchString(b.head) }) {
+	for _, section := range p.pick(headed(orderHead)) {
 		for line := range strings.Lines(p.doc.Text[section.start:section.end]) {
 			if relation().MatchString(line) {
 				add(line, true)

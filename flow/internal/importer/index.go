@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -73,6 +74,9 @@ func (x *index) find(id string) *Step {
 	}
 	return nil
 }
+
+// target returns the step that a need means, or nil.
+func (x *index) target(need Need) *Step { return cmp.Or(need.from, x.find(need.Step)) }
 
 // legalID returns the nearest id that can name a folder on every system.
 func legalID(id string) string {

@@ -51,11 +51,7 @@ func (r *reader) json(name, text string) error {
 		case len(issues) == 0:
 			return t.err
 		case issues[0].Get("issue_type") != nil:
-			var beads []bead
-			for _, v := range issues {
-				beads = append(beads, bead{t, v})
-			}
-			return r.beads(name, beads)
+			return r.beads(name, mapped(issues, func(v *markdown.Value) bead { return bead{t, v} }))
 		case storiesOf(root) == "" && issues[0].Get("number") == nil:
 			return fail(t.at(issues[0]), `ralph's stories need "passes", true or false; for GitHub, have `+"`gh issue list`"+` give the fields number,title,body,state,stateReason,labels`,
 				`this has no "passes" and no "number", so flow knows it neither as one of ralph's stories nor as an issue`)
@@ -146,15 +142,7 @@ func (t *tree) objects(of *markdown.Value, key string) []*markdown.Value {
 
 // ids returns a list of ids as needs. Text that holds commas is a list too.
 func (t *tree) ids(of *markdown.Value, key string) (needs []Need) {
-	v := of.Get(key)
-	if absent(v) {
-		return nil
-	}
-	items := v.Items
-	if v.Kind != markdown.List {
-		items = []*markdown.Value{v}
-	}
-	for _, item := range items {
+	for _, item := range of.Get(key).AsList() {
 		if item.Kind == markdown.List || item.Kind == markdown.Map {
 			t.fail(item, "write it as [1, 2]", "%q must be a list of ids", key)
 		}
@@ -182,10 +170,7 @@ func others(v *markdown.Value, named ...string) (fields []markdown.Field) {
 
 // noteLeft reports fields that have no place in a plan, each name once.
 func (g *Graph) noteLeft(at Place, of string, fields []markdown.Field) {
-	var names []string
-	for _, f := range fields {
-		names = append(names, words.Summary(f.Key))
-	}
+	names := mapped(fields, func(f markdown.Field) string { return words.Summary(f.Key) })
 	if slices.Sort(names); len(names) > 0 {
 		g.note(notCarried, at, "these fields of %s are left out: %s", of, strings.Join(slices.Compact(names), ", "))
 	}

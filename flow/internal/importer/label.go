@@ -63,7 +63,7 @@ func readLabel(head string) label {
 	if l.parallel = parallelMark().MatchString(head); l.parallel {
 		head = parallelMark().ReplaceAllString(head, " $1")
 	}
-	l.title = strings.Join(strings.FieldsFunc(head, unicode.IsSpace), " ")
+	l.title = oneLine(head)
 	struck := ""
 	if strings.HasPrefix(l.title, "~~") && strings.Count(l.title, "~~") == 2 && (strings.HasSuffix(l.title, "~~") || labelStart().MatchString(l.title[2:])) {
 		l.status, struck = "dropped", "~~"

@@ -45,7 +45,6 @@ type task struct {
 
 var (
 	startsBlock   = pattern("^(?:[-*+>#|]|\\d+[.)] |```|~~~|<|_|[\\p{L} ]{1,20}[:：])")
-	hidden        = pattern("(?ms)<!--.*?-->|^[ \t]*(?:```[^`\n]*|~~~[^\n]*)\n.*?(?:^[ \t]*(?:```|~~~)|\\z)")
 	colourCode    = pattern(`\x1b\[[0-9;]*m`)
 	specKitID     = pattern(`^T\d{3}`)
 	openSpecTitle = pattern(`^Tasks: [a-z0-9]+(?:-[a-z0-9]+)+$`)
@@ -165,7 +164,7 @@ func (p *page) readText(k *task) {
 	k.label, k.text, k.needsCell = first.label, first.text, first.needsCell
 	// After a code block, a line about a status may be part of something that the task quotes.
 	opening, _, _ := strings.Cut(k.text, "```")
-	if field := statusField().FindStringSubmatch(hidden().ReplaceAllString(opening, "")); field != nil && k.status == "" && !k.block.box {
+	if field := statusField().FindStringSubmatch(visible(opening)); field != nil && k.status == "" && !k.block.box {
 		k.status = field[1]
 	}
 	for _, b := range k.twins {

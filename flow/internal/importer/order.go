@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -74,18 +73,12 @@ func (p *page) relate(clause string, at Place) (edges int) {
 	return edges
 }
 
-// sequence makes each part of a task that states nothing wait for the earlier ones that nothing waits for yet.
+// sequence makes each task that states nothing wait for its earlier neighbours that nothing waits for yet.
 // A run of parallel tasks in one section all wait for the same ones. Nothing waits for an optional task.
-func (p *page) sequence(parent *task) {
-	var list []*task
-	if parent == nil {
-		list = only(p.tasks, func(k *task) bool { return k.parent == nil })
-	} else {
-		list = parent.parts
-	}
+func (p *page) sequence(list []*task) {
 	var loose, awaited []*Step
 	for i, k := range list {
-		if p.sequence(k); i == 0 || !k.parallel || !list[i-1].parallel || k.block.inside((*block).isHeading) != list[i-1].block.inside((*block).isHeading) {
+		if p.sequence(k.parts); i == 0 || !k.parallel || !list[i-1].parallel || k.block.section() != list[i-1].block.section() {
 			awaited = slices.Clone(loose)
 		}
 		if !k.stated {
@@ -98,7 +91,7 @@ func (p *page) sequence(parent *task) {
 		}
 		needed := map[*Step]bool{}
 		for _, need := range k.step.Needs {
-			needed[cmp.Or(need.from, p.index.find(need.Step))] = true
+			needed[p.index.target(need)] = true
 		}
 		loose = append(slices.DeleteFunc(loose, func(s *Step) bool { return needed[s] }), k.step)
 	}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/flow/flow/flow/plan"
@@ -100,9 +101,18 @@ func (b *block) inside(match func(*block) bool) *block {
 	return nil
 }
 
+// headed matches the headings that a pattern does.
+func headed(as func() *regexp.Regexp) func(*block) bool {
+	return func(b *block) bool { return b.isHeading() && as().MatchString(b.head) }
+}
+
+func (b *block) section() *block { return b.inside((*block).isHeading) }
+
 func (b *block) isHeading() bool { return b.kind == headingBlock }
 
 func (b *block) isPhase() bool { return b.isHeading() && b.label.namesGroup() }
+
+func (b *block) isTaskHeading() bool { return b.isHeading() && b.label.namesTask() }
 
 func (b *block) isItem() bool { return b.kind == bulletBlock || b.kind == numberedBlock }
 

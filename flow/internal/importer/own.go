@@ -23,7 +23,8 @@ const (
 // graphKeys are the keys of a step that an export gives fields of their own.
 func graphKeys() []string { return []string{"needs", "status", "kind", "gate", "loop", "each"} }
 
-type ownPlan struct {
+// An OwnPlan is a plan in flow's own format.
+type OwnPlan struct {
 	Format    string            `json:"format"`
 	Version   int               `json:"version"`
 	Title     string            `json:"title"`
@@ -46,12 +47,8 @@ type ownStep struct {
 }
 
 // ExportOwn returns a plan in flow's own format, ready to be marshalled as JSON.
-func ExportOwn(p *plan.Plan, read func(path string) ([]byte, error)) (any, error) {
-	return exportOwn(p, read)
-}
-
-func exportOwn(p *plan.Plan, read func(path string) ([]byte, error)) (*ownPlan, error) {
-	out := &ownPlan{Format: ownFormat, Version: ownVersion, Title: p.Title(), Steps: []ownStep{}, Documents: map[string]string{}}
+func ExportOwn(p *plan.Plan, read func(path string) ([]byte, error)) (*OwnPlan, error) {
+	out := &OwnPlan{Format: ownFormat, Version: ownVersion, Title: p.Title(), Steps: []ownStep{}, Documents: map[string]string{}}
 	for _, f := range p.Files {
 		if f.Step != nil {
 			continue

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,25 +36,19 @@ func (r *reader) ralph(t *tree, root *markdown.Value, key string) {
 			r.setStatus(s, status, s.at)
 		}
 		var criteria []string
-		if list := cmp.Or(v.Get("acceptanceCriteria"), v.Get("acceptance_criteria"), v.Get("steps")); !absent(list) {
-			for _, item := range append([]*markdown.Value{list}, list.Items...) {
-				text := scalar(item)
-				if len(item.Fields) > 0 {
-					text = string(item.JSON())
-				}
-				if text = strings.Join(strings.Fields(text), " "); text != "" {
-					criteria = append(criteria, box+text)
-				}
+		for _, item := range cmp.Or(v.Get("acceptanceCriteria"), v.Get("acceptance_criteria"), v.Get("steps")).AsList() {
+			text := scalar(item)
+			if len(item.Fields) > 0 {
+				text = string(item.JSON())
+			}
+			if text = oneLine(text); text != "" {
+				criteria = append(criteria, box+text)
 			}
 		}
 		s.body = blocks(s.body, strings.Join(criteria, "\n"))
 		s.Needs = slices.Concat(t.ids(v, "dependsOn"), t.ids(v, "depends_on"), t.ids(v, "dependencies"), t.ids(v, "blockedBy"))
-		rank, err := strconv.ParseFloat(t.text(v, "priority"), 64)
-		if err != nil {
-			rank = math.Inf(1)
-		}
 		s.keepRest(v, append(read, "id", "passes", "acceptanceCriteria", "acceptance_criteria", "steps", "dependsOn", "depends_on", "dependencies", "blockedBy")...)
-		r.Steps, ranks[s], stated = append(r.Steps, s), rank, stated || len(s.Needs) > 0
+		r.Steps, ranks[s], stated = append(r.Steps, s), rankOf(t.text(v, "priority")), stated || len(s.Needs) > 0
 	}
 	slices.SortStableFunc(r.Steps, func(a, b *Step) int { return cmp.Compare(ranks[a], ranks[b]) })
 	if !stated {

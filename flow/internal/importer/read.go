@@ -80,11 +80,7 @@ func (r *reader) folder(root string) error {
 	if r.holdsBacklog(root) {
 		return r.backlogTasks(r.markdownIn(root))
 	}
-	var inside []string
-	for _, pattern := range []string{"openspec/changes/*/tasks.md", "changes/*/tasks.md", "specs/*/tasks.md", "*/tasks.md"} {
-		found, _ := fs.Glob(r.src.Folder, pattern) // the patterns are valid
-		inside = append(inside, found...)
-	}
+	inside := r.glob(".", "openspec/changes/*/tasks.md", "changes/*/tasks.md", "specs/*/tasks.md", "*/tasks.md")
 	if len(inside) == 0 {
 		inside = only(r.markdownIn(root), holdsRequirements)
 	}
@@ -105,6 +101,16 @@ func (r *reader) exists(name string) bool {
 	}
 	_, err := fs.Stat(r.src.Folder, name)
 	return err == nil
+}
+
+// glob returns the paths, from dir, that match each pattern in turn.
+func (r *reader) glob(dir string, patterns ...string) (names []string) {
+	folder, err := fs.Sub(r.src.Folder, dir)
+	for i := 0; err == nil && i < len(patterns); i++ {
+		found, _ := fs.Glob(folder, patterns[i]) // the patterns are valid
+		names = append(names, found...)
+	}
+	return names
 }
 
 func (r *reader) file(name string) error {

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -39,12 +38,9 @@ func (r *reader) requirementFiles(tasks string) (names []string) {
 	}
 	dir := path.Dir(tasks)
 	names = only(r.markdownIn(dir), holdsRequirements)
-	if folder, err := fs.Sub(r.src.Folder, dir); err == nil && path.Base(tasks) == "tasks.md" && (dir != "." || r.exists("proposal.md") || r.exists(".openspec.yaml")) {
-		for _, glob := range []string{"specs/*/spec.md", "specs/*/*/spec.md"} {
-			found, _ := fs.Glob(folder, glob) // the patterns are valid
-			for _, name := range found {
-				names, r.Format = append(names, path.Join(dir, name)), "openspec"
-			}
+	if path.Base(tasks) == "tasks.md" && (dir != "." || r.exists("proposal.md") || r.exists(".openspec.yaml")) {
+		for _, name := range r.glob(dir, "specs/*/spec.md", "specs/*/*/spec.md") {
+			names, r.Format = append(names, path.Join(dir, name)), "openspec"
 		}
 	}
 	return names
@@ -69,13 +65,13 @@ func (r *reader) requirements(name, text string) error {
 		if q.section = b.isHeading(); b.isItem() {
 			q.text = dedent(q.text, b.indent)
 		}
-		version := b.inside(func(h *block) bool { return h.isHeading() && versionHead().MatchString(h.head) })
+		version := b.inside(headed(versionHead))
 		if len(seen) == 0 {
 			current = version
 		}
 		switch {
 		case seen[q.Name]: // as in a table that traces it to tasks
-		case version != nil && version != current, b.inside(func(h *block) bool { return h.isHeading() && notRequired().MatchString(h.head) }) != nil:
+		case version != nil && version != current, b.inside(headed(notRequired)) != nil:
 			later = append(later, words.Summary(q.Name))
 		default:
 			r.Requirements = append(r.Requirements, q)
@@ -157,7 +153,7 @@ func (r *reader) link(texts map[*Step]string) {
 	}
 	var unread []*Step
 	for _, s := range r.Steps {
-		text := hidden().ReplaceAllString(texts[s], "")
+		text := visible(texts[s])
 		for _, name := range linkName().FindAllString(text, -1) {
 			if q := find(name); q != nil && name[0] > '9' {
 				s.serves = append(s.serves, q)
@@ -201,10 +197,7 @@ func (r *reader) serveTheRest() {
 		}
 	}
 	rest := only(r.Requirements, func(q *Requirement) bool { return !served[q] })
-	var names []string
-	for _, q := range rest {
-		names = append(names, words.Summary(q.Name))
-	}
+	names := mapped(rest, func(q *Requirement) string { return words.Summary(q.Name) })
 	switch {
 	case len(rest) == 0 || len(r.Steps) == 0:
 	case len(served) == 0 && r.Format != "gsd" || r.Format == "spec-kit" || r.Format == "openspec":
@@ -220,9 +213,5 @@ func (r *reader) serveTheRest() {
 }
 
 func listSteps(steps []*Step) string {
-	var ids []string
-	for _, s := range steps {
-		ids = append(ids, s.ID)
-	}
-	return words.List(ids)
+	return words.List(mapped(steps, func(s *Step) string { return s.ID }))
 }

@@ -71,7 +71,7 @@ func (p *page) candidates(shape string) []*block {
 
 // underTasks reports whether an item's section is called Tasks or the like, or is a column of a board.
 func (p *page) underTasks(b *block) bool {
-	section := b.inside((*block).isHeading)
+	section := b.section()
 	if section == nil || section == p.heading || section.head == "" {
 		return false
 	}
@@ -82,12 +82,10 @@ func (p *page) underTasks(b *block) bool {
 // taskHeadings prefers headings that call themselves tasks, then phases, then those that state a status or
 // dependencies, then the innermost numbered ones, then the fullest level.
 func (p *page) taskHeadings() []*block {
-	named := p.pick(func(b *block) bool { return b.isHeading() && b.label.namesTask() })
-	if worded := p.pick(func(b *block) bool {
-		return b.isHeading() && b.label.namesTask() && b.label.word != "" && b.label.word != "step"
-	}); len(worded) > 0 {
+	named := p.pick((*block).isTaskHeading)
+	if worded := p.pick(func(b *block) bool { return b.isTaskHeading() && b.label.word != "" && b.label.word != "step" }); len(worded) > 0 {
 		named = p.pick(func(b *block) bool {
-			return b.isHeading() && b.label.namesTask() && (b.label.word != "" || b.level == worded[0].level && b.parent == worded[0].parent)
+			return b.isTaskHeading() && (b.label.word != "" || b.level == worded[0].level && b.parent == worded[0].parent)
 		})
 	}
 	phases := p.innermost(func(b *block) bool {
@@ -148,10 +146,6 @@ func (p *page) tracked(b *block) bool {
 	return b != p.heading && !isColumn && (b.label.status != "" || trackingField().MatchString(text))
 }
 
-func only[T any](all []T, match func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(v T) bool { return !match(v) })
-}
-
 func distinct(all []*block, key func(*block) string) int {
 	seen := map[string]bool{"": true}
 	for _, b := range all {
@@ -206,7 +200,7 @@ func (p *page) likelyReadings() (readings []reading) {
 	}
 	all, hasBoxes := p.candidates(boxes), map[*block]bool{}
 	for _, b := range all {
-		hasBoxes[b.inside((*block).isHeading)] = true
+		hasBoxes[b.section()] = true
 	}
 	if heads != nil && heads[0].label.namesTask() {
 		all = slices.DeleteFunc(all, isAcceptanceBox)
@@ -219,13 +213,13 @@ func (p *page) likelyReadings() (readings []reading) {
 		return reading{shape, only(found, func(b *block) bool {
 			// Under a heading with an id, a list with no marks only details that task.
 			owner := b.inside(p.numberedHeading)
-			return p.underTasks(b) && !hasBoxes[b.inside((*block).isHeading)] && (owner == nil || owner.isPhase() || owner == b.parent)
+			return p.underTasks(b) && !hasBoxes[b.section()] && (owner == nil || owner.isPhase() || owner == b.parent)
 		})}
 	}
 	numbered, bulleted, table := list(numbers), list(bullets), reading{rows, p.candidates(rows)}
 	// Beside anything else that looks like tasks, a check list is not the plan.
 	plain := only(all, func(b *block) bool {
-		section := b.inside((*block).isHeading)
+		section := b.section()
 		return b.label.standsAlone() || section == nil || section == p.heading || section.label.id != "" || !checklistHead().MatchString(bare(section.head))
 	})
 	if len(plain) > 0 || len(heads) > 0 || len(table.found)+len(numbered.found) > 0 {
@@ -248,9 +242,7 @@ func (p *page) likelyReadings() (readings []reading) {
 
 // isAcceptanceBox reports whether a box only details the task whose heading it is under.
 func isAcceptanceBox(b *block) bool {
-	return !b.label.standsAlone() && b.inside(func(h *block) bool {
-		return h.isHeading() && h.parent != nil && h.label.namesTask() || h.level > 1 && h.label.namesTask()
-	}) != nil
+	return !b.label.standsAlone() && b.inside(func(h *block) bool { return h.isTaskHeading() && (h.parent != nil || h.level > 1) }) != nil
 }
 
 // covers returns the blocks that a reading makes steps of, and all that is inside its tasks.
@@ -287,10 +279,10 @@ func (p *page) lastResort() (reading, error) {
 	lists := map[*block]int{}
 	for i, b := range numbered.found {
 		if i == 0 || b.start != numbered.found[i-1].end && b.number == "1" {
-			lists[b.inside((*block).isHeading)]++
+			lists[b.section()]++
 		}
 	}
-	oneEach := !slices.ContainsFunc(numbered.found, func(b *block) bool { return lists[b.inside((*block).isHeading)] > 1 })
+	oneEach := !slices.ContainsFunc(numbered.found, func(b *block) bool { return lists[b.section()] > 1 })
 	var sure reading
 	switch {
 	case len(heads.found) > 1 && mostHaveIDs(heads.found) && isMostOfPage(heads):
@@ -316,10 +308,7 @@ func (p *page) lastResort() (reading, error) {
 }
 
 func (p *page) unsure(readings ...reading) *Error {
-	var all, shapes []string
-	for _, r := range readings {
-		all, shapes = append(all, r.String()), append(shapes, r.shape)
-	}
+	all, shapes := mapped(readings, reading.String), mapped(readings, func(r reading) string { return r.shape })
 	return &Error{Place: Place{File: p.name}, Unsure: true, Wording: phrase.Wording{
 		Message: phrase.Of("the tasks could be %s", strings.Join(all, ", or ")),
 		Hint:    phrase.Of("say which with {--tasks} %s; {--dry-run} shows what each gives", strings.Join(shapes, " or ")),

@@ -66,7 +66,7 @@ func statusWord(text string) (status plan.Status, known, exact bool) {
 	if at := remarkStart().FindStringIndex(word); at != nil && at[0] > 0 {
 		word = word[:at[0]]
 	}
-	word = strings.Join(strings.Fields(strings.TrimFunc(word, func(c rune) bool { return !unicode.IsLetter(c) })), " ")
+	word = oneLine(strings.TrimFunc(word, func(c rune) bool { return !unicode.IsLetter(c) }))
 	switch word {
 	case "":
 		switch {

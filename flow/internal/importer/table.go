@@ -92,12 +92,9 @@ func newTable(header *block, firstRow []string, anyTable bool) *table {
 }
 
 // cells splits a row at each "|" that is not escaped.
-func cells(row string) (all []string) {
-	row = strings.ReplaceAll(strings.TrimSpace(row), `\|`, "\x00")
-	for cell := range strings.SplitSeq(strings.TrimSuffix(row, "|"), "|") {
-		all = append(all, strings.TrimSpace(strings.ReplaceAll(cell, "\x00", "|")))
-	}
-	return all
+func cells(row string) []string {
+	row = strings.TrimSuffix(strings.ReplaceAll(strings.TrimSpace(row), `\|`, "\x00"), "|")
+	return mapped(strings.Split(row, "|"), func(cell string) string { return strings.TrimSpace(strings.ReplaceAll(cell, "\x00", "|")) })
 }
 
 // row reads a task from a row. The columns that flow has no key for become its text.

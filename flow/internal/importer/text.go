@@ -9,8 +9,15 @@ import (
 	"github.com/flow/flow/markdown"
 )
 
+var hidden = pattern("(?ms)<!--.*?-->|^[ \t]*(?:```[^`\n]*|~~~[^\n]*)\n.*?(?:^[ \t]*(?:```|~~~)|\\z)")
+
+// visible is text without its comments and code blocks.
+func visible(text string) string { return hidden().ReplaceAllString(text, "") }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 // inline makes plain text a title.
-func inline(text string) string { return markdown.Escape(strings.Join(strings.Fields(text), " ")) }
+func inline(text string) string { return markdown.Escape(oneLine(text)) }
 
 // blocks joins pieces of Markdown, and keeps a fence or comment that one leaves open from swallowing the next.
 func blocks(pieces ...string) string {
@@ -54,11 +61,7 @@ func withoutBoxes(text string) string {
 		return text
 	}
 	doc := asBody(text)
-	var brackets []int
-	for _, box := range doc.Boxes() {
-		brackets = append(brackets, box.Span.Start)
-	}
-	return escapeAt(doc.Text, brackets)[len(bodyGuard):]
+	return escapeAt(doc.Text, mapped(doc.Boxes(), func(box markdown.Box) int { return box.Span.Start }))[len(bodyGuard):]
 }
 
 // withoutStepLinks escapes the links that WORKFLOW.md would take for steps, but for those to the given files.
@@ -121,5 +124,5 @@ func columns(text string) (n int) {
 
 // bare is text without emphasis or code marks at its ends, in lower case, for comparing with a word.
 func bare(text string) string {
-	return strings.ToLower(strings.Join(strings.Fields(strings.Trim(text, "*_`:：. \t\u00a0\u3000")), " "))
+	return strings.ToLower(oneLine(strings.Trim(text, "*_`:：. \t\u00a0\u3000")))
 }

@@ -2,7 +2,9 @@ package importer
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -44,10 +46,7 @@ func sentence(key string) string {
 
 // names returns a list's texts, or its objects' names. One value stands for a list of one.
 func names(v *markdown.Value) (all []string) {
-	if absent(v) {
-		return nil
-	}
-	for _, item := range append([]*markdown.Value{v}, v.Items...) {
+	for _, item := range v.AsList() {
 		if name := cmp.Or(scalar(item), scalar(item.Get("name"))); name != "" {
 			all = append(all, name)
 		}
@@ -68,7 +67,7 @@ func (s *Step) addComments(comments *markdown.Value, key string) {
 
 func (s *Step) label(labels ...string) {
 	for _, label := range labels {
-		if label = strings.Join(strings.Fields(label), " "); label != "" && !slices.Contains(s.labels, label) {
+		if label = oneLine(label); label != "" && !slices.Contains(s.labels, label) {
 			s.labels = append(s.labels, label)
 		}
 	}
@@ -76,17 +75,20 @@ func (s *Step) label(labels ...string) {
 
 // check gives a step commands, which stay inert unless they are asked for.
 func (s *Step) check(commands []string) {
-	list := &markdown.Value{Kind: markdown.List}
-	for _, command := range commands {
-		if command = strings.TrimSpace(command); command != "" && command[0] != '-' {
-			list.Items = append(list.Items, str(command))
-		}
+	commands = only(mapped(commands, strings.TrimSpace), func(command string) bool { return command != "" && command[0] != '-' })
+	if len(commands) == 1 {
+		s.keys = append(s.keys, markdown.Field{Key: "check", Value: str(commands[0])})
+	} else if len(commands) > 1 {
+		s.keys = append(s.keys, markdown.Field{Key: "check", Value: list(commands)})
 	}
-	if len(list.Items) == 1 {
-		s.keys = append(s.keys, markdown.Field{Key: "check", Value: list.Items[0]})
-	} else if len(list.Items) > 1 {
-		s.keys = append(s.keys, markdown.Field{Key: "check", Value: list})
+}
+
+// rankOf reads a place in an order. What is no number comes last.
+func rankOf(text string) float64 {
+	if rank, err := strconv.ParseFloat(text, 64); err == nil {
+		return rank
 	}
+	return math.Inf(1)
 }
 
 // inOrder makes each step wait for the one before it.

@@ -41,7 +41,7 @@ func (t trace) word(i int) string { return append(strings.Split(string(t), " "),
 func (t trace) with(text string) trace { return trace(t.word(0) + " " + t.word(1) + " " + sum(text)) }
 
 // sum ignores line ends and blanks, which git and formatters change.
-func sum(text string) string { return words.ShortSum(strings.Join(strings.Fields(text), " ")) }
+func sum(text string) string { return words.ShortSum(oneLine(text)) }
 
 var recordLine = pattern(`(?m)^<!-- flow import (\{.*\}) -->`)
 
@@ -84,15 +84,12 @@ func (g *Graph) withRecord(workflow []byte) []byte {
 	return doc.Append(line + "\n")
 }
 
-// A traceKey is what two traces of one thing have in common.
-type traceKey func(trace) string
-
 func (t trace) id() string    { return t.word(0) }
 func (t trace) title() string { return t.word(1) }
 func (t trace) both() string  { return t.id() + t.title() }
 
 // match returns the id in the plan that each thing of the source had before, or "". It tries the keys in turn.
-func match(now []trace, before map[string]trace, keys ...traceKey) []string {
+func match(now []trace, before map[string]trace, keys ...func(trace) string) []string {
 	ids, used := make([]string, len(now)), map[string]bool{}
 	for _, key := range keys {
 		free := map[string][]string{}
@@ -122,10 +119,7 @@ func (g *Graph) recognise(opts Options) {
 	for _, s := range opts.Into.Steps {
 		names[fold(s.ID)] = 1
 	}
-	var traces []trace
-	for _, s := range g.Steps {
-		traces = append(traces, traceOf(s.ID, s.title))
-	}
+	traces := mapped(g.Steps, func(s *Step) trace { return traceOf(s.ID, s.title) })
 	ids, gone, recorded := g.matchSteps(traces, opts.Record), map[*Step]bool{}, g.again
 	for i, s := range g.Steps {
 		here := opts.Into.Step(s.ID)
@@ -144,9 +138,6 @@ func (g *Graph) recognise(opts Options) {
 			}
 		}
 		g.record.Steps[s.ID] = traces[i]
-	}
-	for _, q := range g.Requirements {
-		ids = append(ids, q.ID)
 	}
 	g.noteLost(opts, ids)
 	g.leaveOut(gone, opts.Into)
@@ -175,7 +166,7 @@ const retired trace = "-"
 func (g *Graph) noteLost(opts Options, found []string) {
 	var lost []string
 	still := map[string]bool{}
-	for _, id := range found {
+	for _, id := range append(found, mapped(g.Requirements, func(q *Requirement) string { return q.ID })...) {
 		still[id] = true
 	}
 	for _, s := range opts.Into.Steps {
@@ -268,10 +259,7 @@ func (g *Graph) numberRequirements(opts Options) {
 		count(id)
 		g.record.Requirements[id] = t
 	}
-	var traces []trace
-	for _, q := range g.Requirements {
-		traces = append(traces, traceOf(q.Name, cmp.Or(q.title, q.text)))
-	}
+	traces := mapped(g.Requirements, func(q *Requirement) trace { return traceOf(q.Name, cmp.Or(q.title, q.text)) })
 	gone := map[*Requirement]bool{}
 	ids := match(traces, opts.Record.Requirements, trace.both, trace.title)
 	// A new wording under an old id rewords a requirement that the plan still has, unless most of them are new.

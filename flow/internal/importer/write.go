@@ -118,10 +118,7 @@ func (g *Graph) settleKeys(s *Step, opts Options, files map[string][]byte, intac
 }
 
 func (s *Step) frontMatter() (front []byte, err error) {
-	needs := &markdown.Value{Kind: markdown.List}
-	for _, need := range s.Needs {
-		needs.Items = append(needs.Items, need.value(false))
-	}
+	needs := &markdown.Value{Kind: markdown.List, Items: mapped(s.Needs, func(need Need) *markdown.Value { return need.value(false) })}
 	var fields []markdown.Field
 	add := func(key string, v *markdown.Value) { fields = append(fields, markdown.Field{Key: key, Value: v}) }
 	if s.gate != "" {
@@ -170,11 +167,7 @@ func (s *Step) frontMatter() (front []byte, err error) {
 }
 
 func list(texts []string) *markdown.Value {
-	v := &markdown.Value{Kind: markdown.List}
-	for _, text := range texts {
-		v.Items = append(v.Items, str(text))
-	}
-	return v
+	return &markdown.Value{Kind: markdown.List, Items: mapped(texts, str)}
 }
 
 func (n Need) value(asMap bool) *markdown.Value {
