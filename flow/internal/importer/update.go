@@ -162,17 +162,30 @@ func (g *Graph) matchSteps(now []trace, old Record) []string {
 // retired is the trace of a step of an earlier list. It matches nothing, and keeps the id from being used again.
 const retired trace = "-"
 
-// noteLost reports what the plan has from the last import, and the source no longer has.
+// noteLost reports what the plan has from the last import, and the source no longer has. A new task may be one of those, reworded.
 func (g *Graph) noteLost(opts Options, found []string) {
-	var lost []string
-	still := map[string]bool{}
+	var lost, archived []string
+	still, added := map[string]bool{}, only(g.Steps, func(s *Step) bool { return !s.Updated })
 	for _, id := range append(found, mapped(g.Requirements, func(q *Requirement) string { return q.ID })...) {
 		still[id] = true
 	}
 	for _, s := range opts.Into.Steps {
-		if t := opts.Record.Steps[s.ID]; t != "" && t != retired && !still[s.ID] {
+		if t := opts.Record.Steps[s.ID]; t != "" && t != retired && !still[s.ID] && s.Status != plan.MarkedDropped {
 			lost = append(lost, s.ID)
 		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(opts.Record.Steps)) {
+		if g.record.Steps[id] != retired && !still[id] && opts.Into.ArchiveOf(id) != nil {
+			archived = append(archived, id+" (archived)")
+		}
+	}
+	const twice = "; if so, drop one of the two with `flow set ID status=dropped`, or the work is done twice"
+	switch old := slices.Concat(lost, archived); {
+	case len(added) == 0 || !opts.Update:
+	case len(old) > 0:
+		g.note(keptHere, added[0].at, "a task is known by its title, so one of the new steps (%s) may only reword one of the old (%s)"+twice, listSteps(added), words.List(old))
+	case len(opts.Record.Steps) == 0 && opts.Into.HasSteps():
+		g.note(keptHere, added[0].at, "the plan has no record of this source, so one of the new steps (%s) may only reword one that it has"+twice, listSteps(added))
 	}
 	for _, item := range opts.Into.Items(plan.GoalFile) {
 		if opts.Record.Requirements[item.ID] != "" && !still[item.ID] {
@@ -180,7 +193,7 @@ func (g *Graph) noteLost(opts Options, found []string) {
 		}
 	}
 	if lost != nil {
-		g.note(keptHere, Place{File: g.Main}, "the source no longer has these, which stay in the plan: %s; remove any that it has only reworded", words.List(lost))
+		g.note(keptHere, Place{File: g.Main}, "the source no longer has these, which stay in the plan: %s; remove any that you no longer want", words.List(lost))
 		// In a list that was rewritten, a familiar title may be new work.
 		if open := only(g.Steps, func(s *Step) bool {
 			here := opts.Into.Step(s.ID)
