@@ -12,7 +12,7 @@ var boxLine = pattern(`^[\s>]*(?:(?:[-*+]|\d+[.)])\s*)+\[[^\]\d\p{L}]?[xXvV]?\s*
 
 // account counts the boxes, numbered headings, table rows and list items on the lines that no step has.
 // It finds boxes by their look, so it also counts those that Markdown hides in code, quotations or HTML.
-func (p *page) account(inStep func(line int) bool, shape string) {
+func (p *page) account(inStep func(line int) bool) {
 	type tally struct {
 		first    Place
 		count    int
@@ -38,7 +38,7 @@ func (p *page) account(inStep func(line int) bool, shape string) {
 			if !isDelimiter(p.doc.Line(b.line + 1)) {
 				noun = nouns[2]
 			}
-		case b.inside((*block).isItem) == nil && (shape == bullets || b.kind == numberedBlock && shape != boxes && shape != "" || p.underTasks(b)):
+		case b.inside((*block).isItem) == nil:
 			noun = nouns[3]
 		}
 		if noun == "" || inStep(i+1) {

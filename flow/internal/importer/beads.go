@@ -57,7 +57,7 @@ func (r *reader) beads(name string, issues []bead) error {
 		s.addComments(v.Get("comments"), "text")
 		for _, link := range t.objects(v, "dependencies") {
 			// `bd show` gives the other issue itself.
-			kind := cmp.Or(t.text(link, "type"), t.text(link, "dependency_type"))
+			kind := bare(cmp.Or(t.text(link, "type"), t.text(link, "dependency_type")))
 			switch other := cmp.Or(t.text(link, "depends_on_id"), t.text(link, "id")); kind {
 			case "blocks", "waits-for", "":
 				s.Needs = append(s.Needs, Need{Step: other, at: s.at})

@@ -107,6 +107,8 @@ func (p *page) stated(k *task, titles map[string]*Step) {
 				numeric := unicode.IsDigit(rune(need.Step[0])) && !strings.ContainsFunc(value[:max(0, strings.Index(value, need.Step))], unicode.IsLetter)
 				switch need.at = at; {
 				case from == nil && (weak || reverse || numeric && !ends), numeric && (weak || reverse) && !colon && (!opens || !ends), from == k.step && (weak || !ends):
+				case i > 0 && !opens && !colon && strings.EqualFold(strings.Trim(line[m[0]:m[1]], "*_ "), "after"): // as in "it is slow until after T5"
+					p.noteUnread(k, need.Step, nil)
 				case reverse:
 					from.Needs = append(from.Needs, Need{Step: k.step.ID, from: k.step, at: at})
 					if read = append(read, need); nested != "" && from != k.step {

@@ -20,7 +20,7 @@ var (
 	labelsField   = pattern(`(?im)^[-*+ ]*(?:labels?|tags|标签)[*_]*[ ]*[:：][*_ ]*([^|\n]+)`)
 	commandField  = pattern("(?im)^[-*+ ]*(check|verify|verification|test|run|验证|检查)[*_]*[ ]*[:：][*_ ]*`([^`\n]+)`[.。]?[ ]*$")
 	fileName      = pattern(`^\.?[^\s./]\S*(?:\.\w+(?::\S+)?|/)$`)
-	priorityField = pattern("(?im)(?:^[-*+ ]*|[|(] *[*_]*)(?:priority|prio|优先级)[*_]*[ ]*[:：][^\\p{L}\n]*(" + priorityWords + `)\b`)
+	priorityField = pattern("(?im)(?:^[-*+ ]*|[|(] *[*_]*)(?:priority|prio|优先级)[*_]*[ ]*[:：][^\\p{L}\n]*(" + priorityWords + `)\b|\((?:[^()\n]* [-–—] )?(` + priorityWords + `)[ -]priority\)`)
 	priorityHead  = pattern(`(?i)^\W*(?:(p[0-4])\b(?:\W*$|\W+(?:` + priorityWords + `|must|should|nice))|(` + priorityWords + `)[ -]priority)`)
 	priorityLabel = pattern(`(?i)^(?:(?:priority|prio)\W+(` + priorityWords + `)|(p[0-4])(?:\W.*)?|(` + priorityWords + `)\W+priority)$`)
 )

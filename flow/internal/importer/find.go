@@ -10,7 +10,12 @@ import (
 	"github.com/flow/flow/flow/plan"
 )
 
-var taskListName = pattern(`(?i)^(?:.*[-_. ])?(?:to-?dos?|tasks|task[-_ ]?(?:list|queue)|plans?|roadmap|backlog|milestones)\.md$`)
+const toDoWords = `to-?dos?|tasks|task[-_ ]?(?:list|queue)|backlog`
+
+var (
+	toDoName     = pattern(`(?i)^(?:` + toDoWords + `)\.md$`)
+	taskListName = pattern(`(?i)^(?:.*[-_. ])?(?:` + toDoWords + `|plans?|roadmap|milestones)\.md$`)
+)
 
 // A Found is a source in a project's folder. Its Graph is nil if the user has to say what its tasks are, or fix it.
 type Found struct {

@@ -127,6 +127,13 @@ func (g *Graph) noteCount(at Place, count int, format string, args ...any) {
 	g.Notes = append(g.Notes, Note{Place: at, Code: notCarried, Message: fmt.Sprintf(format, args...), Count: count})
 }
 
+func (s *Step) open() bool { return s.Status != plan.MarkedDone && s.Status != plan.MarkedDropped }
+
+// follow adds a need that the source only implies.
+func (s *Step) follow(earlier *Step) {
+	s.Needs = append(s.Needs, Need{Step: earlier.ID, from: earlier, at: s.at, guessed: true})
+}
+
 func (s *Step) key(name string) *markdown.Value {
 	return (&markdown.Value{Kind: markdown.Map, Fields: s.keys}).Get(name)
 }

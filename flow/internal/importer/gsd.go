@@ -72,7 +72,7 @@ func (r *reader) gsdPlan(name, text string) error {
 	}
 	r.inOrder()
 	r.noteLeft(Place{name, 1}, "its front matter", others(p.doc.Front))
-	p.account(func(line int) bool { return inStep[line] }, "")
+	p.account(func(line int) bool { return inStep[line] })
 	return nil
 }
 

@@ -41,7 +41,7 @@ var (
 	statusFirst  = pattern(`^(?:\[([ xX~-])\][\s\p{Zs}]+|([` + doneSigns + openSigns + blockedSigns + `])\x{FE0F}?[\s\p{Zs}]*)`)
 	// A status with a remark stays in the title.
 	statusWithin = pattern(`(?i:[:–—-] +(?:done|completed?)[ *]*[(` + doneSigns + `].*|[(\[](?:` + endWords + `)\b[^()]*[)\]][*_]*$)|[:–—-] +\**(?:DONE|COMPLETED?)\b.*|[` + doneSigns + `].*`)
-	statusLast   = pattern(`(?i)[\s\p{Zs}]*(?:(?:[-–—] )?([` + doneSigns + openSigns + blockedSigns + `])\x{FE0F}?(?: *\**(?:` + endWords + `)\**)?|(?:[(（\[]|[-–—] )\**(` + endWords + `)\**)` +
+	statusLast   = pattern(`(?i)[\s\p{Zs}]*(?:(?:[-–—]+ )?([` + doneSigns + openSigns + blockedSigns + `])\x{FE0F}?(?: *\**(?:` + endWords + `)\**)?|(?:[(（\[]|[-–—]+ )\**(` + endWords + `)\**)` +
 		`[ ,:(]*(?:\d{4}-\d\d(?:-\d\d)?)?[)）\]]{0,2}$`)
 )
 

@@ -101,7 +101,7 @@ func (r *reader) markdown(name, text string) error {
 	r.noteLeft(Place{name, 1}, "its front matter", others(p.doc.Front))
 	tasks, taken := p.arrange(chosen.found)
 	owners := p.divide(taken)
-	p.account(func(line int) bool { return owners[line] != nil }, chosen.shape)
+	p.account(func(line int) bool { return owners[line] != nil })
 	for _, k := range tasks {
 		p.readText(k)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/plan"
 )
 
 var (
@@ -76,14 +77,14 @@ func (p *page) relate(clause string, at Place) (edges int) {
 // sequence makes each task that states nothing wait for its earlier neighbours that nothing waits for yet.
 // A run of parallel tasks in one section all wait for the same ones. Nothing waits for an optional task.
 func (p *page) sequence(list []*task) {
-	var loose, awaited []*Step
+	var loose, awaited []*task
 	for i, k := range list {
 		if p.sequence(k.parts); i == 0 || !k.parallel || !list[i-1].parallel || k.block.section() != list[i-1].block.section() {
 			awaited = slices.Clone(loose)
 		}
 		if !k.stated {
-			for _, s := range awaited {
-				k.step.Needs = append(k.step.Needs, Need{Step: s.ID, from: s, at: k.step.at, guessed: true})
+			for _, earlier := range awaited {
+				k.step.follow(earlier.step)
 			}
 		}
 		if k.aside() {
@@ -93,8 +94,17 @@ func (p *page) sequence(list []*task) {
 		for _, need := range k.step.Needs {
 			needed[p.index.target(need)] = true
 		}
-		loose = append(slices.DeleteFunc(loose, func(s *Step) bool { return needed[s] }), k.step)
+		// A task that was finished out of turn holds nothing up, so the next one waits for the open ones before it too.
+		loose = append(slices.DeleteFunc(loose, func(earlier *task) bool { return needed[earlier.step] && (k.open() || !earlier.open()) }), k)
 	}
+}
+
+// open reports whether a task has work left that the next one would wait for.
+func (k *task) open() bool {
+	if parts := only(k.parts, func(part *task) bool { return !part.aside() }); len(parts) > 0 && k.step.Status != plan.MarkedDropped {
+		return slices.ContainsFunc(parts, (*task).open)
+	}
+	return k.step.open()
 }
 
 // aside reports whether a task is optional within one that is not.
@@ -106,7 +116,7 @@ func (p *page) setOptionalAside() {
 	for _, k := range only(p.tasks, (*task).aside) {
 		s := k.step
 		if s.parent != nil && len(s.Needs) == 0 {
-			s.Needs = []Need{{Step: s.parent.ID, from: s.parent, at: s.at, guessed: true}}
+			s.follow(s.parent)
 		}
 		s.parent, s.priority, optional = nil, "low", append(optional, s)
 		s.label("optional")

@@ -41,7 +41,7 @@ func (g *Graph) settleParents() {
 	settle = func(s *Step) {
 		var open []string
 		for _, part := range parts[s] {
-			if settle(part); part.Status != plan.MarkedDone && part.Status != plan.MarkedDropped {
+			if settle(part); part.open() {
 				open = append(open, part.ID)
 			}
 		}

@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -301,7 +302,8 @@ func (p *page) lastResort() (reading, error) {
 	}
 	if possible := only([]reading{heads, numbered, bulleted}, func(r reading) bool { return len(r.found) > 1 }); len(possible) > 0 {
 		err := p.unsure(possible...)
-		err.Message, err.Unsure = phrase.Of("nothing here is marked as a task; %s", err.Message), false
+		// A plan may be only prose, but a file that is called a to-do list is one.
+		err.Message, err.Unsure = phrase.Of("nothing here is marked as a task; %s", err.Message), toDoName().MatchString(path.Base(p.name))
 		return sure, err
 	}
 	return sure, nil

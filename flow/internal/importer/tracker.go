@@ -91,10 +91,15 @@ func rankOf(text string) float64 {
 	return math.Inf(1)
 }
 
-// inOrder makes each step wait for the one before it.
+// inOrder makes each step wait for the one before it, and for the last open one if that is another.
 func (g *Graph) inOrder() {
+	var open *Step
 	for i := 1; i < len(g.Steps); i++ {
-		g.Steps[i].Needs = append(g.Steps[i].Needs, Need{Step: g.Steps[i-1].ID, from: g.Steps[i-1], at: g.Steps[i].at, guessed: true})
+		if g.Steps[i].follow(g.Steps[i-1]); g.Steps[i-1].open() {
+			open = g.Steps[i-1]
+		} else if open != nil {
+			g.Steps[i].follow(open)
+		}
 	}
 	if len(g.Steps) > 1 {
 		g.note(guessed, Place{File: g.Steps[0].at.File}, "each task waits for the one before it, as that tool takes them in order")
