@@ -64,7 +64,9 @@ func (g *gitPast) undoOnce(ctx context.Context, e *engine.Engine, id, reason str
 		return nil, fault.New(fault.NotAllowed, fault.CheckoutBusy, "finish or abort it first", "a git %s is under way in this checkout, so nothing was undone", g.Repo.Busy())
 	}
 	step, err := engine.FindStep(g.plan, id)
-	if err != nil {
+	if archive := g.plan.ArchiveOf(id); err != nil && archive != nil && g.plan.Item(id) == nil {
+		return nil, archivedError(ctx, e, id, archive.Path)
+	} else if err != nil {
 		return nil, err
 	}
 	all, others, err := g.commitsOf(ctx, step)
@@ -117,6 +119,20 @@ func (g *gitPast) undoOnce(ctx context.Context, e *engine.Engine, id, reason str
 	}
 	out.Notes = append(out.Notes, g.notesOnUndo(ctx, step, out)...)
 	return out, nil
+}
+
+// archivedError says how to bring a step back, since only one that is in the plan can be reopened.
+func archivedError(ctx context.Context, e *engine.Engine, id, archive string) error {
+	revision := ""
+	if err := e.View(ctx, func(v *engine.View) error { revision = v.ArchivedBy(archive); return nil }); err != nil {
+		return err
+	}
+	back := phrase.Of("`{flow revert %s --only}`", revision)
+	if revision == "" {
+		back = phrase.Of("a `git revert` of the commit that added it")
+	}
+	return fault.New(fault.Usage, fault.NoStep, phrase.Of("bring that archive's steps back with %s, and undo it then; or add a step that takes its work back", back),
+		"%s is archived in %s, so nothing was undone", id, archive)
 }
 
 // mustNeedNoCommit refuses to reopen a step whose code would stay, since the person would take it for gone.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/phrase"
@@ -96,6 +97,16 @@ func archivedError(p *plan.Plan, id string) error {
 		return nil
 	}
 	return fault.New(fault.Usage, fault.NoStep, phrase.Of("`{flow show %s}` reads it; for more work, add a step with another id", id), "%s is archived in %s", id, f.Path)
+}
+
+// ArchivedBy returns the revision in which `flow archive` wrote a file, or "" if this clone's history has none.
+func (v *View) ArchivedBy(file string) string {
+	for e := range v.tx.newestFirst {
+		if strings.HasPrefix(e.Message, "archive ") && slices.Contains(e.Paths, file) {
+			return e.Revision
+		}
+	}
+	return ""
 }
 
 // noteOnArchive says how much is archived.
