@@ -15,8 +15,9 @@ type TextFile struct {
 	Data []byte
 }
 
-// TextFiles reads those of the paths that are text files in a tree, the smallest first, up to room bytes in all.
-func (r *Repo) TextFiles(ctx context.Context, tree string, paths []string, room int) (files []TextFile, tooLarge []string, err error) {
+// TextFiles reads those of the paths that are text files in a tree, up to room bytes in all.
+// Those of the highest rank come first, and then the smallest.
+func (r *Repo) TextFiles(ctx context.Context, tree string, paths []string, rank map[string]int, room int) (files []TextFile, tooLarge []string, err error) {
 	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return strings.ContainsAny(path, "\r\n") })
 	if len(paths) == 0 {
 		return nil, nil, nil
@@ -38,11 +39,13 @@ func (r *Repo) TextFiles(ctx context.Context, tree string, paths []string, room 
 			blobs = append(blobs, b)
 		}
 	}
-	slices.SortStableFunc(blobs, func(a, b blob) int { return cmp.Compare(a.size, b.size) })
-	var oids []string
+	slices.SortStableFunc(blobs, func(a, b blob) int {
+		return cmp.Or(cmp.Compare(rank[b.path], rank[a.path]), cmp.Compare(a.size, b.size))
+	})
+	var chosen, oids []string
 	for _, b := range blobs {
-		if room -= b.size; room >= 0 {
-			oids = append(oids, b.oid)
+		if b.size <= room {
+			room, chosen, oids = room-b.size, append(chosen, b.path), append(oids, b.oid)
 		} else {
 			tooLarge = append(tooLarge, b.path)
 		}
@@ -50,7 +53,7 @@ func (r *Repo) TextFiles(ctx context.Context, tree string, paths []string, room 
 	contents, err := r.Blobs(ctx, oids)
 	for i, data := range contents {
 		if !bytes.Contains(data, []byte{0}) {
-			files = append(files, TextFile{blobs[i].path, data})
+			files = append(files, TextFile{chosen[i], data})
 		}
 	}
 	return files, tooLarge, err

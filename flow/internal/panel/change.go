@@ -86,11 +86,10 @@ func (c *Change) Fit(readers []plan.RoleConfig) {
 	})
 }
 
-// leaveOut asks about each file, the shortest first, and drops those for which it is given a reason.
-func (c *Change) leaveOut(reason func(Part) string) {
+// parts splits the diff by file.
+func (c *Change) parts() (parts []*Part) {
 	const header = "\ndiff --git "
 	pieces := strings.Split("\n"+strings.TrimSuffix(c.Diff, "\n"), header)
-	var parts []*Part
 	for _, piece := range pieces[1:] {
 		p := &Part{text: header[1:] + piece + "\n"}
 		if _, rest, found := strings.Cut(piece, "\n+++ "); found {
@@ -102,7 +101,12 @@ func (c *Change) leaveOut(reason func(Part) string) {
 		}
 		parts = append(parts, p)
 	}
-	before := len(c.LeftOut)
+	return parts
+}
+
+// leaveOut asks about each file, the shortest first, and drops those for which it is given a reason.
+func (c *Change) leaveOut(reason func(Part) string) {
+	parts, before := c.parts(), len(c.LeftOut)
 	for _, p := range slices.SortedStableFunc(slices.Values(parts), func(a, b *Part) int { return cmp.Compare(len(a.text), len(b.text)) }) {
 		if p.why = reason(*p); p.why != "" {
 			c.LeftOut = append(c.LeftOut, *p)

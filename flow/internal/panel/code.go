@@ -59,7 +59,12 @@ func (c Code) AddTo(ctx context.Context, packet *role.Packet, readers []plan.Rol
 		const bytesPerToken = 2 // few, to be safe
 		room = min(room, (brief.Room(reader.Window)-used)*bytesPerToken)
 	}
-	files, tooLarge, err := c.Repo.TextFiles(ctx, c.Tree, c.worthReading(), room)
+	// A changelog with one new line must not crowd out the file where the work is.
+	changed := map[string]int{}
+	for _, p := range c.Change.parts() {
+		changed[p.Path] = len(p.text)
+	}
+	files, tooLarge, err := c.Repo.TextFiles(ctx, c.Tree, c.worthReading(), changed, room)
 	var b strings.Builder
 	for _, f := range files {
 		b.WriteString("==> " + f.Path + " <==\n" + strings.TrimSuffix(markdown.Decode(f.Data), "\n") + "\n")

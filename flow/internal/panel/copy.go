@@ -31,7 +31,7 @@ func (c Code) copyTo(ctx context.Context, folder string) error {
 	for _, e := range entries {
 		paths = append(paths, e.Path)
 	}
-	files, notCopied, err := c.Repo.TextFiles(ctx, c.Tree, paths, maxCopy)
+	files, notCopied, err := c.Repo.TextFiles(ctx, c.Tree, paths, nil, maxCopy)
 	if err != nil {
 		return err
 	}
