@@ -1,6 +1,10 @@
 package revision
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/flow/flow/revision/internal/delta"
+)
 
 // diffMaxLines bounds the lines, of both texts together, that are aligned once
 // the common start and end are gone. More than that is one replacement.
@@ -59,27 +63,13 @@ func diffNumberLines(text []byte, start int, ids map[string]int32) (lines []int3
 
 // diffCommonHead returns the length of the whole lines that start both texts.
 func diffCommonHead(a, b []byte) int {
-	const block = 256
-	n, limit := 0, min(len(a), len(b))
-	for n+block <= limit && bytes.Equal(a[n:n+block], b[n:n+block]) {
-		n += block
-	}
-	for n < limit && a[n] == b[n] {
-		n++
-	}
-	return bytes.LastIndexByte(a[:n], '\n') + 1
+	return bytes.LastIndexByte(a[:delta.CommonPrefix(a, b)], '\n') + 1
 }
 
 // diffCommonTail returns the length of the whole lines that end both texts.
 func diffCommonTail(a, b []byte) int {
-	const block = 256
-	i, j := len(a), len(b)
-	for min(i, j) >= block && bytes.Equal(a[i-block:i], b[j-block:j]) {
-		i, j = i-block, j-block
-	}
-	for min(i, j) > 0 && a[i-1] == b[j-1] {
-		i, j = i-1, j-1
-	}
+	n := delta.CommonSuffix(a, b)
+	i, j := len(a)-n, len(b)-n
 	if lacksFinalNewline(a[:i]) || lacksFinalNewline(b[:j]) {
 		i = skipLines(a, i, 1)
 	}

@@ -2,7 +2,6 @@ package revision
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 )
 
@@ -32,11 +31,7 @@ func Merge(base, ours, theirs []byte) ([]byte, []Conflict) {
 	if conflicts != nil {
 		return nil, conflicts
 	}
-	open := lacksFinalNewline(ours)
-	if open == lacksFinalNewline(base) {
-		open = lacksFinalNewline(theirs)
-	}
-	if open {
+	if mergeDropsFinalNewline(base, ours, theirs) {
 		last := lastLineOf(merged)
 		for _, text := range [][]byte{ours, theirs} {
 			if lacksFinalNewline(text) && bytes.Equal(last, withFinalNewline(lastLineOf(text), eol)) {
@@ -53,9 +48,7 @@ func mergeLines(base, ours, theirs []byte) ([]byte, []Conflict) {
 		return nil, conflicts
 	}
 	all := slices.Concat(our, slices.DeleteFunc(their, func(c mergeChange) bool { return c.onBothSides }))
-	slices.SortFunc(all, func(x, y mergeChange) int {
-		return cmp.Or(cmp.Compare(x.start, y.start), cmp.Compare(x.end, y.end))
-	})
+	slices.SortFunc(all, func(x, y mergeChange) int { return x.compare(&y) })
 	merged, at := make([]byte, 0, max(len(ours), len(theirs))), 0
 	for _, c := range all {
 		merged = append(append(merged, base[at:c.start]...), c.text...)
@@ -69,27 +62,17 @@ func mergeCompare(base, ours []byte, our, their []mergeChange) []Conflict {
 	var conflicts []Conflict
 	line, counted := 1, 0
 	reported := -1 // where in base the last conflict ends
-	for i := range our {
-		x := &our[i]
-		for len(their) > 0 && their[0].hi < x.lo {
-			their = their[1:]
+	for x, y := range overlappingChanges(our, their) {
+		if !x.onBothSides && !y.onBothSides && x.sameEffect(y, base) {
+			x.onBothSides, y.onBothSides = true, true
+			continue
 		}
-		for j := 0; j < len(their) && their[j].lo <= x.hi; j++ {
-			y := &their[j]
-			if !x.mayOverlap(y) {
-				continue
-			}
-			if !x.onBothSides && !y.onBothSides && x.sameEffect(y, base) {
-				x.onBothSides, y.onBothSides = true, true
-				continue
-			}
-			if x.start > reported {
-				line += countLines(ours[counted:x.offset])
-				counted = x.offset
-				conflicts = append(conflicts, Conflict{Line: line})
-			}
-			reported = max(reported, x.end)
+		if x.start > reported {
+			line += countLines(ours[counted:x.offset])
+			counted = x.offset
+			conflicts = append(conflicts, Conflict{Line: line})
 		}
+		reported = max(reported, x.end)
 	}
 	// A deletion at the end lies after the last line.
 	last := max(countLines(ours), 1)
@@ -97,6 +80,14 @@ func mergeCompare(base, ours []byte, our, their []mergeChange) []Conflict {
 		conflicts[i].Line = min(conflicts[i].Line, last)
 	}
 	return slices.Compact(conflicts)
+}
+
+// mergeDropsFinalNewline merges the lack of a final newline: a side that changed it wins.
+func mergeDropsFinalNewline(base, ours, theirs []byte) bool {
+	if lacksFinalNewline(ours) != lacksFinalNewline(base) {
+		return lacksFinalNewline(ours)
+	}
+	return lacksFinalNewline(theirs)
 }
 
 // mergeLineEnd returns the line end that an unterminated last line would have had.

@@ -2,10 +2,12 @@ package revision
 
 import (
 	"bytes"
+	"cmp"
+	"iter"
 	"slices"
 )
 
-// mergeMaxSplit is the most lines, changed in place, that count one by one.
+// mergeMaxSplit is the longest block, changed in place, that is split into a change for each line.
 const mergeMaxSplit = 1000
 
 // A mergeChange replaces base[start:end] with text.
@@ -78,6 +80,29 @@ func slideRange(text []byte, above, below, surplus int) (up, down int) {
 	up = diffCommonTail(text[:above], text[:skipLines(text, above, surplus)])
 	down = diffCommonHead(text[end:], text[skipLinesBack(text, end, surplus):])
 	return up, down
+}
+
+// compare orders changes by their place in base.
+func (x *mergeChange) compare(y *mergeChange) int {
+	return cmp.Or(cmp.Compare(x.start, y.start), cmp.Compare(x.end, y.end))
+}
+
+// overlappingChanges yields, in order, each of our changes with each of theirs that it may overlap.
+func overlappingChanges(our, their []mergeChange) iter.Seq2[*mergeChange, *mergeChange] {
+	return func(yield func(x, y *mergeChange) bool) {
+		first := 0
+		for i := range our {
+			x := &our[i]
+			for first < len(their) && their[first].hi < x.lo {
+				first++
+			}
+			for j := first; j < len(their) && their[j].lo <= x.hi; j++ {
+				if y := &their[j]; x.mayOverlap(y) && !yield(x, y) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // mayOverlap reports whether two changes, one from each side, may concern the same

@@ -2,18 +2,13 @@ package revision
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 )
 
 // MergeWith is [Merge] for a caller who settles the conflicts. For each one, in order, choose is given
 // the lines of the three versions, and returns those that take their place. All other changes of both sides are kept.
 func MergeWith(base, ours, theirs []byte, choose func(base, ours, theirs []byte) []byte) []byte {
-	open := lacksFinalNewline(ours)
-	if open == lacksFinalNewline(base) {
-		open = lacksFinalNewline(theirs)
-	}
-	eol := mergeLineEnd(base, ours, theirs)
+	eol, dropNewline := mergeLineEnd(base, ours, theirs), mergeDropsFinalNewline(base, ours, theirs)
 	base = withFinalNewline(base, eol)
 	merged, at := []byte{}, 0
 	for _, group := range groupChanges(mergeChanges(base, withFinalNewline(ours, eol)), mergeChanges(base, withFinalNewline(theirs, eol))) {
@@ -30,7 +25,7 @@ func MergeWith(base, ours, theirs []byte, choose func(base, ours, theirs []byte)
 		}
 		merged, at = append(append(merged, base[at:start]...), text...), end
 	}
-	if merged = append(merged, base[at:]...); open {
+	if merged = append(merged, base[at:]...); dropNewline {
 		return bytes.TrimSuffix(merged, eol)
 	}
 	return merged
@@ -50,25 +45,15 @@ func groupChanges(our, their []mergeChange) (groups [][]sidedChange) {
 	for i := range their {
 		all = append(all, sidedChange{&their[i], false})
 	}
-	slices.SortStableFunc(all, func(x, y sidedChange) int {
-		return cmp.Or(cmp.Compare(x.start, y.start), cmp.Compare(x.end, y.end))
-	})
+	slices.SortStableFunc(all, func(x, y sidedChange) int { return x.compare(y.mergeChange) })
 	place := make(map[*mergeChange]int, len(all))
 	for i, c := range all {
 		place[c.mergeChange] = i
 	}
 	reach := make([]int, len(all)) // the last change that each overlaps
-	for i := range our {
-		x := &our[i]
-		for len(their) > 0 && their[0].hi < x.lo {
-			their = their[1:]
-		}
-		for j := 0; j < len(their) && their[j].lo <= x.hi; j++ {
-			if y := &their[j]; x.mayOverlap(y) {
-				first := min(place[x], place[y])
-				reach[first] = max(reach[first], place[x], place[y])
-			}
-		}
+	for x, y := range overlappingChanges(our, their) {
+		first := min(place[x], place[y])
+		reach[first] = max(reach[first], place[x], place[y])
 	}
 	for first := 0; first < len(all); {
 		last := first

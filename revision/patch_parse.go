@@ -54,9 +54,7 @@ type patchReader struct {
 	line int    // the number of the first of them
 }
 
-func (r *patchReader) at(prefix string) bool {
-	return len(r.rest) >= len(prefix) && string(r.rest[:len(prefix)]) == prefix
-}
+func (r *patchReader) at(prefix string) bool { return bytes.HasPrefix(r.rest, []byte(prefix)) }
 
 func (r *patchReader) atNames() bool {
 	return r.at("--- ") && bytes.HasPrefix(r.rest[skipLines(r.rest, 0, 1):], []byte("+++ "))

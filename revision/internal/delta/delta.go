@@ -28,8 +28,8 @@ func Make(base, target []byte) []byte {
 		out.Len(length)
 		done = at + length
 	}
-	prefix := commonPrefix(base, target)
-	suffix := commonSuffix(base[prefix:], target[prefix:])
+	prefix := CommonPrefix(base, target)
+	suffix := CommonSuffix(base[prefix:], target[prefix:])
 	step(0, 0, prefix)
 
 	baseEnd, end := len(base)-suffix, len(target)-suffix
@@ -45,8 +45,8 @@ func Make(base, target []byte) []byte {
 			continue
 		}
 		if from, ok := index[maphash.Bytes(seed, chunk)]; ok {
-			back := commonSuffix(base[:from], target[done:at])
-			step(at-back, from-back, back+commonPrefix(base[from:], target[at:end]))
+			back := CommonSuffix(base[:from], target[done:at])
+			step(at-back, from-back, back+CommonPrefix(base[from:], target[at:end]))
 		}
 	}
 	if done < len(target) {
@@ -73,8 +73,8 @@ func Apply(base, delta []byte) ([]byte, error) {
 	return out, d.Err()
 }
 
-// chunks cuts data where its last 32 bytes say so, about every 300 bytes, so
-// that the cuts after an insertion fall where they did before.
+// chunks cuts data about every 300 bytes. A hash of the last 32 bytes picks each
+// place, so that the cuts after an insertion fall where they did before.
 func chunks(data []byte) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
 		start, hash := 0, uint32(0)
@@ -93,7 +93,8 @@ func chunks(data []byte) iter.Seq2[int, []byte] {
 // Comparing a block at a time is many times quicker than a byte at a time.
 const block = 256
 
-func commonPrefix(a, b []byte) int {
+// CommonPrefix returns how many bytes a and b share at their start.
+func CommonPrefix(a, b []byte) int {
 	n, limit := 0, min(len(a), len(b))
 	for n+block <= limit && bytes.Equal(a[n:n+block], b[n:n+block]) {
 		n += block
@@ -104,7 +105,8 @@ func commonPrefix(a, b []byte) int {
 	return n
 }
 
-func commonSuffix(a, b []byte) int {
+// CommonSuffix returns how many bytes a and b share at their end.
+func CommonSuffix(a, b []byte) int {
 	limit := min(len(a), len(b))
 	a, b = a[len(a)-limit:], b[len(b)-limit:]
 	n := limit

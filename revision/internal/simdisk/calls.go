@@ -138,7 +138,7 @@ func (d *Disk) Mkdir(name string) error {
 
 // Remove implements disk.FS.
 func (d *Disk) Remove(name string) error {
-	return d.on("unlink", name, true, func(at link, n int) error { return d.remove(at, n) })
+	return d.on("unlink", name, true, d.remove)
 }
 
 // RemoveDir implements disk.FS.
