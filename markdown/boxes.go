@@ -59,6 +59,7 @@ func (d *Document) Tick(b Box, ticked bool) []byte {
 	return d.Splice(b.Mark, " ")
 }
 
+// boxAt reads the box that starts at an offset, and returns what is between its brackets.
 func boxAt(s string, at int) (mark Span, ok bool) {
 	if byteAt(s, at) != '[' {
 		return Span{}, false

@@ -53,13 +53,16 @@ func keyFollows(content string, pastBlanks bool) bool {
 // onlyKeys reports whether every line that starts at the margin could be YAML.
 func onlyKeys(content string) bool {
 	for span := range linesOf(content, 0) {
-		line := span.of(content)
-		if line != "" && strings.IndexByte(" \t#-]}", line[0]) < 0 && keyChanceOf(line) == notKey {
+		if line := span.of(content); needsKey(line) && keyChanceOf(line) == notKey {
 			return false
 		}
 	}
 	return true
 }
+
+// needsKey reports whether a line of YAML must start a top-level key: it is not
+// empty, indented, a comment, a list item or a closing bracket.
+func needsKey(line string) bool { return line != "" && strings.IndexByte(" \t#-]}", line[0]) < 0 }
 
 // keyChance is how likely a line is to start with a key.
 type keyChance int

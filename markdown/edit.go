@@ -76,6 +76,7 @@ func (d *Document) Replace(scalar *Value, text string) ([]byte, error) {
 	return d.encodeIfReadsBack(fmt.Sprintf("replace %q", scalar.Text), d.withScalar(scalar.Span, written), want.Fields)
 }
 
+// checkEditable fails unless the front matter was read, or there surely is none.
 func (d *Document) checkEditable() error {
 	if d.Front != nil || !d.front.found && !d.unreadable && (len(d.Problems) == 0 || !d.opensWithConflict()) {
 		return nil

@@ -18,7 +18,7 @@ const byteOrderMark = "\uFEFF"
 type encoding struct {
 	utf16 charset.Encoding // nil for UTF-8
 	marks string           // the byte order marks as the file has them: some tools add a second
-	// damaged holds UTF-16 that does not survive decoding, so that an edit can
+	// damaged is the whole file if it is UTF-16 that does not survive decoding, so that an edit can
 	// still keep every byte. The first damage is at offset damagedAt of the text.
 	damaged   []byte
 	damagedAt int

@@ -15,7 +15,7 @@ import (
 // and white space at either end become numeric entities.
 func Escape(text string) string {
 	marker := blockMarker(text)
-	strikes := strings.Count(text, "~") > 1
+	strikethrough := strings.Count(text, "~") > 1
 	lastAngle := strings.LastIndexByte(text, '>')
 	hashes := len(strings.TrimRight(text, "#")) // a run at the end would close a heading
 	var out strings.Builder
@@ -35,7 +35,7 @@ func Escape(text string) string {
 			right, _ := utf8.DecodeRuneInString(text[i+1:])
 			escape = !isWordRune(left) || !isWordRune(right)
 		case '~':
-			escape = strikes
+			escape = strikethrough
 		case '<':
 			escape = i == 0 || isLetter(after) || strings.IndexByte("/!?", after) >= 0 || after != ' ' && i < lastAngle
 		case '&':
@@ -147,12 +147,10 @@ func entityAt(s string, i int) (string, int) {
 	return string(rune(n)), size
 }
 
-func isHex(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'f' }
-
 // codeSpans steps over the code spans of one text, from left to right.
 type codeSpans struct {
-	// last is where each length of backtick run last occurs. It is filled by the
-	// first search that fails, and keeps any other from failing slowly.
+	// last is where each length of backtick run last occurs. The first search that
+	// fails fills it, so that no later one has to read to the end in vain.
 	last map[int]int
 }
 

@@ -8,7 +8,7 @@ const (
 	maxWork      = 6_000_000
 	bytesPerUnit = 32
 	blockCost    = 4
-	// goldmark keeps a record of each visit that an open block pays to a line.
+	// A visit is one open block looking at one line. goldmark keeps a record of each.
 	maxVisits   = 2_000_000
 	maxBrackets = 1_000_000
 )

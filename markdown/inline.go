@@ -34,7 +34,7 @@ func (l *linkScanner) scan(text Span) {
 	}
 	var code codeSpans
 	l.openers = l.openers[:0]
-	lastLink, commentsClose := -1, true
+	lastLink, commentsClose := -1, true // once a comment is never closed, no later one is
 	for i := text.Start; i < len(s); {
 		next := i + 1
 		switch s[i] {

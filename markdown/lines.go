@@ -156,6 +156,7 @@ func isBlank(c byte) bool { return c == ' ' || c == '\t' }
 func isSpace(c byte) bool { return isBlank(c) || c == '\n' || c == '\r' }
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
+// isLetter is for ASCII, in which c|0x20 is the lower case of a letter.
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 // byteAt returns s[i], or 0 outside s.
@@ -166,7 +167,7 @@ func byteAt(s string, i int) byte {
 	return s[i]
 }
 
-// skip returns the first offset from at on whose byte is not in the class.
+// skip steps over the bytes of a class, starting at an offset, and returns where they end.
 func skip(s string, at int, class func(byte) bool) int {
 	for at < len(s) && class(s[at]) {
 		at++

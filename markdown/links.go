@@ -35,7 +35,7 @@ func (d *Document) Links() []Link {
 	for i := range o.blocks {
 		b := &o.blocks[i]
 		starts[i] = b.textStart
-		if b.kind == paragraphBlock || b.kind == headingBlock && b.start == b.textStart {
+		if b.beganAsParagraph() {
 			starts[i] = int32(s.readDefinitions(b.text()))
 		}
 	}
@@ -67,6 +67,7 @@ func (d *Document) Links() []Link {
 	return s.links
 }
 
+// numberedItem returns [Link.List] and [Link.Item] for the links in b.
 func (o *outline) numberedItem(b *block) (list, item int) {
 	for ; b.parent >= 0; b = &o.blocks[b.parent] {
 		if o.blocks[b.parent].numbered {
@@ -187,11 +188,12 @@ func readDest(raw string) string {
 
 // percentAt returns the byte that is percent-encoded at i, or else s[i].
 func percentAt(s string, i int) (byte, bool) {
-	if s[i] != '%' || !isHex(byteAt(s, i+1)) || !isHex(byteAt(s, i+2)) {
-		return s[i], false
+	if s[i] == '%' && i+3 <= len(s) {
+		if n, err := strconv.ParseUint(s[i+1:i+3], 16, 8); err == nil {
+			return byte(n), true
+		}
 	}
-	n, _ := strconv.ParseUint(s[i+1:i+3], 16, 8)
-	return byte(n), true
+	return s[i], false
 }
 
 // UnlinkAll is [Document.Unlink] for every link that matches.

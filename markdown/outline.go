@@ -39,6 +39,11 @@ type block struct {
 func (b *block) span() Span { return Span{int(b.start), int(b.end)} }
 func (b *block) text() Span { return Span{int(b.textStart), int(b.textEnd)} }
 
+// beganAsParagraph is also true of text that a line of "-" or "=" under it has made a heading.
+func (b *block) beganAsParagraph() bool {
+	return b.kind == paragraphBlock || b.kind == headingBlock && b.start == b.textStart
+}
+
 // outline is the block structure of a body, in document order.
 type outline struct {
 	blocks []block
@@ -123,9 +128,7 @@ func (o *outline) firstParagraph(i int) *block {
 	if o.blocks[i].kind != itemBlock || i+1 == len(o.blocks) {
 		return nil
 	}
-	b := &o.blocks[i+1]
-	// A rule right under the text makes it a heading; the item still opens with it.
-	if int(b.parent) == i && (b.kind == paragraphBlock || b.kind == headingBlock && b.start == b.textStart) {
+	if b := &o.blocks[i+1]; int(b.parent) == i && b.beganAsParagraph() {
 		return b
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+	"unicode/utf8"
 )
 
 // ParseValue reads one YAML or JSON value. Spans are offsets into text.
@@ -53,7 +54,7 @@ func (r *jsonReader) value(depth int) (*Value, error) {
 	case '"':
 		r.at = findUnescaped(r.text, r.at+1, '"', '"') + 1
 		v.Kind, v.Text = String, r.text[v.Span.Start+1:r.at-1]
-		if strings.Contains(v.Text, `\`) || invalidUTF8(v.Text) >= 0 {
+		if strings.Contains(v.Text, `\`) || !utf8.ValidString(v.Text) {
 			err = json.Unmarshal([]byte(r.text[v.Span.Start:r.at]), &v.Text)
 		}
 	default:

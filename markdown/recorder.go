@@ -23,8 +23,8 @@ type recording struct {
 	changed bool // bytes differs from the document's text
 	work    int
 	visits  int
-	path    []openBlock // from the root to the newest block
-	shallow [8]openBlock
+	path    []openBlock  // from the root to the newest block
+	shallow [8]openBlock // holds path for most files, which saves an allocation
 }
 
 type openBlock struct {

@@ -69,7 +69,7 @@ func readTOML(text string, block *frontBlock) (*Value, []Problem) {
 func (r *tomlReader) read(src []byte) {
 	var p unstable.Parser
 	p.Reset(src)
-	table, depth, owner := r.root, 1, ""
+	table, depth, topKey := r.root, 1, ""
 	lastRootLine := r.block.content.Start
 	for !r.tooDeep && p.NextExpression() {
 		n := p.Expression()
@@ -77,7 +77,7 @@ func (r *tomlReader) read(src []byte) {
 		keys.Next()
 		start := r.span(keys.Node()).Start
 		if n.Kind != unstable.KeyValue || table == r.root {
-			owner = string(keys.Node().Data)
+			topKey = string(keys.Node().Data)
 		}
 		var end int
 		if n.Kind == unstable.KeyValue {
@@ -89,7 +89,7 @@ func (r *tomlReader) read(src []byte) {
 			table, depth, end = r.header(n)
 		}
 		lastRootLine = nextLine(r.text, end)
-		r.block.parts[owner] = append(r.block.parts[owner], Span{lineStart(r.text, start), lastRootLine})
+		r.block.parts[topKey] = append(r.block.parts[topKey], Span{lineStart(r.text, start), lastRootLine})
 	}
 }
 
@@ -127,6 +127,7 @@ func (r *tomlReader) child(table *Value, key *unstable.Node, kind Kind) *Value {
 	return r.index[k]
 }
 
+// header reads a "[table]" or "[[table]]" line, and returns the table that the keys below it go into.
 func (r *tomlReader) header(n *unstable.Node) (table *Value, depth, end int) {
 	table, depth, key := r.walk(r.root, 1, n)
 	if n.Kind == unstable.ArrayTable {

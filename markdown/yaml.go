@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// maxExpansion bounds what aliases may add, in bytes of text and valueCost a value.
+// maxExpansion bounds what aliases may add. A value counts as its text plus valueCost bytes.
 const (
 	maxExpansion = 4 << 20
 	valueCost    = 16

@@ -88,7 +88,7 @@ func failingLine(text string, from int, err error, reported int, budget *int) in
 func entryAround(text string, from, at int) Span {
 	entry := Span{from, len(text)}
 	for line := range linesOf(text, from) {
-		if line.Start == line.End || strings.IndexByte(" \t#-]}", text[line.Start]) >= 0 {
+		if !needsKey(line.of(text)) {
 			continue
 		}
 		if line.Start > at {

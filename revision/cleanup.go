@@ -86,7 +86,7 @@ func (tx *Tx) moveToBatch(names []string) error {
 	return nil
 }
 
-// rescueLate needs no sync: a move that is lost is made again.
+// rescueLate rescues a file that was written to after its commit. It needs no sync: a move that is lost is made again.
 func (tx *Tx) rescueLate(name string) error { return tx.rescue(name, reasonLate) }
 
 // discard deletes a kept file, unless it has been written to.

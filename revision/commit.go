@@ -35,7 +35,7 @@ func (tx *Tx) Commit(changes []Change, result Manifest, read func(path string) (
 	for _, s := range in.swaps {
 		e.Paths = append(e.Paths, s.path)
 	}
-	a, err := tx.prepare(result, readChanged(changes, read), e, in.id)
+	rev, err := tx.prepare(result, readChanged(changes, read), e, in.id)
 	if err != nil {
 		return err
 	}
@@ -45,13 +45,13 @@ func (tx *Tx) Commit(changes []Change, result Manifest, read func(path string) (
 			return err
 		}
 	}
-	if err := tx.writeToCommitPoint(in, a); err != nil {
+	if err := tx.writeToCommitPoint(in, rev); err != nil {
 		return tx.rollBack(in, err)
 	}
 	if err := tx.disk.SyncDir(storeDir); err != nil {
 		return tx.stopWriting(err)
 	}
-	tx.useNewHead(a)
+	tx.useNewHead(rev)
 	if in.id == "" {
 		return nil
 	}
@@ -106,7 +106,7 @@ func (tx *Tx) unstage(in *intent) {
 
 // writeToCommitPoint swaps the staged files in, appends to the history, and replaces the head.
 // Once the head is replaced, the commit counts.
-func (tx *Tx) writeToCommitPoint(in *intent, a *pendingRevision) error {
+func (tx *Tx) writeToCommitPoint(in *intent, rev *pendingRevision) error {
 	if in.id != "" {
 		if err := tx.disk.SyncDir(workDir); err != nil {
 			return err
@@ -117,11 +117,11 @@ func (tx *Tx) writeToCommitPoint(in *intent, a *pendingRevision) error {
 			return err
 		}
 	}
-	if err := tx.appendHistory(a); err != nil {
+	if err := tx.appendHistory(rev); err != nil {
 		return err
 	}
-	a.head.packs = tx.unexpiredPacks(a.head.packs)
-	return tx.disk.Replace(headFile, a.head.encode(), nil)
+	rev.head.packs = tx.unexpiredPacks(rev.head.packs)
+	return tx.disk.Replace(headFile, rev.head.encode(), nil)
 }
 
 // rollBack undoes a commit that failed before its commit point.

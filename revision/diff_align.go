@@ -119,8 +119,8 @@ type diffAligner struct {
 	pairs []diffPair
 }
 
-// stretch aligns the lines between two positions. What is beyond the bounds
-// stays unaligned, which makes a longer diff but still a correct one.
+// stretch aligns the lines between two positions. If they are too many, or the work is
+// used up, they stay unaligned, which makes a longer diff but still a correct one.
 func (al *diffAligner) stretch(from, to diffPair) {
 	for from.a < to.a && from.b < to.b && al.a[from.a] == al.b[from.b] {
 		al.keep(&from, 1)
@@ -147,6 +147,7 @@ func (al *diffAligner) stretch(from, to diffPair) {
 	al.keep(&to, tail)
 }
 
+// keep records n unchanged lines from at on, and moves at past them.
 func (al *diffAligner) keep(at *diffPair, n int) {
 	for range n {
 		al.pairs = append(al.pairs, *at)

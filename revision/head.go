@@ -17,7 +17,7 @@ type headRecord struct {
 	packs    []packSpan // oldest first
 
 	stored bool  // it was read from its file
-	damage error // it was pieced together from the packs, for this reason
+	damage error // why it had to be rebuilt from the packs, if it was
 }
 
 // packSpan is the committed part of a pack. Bytes past size are a failed append.

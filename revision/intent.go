@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"time"
 
@@ -61,9 +62,9 @@ func (in *intent) workNames(i int) workNames {
 
 func (in *intent) stagedRecord(i int) string { return fmt.Sprintf("%s/%s.%d", workDir, in.id, i) }
 
-// touched lists the paths that the swaps create, replace or remove. Their folders must be synced.
-func (in *intent) touched() []string {
-	names := append([]string{intentFile}, in.folders...)
+// planPaths lists the files and folders of the plan that the commit creates, replaces or removes.
+func (in *intent) planPaths() []string {
+	names := slices.Clone(in.folders)
 	for _, s := range in.swaps {
 		names = append(names, s.path)
 	}
@@ -116,7 +117,7 @@ func decodeIntent(data []byte) (*intent, error) {
 	if _, ok := commitTime(in.id); !ok || d.Err() != nil {
 		return nil, wire.ErrCorrupt
 	}
-	for _, name := range in.touched()[1:] {
+	for _, name := range in.planPaths() {
 		if why := pathProblem(name); why != "" {
 			return nil, fmt.Errorf("path %q %s", name, why)
 		}

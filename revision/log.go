@@ -33,7 +33,7 @@ type storedEntry struct {
 	tree     int64
 
 	// These two repeat the head, so that a lost one can be rebuilt.
-	ordinal int64
+	ordinal int64 // its place in the pack, from 1
 	intent  string
 }
 
@@ -82,6 +82,7 @@ func (tx *Tx) entries(damage *[]error) iter.Seq[storedEntry] {
 	}
 }
 
+// walk yields a pack's entries from the one at offset back to the first. It returns false if yield did.
 func (p *pack) walk(offset int64, damage *[]error, yield func(storedEntry) bool) bool {
 	if p.err != nil || offset < 0 {
 		*damage = append(*damage, p.damaged(cmp.Or(p.err, wire.ErrCorrupt)))
@@ -118,6 +119,7 @@ func (tx *Tx) Log(limit int) ([]Entry, error) {
 	return log, errors.Join(damage...)
 }
 
+// load returns the entry's files, checked against its revision.
 func (e storedEntry) load() (*tree, error) {
 	t, err := e.pack.tree(e.tree)
 	if err == nil && t.manifest().ID() != e.Revision {

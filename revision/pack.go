@@ -100,6 +100,7 @@ func (p *pack) blobChain(offset int64) ([]blobLink, error) {
 	return nil, corruptAt(offset)
 }
 
+// expandChain applies a chain's deltas, oldest first, to its whole version.
 func expandChain(chain []blobLink) (data []byte, err error) {
 	data = chain[len(chain)-1].data
 	for _, link := range slices.Backward(chain[:len(chain)-1]) {

@@ -28,14 +28,14 @@ func (tx *Tx) canExtendHead() bool {
 	if t == nil || tx.head.damage != nil {
 		return false
 	}
-	closed, _ := tx.exists(damagedMark(t.pack.number))
-	return !closed && t.pack.size >= tx.head.packs[len(tx.head.packs)-1].size
+	damaged, _ := tx.exists(damagedMark(t.pack.number))
+	return !damaged && t.pack.size >= tx.head.packs[len(tx.head.packs)-1].size
 }
 
 // pendingRevision is one revision, ready to be added to the history.
 type pendingRevision struct {
 	packWriter
-	head headRecord // afterwards
+	head headRecord // once it is committed
 	tree *tree
 
 	parent   *tree // nil if there is none that can be read
@@ -46,19 +46,19 @@ type pendingRevision struct {
 // prepare reads whatever the history lacks of m, and writes nothing. e.Paths
 // holds paths to list besides those in which m differs from its parent.
 func (tx *Tx) prepare(m Manifest, read func(string) ([]byte, error), e Entry, intent string) (*pendingRevision, error) {
-	a := &pendingRevision{parent: tx.headTree()}
+	rev := &pendingRevision{parent: tx.headTree()}
 	packs := slices.Clone(tx.head.packs)
 	span := packSpan{number: 1, last: -1}
 	if n := len(packs) - 1; n >= 0 {
-		if a.extends = tx.canExtendHead() && packs[n].entries < tx.keep.packRevisions; a.extends {
+		if rev.extends = tx.canExtendHead() && packs[n].entries < tx.keep.packRevisions; rev.extends {
 			span, packs = packs[n], packs[:n]
 		} else {
 			span.number = packs[n].number + 1
 		}
 	}
-	a.start = span.size
+	rev.start = span.size
 
-	changes, err := a.addFiles(m, read)
+	changes, err := rev.addFiles(m, read)
 	if err != nil {
 		return nil, err
 	}
@@ -73,18 +73,18 @@ func (tx *Tx) prepare(m Manifest, read func(string) ([]byte, error), e Entry, in
 	}
 	intent = cmp.Or(intent, tx.head.intent)
 	span.entries++
-	stored := storedEntry{Entry: e, previous: span.last, tree: a.tree.offset, ordinal: span.entries, intent: intent}
-	span.last = a.add(kindEntry, stored.encode())
-	span.size, span.written = a.start+int64(len(a.buf)), tx.now().Unix()
-	a.head = headRecord{revision: e.Revision, intent: intent, packs: append(packs, span), stored: true}
-	return a, nil
+	stored := storedEntry{Entry: e, previous: span.last, tree: rev.tree.offset, ordinal: span.entries, intent: intent}
+	span.last = rev.add(kindEntry, stored.encode())
+	span.size, span.written = rev.start+int64(len(rev.buf)), tx.now().Unix()
+	rev.head = headRecord{revision: e.Revision, intent: intent, packs: append(packs, span), stored: true}
+	return rev, nil
 }
 
 // addFiles stores the contents and the tree of m, and returns how m differs from the parent.
-func (a *pendingRevision) addFiles(m Manifest, read func(string) ([]byte, error)) (changes []storedFile, err error) {
+func (rev *pendingRevision) addFiles(m Manifest, read func(string) ([]byte, error)) (changes []storedFile, err error) {
 	var old []storedFile
-	if a.parent != nil {
-		old = a.parent.files
+	if rev.parent != nil {
+		old = rev.parent.files
 	}
 	removeFirst := func() {
 		changes, old = append(changes, storedFile{File{Path: old[0].Path}, removedFile}), old[1:]
@@ -99,7 +99,7 @@ func (a *pendingRevision) addFiles(m Manifest, read func(string) ([]byte, error)
 		if len(old) > 0 && old[0].Path == f.Path {
 			before, old = &old[0], old[1:]
 		}
-		offset, ok := a.reuse(f, before)
+		offset, ok := rev.reuse(f, before)
 		if !ok {
 			data, err := read(f.Path)
 			switch {
@@ -107,10 +107,10 @@ func (a *pendingRevision) addFiles(m Manifest, read func(string) ([]byte, error)
 				stale = append(stale, f.Path)
 			case err != nil:
 				return nil, fmt.Errorf("recording %s: %w", f.Path, err)
-			case a.extends && before != nil:
-				offset = a.addVersion(a.parent.pack, before.offset, data)
+			case rev.extends && before != nil:
+				offset = rev.addVersion(rev.parent.pack, before.offset, data)
 			default:
-				offset = a.add(kindBlob, data)
+				offset = rev.add(kindBlob, data)
 			}
 		}
 		files[i] = storedFile{f, offset}
@@ -124,43 +124,43 @@ func (a *pendingRevision) addFiles(m Manifest, read func(string) ([]byte, error)
 	if stale != nil {
 		return nil, &StaleError{Paths: stale}
 	}
-	base := a.parent
-	if !a.extends {
+	base := rev.parent
+	if !rev.extends {
 		base = nil
 	}
-	a.tree = a.addTree(base, files, changes)
+	rev.tree = rev.addTree(base, files, changes)
 	return changes, nil
 }
 
-// reuse finds f's content in the parent, at the same path or, for a new path,
-// at any. A new pack gets its own copy.
-func (a *pendingRevision) reuse(f File, before *storedFile) (offset int64, ok bool) {
-	if before == nil && a.parent != nil {
-		if a.byDigest == nil {
-			a.byDigest = make(map[Digest]storedFile, len(a.parent.files))
-			for _, p := range a.parent.files {
-				a.byDigest[p.Digest] = p
+// reuse finds f's content in the parent revision: at the same path, or anywhere
+// if the path is new. A new pack gets its own copy.
+func (rev *pendingRevision) reuse(f File, before *storedFile) (offset int64, ok bool) {
+	if before == nil && rev.parent != nil {
+		if rev.byDigest == nil {
+			rev.byDigest = make(map[Digest]storedFile, len(rev.parent.files))
+			for _, p := range rev.parent.files {
+				rev.byDigest[p.Digest] = p
 			}
 		}
-		if moved, ok := a.byDigest[f.Digest]; ok {
+		if moved, ok := rev.byDigest[f.Digest]; ok {
 			before = &moved
 		}
 	}
 	if before == nil || before.Digest != f.Digest {
 		return 0, false
 	}
-	if a.extends {
+	if rev.extends {
 		return before.offset, true
 	}
-	data, err := a.parent.pack.content(*before)
+	data, err := rev.parent.pack.content(*before)
 	if err != nil {
 		return 0, false
 	}
-	return a.add(kindBlob, data), true
+	return rev.add(kindBlob, data), true
 }
 
 // appendHistory writes the revision to its pack and syncs it. It counts only once the head names it.
-func (tx *Tx) appendHistory(a *pendingRevision) error {
+func (tx *Tx) appendHistory(rev *pendingRevision) error {
 	// An empty head is written before the first pack, so that packs without a head always mean damage.
 	if !tx.head.stored && tx.head.damage == nil {
 		if err := tx.disk.Replace(headFile, headRecord{}.encode(), nil); err != nil {
@@ -170,32 +170,32 @@ func (tx *Tx) appendHistory(a *pendingRevision) error {
 	if err := tx.mkdirDurably(historyDir); err != nil {
 		return err
 	}
-	number := a.head.packs[len(a.head.packs)-1].number
-	if !a.extends {
+	number := rev.head.packs[len(rev.head.packs)-1].number
+	if !rev.extends {
 		_ = tx.disk.Remove(damagedMark(number))
 		// If the last pack is missing, an empty file takes its place, so that the loss is still reported later.
-		if len(a.head.packs) > 1 && isNotExist(tx.pack(number-1).err) {
+		if len(rev.head.packs) > 1 && isNotExist(tx.pack(number-1).err) {
 			_ = tx.disk.Touch(packName(number - 1))
 		}
 	}
 	delete(tx.packs, number) // its size is about to change
-	if err := tx.disk.Append(packName(number), a.start, a.buf); err != nil || a.extends {
+	if err := tx.disk.Append(packName(number), rev.start, rev.buf); err != nil || rev.extends {
 		return err
 	}
 	return tx.disk.SyncDir(historyDir)
 }
 
 // useNewHead updates the transaction to the revision that has just been committed, and removes expired packs.
-func (tx *Tx) useNewHead(a *pendingRevision) {
-	first := a.head.packs[0].number
+func (tx *Tx) useNewHead(rev *pendingRevision) {
+	first := rev.head.packs[0].number
 	expired := len(tx.head.packs) > 0 && tx.head.packs[0].number < first
-	number := a.head.packs[len(a.head.packs)-1].number
-	a.tree.pack = tx.pack(number)
-	tx.head, tx.newest = a.head, a.tree
-	if !a.extends {
+	number := rev.head.packs[len(rev.head.packs)-1].number
+	rev.tree.pack = tx.pack(number)
+	tx.head, tx.newest = rev.head, rev.tree
+	if !rev.extends {
 		_ = tx.disk.Remove(damagedMark(number - 1))
 	}
-	if expired || !a.extends {
+	if expired || !rev.extends {
 		tx.removeExpiredPacks()
 	}
 }

@@ -47,6 +47,7 @@ func (tx *Tx) finish(in *intent) error {
 	return tx.disk.Remove(intentFile)
 }
 
+// removeEmpty removes those of dirs, given outermost first, that are empty. It follows no symlink.
 func (tx *Tx) removeEmpty(dirs []string) {
 	for _, dir := range slices.Backward(dirs) {
 		if _, err := tx.missingFolders(dir + "/"); err == nil {
@@ -111,6 +112,7 @@ func (tx *Tx) swapBack(s fileSwap, at workNames) error {
 	case s.old != nil && staged.exists && !staged.is(s.new):
 		displaced = at.staged
 	}
+	// swappedIn: the commit's file went into the plan, and no earlier undo has taken it out.
 	swappedIn := s.new != nil && !staged.is(s.new) && !undone.exists && (displaced != "" || s.old == nil)
 	switch {
 	case swappedIn && target.is(s.new):
@@ -186,7 +188,7 @@ func (tx *Tx) removeCommitted(s fileSwap, at workNames, displaced string) error 
 	return tx.putBack(displaced, s.path)
 }
 
-// putBack leaves the file where it is if its place is taken or its folder is gone.
+// putBack moves a file back into the plan. It does nothing if the place is taken or its folder is gone.
 func (tx *Tx) putBack(from, to string) error {
 	if err := tx.moveIfAbsent(from, to); !errors.Is(err, fs.ErrExist) {
 		return ignoreNotExist(err)

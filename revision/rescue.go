@@ -87,7 +87,7 @@ func (tx *Tx) writtenLate(name string, k keptFile) (bool, error) {
 	if err != nil {
 		return false, ignoreNotExist(err)
 	}
-	tick := 20 * time.Millisecond
+	tick := 20 * time.Millisecond // how far a file's time can lag behind the clock
 	if info.ModTime().Nanosecond()%int(10*time.Millisecond) == 0 { // FAT, exFAT, HFS+
 		tick = 2 * time.Second
 	}
@@ -97,7 +97,7 @@ func (tx *Tx) writtenLate(name string, k keptFile) (bool, error) {
 	return tx.hasUnknownBytes(name, k)
 }
 
-// rescue moves a kept file to where nothing expires. The caller syncs both folders.
+// rescue moves a kept file to the rescued folder, where nothing expires. It does not sync the move.
 func (tx *Tx) rescue(name, reason string) error {
 	if err := tx.mkdirDurably(rescuedDir); err != nil {
 		return err

@@ -54,7 +54,7 @@ func (tx *Tx) Get(name string) ([]byte, error) {
 
 // List returns the base names of the records directly in a folder, sorted.
 func (tx *Tx) List(folder string) ([]string, error) {
-	file, err := tx.recordFile(path.Join(folder, "any"))
+	file, err := tx.recordFile(path.Join(folder, "any")) // checks the folder as it would for a record in it
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ import (
 // for concurrent use by goroutines and by processes.
 type Store struct{ folder }
 
-// folder is what Store and Tx share: the plan's folder and the means to reach it.
+// folder is what Store and Tx share: the plan's folder, its file system, the clock and the retention.
 type folder struct {
 	dir  string
 	disk disk.FS
@@ -104,7 +104,7 @@ func (s *Store) view(ctx context.Context, fn func(*Tx) error) (again bool, err e
 		}
 		return err == nil, err
 	case !locked:
-		// Every writer makes the lock file first, so without one nothing has moved.
+		// Every writer makes the lock file first, so if there still is none, nothing was written while fn ran.
 		arrived, statErr := s.exists(lockFile)
 		return arrived, cmp.Or(statErr, err)
 	}
@@ -154,9 +154,9 @@ func (s *Store) createAndLock(ctx context.Context) (unlock func(), err error) {
 // lock takes the queue's lock, and then the store's. A writer holds the queue while it waits,
 // so readers that come later wait behind it and cannot starve it.
 func (s *Store) lock(ctx context.Context, exclusive bool) (unlock func(), err error) {
-	leave, err := s.disk.Lock(ctx, queueFile, exclusive)
+	leaveQueue, err := s.disk.Lock(ctx, queueFile, exclusive)
 	if err == nil {
-		defer leave()
+		defer leaveQueue()
 	}
 	if err == nil || isNotExist(err) && !exclusive {
 		unlock, err = s.disk.Lock(ctx, lockFile, exclusive)

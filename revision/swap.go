@@ -6,7 +6,7 @@ import (
 	"path"
 )
 
-// swapAll puts the staged files in place, durably, and keeps those displaced.
+// swapAll puts the staged files in place, durably, and keeps the files that they displace.
 func (tx *Tx) swapAll(in *intent) error {
 	for _, dir := range in.folders {
 		if err := tx.mkdir(dir); err != nil {
@@ -24,7 +24,7 @@ func (tx *Tx) swapAll(in *intent) error {
 			return err
 		}
 	}
-	if err := tx.syncFolders(in.touched()); err != nil {
+	if err := tx.syncFolders(append(in.planPaths(), intentFile)); err != nil {
 		return err
 	}
 	// A file can be compared with the base without a race only after it has been moved out of

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	watchQuiet    = 30 * time.Millisecond  // how long a burst must pause
+	watchQuiet    = 30 * time.Millisecond  // the pause that ends a burst
 	watchMaxDelay = 500 * time.Millisecond // how long a burst can put off its report
 	watchInterval = 500 * time.Millisecond // between polls
 )
@@ -64,8 +64,8 @@ func (w *watchJob) run(ctx context.Context) error {
 	return err
 }
 
-// wanted returns the named folders and those that lead to them, where their
-// creation shows.
+// wanted returns the named folders and all their parents, since a folder's
+// creation is reported in its parent.
 func (w *watchJob) wanted() map[string]bool {
 	wanted := map[string]bool{".": true}
 	for _, dir := range w.folders() {

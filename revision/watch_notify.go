@@ -131,8 +131,8 @@ func (s *watchSet) forget(dir string) {
 	delete(s.watched, dir)
 }
 
-// wait returns nil at the end of the next burst of changes, or of the one that
-// has begun.
+// wait returns nil at the end of the next burst of changes. begun says that
+// a burst is already under way.
 func (s *watchSet) wait(ctx context.Context, begun bool) error {
 	var quiet, overdue <-chan time.Time
 	// Nothing watches the root's parent, which can be busy or unreadable.

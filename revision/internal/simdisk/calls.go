@@ -93,7 +93,7 @@ func (d *Disk) Append(name string, offset int64, data []byte) error {
 	return d.fill(name, name, 0o644, offset, data)
 }
 
-// fill writes in two halves, so that a failure or a kill can leave one.
+// fill writes a file in two halves, so that a failure or a kill can leave half of it. Before sees it as label.
 func (d *Disk) fill(label, name string, mode fs.FileMode, offset int64, data []byte) error {
 	var n int
 	err := d.call("create", label, true, func() (err error) {

@@ -9,7 +9,7 @@ import (
 )
 
 // A frame is the magic, a kind byte, the payload's length, a checksum and the
-// payload. The magic lets a reader find its feet again after damage.
+// payload. The magic lets a reader find the next frame after damage.
 const (
 	magic      = "\xf1ow"
 	headerSize = len(magic) + 1 + 4 + 4
