@@ -148,12 +148,31 @@ func TestUnlink(t *testing.T) {
 		"- see [a](b)\n":                       "- see a\n",
 		"- [a](b), [c](d)\n":                   "- a, [c](d)\n",
 		"- [a](b)\n  - c\n":                    "- a\n  - c\n",
+		"- [a](b)\n\n  [c]: d\n\n[c]":          "- a\n\n  [c]: d\n\n[c]",
 		"- - [a](b)\n":                         "- - a\n",
 		"| h |\n|---|\n| [a](b) | c |\n| d |":  "| h |\n|---|\n| d |",
 		"| [a](b) |\n|---|\n":                  "| a |\n|---|\n",
 		"| h | i |\n|-|-|\n| c | [a](b) |\n\n": "| h | i |\n|-|-|\n| c | a |\n\n",
 	} {
 		checkEdit(t, before, after, func(d *Document) ([]byte, error) { return d.Unlink(d.Links()[0]), nil })
+	}
+}
+
+func TestUnlinkAll(t *testing.T) {
+	unlink := func(d *Document) ([]byte, error) {
+		return d.UnlinkAll(func(l Link) bool { return l.Dest == "x" }), nil
+	}
+	for before, after := range map[string]string{
+		"Steps:\n1. [a](x)\n2. [b](x)\n3. [c](y)\n": "Steps:\n1. [c](y)\n",
+		"- [a](y), [b](x)\n- [c](x)\n- [d](x)":      "- [a](y), b",
+	} {
+		checkEdit(t, before, after, unlink)
+	}
+	// Each of these would take minutes if it took quadratic time.
+	for _, line := range []string{"- [a](x)\n", "| [a](x) |\n"} {
+		if got, _ := unlink(parse("# T\n" + strings.Repeat(line, 50_000))); string(got) != "# T\n" {
+			t.Errorf("%q left %.80q", line, got)
+		}
 	}
 }
 

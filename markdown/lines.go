@@ -97,6 +97,8 @@ func linesOf(s string, from int) iter.Seq[Span] {
 
 func (s Span) of(text string) string { return text[s.Start:s.End] }
 
+func (s Span) holds(inner Span) bool { return s.Start <= inner.Start && inner.End <= s.End }
+
 func lineStart(s string, at int) int {
 	for at > 0 && s[at-1] != '\n' && s[at-1] != '\r' {
 		at--
