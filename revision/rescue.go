@@ -87,7 +87,7 @@ func (tx *Tx) writtenLate(name string, k keptFile) (bool, error) {
 	if err != nil {
 		return false, ignoreNotExist(err)
 	}
-	tick := 20 * time.Millisecond // how far a file's time can lag behind the clock
+	tick := 20 * time.Millisecond                                  // how far a file's time can lag behind the clock
 	if info.ModTime().Nanosecond()%int(10*time.Millisecond) == 0 { // FAT, exFAT, HFS+
 		tick = 2 * time.Second
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/flow/flow/cmd/flow/internal/bench/sample"
 )
 
-// archive uses a small plan, in which the cost of the archive is least hidden.
+// archive uses a small plan, in which the cost of the archive shows most.
 func (b *bench) archive() error {
 	const steps, open, past = 152, 102, 10_000
 	var dirs [2]string
@@ -25,7 +25,7 @@ func (b *bench) archive() error {
 		}
 	}
 	next := func(dir string) side {
-		return side{dir: dir, command: always(b.flow, "next", "--json"), saw: says(`"state":"ready"`)}
+		return side{dir: dir, command: always(b.flow, "next", "--json"), didWork: says(`"state":"ready"`)}
 	}
 	for _, work := range []struct {
 		name string

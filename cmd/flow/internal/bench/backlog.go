@@ -9,7 +9,7 @@ import (
 	"github.com/flow/flow/cmd/flow/internal/bench/sample"
 )
 
-// Backlog.md is spared its look at remotes and other branches, which flow does not take either.
+// Backlog.md is told not to look at remotes and other branches, since flow does not either.
 const backlogConfig = `project_name: "bench"
 default_status: "To Do"
 statuses: ["To Do", "In Progress", "Done"]
@@ -85,15 +85,15 @@ func (b *bench) againstBacklog() error {
 		target       float64
 		sides        []side
 	}{
-		{"flow check", "backlog doctor", 150, []side{b.checking(ours, steps), {dir: theirs, command: always(backlog, "doctor"), saw: says("No duplicate IDs")}}},
+		{"flow check", "backlog doctor", 150, []side{b.checking(ours, steps), {dir: theirs, command: always(backlog, "doctor"), didWork: says("No duplicate IDs")}}},
 		{"flow next", "backlog task list --ready --plain", 30, []side{
-			{dir: ours, command: always(b.flow, "next", "--json"), saw: lists},
-			{dir: theirs, command: always(backlog, "task", "list", "--ready", "--plain"), saw: lists}}},
+			{dir: ours, command: always(b.flow, "next", "--json"), didWork: lists},
+			{dir: theirs, command: always(backlog, "task", "list", "--ready", "--plain"), didWork: lists}}},
 		{"flow set", "backlog task edit", 15, []side{b.setting(ours, steps), {dir: theirs,
 			command: func(round int) []string {
 				return []string{backlog, "task", "edit", fmt.Sprint(steps / 2), "--label", label(round)}
 			},
-			saw: func(round int, _ string) bool { return holds(theirs, taskPath(steps/2), label(round)+"\n") }}}},
+			didWork: func(round int, _ string) bool { return fileContains(theirs, taskPath(steps/2), label(round)+"\n") }}}},
 	} {
 		c, err := b.compare(b.fewRounds(), work.sides...)
 		if err != nil {

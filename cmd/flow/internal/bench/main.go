@@ -16,7 +16,7 @@ import (
 	"strings"
 )
 
-// A bench is one run.
+// A bench is one run of the benchmark.
 type bench struct {
 	dir, flow, backlog string
 	rounds             int
@@ -63,7 +63,7 @@ func (b *bench) run(only []string) (err error) {
 	}
 	fmt.Printf("%s/%s, %d cores, %s, %s", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), git)
 	for _, name := range only {
-		fmt.Printf("\n== %s%s\n", name, load())
+		fmt.Printf("\n== %s%s\n", name, loadAverage())
 		if err := parts[name](); err != nil {
 			return err
 		}
@@ -82,8 +82,8 @@ func build(program string, env []string, flags ...string) error {
 
 func (b *bench) fewRounds() int { return (b.rounds + 2) / 3 }
 
-// load tells the reader whether the machine was quiet.
-func load() string {
+// loadAverage tells the reader whether the machine was quiet.
+func loadAverage() string {
 	data, _ := os.ReadFile("/proc/loadavg")
 	if minute, _, ok := strings.Cut(string(data), " "); ok {
 		return " (load average " + minute + ")"

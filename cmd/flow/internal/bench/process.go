@@ -28,18 +28,28 @@ type side struct {
 	dir     string
 	command func(round int) []string
 	exit    int
-	// before sets a round up and saw checks its output, both untimed.
-	before func(round int) error
-	saw    func(round int, output string) bool
+	// before sets a round up and didWork checks its output, both untimed.
+	before  func(round int) error
+	didWork func(round int, output string) bool
 }
 
 func always(command ...string) func(int) []string { return func(int) []string { return command } }
+
+// inOrder joins the steps that set a round up.
+func inOrder(first, second func(round int) error) func(int) error {
+	return func(round int) error {
+		if err := first(round); err != nil {
+			return err
+		}
+		return second(round)
+	}
+}
 
 func says(text string) func(int, string) bool {
 	return func(_ int, output string) bool { return strings.Contains(output, text) }
 }
 
-// compare runs the sides in turn, so that they meet the same machine, and returns their medians. Round 0 only warms up.
+// compare runs the sides in turn, so that other load on the machine slows them alike, and returns their medians. Round 0 only warms up.
 func (b *bench) compare(rounds int, sides ...side) ([]cost, error) {
 	all := make([][]cost, len(sides))
 	for round := range rounds + 1 {
@@ -92,7 +102,7 @@ func (b *bench) measure(s side, round int) (cost, error) {
 	state := cmd.ProcessState
 	c := cost{wall: time.Since(start), cpu: state.UserTime() + state.SystemTime(), peak: sample.Peak(state)}
 	output, err := os.ReadFile(out.Name())
-	if err == nil && (state.ExitCode() != s.exit || !s.saw(round, string(output))) {
+	if err == nil && (state.ExitCode() != s.exit || !s.didWork(round, string(output))) {
 		err = fmt.Errorf("%s did not do its work in %s (%s): %.2000s", cmd, s.dir, state, output)
 	}
 	return c, err

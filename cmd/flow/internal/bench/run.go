@@ -23,12 +23,10 @@ func instantPlan(steps int, policy string) sample.Files {
 
 // running is `flow run` on a repository that is put back to its first commit each time. The workspaces stay, as between a user's runs.
 func (b *bench) running(dir string, steps int) side {
-	return side{dir: dir, command: always(b.flow, "run"), saw: says(fmt.Sprintf("finished: %d steps", steps)), before: func(int) error {
-		if err := forget(dir); err != nil {
-			return err
-		}
+	reset := func(int) error {
 		return b.do(dir, []string{"sh", "-c", "git reset -q --hard $(git rev-list --max-parents=0 HEAD) && git clean -fdq && rm -f .git/flow/claims-*"})
-	}}
+	}
+	return side{dir: dir, command: always(b.flow, "run"), before: inOrder(removeStore(dir), reset), didWork: says(fmt.Sprintf("finished: %d steps", steps))}
 }
 
 func (c cost) per(n int) cost {
@@ -57,7 +55,7 @@ func (b *bench) smallRun() error {
 		return err
 	}
 	run := b.running(dir, steps)
-	c, err := b.compare(b.fewRounds(), run, side{dir: dir, before: run.before, command: always("sh", "-c", byHand), saw: says(fmt.Sprintln(steps + 1))})
+	c, err := b.compare(b.fewRounds(), run, side{dir: dir, before: run.before, command: always("sh", "-c", byHand), didWork: says(fmt.Sprintln(steps + 1))})
 	if err != nil {
 		return err
 	}
@@ -91,9 +89,8 @@ func (b *bench) largeRun() error {
 	if err != nil {
 		return err
 	}
-	// git reads a file again and again while it is as new as the index.
-	time.Sleep(1100 * time.Millisecond)
-	status, err := b.compare(b.rounds, side{dir: dir, command: always("git", "status"), saw: says("On branch")})
+	letFilesAge()
+	status, err := b.compare(b.rounds, side{dir: dir, command: always("git", "status"), didWork: says("On branch")})
 	if err != nil {
 		return err
 	}
@@ -104,7 +101,7 @@ func (b *bench) largeRun() error {
 	return nil
 }
 
-// setupRun sets what `setup` adds to a run against the same install alone.
+// setupRun compares what `setup` adds to a run with the same install alone.
 func (b *bench) setupRun() error {
 	const steps, install = 10, "npm install --offline --no-audit --no-fund --no-update-notifier"
 	if _, err := exec.LookPath("npm"); err != nil {
@@ -131,24 +128,21 @@ func (b *bench) setupRun() error {
 		return err
 	}
 	counted := b.running(with, steps)
-	reset := counted.before
-	counted.before = func(round int) error {
-		if err := os.WriteFile(counter, nil, 0o666); err != nil {
-			return err
-		}
-		return reset(round)
-	}
+	counted.before = inOrder(func(int) error { return os.WriteFile(counter, nil, 0o666) }, counted.before)
 	runs, err := b.compare(b.fewRounds(), counted, b.running(without, steps))
 	if err != nil {
 		return err
 	}
 	lines, err := os.ReadFile(counter)
-	if err != nil || len(lines) == 0 {
-		return fmt.Errorf("setup did not run in %s: %w", with, err)
+	if err != nil {
+		return err
+	}
+	if len(lines) == 0 {
+		return fmt.Errorf("setup did not run in %s", with)
 	}
 	alone, err := b.compare(b.fewRounds(),
-		side{dir: without, command: always(strings.Fields(install)...), saw: says("added 200 packages"), before: func(int) error { return os.RemoveAll(filepath.Join(without, "node_modules")) }},
-		side{dir: with, command: always(strings.Fields(install)...), saw: func(round int, output string) bool { return round == 0 || strings.Contains(output, "up to date") }})
+		side{dir: without, command: always(strings.Fields(install)...), didWork: says("added 200 packages"), before: func(int) error { return os.RemoveAll(filepath.Join(without, "node_modules")) }},
+		side{dir: with, command: always(strings.Fields(install)...), didWork: func(round int, output string) bool { return round == 0 || strings.Contains(output, "up to date") }})
 	if err != nil {
 		return err
 	}
@@ -161,7 +155,7 @@ func (b *bench) setupRun() error {
 	return nil
 }
 
-// dryRun shows that the order and all the briefs take time in proportion to the plan.
+// dryRun shows that working out the order of the steps, and all their briefs, takes time in proportion to the plan.
 func (b *bench) dryRun() error {
 	var sides []side
 	for _, steps := range []int{5000, 500} {
@@ -175,9 +169,9 @@ func (b *bench) dryRun() error {
 			return err
 		}
 		sides = append(sides,
-			side{dir: dir, command: always(b.flow, "run", "--dry-run"), saw: says(sample.ID(steps))},
-			side{dir: dir, command: always(b.flow, "run", "--dry-run", "--json"), saw: func(_ int, output string) bool { return strings.Count(output, `"brief":`) == steps-steps/3 }},
-			side{dir: dir, command: always(b.flow, "status"), saw: says("ready")})
+			side{dir: dir, command: always(b.flow, "run", "--dry-run"), didWork: says(sample.ID(steps))},
+			side{dir: dir, command: always(b.flow, "run", "--dry-run", "--json"), didWork: func(_ int, output string) bool { return strings.Count(output, `"brief":`) == steps-steps/3 }},
+			side{dir: dir, command: always(b.flow, "status"), didWork: says("ready")})
 	}
 	c, err := b.compare(b.fewRounds(), sides...)
 	if err != nil {

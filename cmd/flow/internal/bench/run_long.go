@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// longRun sets the last hundred steps of a thousand against the first hundred.
+// longRun compares the last hundred steps of a thousand with the first hundred.
 func (b *bench) longRun() error {
 	const steps, window = 1000, 100
 	if _, err := spentBy(os.Getpid()); err != nil {
@@ -53,7 +53,7 @@ func (b *bench) longRun() error {
 		before = now
 	}
 	if err = errors.Join(err, events.Close(), cmd.Wait()); err != nil || finished != steps {
-		return fmt.Errorf("flow run finished %d steps of %d in %s: %w", finished, steps, dir, err)
+		return errors.Join(fmt.Errorf("flow run finished %d steps of %d in %s", finished, steps, dir), err)
 	}
 	first, last := windows[0], windows[len(windows)-1]
 	atMost("CPU, last hundred steps / first hundred", last.cpu.Seconds()/first.cpu.Seconds(), 1.3, "×")

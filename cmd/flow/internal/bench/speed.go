@@ -13,8 +13,8 @@ func (b *bench) check() error {
 	if err != nil {
 		return err
 	}
-	file := sample.Path(edited(steps))
-	status := side{dir: dir, command: always("git", "status"), before: edit(dir, steps), saw: says(file)}
+	file := sample.Path(editedStep(steps))
+	status := side{dir: dir, command: always("git", "status"), before: edit(dir, steps), didWork: says(file)}
 	c, err := b.compare(b.rounds, b.checking(dir, steps), status)
 	if err != nil {
 		return err
@@ -24,12 +24,7 @@ func (b *bench) check() error {
 	detail("git status", c[1])
 
 	staged := b.checking(dir, steps, "--staged")
-	staged.before = func(round int) error {
-		if err := edit(dir, steps)(round); err != nil {
-			return err
-		}
-		return b.do(dir, git("add", file))
-	}
+	staged.before = inOrder(staged.before, func(int) error { return b.do(dir, git("add", file)) })
 	status.before = staged.before
 	if c, err = b.compare(b.rounds, staged, status); err != nil {
 		return err
@@ -38,7 +33,7 @@ func (b *bench) check() error {
 	detail("flow check --staged", c[0])
 	detail("git status", c[1])
 
-	cat := side{dir: dir, command: always("find", "steps", "-name", "STEP.md", "-exec", "cat", "{}", "+"), saw: says(sample.NewTask(steps, steps).Title)}
+	cat := side{dir: dir, command: always("find", "steps", "-name", "STEP.md", "-exec", "cat", "{}", "+"), didWork: says(sample.NewTask(steps, steps).Title)}
 	if c, err = b.compare(b.rounds, b.uncached(dir, steps), cat); err != nil {
 		return err
 	}
@@ -78,7 +73,7 @@ func (b *bench) scale() error {
 	return nil
 }
 
-// history uses a small plan, in which the cost of the history is least hidden.
+// history uses a small plan, in which the cost of the history shows most.
 func (b *bench) history() error {
 	const steps, revisions = 100, 10_000
 	old, err := b.repository("history", func(dir string) error {
@@ -91,14 +86,14 @@ func (b *bench) history() error {
 	if err != nil {
 		return err
 	}
-	if _, err := b.measure(side{dir: old, command: always(b.flow, "log", "--json", "-n", "0"), saw: func(_ int, output string) bool {
+	if _, err := b.measure(side{dir: old, command: always(b.flow, "log", "--json", "-n", "0"), didWork: func(_ int, output string) bool {
 		return strings.Count(output, `"revision"`) > revisions
 	}}, 0); err != nil {
 		return err
 	}
 	fresh, err := b.ordinary(steps)
 	if err == nil {
-		err = forget(fresh)
+		err = removeStore(fresh)(0)
 	}
 	if err != nil {
 		return err

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 )
 
-// start times a program that does nothing, which is what every call of a hook pays before its work.
+// start times `flow --version`. Every call of a hook pays that much before its own work.
 func (b *bench) start() error {
 	built, installed := filepath.Join(b.dir, "flow-built"), filepath.Join(b.dir, "flow-installed")
 	if err := build(built, []string{"CGO_ENABLED=0"}, "-trimpath", "-ldflags=-s -w"); err != nil {
@@ -20,7 +20,7 @@ func (b *bench) start() error {
 		return err
 	}
 	version := func(program, answer string) side {
-		return side{dir: b.dir, command: always(program, "--version"), saw: says(answer)}
+		return side{dir: b.dir, command: always(program, "--version"), didWork: says(answer)}
 	}
 	c, err := b.compare(10*b.rounds, version(installed, "flow "), version("git", "git version"), version(b.flow, "flow "))
 	if err != nil {

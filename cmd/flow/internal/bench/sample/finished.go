@@ -27,9 +27,8 @@ func AddFinished(dir string, n int) error {
 	for i := 1; i <= n; i++ {
 		t, id := NewTask(i, n), fmt.Sprintf("earlier-%06d", i)
 		front := fmt.Sprintf("---\nserves: [R%d]\ncheck: go test ./list/part%d/...\n", requirements+1+(i-1)/perRequirement, i)
-		body := fmt.Sprintf("---\n# %s\n\n%s\n- [x] %s\n", t.Title, t.Text, strings.Join(t.Boxes, "\n- [x] "))
-		proof := fmt.Sprintf("status: done\nproof: {asked: %q, by: sam, at: \"2026-01-05T10:00:00Z\"}\n", goal.Asked(plan.Parse(Path(id), []byte(front+body)).Step))
-		if err := Write(dir, Path(id), front+proof+body); err != nil {
+		t.Done = true
+		if err := t.write(dir, id, front, goal); err != nil {
 			return err
 		}
 		results.WriteString("\n" + plan.Entry{ID: fmt.Sprintf("E-%010d", i), Kind: plan.Result, Time: "2026-01-05T10:00:00Z", Author: "sam", Step: id, Text: "Finished."}.Markdown())

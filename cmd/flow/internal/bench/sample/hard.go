@@ -10,7 +10,7 @@ import (
 // A Hard is a plan at or past a limit, or one that would be slow for a careless reader.
 type Hard struct {
 	Name string
-	// Files are laid over a plan with the one step "a".
+	// Files are added to a plan with the one step "a", and replace its files of the same name.
 	Files func() Files
 	// Exit and Says are what `flow check` must exit with and print.
 	Exit int

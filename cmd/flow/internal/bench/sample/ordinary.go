@@ -43,6 +43,17 @@ func NewTask(i, n int) Task {
 	return t
 }
 
+// write writes the task as a step, whose front matter starts with front. One that is done gets a proof that is valid under goal.
+func (t Task) write(dir, id, front string, goal *plan.Plan) error {
+	body := fmt.Sprintf("---\n# %s\n\n%s\n- [ ] %s\n", t.Title, t.Text, strings.Join(t.Boxes, "\n- [ ] "))
+	status := "status: todo\n"
+	if t.Done {
+		body = strings.ReplaceAll(body, "- [ ]", "- [x]")
+		status = fmt.Sprintf("status: done\nproof: {asked: %q, by: sam, at: \"2026-01-05T10:00:00Z\"}\n", goal.Asked(plan.Parse(Path(id), []byte(front+body)).Step))
+	}
+	return Write(dir, Path(id), front+status+body)
+}
+
 // ID returns the id of step i of an ordinary plan or a chain.
 func ID(i int) string { return fmt.Sprintf("part-%06d", i) }
 
@@ -55,19 +66,13 @@ func WriteOrdinary(dir string, n int) error {
 	}
 	documents["WORKFLOW.md"] = "# Search\n\n" + Lines(n, func(i int) string { return fmt.Sprintf("- [Part %d](%s)\n", i, Path(ID(i))) })
 	for i := 1; i <= n; i++ {
-		t, file := NewTask(i, n), Path(ID(i))
+		t := NewTask(i, n)
 		needs := make([]string, len(t.Needs))
 		for k, need := range t.Needs {
 			needs[k] = ID(need)
 		}
 		front := fmt.Sprintf("---\nneeds: [%s]\nserves: [R%d]\ncheck: go test ./search/part%d/...\n", strings.Join(needs, ", "), i%requirements+1, i)
-		body := fmt.Sprintf("---\n# %s\n\n%s\n- [ ] %s\n", t.Title, t.Text, strings.Join(t.Boxes, "\n- [ ] "))
-		status := "status: todo\n"
-		if t.Done {
-			body = strings.ReplaceAll(body, "- [ ]", "- [x]")
-			status = fmt.Sprintf("status: done\nproof: {asked: %q, by: sam, at: \"2026-01-05T10:00:00Z\"}\n", goal.Asked(plan.Parse(file, []byte(front+body)).Step))
-		}
-		if err := Write(dir, file, front+status+body); err != nil {
+		if err := t.write(dir, ID(i), front, goal); err != nil {
 			return err
 		}
 	}

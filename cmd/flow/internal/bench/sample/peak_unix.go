@@ -18,7 +18,7 @@ func Peak(state *os.ProcessState) int64 {
 	return peak << 10
 }
 
-// ForgetPeak lowers this process's own peak, which on Linux is where a child's starts.
+// ForgetPeak resets this process's own peak memory, because on Linux a child's peak starts from its parent's.
 func ForgetPeak() {
 	debug.FreeOSMemory()
 	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)

@@ -14,7 +14,7 @@ const InstantRoles = `roles:
   reviewer: {run: 'echo ''{"verdict": "approve", "reason": "Fine."}'''}
 `
 
-// Notes returns a PROGRESS.md of n notes. Each tenth is about the whole plan, so that they fill every brief, and the rest about its steps.
+// Notes returns a PROGRESS.md of n notes. Every tenth is about the whole plan, which fills every brief. The rest are about single steps.
 func Notes(n, steps int) string {
 	return "# Progress\n" + Lines(n, func(i int) string {
 		about := ""

@@ -1,4 +1,4 @@
-// Package sample makes the plans that the benchmark times and the tests of flow's limits check.
+// Package sample makes and writes plans, for the benchmark and for the tests of the command.
 package sample
 
 import (
