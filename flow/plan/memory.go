@@ -13,6 +13,8 @@ type Memo struct {
 	About string
 	// SupersededBy, RetractedBy and AnsweredBy are the entries that did so, or nil.
 	SupersededBy, RetractedBy, AnsweredBy *Memo
+	// Settled is set for a run's question that needs no answer, because its cause is gone.
+	Settled bool
 }
 
 // Current reports whether the entry still stands.
@@ -20,7 +22,7 @@ func (m *Memo) Current() bool { return m.SupersededBy == nil && m.RetractedBy ==
 
 // Open reports whether the entry is a question that waits for an answer.
 func (m *Memo) Open() bool {
-	return m.Kind == Question && m.Current() && m.Answer() == nil
+	return m.Kind == Question && m.Current() && m.Answer() == nil && !m.Settled
 }
 
 // Answer returns what now stands as the answer to a question, or nil.

@@ -172,6 +172,7 @@ func (p *Plan) build(links []resolvedLink, stepFiles []*File) {
 	p.validate()
 	p.Diagnostics = p.problems
 	Sort(p.Diagnostics)
+	p.settleQuestions()
 }
 
 func (p *Plan) indexItems() {

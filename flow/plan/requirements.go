@@ -19,6 +19,11 @@ type Requirement struct {
 	Reason  string `json:"reason,omitempty"`
 }
 
+// LacksSteps reports whether a requirement needs a step, and has none that is done or left to do.
+func (r Requirement) LacksSteps() bool {
+	return r.State == "unserved" || r.State == "open" && r.Done+r.Archived+r.Open == 0
+}
+
 // Requirements returns the progress of each requirement, in the order of GOAL.md.
 func (st *States) Requirements() []Requirement {
 	items := st.plan.Items(GoalFile)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/planning"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -23,9 +24,6 @@ type Index struct {
 	firstError  *plan.Diagnostic
 }
 
-// PlanningSource starts the source of a run's notes on its planner. They tell of drafts that may never have been taken, and would mislead a worker.
-const PlanningSource = "planning"
-
 // NewIndex prepares for writing a plan's briefs.
 func NewIndex(in Input) *Index {
 	x := &Index{Input: in, claimants: in.Plan.Claimants(), description: in.describe(), prose: in.passages()}
@@ -40,7 +38,8 @@ func NewIndex(in Input) *Index {
 			x.decisions.add(i, m)
 		case m.Kind == plan.Fact:
 			x.facts.add(i, m)
-		case m.Kind == plan.Note && m.Agent && strings.HasPrefix(m.Source, PlanningSource):
+		case m.Kind == plan.Note && m.Agent && strings.HasPrefix(m.Source, planning.Source):
+			// It tells of drafts that may never have been taken, and would mislead a worker.
 		case m.Kind == plan.Note:
 			x.notes.add(i, m)
 		case m.Kind == plan.Result:

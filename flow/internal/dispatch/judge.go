@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flow/flow/flow/internal/dispatch/replan"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/internal/planning"
 	"github.com/flow/flow/flow/internal/role"
 	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/phrase"
@@ -55,9 +55,9 @@ func (t *task) judge(ctx context.Context) error {
 		}
 		t.record(journal.Record{Kind: journal.Note, Role: name, Text: "it " + complaint})
 	}
-	var causes []replan.Cause
+	var causes []planning.Cause
 	for _, id := range left {
-		causes = append(causes, replan.Cause{Kind: replan.NoVerdict, Of: id})
+		causes = append(causes, planning.Cause{Kind: planning.NoVerdict, Of: id})
 	}
 	way := phrase.Of("Answering starts the judge again. Or judge for yourself, with `{flow review %[1]s --approve}` or `{flow review %[1]s --reject -m WHY}`.", left[0])
 	return t.askAbout(context.WithoutCancel(ctx), name, fmt.Sprintf("The judge gave no verdict on %s: it %s\n\n%s", strings.Join(left, ", "), complaint, way.String()), causes...)

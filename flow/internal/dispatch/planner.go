@@ -15,6 +15,7 @@ import (
 	"github.com/flow/flow/flow/internal/dispatch/replan"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/internal/planning"
 	"github.com/flow/flow/flow/internal/role"
 	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
@@ -23,8 +24,8 @@ import (
 // planningFile is there while the planner is at work, so that the next run can keep what it had written.
 const planningFile = "planning.json"
 
-// A planning is a turn of the planner that has begun.
-type planning struct {
+// A plannerTurn is one that has begun.
+type plannerTurn struct {
 	Role string           `json:"role"`
 	Copy *engine.PlanCopy `json:"copy"`
 	// Replaces are the drafts of earlier turns that this one is to do better.
@@ -55,17 +56,17 @@ func (t *task) plan(ctx context.Context) error {
 	}
 	defer os.RemoveAll(scratch)
 	turn := &replan.Turn{}
-	p := planning{Role: config.Name, Turn: turn}
+	p := plannerTurn{Role: config.Name, Turn: turn}
 	var prompt string
 	var described []string
 	for _, d := range t.due {
 		turn.Causes, described = append(turn.Causes, d.Cause), append(described, d.Describe())
 		turn.Fresh = turn.Fresh || d.Fresh
 		// What the user has said can change the goal, and they then approve the draft.
-		p.MayLoosen = p.MayLoosen || d.Heard || d.Kind == replan.Goal || d.Kind == replan.Said
+		p.MayLoosen = p.MayLoosen || d.Heard || d.Kind == planning.Goal || d.Kind == planning.Said
 		p.Told = cmp.Or(d.Fate.Why, p.Told)
 	}
-	if t.due[0].Kind == replan.Goal {
+	if t.due[0].Kind == planning.Goal {
 		described = described[:1]
 	}
 	if err := t.engine.ViewRecorded(ctx, func(v *engine.View) error {
@@ -120,7 +121,7 @@ func unfinishedDrafts(due []replan.Decision) (ids []string) {
 }
 
 // endPlanning makes one draft of all that the planner did, and records the turn.
-func (r *run) endPlanning(ctx context.Context, p planning, said string) error {
+func (r *run) endPlanning(ctx context.Context, p plannerTurn, said string) error {
 	turn := p.Turn
 	planner := r.agent.As(engine.Actor{Name: p.Role, Agent: true})
 	g, err := planner.GatherCopy(ctx, p.Copy, cmp.Or(said, "plan"), p.Replaces, func(v engine.Vetting) *engine.Objection {
@@ -175,7 +176,7 @@ func (r *run) endPlanning(ctx context.Context, p planning, said string) error {
 
 // rescuePlanning returns the chore that keeps what the planner had written when it was cut off, or nil if it was not.
 func (l *loop) rescuePlanning() func(context.Context) error {
-	var p planning
+	var p plannerTurn
 	if data, err := os.ReadFile(l.agent.RunPath(planningFile)); err != nil || l.running[plannerKey] != nil || json.Unmarshal(data, &p) != nil || p.Copy == nil || p.Turn == nil {
 		return nil
 	}

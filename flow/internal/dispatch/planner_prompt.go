@@ -9,12 +9,13 @@ import (
 	"github.com/flow/flow/flow/internal/dispatch/replan"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/internal/planning"
 	"github.com/flow/flow/flow/internal/role"
 	"github.com/flow/flow/flow/plan"
 )
 
 // plannerPrompt is the planner's whole prompt.
-func (t *task) plannerPrompt(v *engine.View, p planning) (string, error) {
+func (t *task) plannerPrompt(v *engine.View, p plannerTurn) (string, error) {
 	c := p.Copy
 	folder, err := filepath.Rel(t.slot.Work.Dir, c.Dir)
 	if err != nil {
@@ -25,25 +26,25 @@ func (t *task) plannerPrompt(v *engine.View, p planning) (string, error) {
 		return "", err
 	}
 	v.AddAnswers(&packet, func(*plan.Memo) bool { return true })
-	empty := t.due[0].Kind == replan.Goal
+	empty := t.due[0].Kind == planning.Goal
 	var earlier []string
 	for _, d := range t.due {
 		switch d.Kind {
-		case replan.Goal:
+		case planning.Goal:
 			packet.Task += "\n\n" + panel.PlanGoal
-		case replan.Said:
+		case planning.Said:
 			if !empty {
 				packet.Task += "\n\n" + fmt.Sprintf(panel.PlanWords, d.Of)
 			}
-		case replan.Unserved:
+		case planning.Unserved:
 			packet.Task += "\n\n" + fmt.Sprintf(panel.PlanUnserved, strings.ReplaceAll(d.Of, " ", ", "))
-		case replan.Rejected:
+		case planning.Rejected:
 			packet.Task += "\n\n" + fmt.Sprintf(panel.PlanRejected, d.Of)
 			packet.Add("The verdicts on "+d.Of+", newest first", t.verdictsOn(v.Plan, d.Of))
-		case replan.Stuck:
+		case planning.Stuck:
 			packet.Task += "\n\n" + fmt.Sprintf(panel.PlanStuck, d.Of)
 			packet.Add("Why each round of "+d.Of+" was returned, newest first", t.findingsOn(d.Of))
-		case replan.FollowUps:
+		case planning.FollowUps:
 			packet.Task += "\n\n" + panel.PlanFollowUps
 			packet.Add("The follow-ups, newest first", followUpsIn(replan.Read(v.Plan, v.Fate).FollowUps()))
 		}
@@ -53,7 +54,7 @@ func (t *task) plannerPrompt(v *engine.View, p planning) (string, error) {
 			}
 		}
 	}
-	if p.MayLoosen && !empty && t.due[0].Kind != replan.Said {
+	if p.MayLoosen && !empty && t.due[0].Kind != planning.Said {
 		packet.Task += "\n\n" + panel.PlanAnswered
 	}
 	if c.Holds != nil {

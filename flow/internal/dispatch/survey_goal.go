@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flow/flow/flow/internal/brief"
 	"github.com/flow/flow/flow/internal/dispatch/checkout"
 	"github.com/flow/flow/flow/internal/dispatch/replan"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/internal/planning"
 	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
@@ -28,7 +28,7 @@ type goalSurvey struct {
 	settings plan.Policy
 	history  *replan.History
 	// causes are all that hold, whether or not anything can be done about them now.
-	causes []replan.Cause
+	causes []planning.Cause
 }
 
 // surveyGoal returns the turns of the planner and the judge that are due. idle is set if the run has nothing else to do.
@@ -44,7 +44,7 @@ func (l *loop) surveyGoal(ctx context.Context, v *engine.View, s *survey, policy
 		g.causes = g.history.Causes(s.states, s.requirements)
 	}
 	for _, id := range stuck {
-		g.causes = append(g.causes, replan.Cause{Kind: replan.Stuck, Of: id})
+		g.causes = append(g.causes, planning.Cause{Kind: planning.Stuck, Of: id})
 	}
 	judge := g.judgeTask(ctx)
 	if planner := g.plannerTask(judge, idle && judge == nil); planner != nil {
@@ -80,18 +80,18 @@ func (g *goalSurvey) plannerTask(judge *task, idle bool) *task {
 	judge = cmp.Or(judge, g.running[judgeKey])
 	var forUser, withUser, due, later []replan.Decision
 	for _, c := range g.causes {
-		if c.Kind == replan.NoVerdict || c.Kind == replan.Rejected && (g.opts.OnlyPlan || judge != nil && slices.Contains(judge.judged, c.Of)) {
+		if c.Kind == planning.NoVerdict || c.Kind == planning.Rejected && (g.opts.OnlyPlan || judge != nil && slices.Contains(judge.judged, c.Of)) {
 			continue
 		}
 		switch d := g.decide(c); {
 		case d.Action == replan.Later:
 			later = append(later, d)
-		case d.Action == replan.Wait && c.Kind == replan.Goal && d.Draft == "":
+		case d.Action == replan.Wait && c.Kind == planning.Goal && d.Draft == "":
 			return nil // whatever else the user has said belongs in the first plan
-		case d.Action == replan.Wait && (c.Kind == replan.Goal || c.Kind == replan.Said) && d.Fate.ForPerson:
+		case d.Action == replan.Wait && (c.Kind == planning.Goal || c.Kind == planning.Said) && d.Fate.ForPerson:
 			withUser = append(withUser, d)
 		case d.Action != replan.Start:
-		case c.Kind == replan.Goal || c.Kind == replan.Said:
+		case c.Kind == planning.Goal || c.Kind == planning.Said:
 			forUser = append(forUser, d)
 		default:
 			due = append(due, d)
@@ -103,12 +103,12 @@ func (g *goalSurvey) plannerTask(judge *task, idle bool) *task {
 		due = slices.Concat(withUser, forUser)
 		slices.SortStableFunc(due, func(a, b replan.Decision) int { return cmp.Compare(a.Kind, b.Kind) }) // the goal first
 	case g.opts.OnlyPlan:
-	case idle || slices.ContainsFunc(due, func(d replan.Decision) bool { return d.Kind == replan.Rejected }):
+	case idle || slices.ContainsFunc(due, func(d replan.Decision) bool { return d.Kind == planning.Rejected }):
 		due = append(due, later...)
 	}
 	if due == nil && idle && g.chores == nil && g.scope == nil && !g.opts.OnlyPlan {
 		if results := g.history.FollowUps(); results != nil {
-			if d := g.decide(replan.Cause{Kind: replan.FollowUps, Entry: results[len(results)-1].ID}); d.Action == replan.Start {
+			if d := g.decide(planning.Cause{Kind: planning.FollowUps, Entry: results[len(results)-1].ID}); d.Action == replan.Start {
 				due = append(due, d)
 			}
 		}
@@ -124,10 +124,10 @@ func (g *goalSurvey) plannerTask(judge *task, idle bool) *task {
 }
 
 // decide also sees to all that a decision needs but the planner's start.
-func (g *goalSurvey) decide(c replan.Cause) replan.Decision {
+func (g *goalSurvey) decide(c planning.Cause) replan.Decision {
 	d := g.history.Next(c, cmp.Or(g.settings.Run.Replans, defaultReplans))
 	switch {
-	case c.Kind == replan.Stuck && d.Helped && g.journal.Step(c.Of).Replanned != d.Last.ID:
+	case c.Kind == planning.Stuck && d.Helped && g.journal.Step(c.Of).Replanned != d.Last.ID:
 		d.Action = replan.Wait
 		g.chores = append(g.chores, func(context.Context) error {
 			g.record(journal.Record{Kind: journal.Replanned, Step: c.Of, Asked: d.Last.ID, Text: "the planner has given it new rounds"})
@@ -136,19 +136,19 @@ func (g *goalSurvey) decide(c replan.Cause) replan.Decision {
 	case d.Action == replan.GiveUp:
 		question := g.questionOn(d)
 		g.chores = append(g.chores, func(ctx context.Context) error { return g.askAbout(ctx, "", question, c) })
-	case d.Action == replan.Wait && c.Kind != replan.FollowUps: // the goal can be met without those
+	case d.Action == replan.Wait && c.Kind != planning.FollowUps: // the goal can be met without those
 		g.hold(c, d.Question, d.Draft, d.Fate.Awaits)
 	}
 	return d
 }
 
-func (g *goalSurvey) hold(c replan.Cause, question, draft, awaits string) {
+func (g *goalSurvey) hold(c planning.Cause, question, draft, awaits string) {
 	err := fault.New(fault.NotAllowed, fault.NeedsPerson, phrase.Of("read it with `{flow show %[1]s}`, and answer with `{person: flow answer %[1]s TEXT}`; then `{flow run}` carries on", question), "%s, and question %s waits for you", c.Describe(), question)
 	if draft != "" {
 		awaits, _, _ = strings.Cut(awaits, ", because it loosens") // a first goal does too, which would only puzzle
 		err = fault.New(fault.NotAllowed, fault.NeedsPerson, phrase.Of("read it with `{flow review %s}`; then `{flow run}` carries on", draft), "%s, and the planner's draft %s needs %s", c.Describe(), draft, cmp.Or(awaits, "to be committed"))
 	}
-	if c.Kind == replan.Stuck {
+	if c.Kind == planning.Stuck {
 		g.obstacles[c.Of] = err
 	}
 	g.held = cmp.Or[error](g.held, err)
@@ -159,12 +159,12 @@ func (g *goalSurvey) questionOn(d replan.Decision) string {
 	text := "The planner has had " + words.Plural(len(d.Turns), "turn") + ", and still " + d.Describe() + "."
 	way := "What should it do? Answering starts the planner again."
 	switch d.Kind {
-	case replan.Rejected:
+	case planning.Rejected:
 		text += "\n\nThe verdict: " + g.plan.Memo(d.Entry).Text
 		way += phrase.Of(" If %[1]s is met after all, run `{flow review %[1]s --approve}` instead.", d.Of).String()
-	case replan.Stuck:
+	case planning.Stuck:
 		text, way = whyOutOfRounds(g.journal.Step(d.Of))+"."+lastObjections(g.journal.Step(d.Of)), "How should it go on? Answering allows "+words.Plural(g.rounds(), "more round")+". The work is on the branch "+g.branchOf(d.Of)+"."
-	case replan.FollowUps:
+	case planning.FollowUps:
 		text = "The planner has had " + words.Plural(len(d.Turns), "turn") + " for follow-ups, and workers have left more."
 	}
 	text += "\n\nLast time: " + d.Turns[len(d.Turns)-1].Text
@@ -175,9 +175,9 @@ func (g *goalSurvey) questionOn(d replan.Decision) string {
 }
 
 // askAbout leaves causes to a person. Nothing more is done about them until the answer.
-func (r *run) askAbout(ctx context.Context, roleName, text string, causes ...replan.Cause) error {
-	question := plan.Entry{Kind: plan.Question, Text: text, Source: (&replan.Turn{Causes: causes}).Source()}
-	if len(causes) == 1 && causes[0].Kind == replan.Stuck {
+func (r *run) askAbout(ctx context.Context, roleName, text string, causes ...planning.Cause) error {
+	question := plan.Entry{Kind: plan.Question, Text: text, Source: planning.Format(causes)}
+	if len(causes) == 1 && causes[0].Kind == planning.Stuck {
 		question.Step = causes[0].Of
 	}
 	draft, err := r.addEntries(ctx, "question: "+words.Summary(text), question)
@@ -206,9 +206,11 @@ func (g *goalSurvey) closeObsolete() {
 			return nil
 		})
 	}
-	for _, id := range g.history.Obsolete(func(c replan.Cause) bool { return c.Kind == replan.FollowUps || slices.ContainsFunc(g.causes, c.Is) }) {
+	for _, id := range g.history.Obsolete(func(c planning.Cause) bool {
+		return c.Kind == planning.FollowUps || slices.ContainsFunc(g.causes, c.Is)
+	}) {
 		g.chores = append(g.chores, func(ctx context.Context) error {
-			_, err := g.addEntries(ctx, "close question "+id, plan.Entry{Kind: plan.Note, Ref: id, Source: brief.PlanningSource, Text: "This needs no answer any more."})
+			_, err := g.addEntries(ctx, "close question "+id, plan.Entry{Kind: plan.Note, Ref: id, Source: planning.Source, Text: "This needs no answer any more."})
 			return err
 		})
 	}

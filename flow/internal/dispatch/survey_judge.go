@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flow/flow/flow/internal/dispatch/replan"
 	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/internal/planning"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -28,7 +28,7 @@ func (g *goalSurvey) judgeTask(ctx context.Context) *task {
 	}
 	var now, last []string
 	for _, r := range g.requirements {
-		verdict, cause := g.states.VerdictOn(r), replan.Cause{Kind: replan.NoVerdict, Of: r.ID}
+		verdict, cause := g.states.VerdictOn(r), planning.Cause{Kind: planning.NoVerdict, Of: r.ID}
 		if !r.ReadyToJudge() || verdict != nil && !verdict.Agent && verdict.Rejects != "" {
 			continue
 		}

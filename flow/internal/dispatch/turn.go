@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/flow/flow/flow/internal/brief"
 	"github.com/flow/flow/flow/internal/descent"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
 	"github.com/flow/flow/flow/internal/journal"
+	"github.com/flow/flow/flow/internal/planning"
 	"github.com/flow/flow/flow/internal/role"
 	"github.com/flow/flow/flow/internal/workspace"
 	"github.com/flow/flow/flow/internal/workspace/sandbox"
@@ -68,7 +68,7 @@ func (t *task) claimTurn(ctx context.Context) (due bool, err error) {
 // turnsIn counts the entries that turns of the planner and the judge have left.
 func turnsIn(p *plan.Plan) (n int) {
 	for _, m := range p.Memos {
-		if m.Kind == plan.Verdict || strings.HasPrefix(m.Source, brief.PlanningSource) {
+		if m.Kind == plan.Verdict || strings.HasPrefix(m.Source, planning.Source) {
 			n++
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // An Entry is an entry of PROGRESS.md, with what later entries have made of it.
 type Entry struct {
 	plan.Entry
-	// State is "current", "superseded" or "retracted"; or, for a question that stands, "open" or "answered".
+	// State is "current", "superseded" or "retracted"; or, for a question that stands, "open", "answered", or "settled" once its cause is gone.
 	State string `json:"state"`
 	// By is the entry that superseded, retracted or answered it, and Because is that entry's text.
 	By      string `json:"by,omitempty"`
@@ -31,6 +31,8 @@ func describeEntry(m *plan.Memo) Entry {
 	switch {
 	case m.Open():
 		e.State = "open"
+	case m.Settled:
+		e.State = "settled"
 	case by == nil:
 	case by == m.RetractedBy:
 		e.State = "retracted"

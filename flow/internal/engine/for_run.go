@@ -16,13 +16,14 @@ import (
 	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/lease"
 	"github.com/flow/flow/flow/internal/panel"
+	"github.com/flow/flow/flow/internal/planning"
 	"github.com/flow/flow/flow/internal/shell"
 	"github.com/flow/flow/flow/internal/source"
 	"github.com/flow/flow/flow/plan"
 )
 
 // RunName is who holds a run's claims and signs its entries.
-const RunName = "flow-run"
+const RunName = planning.Author
 
 // A run that shares its claims takes these for a turn of its planner or judge, as it takes a step. No step's id has a slash.
 const PlannerClaim, JudgeClaim = "role/planner", "role/judge"

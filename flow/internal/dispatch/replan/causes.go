@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/internal/planning"
 	"github.com/flow/flow/flow/plan"
 )
 
@@ -40,13 +41,13 @@ func Read(p *plan.Plan, fate func(draft string) engine.DraftFate) *History {
 // Causes returns all that the plan shows. Only the journal knows of steps that are stuck.
 func (h *History) Causes(states *plan.States, requirements []plan.Requirement) (causes []Cause) {
 	if len(requirements) == 0 && !h.plan.HasSteps() {
-		causes = append(causes, Cause{Kind: Goal})
+		causes = append(causes, Cause{Kind: planning.Goal})
 	}
 	if said := h.plan.Items(plan.VoiceFile); len(said) > 0 {
 		claimants := h.plan.Claimants()
 		for _, v := range said {
 			// A decision claims the words at once, though the steps that went with it may yet be rejected.
-			if c := (Cause{Kind: Said, Of: v.ID}); claimants[v.ID] == nil || h.isUnfinished(h.last(c)) {
+			if c := (Cause{Kind: planning.Said, Of: v.ID}); claimants[v.ID] == nil || h.isUnfinished(h.last(c)) && !h.isSettled(c) {
 				causes = append(causes, c)
 			}
 		}
@@ -54,15 +55,25 @@ func (h *History) Causes(states *plan.States, requirements []plan.Requirement) (
 	var unserved []string
 	for _, r := range requirements {
 		if r.Verdict == plan.Rejected {
-			causes = append(causes, Cause{Rejected, r.ID, states.VerdictOn(r).ID})
-		} else if r.State == "unserved" || r.State == "open" && r.Done+r.Archived+r.Open == 0 {
+			causes = append(causes, Cause{Kind: planning.Rejected, Of: r.ID, Entry: states.VerdictOn(r).ID})
+		} else if r.LacksSteps() {
 			unserved = append(unserved, r.ID)
 		}
 	}
 	if unserved != nil {
-		causes = append(causes, Cause{Kind: Unserved, Of: strings.Join(unserved, " ")})
+		causes = append(causes, Cause{Kind: planning.Unserved, Of: strings.Join(unserved, " ")})
 	}
 	return causes
+}
+
+// isSettled reports whether the run has given up on a cause, and its question has since come to need no answer.
+func (h *History) isSettled(c Cause) bool {
+	for _, r := range slices.Backward(h.records) {
+		if r.concerns(c) {
+			return r.question != nil && (r.question.Settled || r.question.SupersededBy != nil)
+		}
+	}
+	return false
 }
 
 func (h *History) isUnfinished(t *Turn) bool {
@@ -82,7 +93,7 @@ func (h *History) isUnfinished(t *Turn) bool {
 func (h *History) FollowUps() (results []*plan.Memo) {
 	seen, isLast := "", true
 	for _, r := range slices.Backward(h.records) {
-		i := slices.IndexFunc(r.Causes, Cause{Kind: FollowUps}.Is)
+		i := slices.IndexFunc(r.Causes, Cause{Kind: planning.FollowUps}.Is)
 		if i < 0 || r.question != nil {
 			continue
 		}
@@ -108,10 +119,10 @@ func (h *History) FollowUps() (results []*plan.Memo) {
 	return results
 }
 
-// Obsolete returns the run's open questions about the whole plan for which no cause is left.
+// Obsolete returns the run's questions about the whole plan for which no cause is left. Once closed, they stay so if it comes back.
 func (h *History) Obsolete(holds func(Cause) bool) (ids []string) {
 	for _, r := range h.records {
-		if r.question != nil && r.question.Open() && r.question.AnsweredBy == nil && r.question.About == "" && !slices.ContainsFunc(r.Causes, holds) {
+		if q := r.question; q != nil && q.AnsweredBy == nil && q.About == "" && (q.Settled || q.Open() && !slices.ContainsFunc(r.Causes, holds)) {
 			ids = append(ids, r.ID)
 		}
 	}
@@ -121,7 +132,7 @@ func (h *History) Obsolete(holds func(Cause) bool) (ids []string) {
 // Needless returns the planner's open drafts for rejected or unserved requirements that a person has seen to meanwhile.
 func (h *History) Needless(causes []Cause) (drafts []string) {
 	for _, r := range h.records {
-		mayMatter := slices.ContainsFunc(r.Causes, func(c Cause) bool { return c.Kind != Rejected && c.Kind != Unserved })
+		mayMatter := slices.ContainsFunc(r.Causes, func(c Cause) bool { return c.Kind != planning.Rejected && c.Kind != planning.Unserved })
 		if r.Draft == "" || mayMatter || slices.ContainsFunc(causes, r.covers) {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/internal/planning"
 )
 
 // An Action is what a run does about a cause.
@@ -63,11 +64,11 @@ func (h *History) Next(c Cause, limit int) Decision {
 		d.Action, d.Draft = Wait, last.Draft
 		return d
 	}
-	changed := d.Fate.State == engine.DraftCommitted || last.Committed || last.Decided && c.Kind == Stuck
+	changed := d.Fate.State == engine.DraftCommitted || last.Committed || last.Decided && c.Kind == planning.Stuck
 	failed := last.Failed || last.Returned+last.Refused != "" || last.Draft != "" && d.Fate.State != engine.DraftCommitted
 	verdict := h.plan.Memo(c.Entry)
 	d.Helped = (changed || answered) && !failed
-	if d.Fresh = answered || d.Fate.ByPerson || c.Kind == Rejected && !verdict.Agent && !slices.Contains(last.Causes, c); d.Fresh {
+	if d.Fresh = answered || d.Fate.ByPerson || c.Kind == planning.Rejected && !verdict.Agent && !slices.Contains(last.Causes, c); d.Fresh {
 		d.Turns, d.Heard = nil, true
 		return d
 	}
@@ -77,7 +78,7 @@ func (h *History) Next(c Cause, limit int) Decision {
 	case failed:
 	case !changed && d.Turns != nil && slices.Contains(last.Causes, c):
 		d.Action = GiveUp
-	case changed && c.Kind == Unserved && last.knewOf(c):
+	case changed && c.Kind == planning.Unserved && last.knewOf(c):
 		d.Action = Later
 	}
 	return d
@@ -86,7 +87,7 @@ func (h *History) Next(c Cause, limit int) Decision {
 func (h *History) turnsSincePerson(c Cause) (turns []*Turn, heard bool) {
 	origin := h.origins()
 	same := func(was Cause) bool {
-		return was.Is(c) || was.Kind == Stuck && c.Kind == Stuck && cmp.Or(origin[was.Of], was.Of) == cmp.Or(origin[c.Of], c.Of)
+		return was.Is(c) || was.Kind == planning.Stuck && c.Kind == planning.Stuck && cmp.Or(origin[was.Of], was.Of) == cmp.Or(origin[c.Of], c.Of)
 	}
 	for _, r := range h.records {
 		if !slices.ContainsFunc(r.Causes, same) {
@@ -106,7 +107,7 @@ func (h *History) turnsSincePerson(c Cause) (turns []*Turn, heard bool) {
 func (h *History) origins() map[string]string {
 	origin := map[string]string{}
 	for _, r := range h.records {
-		if i := slices.IndexFunc(r.Causes, func(c Cause) bool { return c.Kind == Stuck }); i >= 0 {
+		if i := slices.IndexFunc(r.Causes, func(c Cause) bool { return c.Kind == planning.Stuck }); i >= 0 {
 			for _, id := range r.Added {
 				origin[id] = cmp.Or(origin[r.Causes[i].Of], r.Causes[i].Of)
 			}
@@ -119,25 +120,6 @@ func (h *History) origins() map[string]string {
 func (t *Turn) knewOf(unserved Cause) bool {
 	return slices.ContainsFunc(t.Causes, func(was Cause) bool {
 		known := strings.Fields(was.Of)
-		return was.Kind == Goal || was.Kind == Unserved && !slices.ContainsFunc(strings.Fields(unserved.Of), func(id string) bool { return !slices.Contains(known, id) })
+		return was.Kind == planning.Goal || was.Kind == planning.Unserved && !slices.ContainsFunc(strings.Fields(unserved.Of), func(id string) bool { return !slices.Contains(known, id) })
 	})
-}
-
-// Describe says what a cause is, as a clause.
-func (c Cause) Describe() string {
-	switch c.Kind {
-	case Goal:
-		return "the plan is empty"
-	case Said:
-		return "nothing in the plan covers your words " + c.Of
-	case Unserved:
-		return "no step serves " + strings.ReplaceAll(c.Of, " ", ", ")
-	case Rejected:
-		return c.Of + " was rejected"
-	case Stuck:
-		return c.Of + " is out of rounds"
-	case NoVerdict:
-		return "the judge has given no verdict on " + c.Of
-	}
-	return "workers have left follow-ups"
 }

@@ -8,31 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flow/flow/flow/internal/brief"
+	"github.com/flow/flow/flow/internal/planning"
 	"github.com/flow/flow/flow/plan"
 )
 
-// The kinds of cause.
-const (
-	Goal      = "goal"       // the plan is empty
-	Said      = "said"       // words of the user's are unclaimed
-	Unserved  = "unserved"   // requirements have no step
-	Rejected  = "rejected"   // a requirement was rejected
-	Stuck     = "stuck"      // a step is out of rounds
-	FollowUps = "follow-ups" // workers have left some
-	NoVerdict = "no-verdict" // the judge gave none on a requirement; only ever a question's
-)
-
 // A Cause is why the planner is needed.
-type Cause struct {
-	// Of is the id that it concerns; for Unserved, all the ids, with spaces between.
-	Kind, Of string
-	// Entry tells one occasion from the next: it is the verdict, or the last result with follow-ups.
-	Entry string
-}
-
-// Is reports whether two causes count as one.
-func (c Cause) Is(other Cause) bool { return c.Kind == other.Kind && c.Of == other.Of }
+type Cause = planning.Cause
 
 // A Turn is what one start of the planner came to.
 type Turn struct {
@@ -52,19 +33,9 @@ type Turn struct {
 	CutOff bool
 }
 
-// No id has a slash after a space.
-const prefix, separator, occasion = brief.PlanningSource, " / ", " /"
-
-// Source is what a turn's entry, or a question about the causes, has as its source.
+// Source is what a turn's entry has as its source.
 func (t *Turn) Source() string {
-	fields := []string{prefix}
-	for _, c := range t.Causes {
-		field := strings.TrimSpace(c.Kind + " " + c.Of)
-		if c.Entry != "" {
-			field += occasion + c.Entry
-		}
-		fields = append(fields, field)
-	}
+	var fields []string
 	for _, f := range t.texts() {
 		if *f.value != "" {
 			fields = append(fields, f.name+" "+*f.value)
@@ -80,7 +51,7 @@ func (t *Turn) Source() string {
 			fields = append(fields, f.name)
 		}
 	}
-	return strings.Join(fields, separator)
+	return planning.Format(t.Causes, fields...)
 }
 
 type field[T any] struct {
@@ -109,12 +80,12 @@ func (t *Turn) marks() []field[bool] {
 
 // parse returns nil for any other entry.
 func parse(m *plan.Memo) *Turn {
-	if !strings.HasPrefix(m.Source, prefix+separator) {
+	causes, others := planning.Parse(m.Source)
+	if causes == nil {
 		return nil
 	}
-	t := &Turn{ID: m.ID, Text: m.Text}
-	for _, text := range strings.Split(m.Source, separator)[1:] {
-		text, entry, _ := strings.Cut(text, occasion)
+	t := &Turn{ID: m.ID, Text: m.Text, Causes: causes}
+	for _, text := range others {
 		name, value, _ := strings.Cut(text, " ")
 		if field := find(t.texts(), name); field != nil {
 			*field = value
@@ -122,8 +93,6 @@ func parse(m *plan.Memo) *Turn {
 			*field = append(*field, value)
 		} else if field := find(t.marks(), name); field != nil {
 			*field = true
-		} else {
-			t.Causes = append(t.Causes, Cause{name, value, entry})
 		}
 	}
 	return t
@@ -134,5 +103,5 @@ func (t *Turn) concerns(c Cause) bool { return slices.ContainsFunc(t.Causes, c.I
 
 // covers is concerns, but it takes any two sets of unserved requirements for one, and an empty plan for such a set.
 func (t *Turn) covers(c Cause) bool {
-	return t.concerns(c) || c.Kind == Unserved && slices.ContainsFunc(t.Causes, func(was Cause) bool { return was.Kind == Unserved || was.Kind == Goal })
+	return t.concerns(c) || c.Kind == planning.Unserved && slices.ContainsFunc(t.Causes, func(was Cause) bool { return was.Kind == planning.Unserved || was.Kind == planning.Goal })
 }

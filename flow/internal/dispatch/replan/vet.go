@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/engine"
+	"github.com/flow/flow/flow/internal/planning"
 	"github.com/flow/flow/flow/internal/words"
 	"github.com/flow/flow/flow/plan"
 )
@@ -25,7 +26,7 @@ func (t *Turn) Vet(v engine.Vetting, mayLoosen bool, lacksCheck func(*plan.Plan,
 		return &engine.Objection{Why: fmt.Sprintf("it adds %d steps, and one turn may add %d", len(added), MostNewSteps)}
 	}
 	for _, s := range added {
-		if has(Stuck) {
+		if has(planning.Stuck) {
 			t.Added = append(t.Added, s.ID)
 		}
 	}
@@ -34,7 +35,7 @@ func (t *Turn) Vet(v engine.Vetting, mayLoosen bool, lacksCheck func(*plan.Plan,
 	}
 	if why := unfinished(causes, v, added, lacksCheck); why != "" {
 		return &engine.Objection{Why: why, Keep: true}
-	} else if has(Goal) && v.Asked {
+	} else if has(planning.Goal) && v.Asked {
 		return &engine.Objection{Why: "the answers to its questions come first", Keep: true}
 	}
 	return nil
@@ -55,22 +56,24 @@ func unfinished(causes []Cause, v engine.Vetting, added []*plan.Step, lacksCheck
 	changesGoal := slices.ContainsFunc(v.Effects, func(e plan.Effect) bool { return plan.RoleOf(e.File) == plan.GoalFile })
 	for _, c := range causes {
 		switch c.Kind {
-		case Goal:
+		case planning.Goal:
 			if len(requirements) == 0 || len(added) == 0 {
 				return "a first plan needs requirements in GOAL.md, such as `- R1: …`, and steps that serve them"
 			}
-		case Said:
+		case planning.Said:
 			if changesGoal && v.After.Claimants()[c.Of] == nil {
 				return "no requirement or decision mentions " + c.Of
 			}
-		case Rejected:
+		case planning.Rejected:
 			if len(added) > 0 && slices.ContainsFunc(requirements, func(r plan.Requirement) bool { return r.ID == c.Of && r.Verdict == plan.Rejected }) {
 				return "none of its steps says `serves: [" + c.Of + "]`, so that would stay rejected"
 			}
-		case Unserved:
+		case planning.Unserved:
 			ids := strings.Fields(c.Of)
 			served := slices.ContainsFunc(requirements, func(r plan.Requirement) bool { return r.Done+r.Archived+r.Open > 0 && slices.Contains(ids, r.ID) })
-			if !served && slices.ContainsFunc(added, func(s *plan.Step) bool { return !slices.ContainsFunc(causes, Cause{Kind: Stuck, Of: s.Parent.ID}.Is) }) {
+			if !served && slices.ContainsFunc(added, func(s *plan.Step) bool {
+				return !slices.ContainsFunc(causes, Cause{Kind: planning.Stuck, Of: s.Parent.ID}.Is)
+			}) {
 				return "it adds steps, and still " + c.Describe() + "; those come first"
 			}
 		}

@@ -211,7 +211,7 @@ export interface Entry {
   agent: boolean;
   step?: string;
   text: string;
-  state: "current" | "superseded" | "retracted" | "open" | "answered";
+  state: "current" | "superseded" | "retracted" | "open" | "answered" | "settled";
   because?: string;
 }
 
