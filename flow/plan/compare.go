@@ -42,6 +42,7 @@ type Effect struct {
 	Everywhere bool     `json:"-"`
 	// possibleNewIDs are the new steps, any of which may be a removed one under another id.
 	possibleNewIDs []string
+	subject        subject
 }
 
 // BearsOn reports whether the effect loosens what a step is held to.
@@ -172,7 +173,7 @@ func (c *comparison) protectedDocument(path string, before, after *File) {
 		c.policy(path)
 	}
 	start := len(c.effects)
-	addForItem := func(item *Item, at Pos, what string) {
+	addForItem := func(item *Item, at Pos, what string) *Effect {
 		e := c.add(ProtectedClass, path, at, "%s is %s", item.ID, what)
 		e.Everywhere, e.SetsGoal = role == StandardsFile || item.MustNot, additionSetsGoal && c.old.Item(item.ID) == nil
 		for _, s := range slices.Concat(c.old.Steps, c.new.Steps) {
@@ -180,11 +181,12 @@ func (c *comparison) protectedDocument(path string, before, after *File) {
 				e.Touches = append(e.Touches, s.ID)
 			}
 		}
+		return e
 	}
 	for i := range before.Items {
 		was := &before.Items[i]
 		if now := c.new.Item(was.ID); now == nil {
-			addForItem(was, Pos{}, "removed: "+was.demand())
+			addForItem(was, Pos{}, "removed: "+was.demand()).subject.line = was.At.Line
 		} else if !now.SameAs(was) {
 			addForItem(was, now.At, "changed from “"+was.demand()+"” to “"+now.demand()+"”")
 		}
@@ -199,5 +201,6 @@ func (c *comparison) protectedDocument(path string, before, after *File) {
 	} else if len(c.effects) == start || before.Prose != after.Prose {
 		e := c.add(ProtectedClass, path, Pos{}, "the text of %s is changed", path)
 		e.Everywhere, e.SetsGoal = role != VoiceFile, role == GoalFile && firstGoal
+		e.subject.prose = true
 	}
 }

@@ -40,9 +40,9 @@ func compareUnpacked(before, after *Plan, changed []string, origin Origin) []Eff
 	}
 	for _, e := range compare(was.Plan, now.Plan, origin) {
 		if r, moved := now.records[e.File]; moved {
-			e.File, e.Pos = r.archive, Pos{Line: r.line, Column: 1}
+			e.File, e.Pos, e.subject = r.archive, Pos{Line: r.line, Column: 1}, subject{}
 		} else if r, moved := was.records[e.File]; moved && after.File(e.File) == nil {
-			e.File, e.Pos = r.archive, Pos{Line: 1, Column: 1}
+			e.File, e.Pos, e.subject = r.archive, Pos{Line: 1, Column: 1}, subject{}
 		}
 		if before.Step(e.Was) == nil || after.Step(e.Step) == nil {
 			e.Was = ""

@@ -31,7 +31,7 @@ func (c *comparison) entries() {
 		case c.old.inherits(was):
 		case now == nil:
 			e := c.add(ProtectedClass, was.File, Pos{}, "%s %s is removed: %s", was.Kind, was.ID, shorten(was.Text))
-			e.Step, e.Entry = was.About, was.ID
+			e.Step, e.Entry, e.subject.line = was.About, was.ID, was.Line
 		case now.Entry != was.Entry && !sameEntry(was.Entry, now.Entry):
 			c.add(ProtectedClass, now.File, now.pos(), "%s %s is changed from: %s", was.Kind, was.ID, shorten(was.Text)).Step = was.About
 		case was.About != now.About && c.old.Step(was.About) != nil && c.new.Step(was.About) != nil:

@@ -41,7 +41,8 @@ func (c *comparison) ancestor(before, after ancestor) {
 		switch file, now := before.Document(GoalFile).Path, after.Item(was.ID); {
 		case !was.MustNot || was.SameAs(now):
 		case now == nil:
-			c.add(ProtectedClass, file, Pos{}, "%s/%s is removed: %s", before.folder, was.ID, was.demand()).Everywhere = true
+			e := c.add(ProtectedClass, file, Pos{}, "%s/%s is removed: %s", before.folder, was.ID, was.demand())
+			e.Everywhere, e.subject.line = true, was.At.Line
 		default:
 			c.add(ProtectedClass, file, now.At, "%s/%s is changed from “%s” to “%s”", before.folder, was.ID, was.demand(), now.demand()).Everywhere = true
 		}

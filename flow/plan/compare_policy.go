@@ -11,7 +11,8 @@ func (c *comparison) policy(path string) {
 	before, after := c.old.Policy().settings(), c.new.Policy().settings()
 	for i, was := range before {
 		if now := after[i]; now != was {
-			c.add(ProtectedClass, path, Pos{}, "%s changes from %s to %s", was[0], oneLine(was[1]), oneLine(now[1])).Everywhere = true
+			e := c.add(ProtectedClass, path, Pos{}, "%s changes from %s to %s", was[0], oneLine(was[1]), oneLine(now[1]))
+			e.Everywhere, e.subject.key = true, was[0]
 		}
 	}
 }

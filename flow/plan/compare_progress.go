@@ -96,7 +96,7 @@ func (c *comparison) rounds(was, s *Step) {
 	switch {
 	case was.Exhausted() && s.Loop == nil,
 		was.Round > 0 && was.Loop != nil && s.Loop != nil && (s.Round < was.Round || s.Loop.Max > was.Loop.Max):
-		c.addForStep(ProtectedClass, s, Pos{}, "is let off the bound of a loop that is under way")
+		c.addForStep(ProtectedClass, s, Pos{}, "is let off the bound of a loop that is under way").subject.key = "loop"
 	case was.Round != s.Round:
 		c.addForStep(PlanClass, s, Pos{}, "has its round changed from %d to %d", was.Round, s.Round)
 	}

@@ -111,7 +111,13 @@ func (c *comparison) step(was, s *Step) {
 	}
 	change := stepChange{comparison: c, was: was, now: s, held: was.heldTo()}
 	for _, key := range rankedStepKeys {
+		from := len(c.effects)
 		key.change(change)
+		for i := from; i < len(c.effects); i++ {
+			if e := &c.effects[i]; e.Width == 0 {
+				e.subject.key = key.Name
+			}
+		}
 	}
 	if was.Keys != s.Keys && len(c.effects) == start {
 		c.addForStep(PlanClass, s, Pos{}, "has its front matter changed")

@@ -48,12 +48,16 @@ type File struct {
 
 // Parse reads one plan file. What is wrong with it is in the result's Problems.
 func Parse(path string, data []byte) *File {
-	file, role := &File{Path: path, Digest: sha256.Sum256(data)}, roleByName(path)
-	if role == StepsArchive {
+	if roleByName(path) == StepsArchive {
+		file := &File{Path: path, Digest: sha256.Sum256(data)}
 		parseArchive(file, data)
 		return file
 	}
-	r := &reader{file: file, doc: markdown.Parse(data)}
+	return read(path, data).file
+}
+
+func read(path string, data []byte) *reader {
+	r, role := &reader{file: &File{Path: path, Digest: sha256.Sum256(data)}, doc: markdown.Parse(data)}, roleByName(path)
 	r.documentProblems()
 	if role != StepFile {
 		r.file.Text = sumText(r.doc.Text)
@@ -81,7 +85,7 @@ func Parse(path string, data []byte) *File {
 		r.file.Meaning = r.meaning()
 	}
 	r.file.Problems = r.problems
-	return r.file
+	return r
 }
 
 func (r *reader) meaning() Sum {
@@ -109,6 +113,8 @@ type reader struct {
 	file     *File
 	doc      *markdown.Document
 	problems problemList
+	// itemSpans are where the file's Items stand.
+	itemSpans []markdown.Span
 }
 
 func (r *reader) documentProblems() {

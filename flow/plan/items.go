@@ -53,12 +53,18 @@ var (
 	voiceID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bV[0-9]+\b`) })
 )
 
-func (r *reader) items(letter byte) {
-	var spans []markdown.Span
-	for _, found := range r.doc.Items(func(line string) bool {
+// RequirementsIn returns the parts of a GOAL.md that start with a requirement's id.
+func RequirementsIn(goal *markdown.Document) []markdown.Item { return itemsIn(goal, 'R') }
+
+func itemsIn(doc *markdown.Document, letter byte) []markdown.Item {
+	return doc.Items(func(line string) bool {
 		id := strings.TrimLeft(line, "*_`")
 		return id != "" && id[0] == letter && itemHead().MatchString(line)
-	}) {
+	})
+}
+
+func (r *reader) items(letter byte) {
+	for _, found := range itemsIn(r.doc, letter) {
 		m := itemHead().FindStringSubmatchIndex(found.Text)
 		if m == nil {
 			continue
@@ -101,9 +107,9 @@ func (r *reader) items(letter byte) {
 			item.Meaning = sumMeaning(text)
 		}
 		r.file.Items = append(r.file.Items, item)
-		spans = append(spans, found.Span)
+		r.itemSpans = append(r.itemSpans, found.Span)
 	}
-	r.file.Prose = sumMeaning(cutSpans(r.doc.Text, spans))
+	r.file.Prose = sumMeaning(cutSpans(r.doc.Text, r.itemSpans))
 }
 
 // commandsIn finds each check: `command` in a standard.

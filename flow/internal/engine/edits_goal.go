@@ -57,11 +57,7 @@ func (ed *edit) nextRequirement() string {
 
 // withListItem adds a line after the last requirement that is an item of an outermost list, or else at the end.
 func withListItem(doc *markdown.Document, line string) []byte {
-	items := doc.Items(func(first string) bool {
-		first = strings.TrimLeft(first, "*_`")
-		return len(first) > 1 && first[0] == 'R' && first[1] >= '0' && first[1] <= '9'
-	})
-	for _, item := range slices.Backward(items) {
+	for _, item := range slices.Backward(plan.RequirementsIn(doc)) {
 		marker := doc.Text[strings.LastIndexByte(doc.Text[:item.Head.Start], '\n')+1 : item.Head.Start]
 		if marker == "- " || marker == "* " || marker == "+ " {
 			end := len(strings.TrimRight(doc.Text[:item.Span.End], "\r\n"))
