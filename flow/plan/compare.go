@@ -67,6 +67,8 @@ type Origin struct {
 	Finished []string
 	// Reopened are the steps that a loop, a failed check or an undo reopened in this change.
 	Reopened []string
+	// Moved gives the former path of each step's file that was renamed. Other renames are known only by their unchanged text.
+	Moved map[string]string
 	// TrustProofs takes any new proof that fits its step as coming from `flow done`.
 	TrustProofs bool
 	// TrustPerson takes entries that are signed by a person as that person's.

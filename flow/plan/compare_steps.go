@@ -39,11 +39,17 @@ func (c *comparison) steps() {
 	}
 }
 
-// pairRenames takes a removed and an added step with the same text and commands as one step.
+// pairRenames takes a removed and an added step as one, if it was moved or has the same text and commands.
 func (c *comparison) pairRenames() {
+	for file, former := range c.origin.Moved {
+		s, was := c.new.Step(stepID(file)), c.old.Step(stepID(former))
+		if s != nil && was != nil && !was.Unreadable && c.old.Step(s.ID) == nil && c.new.Step(was.ID) == nil && c.renamed[was.ID] == "" {
+			c.oldVersions[s.ID], c.renamed[was.ID] = was, s.ID
+		}
+	}
 	gone := map[Sum][]*Step{}
 	for _, was := range c.old.Steps {
-		if _, kept := c.new.index[was.ID]; !kept && !was.Unreadable {
+		if _, kept := c.new.index[was.ID]; !kept && !was.Unreadable && c.renamed[was.ID] == "" {
 			gone[was.Meaning] = append(gone[was.Meaning], was)
 		}
 	}
@@ -51,7 +57,7 @@ func (c *comparison) pairRenames() {
 		return
 	}
 	for _, s := range c.new.Steps {
-		if _, existed := c.old.index[s.ID]; existed {
+		if c.oldVersion(s) != nil {
 			continue
 		}
 		if i := slices.IndexFunc(gone[s.Meaning], func(was *Step) bool { return was.Run == s.Run && slices.Equal(was.Checks, s.Checks) }); i >= 0 {

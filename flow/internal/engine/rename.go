@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -72,6 +73,9 @@ func (ed *edit) move(step *plan.Step, newID string) error {
 	}
 	if c := ed.draft.Files[moved]; c != nil { // a draft may rename a step back
 		c.ModeFrom = step.Path
+		if earlier := ed.draft.Files[step.Path]; earlier != nil { // or rename it twice
+			c.ModeFrom = cmp.Or(earlier.ModeFrom, step.Path)
+		}
 	}
 	if err := ed.renewProof(step, moved); err != nil {
 		return err

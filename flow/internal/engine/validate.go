@@ -24,12 +24,15 @@ func (tx *planTx) validate(d *draft, base *version) (*plan.Plan, error) {
 		}
 	}
 	problems := slices.Clone(d.Refused)
-	overlay := source.Overlay{Base: base.source, Changed: map[string]*plan.File{}}
+	overlay, moved := source.Overlay{Base: base.source, Changed: map[string]*plan.File{}}, map[string]string{}
 	for file, c := range d.Files {
 		if problem := tx.placeProblem(file, c, base); problem != "" {
 			problems = append(problems, failure("bad-path", file, plan.Pos{}, pathHint, "%s", problem))
 		} else {
 			overlay.Changed[file] = parseOrNil(file, c.New)
+		}
+		if c.ModeFrom != "" {
+			moved[file] = c.ModeFrom
 		}
 	}
 	after, err := plan.Load(overlay)
@@ -57,7 +60,7 @@ func (tx *planTx) validate(d *draft, base *version) (*plan.Plan, error) {
 		}
 		return base.read(file)
 	})
-	d.Effects = plan.Compare(base.plan, after, plan.Origin{Finished: d.Finished, Reopened: d.Reopened, TrustPerson: !d.byAgent(), TrustVerdicts: d.fromRun})
+	d.Effects = plan.Compare(base.plan, after, plan.Origin{Finished: d.Finished, Reopened: d.Reopened, Moved: moved, TrustPerson: !d.byAgent(), TrustVerdicts: d.fromRun})
 	d.Class = plan.ClassOf(d.Effects)
 	return after, nil
 }
