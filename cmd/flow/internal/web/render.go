@@ -1,7 +1,6 @@
 package web
 
 import (
-	"bytes"
 	"html"
 	"net/url"
 	"strings"
@@ -16,11 +15,11 @@ import (
 func render(text string) string {
 	source := []byte(text)
 	md := goldmark.New(goldmark.WithExtensions(github{}), goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(inert{}, 1))))
-	var out bytes.Buffer
-	if !affordable(source) || md.Convert(source, &out) != nil || !onlyInertTags(out.Bytes()) {
+	var out boundedBuffer
+	if !affordable(source) || md.Convert(source, &out) != nil || !onlyInertTags(out) {
 		return "<pre>" + html.EscapeString(text) + "</pre>"
 	}
-	return out.String()
+	return string(out)
 }
 
 // inert renders HTML, and links that are not to a page or a file, as the text that was written. An image is a link, so that nothing is loaded.
@@ -58,26 +57,28 @@ func (inert) RegisterFuncs(reg renderer.NodeRendererFuncRegisterer) {
 			if auto.AutoLinkType == ast.AutoLinkEmail {
 				target = "mailto:" + target
 			}
-			open, end := anchor(target)
+			open, end := anchor(n, target)
 			_, _ = w.WriteString(open + escape(auto.Label(source)) + end)
 		}
 		return ast.WalkSkipChildren, nil
 	})
 	reg.Register(ast.KindLink, func(w util.BufWriter, _ []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {
-		return link(w, n.(*ast.Link).Destination, entering)
+		return link(w, n, n.(*ast.Link).Destination, entering)
 	})
 	reg.Register(ast.KindImage, func(w util.BufWriter, _ []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {
-		return link(w, n.(*ast.Image).Destination, entering)
+		return link(w, n, n.(*ast.Image).Destination, entering)
 	})
 }
 
-func link(w util.BufWriter, destination []byte, entering bool) (ast.WalkStatus, error) {
+func link(w util.BufWriter, n ast.Node, destination []byte, entering bool) (ast.WalkStatus, error) {
 	// One definition can stand behind thousands of links, so a long one is not repeated in full.
 	const longest = 2000
-	target := string(util.URLEscape(destination[:min(len(destination), longest)], true))
-	open, end := anchor(target)
-	if !isPageOrFile(target) || len(destination) > longest {
-		open, end = "[", "]("+html.EscapeString(string(destination[:min(len(destination), 200)]))+")"
+	kept := destination[:min(len(destination), longest)]
+	open, end := anchor(n, string(util.URLEscape(kept, true)))
+	if open == "" || len(destination) > longest {
+		open, end = "[", "]("+escape(kept)+")"
+	} else if !n.HasChildren() {
+		open += escape(kept) // or nothing would show
 	}
 	if !entering {
 		open = end
@@ -94,13 +95,18 @@ func isPageOrFile(target string) bool {
 // newTab is for a link to another site, which must not learn where it was followed from.
 const newTab = ` rel="noreferrer noopener" target="_blank"`
 
-// anchor gives no tags for a target that may not be followed.
-func anchor(target string) (open, end string) {
+// anchor gives no tags for a target that may not be followed, or for a link inside another, which a browser would split.
+func anchor(n ast.Node, target string) (open, end string) {
 	address, err := url.Parse(target)
 	if err != nil || address.String() == "" || !isPageOrFile(target) {
 		return "", ""
 	}
-	if open = `<a href="` + html.EscapeString(target) + `"`; address.Host != "" {
+	for around := n.Parent(); around != nil; around = around.Parent() {
+		if around.Kind() == ast.KindLink || around.Kind() == ast.KindImage {
+			return "", ""
+		}
+	}
+	if open = `<a href="` + html.EscapeString(target) + `"`; strings.HasPrefix(address.Scheme, "http") || strings.HasPrefix(target, "//") {
 		open += newTab
 	}
 	return open + ">", "</a>"

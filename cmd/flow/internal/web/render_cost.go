@@ -42,3 +42,15 @@ func affordable(source []byte) bool {
 	})
 	return cost <= budget
 }
+
+// A boundedBuffer fails when it gets long. Links that share a definition make HTML hundreds of times as long as its source.
+type boundedBuffer []byte
+
+func (b *boundedBuffer) Write(data []byte) (int, error) {
+	const longest = 4 << 20
+	if len(*b)+len(data) > longest {
+		return 0, bytes.ErrTooLarge
+	}
+	*b = append(*b, data...)
+	return len(data), nil
+}

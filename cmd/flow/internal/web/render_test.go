@@ -15,6 +15,10 @@ func TestRenderedMarkdownCanDoNothing(t *testing.T) {
 		"<javascript:x>":                  "<p>javascript:x</p>",
 		"![a](p.png)":                     `<p><a href="p.png">a</a></p>`,
 		"[a](https://blog.invalid/)":      `<p><a href="https://blog.invalid/" rel="noreferrer noopener" target="_blank">a</a></p>`,
+		"![](p.png)":                      `<p><a href="p.png">p.png</a></p>`,
+		"[![a](p.png)](b.md)":             `<p><a href="b.md">[a](p.png)</a></p>`,
+		"[a](http://[b)":                  "<p>[a](http://[b)</p>",
+		"[a](///b)":                       `<p><a href="///b" rel="noreferrer noopener" target="_blank">a</a></p>`,
 		"- [x] **a**":                     "<ul>\n<li><input checked=\"\" disabled=\"\" type=\"checkbox\"> <strong>a</strong></li>\n</ul>",
 		"```\" onclick=\"x\n<i>\n```\n":   "<pre><code>&lt;i&gt;\n</code></pre>",
 	} {
@@ -29,6 +33,9 @@ func TestWhatWouldBeSlowToRenderStaysPlainText(t *testing.T) {
 		if got := render(strings.Repeat(piece, 20_000)); !strings.HasPrefix(got, "<pre>") {
 			t.Errorf("%q was rendered: %.40s", piece, got)
 		}
+	}
+	if got := render("[a]: " + strings.Repeat("b", 2000) + strings.Repeat("\n\n[a]", 3000)); !strings.HasPrefix(got, "<pre>") {
+		t.Errorf("links that share a long address gave %d bytes", len(got))
 	}
 	if got := render(strings.Repeat("Some *prose* with a [link](a.md).\n\n"+strings.Repeat("-", 200)+"\n\n", 1000)); !strings.HasPrefix(got, "<p>") {
 		t.Errorf("a long ordinary text was not rendered: %.40s", got)
