@@ -3,6 +3,7 @@ import { useState } from "react";
 import { useAction } from "../api/action";
 import { type Edit, type Gate, gates } from "../api/types";
 import { editAndOpen } from "../draft/editAndOpen";
+import { StepName } from "../draft/StepName";
 import { type Message, t } from "../i18n";
 import { Button } from "../parts/Button";
 import { Dialog } from "../parts/Dialog";
@@ -62,14 +63,7 @@ export function AddDialog({ onClose }: { onClose: () => void }) {
         </Button>
       }
     >
-      <label className="field">
-        {t("Title")}
-        <input data-autofocus value={title} onChange={(event) => setTitle(event.target.value)} />
-      </label>
-      <label className="field">
-        {t("Id, which is its folder's name")}
-        <input required className="mono" value={id} onChange={(event) => setId(event.target.value)} />
-      </label>
+      <StepName title={title} id={id} onTitle={setTitle} onId={setId} />
       <div className="kinds" role="radiogroup" aria-label={t("Kind")}>
         {(["step", ...gates, "merge"] as const).map((option) => (
           <label key={option}>

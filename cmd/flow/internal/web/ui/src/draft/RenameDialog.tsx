@@ -6,6 +6,7 @@ import { Button } from "../parts/Button";
 import { Dialog } from "../parts/Dialog";
 import { FailureNotice, Notice } from "../parts/Notice";
 import { editAndOpen } from "./editAndOpen";
+import { StepName } from "./StepName";
 
 export function RenameDialog({ step: current, onClose }: { step: Step; onClose: () => void }) {
   // Kept as it was shown, so that a title that is saved meanwhile is not written over.
@@ -24,14 +25,7 @@ export function RenameDialog({ step: current, onClose }: { step: Step; onClose: 
   );
   return (
     <Dialog title={t("Rename {step}", { step: step.id })} onClose={onClose} onSubmit={rename} footer={footer}>
-      <label className="field">
-        {t("Title")}
-        <input data-autofocus value={title} onChange={(event) => setTitle(event.target.value)} />
-      </label>
-      <label className="field">
-        {t("Id, which is its folder's name")}
-        <input required className="mono" value={id} onChange={(event) => setId(event.target.value)} />
-      </label>
+      <StepName title={title} id={id} onTitle={setTitle} onId={setId} />
       <p className="muted">{t("Its edges, links, proof and decisions follow a new id.")}</p>
       {current.state === "done" && !step.gate && title.trim() !== step.title && (
         <Notice tone="warning" title={t("A new title changes its text, so it will have to be finished again.")} />
