@@ -153,7 +153,9 @@ visit(
     v.rig.write(".flow/run/journal.jsonl", v.rig.read(".flow/run/journal.jsonl") + `${note}\n`.repeat(200));
     fs.rmSync(`${v.rig.dir}/.flow/run/logs`, { recursive: true });
     await v.press("Run");
-    await v.sees(/budget/, v.page.locator(".run-state"));
+    const stopped = v.page.getByRole("region", { name: "Needs you" }).locator(".item", { hasText: "last run" });
+    await v.sees(/budget/, stopped.locator(".lead"));
+    await v.sees("flow run", stopped.locator("code"));
     await v.sees("earlier events are not listed");
     await v.sees("Mar 1", v.page.getByRole("region", { name: "Events" }));
     await v.sees("$1.20", v.page.getByRole("region", { name: "All runs" }));

@@ -29,7 +29,7 @@ visit(
     "VOICE.md": "- V1: I want to find my posts\n",
     "GOAL.md": "- R1: Posts can be found (V1).\n",
     "IMPLEMENTATION.md":
-      "---\nrun: {judge: judge}\nroles:\n  implementer: {run: sh worker.sh}\n  reviewer: {run: sh reviewer.sh}\n  judge: {run: sh judge.sh}\n---\n",
+      "---\nrun: {judge: judge, planner: planner}\nroles:\n  planner: {run: cat >/dev/null}\n  implementer: {run: sh worker.sh}\n  reviewer: {run: sh reviewer.sh}\n  judge: {run: sh judge.sh}\n---\n",
     "reviewer.sh": approver,
     "worker.sh": `cat >/dev/null; touch search.txt; ${leave}
 echo '${svg}' | tee "$FLOW_EVIDENCE/page.svg" >"$FLOW_EVIDENCE/false.png"
@@ -45,7 +45,7 @@ echo 'It searches titles.'; echo 'Doubts: Drafts may be found too.'`,
     const flaky = JSON.stringify({ time: new Date(), kind: "flaky", step: "search", text: "It passed alone." });
     v.rig.write(".flow/run/journal.jsonl", `${v.rig.read(".flow/run/journal.jsonl")}${flaky}\n`);
     await v.page.goto(v.server.url.href);
-    await v.sees("1 step was finished. 1 thing needs you.");
+    await v.sees("1 step was finished. 2 things need you.");
     await v.page.reload();
     await v.sees("It searches titles.", region(v, "Finished"));
     await loaded(v, ".finish");
@@ -61,6 +61,7 @@ echo 'It searches titles.'; echo 'Doubts: Drafts may be found too.'`,
     }
     assert.notEqual(await v.page.title(), "ran");
 
+    await v.sees("R1 was rejected", region(v, "Needs you"));
     await v.press("R1");
     await v.sees("I want to find my posts", region(v, "Your words"));
     await v.sees("Search", region(v, "Its steps"));
@@ -74,6 +75,7 @@ echo 'It searches titles.'; echo 'Doubts: Drafts may be found too.'`,
     await v.dialog().waitFor({ state: "detached" });
     await v.sees("A second will do.", region(v, "The verdict"));
     await v.sees("1 of 1 requirement met");
+    await v.sees("1 thing needs you.");
 
     await v.page.setViewportSize({ width: 390, height: 800 });
     await fits(v);
@@ -107,6 +109,30 @@ echo 'It searches titles.'; echo 'Doubts: Drafts may be found too.'`,
     await v.sees("It searches titles.");
     await v.page.goto(v.server.url.href);
     await v.node("search").waitFor();
+  },
+);
+
+visit(
+  "changed tests and an outvoted reviewer deserve a look",
+  {
+    "WORKFLOW.md": "# Blog\n",
+    "IMPLEMENTATION.md":
+      "---\nreview: {by: [a, b, critic], need: majority}\nroles: {implementer: sh worker.sh, a: sh reviewer.sh, b: sh reviewer.sh, critic: sh critic.sh}\n---\n",
+    "reviewer.sh": approver,
+    "critic.sh": `cat >/dev/null; echo '{"verdict": "reject", "reason": "It is <b>slow</b>."}'`,
+    "greeting.txt": "Hi\n",
+    "greeting_test.sh": "grep Hi greeting.txt\n",
+    "worker.sh": "cat >/dev/null; echo Hello >greeting.txt; echo 'grep Hello greeting.txt' >greeting_test.sh",
+    ...step("greet", "check: sh greeting_test.sh", "Greet"),
+  },
+  async (v) => {
+    await v.rig.start("run").ended;
+    await v.press("Morning");
+    const row = (kind: string) => region(v, "Deserves a look").locator(".item", { has: v.page.getByText(kind, { exact: true }) });
+    await v.sees("critic: It is <b>slow</b>.", row("outvoted"));
+    await v.sees(/old/, row("tests changed"));
+    await row("tests changed").getByRole("button", { name: "Greet" }).click();
+    await v.sees("greeting_test.sh", v.panel());
   },
 );
 

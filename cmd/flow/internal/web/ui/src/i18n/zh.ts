@@ -478,6 +478,7 @@ export const zh = {
   "yours to do": "由你来做",
   "yours to check": "由你验收",
   draft: "草稿",
+  "last run": "上次运行",
   "not met": "未满足",
   "No step is ready that would meet these.": "没有就绪的步骤能满足这些需求。",
   Review: "审阅",

@@ -18,7 +18,7 @@ import { Item, Items } from "./Item";
 
 /** A row for each thing that waits for a person. What is on a run's branch can be read here, and not acted on. */
 export function needsOf(account: Account & { stalled?: boolean }, inbox?: Inbox): ReactNode[] {
-  const { questions, blocked, branch, unmet, stalled } = account;
+  const { questions, blocked, branch, unmet, stalled, ending, remedy } = account;
   const parts = branch ? [] : (account.persons_parts ?? []);
   const told = new Set([...questions, ...parts].map(({ step }) => step));
   const here = new Set(inbox?.questions.map(({ id }) => id));
@@ -66,6 +66,17 @@ export function needsOf(account: Account & { stalled?: boolean }, inbox?: Inbox)
     rows.push(
       <Item key={handEdits} kind={t("Hand edits")} tone="blocked">
         <InInbox item={handEdits} text={t("{n} edit to confirm|{n} edits to confirm", { n: inbox.unconfirmed.length })} />
+      </Item>,
+    );
+  if (remedy)
+    rows.push(
+      <Item key="remedy" kind={t("last run")} tone="error">
+        <p className="verbatim lead">
+          <Said text={ending ?? ""} />
+        </p>
+        <p className="verbatim">
+          <Said text={remedy} />
+        </p>
       </Item>,
     );
   // While something else waits, that is the likely cause.

@@ -19,8 +19,9 @@ export function RunState({ account, folded }: { account: Account; folded?: boole
   const asked = stopping === last?.started;
   const stop = () => run("stop", () => call("stop", { now: asked }).then(() => setStopping(last?.started ?? "")));
   const [unfolded, setUnfolded] = useState(false);
-  const why = running ? waits : ending;
-  const ready = running || branch ? 0 : account.next.length - account.for_person.length;
+  // An ending that has a remedy is told under "Needs you".
+  const why = running ? waits : remedy ? undefined : ending;
+  const ready = running || branch || remedy ? 0 : account.next.length - account.for_person.length;
   return (
     <>
       <div className="card run-state">
@@ -38,15 +39,11 @@ export function RunState({ account, folded }: { account: Account; folded?: boole
               <Said text={why ?? ""} />
             </span>
           )}
-          {!running && (remedy || ready > 0) && (
+          {ready > 0 && (
             <p className="way-on">
-              {remedy ? (
-                <Said text={remedy} />
-              ) : (
-                <Ticked
-                  text={t("{n} step is ready. `flow run` carries on.|{n} steps are ready. `flow run` carries on.", { n: ready })}
-                />
-              )}
+              <Ticked
+                text={t("{n} step is ready. `flow run` carries on.|{n} steps are ready. `flow run` carries on.", { n: ready })}
+              />
             </p>
           )}
           {active.slice(0, 4).map(({ step }) => step && <StepLink key={step} id={step} />)}
