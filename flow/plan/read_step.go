@@ -137,8 +137,13 @@ func (r *reader) labels(v *markdown.Value) (labels []string) {
 	for _, item := range v.AsList() {
 		if item.Kind == markdown.List || item.Kind == markdown.Map {
 			r.unusable("labels", item, "write a list of words, such as [bug, ui]")
-		} else if label := r.text("labels", item); label != "" {
-			labels = append(labels, label)
+			continue
+		}
+		// --label splits at commas, so a label that held one could never be picked.
+		for label := range strings.FieldsFuncSeq(r.text("labels", item), func(c rune) bool { return strings.ContainsRune(",，、", c) }) {
+			if label = strings.TrimSpace(label); label != "" {
+				labels = append(labels, label)
+			}
 		}
 	}
 	return labels

@@ -203,6 +203,30 @@ visit("loops, deleting from a chain and renaming ask first, and a key in the pan
   await v.sees("ok", v.edge("pack", "packed"));
 });
 
+visit("a step that gets a new id, title and labels in one draft stays one step", small, async (v) => {
+  for (const id of ["routes", "paths"]) {
+    await v.node(id === "routes" ? "api" : "routes").click();
+    await v.press("Rename this step");
+    await v.dialog().getByLabel("Title").fill(`The ${id}`);
+    await v.dialog().getByLabel("Id").fill(id);
+    await v.keys("Enter");
+    await v.sees(`The ${id}`, v.node(id));
+  }
+  const editor = await v.openEditor("paths");
+  await v.panel().getByText("More keys").click();
+  await v.field("labels").fill("speed, ");
+  await v.holds(editor, v.rig.read(api).replace("API", "The paths").replace("sound\n", "sound\nlabels: [speed]\n"));
+  await v.page.keyboard.type("backend");
+  await v.holds(editor, v.rig.read(api).replace("API", "The paths").replace("sound\n", "sound\nlabels: [speed, backend]\n"));
+  assert.equal(await v.page.locator(".react-flow__node").count(), 3);
+  await v.press("Review and commit");
+  await v.sees("paths is renamed from steps/api", v.dialog());
+  assert.equal(await v.dialog().getByText("Loosens the plan").count(), 0);
+  await v.press("Commit");
+  await v.sees("Committed");
+  assert.ok(!v.rig.has(api) && v.rig.has(stepFile("paths")));
+});
+
 visit(
   "an edge onto a broken step waits for the fix, and nothing lands on a dragged step or on the controls",
   small,

@@ -75,7 +75,9 @@ function Row({ doc, field, fresh }: { doc: Document; field: Field; fresh: boolea
 }
 
 function Lines({ id, field, ...rest }: Control) {
-  const typing = useTyping<HTMLTextAreaElement>({ text: field.text, tidy: (typed) => linesOf(typed).join("\n"), ...rest });
+  // Other values, such as commands and globs, can hold a comma.
+  const tidy = (typed: string) => linesOf(field.name === "labels" ? typed.replace(/[,，、]/g, "\n") : typed).join("\n");
+  const typing = useTyping<HTMLTextAreaElement>({ text: field.text, tidy, ...rest });
   const examples: Record<string, string> = { boxes: t("An empty query shows no error"), check: "npm test", watch: "src/**/*.go" };
   const example = examples[field.name];
   return (
