@@ -29,6 +29,7 @@ var reports = sync.OnceValue(func() []report {
 	const digit = "0123456789"
 	re := regexp.MustCompile
 	notPassed := re(`(?:failures|errors|skipped|successes)=(\d+)|, (?:Errors|Failures|Skipped|Incomplete): (\d+)`)
+	dotnetPassed := re(`! +- Failed: +\d+, Passed: +(\d+),`)
 	sumNotPassed := func(text []byte) (n int) {
 		for _, m := range notPassed.FindAllSubmatch(text, -1) {
 			n += sum(m[1:])
@@ -104,12 +105,23 @@ var reports = sync.OnceValue(func() []report {
 		{digit, re(`^ *\d+/\d+ Test +#\d+: .*\*\*\*(?:Skipped|Not Run \(Disabled\))`), none},
 		{digit, re(`^ *\d+/\d+ Test +#\d+: .*\*\*\*Failed`), failed},
 
-		// dotnet test: its short and its long summary, and those of its newer runner and logger
-		{"PFS", re(`^(?:Passed|Failed|Skipped)! +- Failed: +\d+, Passed: +(\d+),`), first},
-		{"P", re(`^ {5}Passed: (\d+)$`), first},
+		// dotnet test's short summary, of which several projects can print two in one line
+		{"PFS-", re(`^(?: *| - .*)(?:Passed|Failed|Skipped)! +- Failed: +\d+, Passed: +\d+,.*`), func(t *tally, g [][]byte) {
+			for _, m := range dotnetPassed.FindAllSubmatch(g[0], -1) {
+				first(t, m)
+			}
+		}},
+
+		// its long summary, and those of its terminal logger and of Microsoft.Testing.Platform
 		{"T", re(`^Test summary: total: \d+[,;] failed: \d+[,;] succeeded: (\d+)`), first},
-		{"T", re(`^Test run summary: (?:Passed|Failed)!`), func(t *tally, _ [][]byte) { t.dotnetSummary, t.uncounted = true, true }},
-		{"s", re(`^ +succeeded: (\d+)$`), func(t *tally, g [][]byte) {
+		{"T", re(`^Total tests: \d+$|^Test run summary: `), func(t *tally, _ [][]byte) { t.dotnetSummary = true }},
+		{"Ff", re(`^ {5}Failed: [1-9]\d*$|^  failed: [1-9]\d*$`), func(t *tally, _ [][]byte) {
+			if t.dotnetSummary {
+				t.seen, t.failed = true, true
+			}
+		}},
+		{"P", re(`^ {5}Passed: (\d+)$`), first},
+		{"sS", re(`^ +succeeded: (\d+)$|^ {4}Skipped: \d+$`), func(t *tally, g [][]byte) {
 			if t.dotnetSummary {
 				first(t, g)
 			}
@@ -128,7 +140,7 @@ var reports = sync.OnceValue(func() []report {
 
 // mayReportTests looks for words of which every report has one.
 func mayReportTests(text []byte) bool {
-	for _, word := range [...]string{"pass", "PASS", "Pass", "SKIP", "skip", "ok ", "OK", "FAIL", "fail", "Ran ", "Test", " test", "deselected", "> Task", "succeeded", "ns/op", "$ "} {
+	for _, word := range [...]string{"pass", "PASS", "Pass", "SKIP", "skip", "Skip", "ok ", "OK", "FAIL", "fail", "Fail", "Ran ", "Test", " test", "deselected", "> Task", "succeeded", "ns/op", "$ "} {
 		if bytes.Contains(text, []byte(word)) {
 			return true
 		}

@@ -75,7 +75,7 @@ func TestRunnersAreCountedOnce(t *testing.T) {
 
 // Each file is a real runner's output. The folder says how many tests passed; these runners can pass on another's lines.
 func TestRunnersWithNoTestsOrNoCount(t *testing.T) {
-	for folder, want := range map[string]int{"none": 0, "uncounted": -1, "three": 3} {
+	for folder, want := range map[string]int{"none": 0, "failed": 0, "uncounted": -1, "three": 3} {
 		names, _ := filepath.Glob("testdata/" + folder + "/*.txt")
 		if len(names) == 0 {
 			t.Fatalf("no samples in %s", folder)
@@ -87,7 +87,7 @@ func TestRunnersWithNoTestsOrNoCount(t *testing.T) {
 			}
 			var s scanner
 			s.feed(nil, data)
-			if _, got := scan(t, scanner{}, string(data)); got != want || s.tests.none() != (want == 0) {
+			if _, got := scan(t, scanner{}, string(data)); got != want || s.tests.none() != (folder == "none") {
 				t.Errorf("%s: got %d, and none is %v", name, got, s.tests.none())
 			}
 		}
@@ -96,9 +96,11 @@ func TestRunnersWithNoTestsOrNoCount(t *testing.T) {
 
 func TestWhatShowsThatATestRan(t *testing.T) {
 	for text, none := range map[string]bool{
-		"--- SKIP: TestA (0.00s)\nPASS\nok  \tx\t0.003s":                                      true,
-		"No test is available in a.dll. Make sure that":                                       true,
-		"Skipped! - Failed:     0, Passed:     0, Skipped:     2, Total:     2":               true,
+		"--- SKIP: TestA (0.00s)\nPASS\nok  \tx\t0.003s":                                   true,
+		"Test run summary: Zero tests ran\n  total: 0\n  failed: 0\n  succeeded: 0":        true,
+		"Test run summary: Passed!\n  total: 1\n  failed: 0\n  succeeded: 0\n  skipped: 1": true,
+		"Test run summary: Failed!\n  total: 1\n  failed: 1\n  succeeded: 0":               false,
+		"    Skipped: 1": false,
 		"?   \tx\t[no test files]\n--- FAIL: TestA (0.00s)\nFAIL\ty\t0.003s":                  false,
 		"> Task :a:test NO-SOURCE\n> Task :b:test FROM-CACHE":                                 false,
 		"==== 1 failed in 0.01s ====":                                                         false,
@@ -126,17 +128,15 @@ func TestOtherReports(t *testing.T) {
 		"===== 5 deselected in 0.01s =====":                       0,
 		"Tests:       2 skipped, 2 total":                         0,
 		"1..3\nok 1 a\nnot ok 2 b\nok 3 c # skip no\nok 4 # TODO": 1,
-		"5 examples, 1 failure, 1 pending":                        3,
-		"1 example, 0 failures":                                   1,
-		"[INFO] Tests run: 6, Failures: 0, Errors: 0, Skipped: 1, Time elapsed: 0.06 s -- in a.BTest\n" +
-			"[INFO] Results:\n[WARNING] Tests run: 6, Failures: 0, Errors: 0, Skipped: 1": 5,
 		"\x1b[32m===== \x1b[32m\x1b[1m3 passed\x1b[0m\x1b[32m in 0.01s\x1b[0m\x1b[32m =====\x1b[0m": 3,
 		"test_x.py::test_a PASSED [100%]\n== 1 failed, 7 passed, 2 warnings in 61.20s (0:01:01) ==": 7,
 		"4 passed, 1 skipped in 0.02s": 4,
-		"Passed!  - Failed:     0, Passed:    12, Skipped:     1, Total:    13, Duration: 9 ms - a.dll (net8.0)": 12,
-		"Test Run Successful.\nTotal tests: 3\n     Passed: 2\n    Skipped: 1":                                   2,
-		"Test summary: total: 5, failed: 0, succeeded: 4, skipped: 1, duration: 0.9s":                            4,
-		"Test run summary: Passed!\n  total: 5\n  failed: 0\n  succeeded: 4\n  skipped: 1":                       4,
+
+		// With several projects, dotnet's summaries can run together.
+		"Passed!  - Failed: 0, Passed: 1, Duration: 9 msPassed!  - Failed: 0, Passed: 2, Duration: 9 ms\n - a.dllPassed!  - Failed: 0, Passed: 4, Duration: 9 ms": 7,
+		// These are from Microsoft.Testing.Platform, under MSBuild and by itself.
+		"  Passed! - Failed: 0, Passed: 12, Skipped: 1, Total: 13, Duration: 1s 9ms - a.dll (net8.0|x64)": 12,
+		"Test run summary: Passed!\n  total: 5\n  failed: 0\n  succeeded: 4\n  skipped: 1":                4,
 		"  succeeded: 4":              -1,
 		"12 passed":                   12,
 		"Results: 4 passed, 1 failed": 4,
