@@ -13,12 +13,22 @@ if git merge-base --is-ancestor HEAD FETCH_HEAD; then
 fi
 git push --quiet --set-upstream origin "$FLOW_BRANCH"
 
-pulls=$(api "$GITEA_REPO/pulls?state=open&sort=recentupdate&limit=50")
-number=$(printf %s "$pulls" | jq 'first(.[] | select(.head.ref == env.FLOW_BRANCH and .head.repo_id == .base.repo_id).number)')
+open_pulls() {
+	pulls=$(api "$GITEA_REPO/pulls?state=open&sort=recentupdate&limit=50") &&
+		printf %s "$pulls" | jq 'map(select(.head.ref == env.FLOW_BRANCH and .head.repo_id == .base.repo_id and .base.ref == "main").number) | sort[]'
+}
 request=$(jq -Rs '{head: env.FLOW_BRANCH, base: "main", title: ("flow run on " + env.FLOW_BRANCH), body: .}' <"$FLOW_REPORT")
-if [ -n "$number" ]; then
-	pull=$(printf %s "$request" | api --request PATCH --data-binary @- "$GITEA_REPO/pulls/$number")
-else
-	pull=$(printf %s "$request" | api --data-binary @- "$GITEA_REPO/pulls")
+
+# Runs in two clones can end at the same moment. Gitea then refuses the second request, or opens both, and the first is kept.
+numbers=$(open_pulls)
+if [ -z "$numbers" ]; then
+	printf %s "$request" | api --data-binary @- "$GITEA_REPO/pulls" >/dev/null || true
+	numbers=$(open_pulls)
 fi
+set -- ${numbers:?no pull request could be opened}
+pull=$(printf %s "$request" | api --request PATCH --data-binary @- "$GITEA_REPO/pulls/$1")
+shift
+for number; do
+	api --request PATCH --data '{"state": "closed"}' "$GITEA_REPO/pulls/$number" >/dev/null || true # the other run may have closed it
+done
 printf %s "$pull" | jq -r .html_url

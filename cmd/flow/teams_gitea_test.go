@@ -199,7 +199,7 @@ touch $FLOW_STEP.txt`, sample.Files{
 	if left := team.git("ls-remote", address, "refs/flow/*"); left != "" {
 		t.Errorf("claims are left: %s", left)
 	}
-	if status, _ := g.api("GET", repo+"/pulls/3", ""); status != http.StatusNotFound {
-		t.Errorf("a second pull request: %d", status)
+	if open := g.must("GET", repo+"/pulls?state=open", ""); strings.TrimSpace(open) != "[]" {
+		t.Errorf("a second pull request is open: %s", open)
 	}
 }
