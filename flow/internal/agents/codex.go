@@ -15,8 +15,9 @@ import (
 )
 
 func codex() Driver {
-	// Codex calls -c deprecated, and has nothing else for most settings. Unlike --disable, it passes over a feature that this version
-	// does not have. The sandbox and the shell, which matter most, have flags of their own.
+	// Codex calls -c deprecated, and has nothing else for most settings: a --profile must be a file in the user's home, and yields to the
+	// project's config.toml. Unlike --disable, -c passes over a feature that this version does not have. The sandbox and the shell,
+	// which matter most, have flags of their own. Without -c, Codex would refuse to start, which stops the run.
 	const reviewer = `codex exec --json --sandbox read-only --skip-git-repo-check --ephemeral -c web_search=disabled` +
 		` -c features.view_image=false -c features.multi_agent=false -c features.goals=false -c features.apps=false -c features.plugins=false`
 	return Driver{
