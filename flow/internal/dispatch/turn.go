@@ -98,8 +98,8 @@ type errand struct {
 const cutOffNote = `
 # You are not the first
 
-An earlier start on this task was cut off, as by a usage limit or an edit of the step. Whatever it wrote is still in the files, and may be half
-done or out of date. Look first at ` + "`git status`, and at `git show`" + ` if the last commit is called "Unmerged work". Then go on from there.
+An earlier start on this task was cut off, as by a usage limit or an edit of the step. Whatever it wrote is still in the files, and
+may be half done or out of date. Look first at ` + "`git status`, and at `git show`" + ` if the last commit is called "Unmerged work". Then go on from there.
 `
 
 // jobFor is one start for an errand.
