@@ -69,7 +69,7 @@ type Origin struct {
 	Reopened []string
 	// Moved gives the former path of each step's file that was renamed. Other renames are known only by their unchanged text.
 	Moved map[string]string
-	// TrustProofs takes any new proof that fits its step as coming from `flow done`.
+	// TrustProofs takes any new proof that fits its step as coming from `flow done`, and a judge's verdict whose id fits as from a run.
 	TrustProofs bool
 	// TrustPerson takes entries that are signed by a person as that person's.
 	TrustPerson bool
@@ -97,6 +97,7 @@ func compare(before, after *Plan, origin Origin) []Effect {
 		c.servedBelowGrade()
 	}
 	c.newlyOutdated()
+	c.revivedProofs()
 	slices.SortStableFunc(c.effects, func(a, b Effect) int { return b.Class.rank() - a.Class.rank() })
 	return c.effects
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -40,21 +41,26 @@ func (c *comparison) entries() {
 			c.add(ProtectedClass, now.File, now.pos(), "entries are reordered, which changes whether %s stands", was.ID).Step = was.About
 		}
 	}
-	for _, m := range c.new.Memos {
+	for i, m := range c.new.Memos {
 		if c.old.memos[m.ID] != nil || c.new.inherits(m) {
 			continue
 		}
 		class, text := ProgressClass, fmt.Sprintf("%s %s is added", m.Kind, m.ID)
-		switch target := c.new.memos[m.Ref]; {
+		target := c.new.memos[m.Ref]
+		switch {
+		case m.Kind == Verdict && !m.idFits():
+			class, text = ProtectedClass, fmt.Sprintf("%s is a verdict on %s that was typed by hand", m.ID, m.Accepts+m.Rejects)
 		// A person's results reach the files without a draft when commits are squashed or picked.
 		case !m.Agent && !c.origin.TrustPerson && (!c.origin.TrustProofs || m.Kind != Result || m.Ref != ""):
 			class, text = ProtectedClass, fmt.Sprintf("%s %s is added in the name of a person, %s", m.Kind, m.ID, m.Author)
-		case m.Agent && m.reportsFinish() && !c.origin.TrustProofs && !slices.Contains(c.origin.Finished, m.Step):
-			// It would show in reports, and hide that the step's command has failed.
+		case !m.Agent && target != nil && c.origin.TrustProofs && target.idFits() && !m.idFits():
+			class, text = ProtectedClass, fmt.Sprintf("%s %s was typed by hand in the name of a person, %s", m.Kind, m.ID, m.Author)
+		case m.reportsFinish() && c.madeUpFinish(m, c.new.Memos[:i]):
+			// It would take the place of the real finish in reports, and hide that the step's command has failed.
 			class, text = ProtectedClass, fmt.Sprintf("%s says that %s is finished, but `flow done` did not write it", m.ID, m.Step)
 		case m.Agent && m.Kind == Answer:
 			class, text = ProtectedClass, fmt.Sprintf("%s is an answer by an agent", m.ID)
-		case m.Agent && m.Kind == Verdict && !c.origin.TrustVerdicts:
+		case m.Agent && m.Kind == Verdict && !c.origin.TrustVerdicts && !c.origin.TrustProofs:
 			class, text = ProtectedClass, fmt.Sprintf("%s is a verdict on %s, and no run has recorded it", m.ID, m.Accepts+m.Rejects)
 		case m.Agent && target != nil && target.Kind == Verdict:
 			class, text = ProtectedClass, fmt.Sprintf("%s %s %s, which is a verdict", m.ID, m.Kind.verb(), target.ID)
@@ -62,8 +68,26 @@ func (c *comparison) entries() {
 			class, text = ProtectedClass, fmt.Sprintf("%s %s %s, against a person's word", m.ID, m.Kind.verb(), target.ID)
 		}
 		e := c.add(class, m.File, m.pos(), "%s: %s", text, shorten(m.Text))
-		e.Step, e.Entry = m.About, m.ID
+		if e.Step, e.Entry = m.About, m.ID; target != nil && target.About != "" {
+			e.Touches = []string{target.About} // an answer frees the step of its question, whichever step it names
+		}
 	}
+}
+
+// madeUpFinish reports whether a new entry tells of a finish that flow did not make.
+func (c *comparison) madeUpFinish(m *Memo, earlier []*Memo) bool {
+	if !c.origin.TrustProofs {
+		return m.Agent && !slices.Contains(c.origin.Finished, m.Step)
+	} else if m.idFits() {
+		return false
+	}
+	// Release 0.1 may have written it, along with a new round or a new proof that has no seal.
+	if was, s := cmp.Or(c.old.Step(m.About), &Step{}), c.new.Step(m.About); s != nil &&
+		(was.Round != s.Round || s.hasProof() && s.Proof.Seal == "" && (!was.hasProof() || was.Proof.At != s.Proof.At)) {
+		return false
+	}
+	// Over a whole branch, it may also have reopened the step since.
+	return !c.origin.TrustPerson || len(earlier) > 0 && earlier[len(earlier)-1].idFits()
 }
 
 func (c *comparison) overruledByNewEntry(target *Memo) bool {

@@ -2,7 +2,9 @@ package plan
 
 import (
 	"bytes"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/flow/flow/flow/internal/words"
 )
@@ -45,6 +47,37 @@ func (c *comparison) finishedByFlow(was, s *Step) bool {
 	// A changed requirement may have outdated a real proof, so compare only the part that shows it is this step's.
 	ownProof := func(fit proofFit) bool { return fit.text && fit.commands }
 	return ownProof(c.new.fit(s.Proof, s)) || ownProof(c.old.fit(s.Proof, was))
+}
+
+// revivedProofs finds the steps whose files were put back, as by `git checkout`, to before an undo or a failed check reopened them.
+func (c *comparison) revivedProofs() {
+	if !c.origin.TrustProofs {
+		return // any proof that flow did not write is reported
+	}
+	for _, s := range c.new.doneBeforeReopening() {
+		if !slices.Contains(c.old.doneBeforeReopening(), c.oldVersion(s)) {
+			c.addForStep(ProtectedClass, s, s.StatusAt, "is done again on a proof from before it was reopened")
+		}
+	}
+}
+
+// doneBeforeReopening returns the steps that are marked done, though their last result reopened them after their proof was made.
+// It leaves out archived steps, whose entries of one second may have changed places.
+func (p *Plan) doneBeforeReopening() (steps []*Step) {
+	reopening := map[string]*Memo{}
+	for _, m := range p.Memos {
+		if m.reportsFinish() {
+			delete(reopening, m.About)
+		} else if m.Kind == Result && strings.HasPrefix(m.Text, "Reopened: ") {
+			reopening[m.About] = m
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(reopening)) {
+		if s := p.Step(id); s != nil && s.family.archive == "" && s.Status == MarkedDone && s.hasProof() && s.Proof.At <= reopening[id].Time {
+			steps = append(steps, s)
+		}
+	}
+	return steps
 }
 
 // loopedByFlow reports whether flow finished a round of the step's loop in this change.

@@ -66,6 +66,16 @@ const (
 	entryIDLength  = len("E-4k2m9q7xcd")
 )
 
+// IDFrom returns the entry's id, given seven random characters that start with a digit. The last three are a
+// digest of the heading, which an entry that is typed or altered lacks. The way that it is computed never changes.
+func (e Entry) IDFrom(random string) string {
+	digest := appendDigest(nil, []string{random, string(e.Kind), e.Time, strconv.FormatBool(e.Agent), e.Accepts, e.Rejects, e.For, e.Commit})
+	return "E-" + random + string(digest[:3])
+}
+
+// idFits is false for an entry that was typed, and for nearly all that release 0.1 wrote.
+func (e *Entry) idFits() bool { return e.ID == e.IDFrom(e.ID[len("E-"):entryIDLength-3]) }
+
 // Known reports whether k is one of the kinds above.
 func (k EntryKind) Known() bool {
 	return slices.Contains([]EntryKind{Note, Decision, Fact, Question, Answer, Result, Retraction, Restoration, Verdict}, k)

@@ -81,6 +81,8 @@ func (s *Step) ExplainGrade() (why, raise string) {
 	switch {
 	case s.Grade() == GradeProven && s.Proof.Because == "":
 		why = "its check failed without the work, and passed with it"
+	case s.Proof.edited():
+		why, raise = reason.Explain(reason.Edited)
 	case !s.Checked():
 		why, raise = reason.Explain(reason.NoCheck)
 	case s.Run != "":
@@ -191,8 +193,8 @@ func (c *comparison) servedBelowGrade() {
 func (c *comparison) finishGrade(was, s *Step) {
 	renewed := was.Status == MarkedDone && c.old.Proven(was)
 	switch least := c.new.LeastGrade(s); {
-	case renewed && was.Grade().Below(s.Grade()) && was.Proof.At == s.Proof.At:
-		c.addForStep(ProtectedClass, s, s.StatusAt, "now shows the grade %s, but was finished as %s", s.Grade(), was.Grade())
+	case s.Proof.edited() && !was.Proof.edited():
+		c.addForStep(ProtectedClass, s, s.StatusAt, "has a proof that was edited by hand")
 	case renewed && was.Proof.At == s.Proof.At && was.Proof.TestsChanged && (!s.Proof.TestsChanged || was.FallsShort(least) && !s.FallsShort(least)):
 		c.addForStep(ProtectedClass, s, s.StatusAt, "no longer shows that its work changed tests")
 	case c.origin.TrustProofs && !renewed && s.FallsShort(least) && s.FallsShort(c.old.LeastGrade(was)):

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/flow/flow/flow/internal/reason"
 	"github.com/flow/flow/markdown"
 )
 
@@ -27,7 +28,20 @@ type Proof struct {
 	Because  string `json:"because,omitempty"`
 	// TestsChanged is set if the work changed tests, and the old ones fail on it.
 	TestsChanged bool `json:"tests_changed,omitempty"`
+	// Seal ties the grade to this finish. See Proof.Sealed.
+	Seal string `json:"seal,omitempty"`
 }
+
+// Sealed returns the proof with the digest that its grade needs in order to count. So a grade cannot be
+// typed, or moved to another finish. Proofs store the digest, so the way that it is computed never changes.
+func (p Proof) Sealed() Proof {
+	if p.Seal = ""; p.Evidence != "" || p.Because != "" {
+		p.Seal = string(appendDigest(nil, []string{p.Asked, strings.TrimSpace(p.By), p.At, string(p.Evidence), p.Because, strconv.FormatBool(p.TestsChanged)}))
+	}
+	return p
+}
+
+func (p *Proof) edited() bool { return p != nil && p.Because == reason.Edited }
 
 func (r *reader) proof(v *markdown.Value) *Proof {
 	if v.Kind == markdown.Null {
@@ -37,11 +51,16 @@ func (r *reader) proof(v *markdown.Value) *Proof {
 		r.fail("bad-value", v.Span, "remove the key and run `{flow done}`, which writes it", "this is not a proof that flow wrote")
 		return nil
 	}
-	return &Proof{
+	proof := &Proof{
 		Asked: r.text("asked", v.Get("asked")), Means: r.text("means", v.Get("means")), Watched: r.text("watched", v.Get("watched")),
 		Output: r.text("output", v.Get("output")), Tests: r.number("tests", v.Get("tests")), By: r.text("by", v.Get("by")), At: r.text("at", v.Get("at")),
 		Parts: r.text("parts", v.Get("parts")), Evidence: Grade(r.text("evidence", v.Get("evidence"))), Because: r.text("because", v.Get("because")), TestsChanged: r.boolean("tests_changed", v.Get("tests_changed")),
+		Seal: r.text("seal", v.Get("seal")),
 	}
+	if proof.Asked != "" && proof.Seal != proof.Sealed().Seal {
+		proof.Evidence, proof.Because = "", reason.Edited
+	}
+	return proof
 }
 
 // asked is what a proof vouches for, besides the step's id and text.

@@ -220,6 +220,7 @@ var (
 		{Name: "tests_changed", Help: "Set if the work changed tests, and the old ones fail on it.", Type: booleanType, ReadOnly: true},
 		{Name: "by", Help: "Who finished the step.", Type: textType, ReadOnly: true},
 		{Name: "at", Help: "When it was finished.", Type: textType, ReadOnly: true},
+		{Name: "seal", Help: "A digest that ties the grade to this finish.", Type: textType, ReadOnly: true},
 	}
 )
 

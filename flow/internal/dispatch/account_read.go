@@ -72,7 +72,7 @@ func accountIn(ctx context.Context, e *engine.Engine, records []journal.Record, 
 		if err != nil {
 			return err
 		}
-		if _, _, settled := v.Idle(states); settled && len(v.Plan.Steps) > 0 && len(engine.Unmet(states.Requirements())) == 0 {
+		if _, _, settled := v.Idle(states); settled && len(v.Plan.Steps) > 0 && len(v.Unmet(states)) == 0 {
 			a.Remedy = ""
 		}
 		inPeriod := func(string) bool { return true }
@@ -280,7 +280,7 @@ func (a *Account) addProgress(v *engine.View, states *plan.States) error {
 		}
 	}
 	a.Weak, a.Questions = weakFinishes(v.Plan, a.Done), v.Questions()
-	a.Unmet = engine.Unmet(states.Requirements())
+	a.Unmet = v.Unmet(states)
 	inReview := v.InReview()
 	for _, pick := range states.Rank() {
 		if inReview[pick.Step.ID] == "" {

@@ -13,6 +13,7 @@ import (
 	"github.com/flow/flow/flow/internal/checks"
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/journal"
 	"github.com/flow/flow/flow/internal/workspace"
 	"github.com/flow/flow/flow/plan"
 )
@@ -91,6 +92,7 @@ func (l *loop) verifier(ctx context.Context, e *engine.Engine) (_ *engine.Engine
 	if err != nil {
 		return nil, nil, err
 	}
+	l.verifiedAt = tip
 	commits, err := l.checkout.Repo.Summaries(ctx, "", tip)
 	if err != nil {
 		return nil, nil, err
@@ -149,7 +151,10 @@ func (c *lastChecker) Step(ctx context.Context, j *checks.Job) ([]checks.Result,
 		return results, tests, err
 	}
 	fmt.Fprintln(c.log, "flow: that check is run again, in a copy of the checkout that has your uncommitted files")
-	return c.copy.Step(ctx, j)
+	if results, tests, err = c.copy.Step(ctx, j); err == nil && checks.FirstFailure(results) == nil {
+		c.copy.run.record(journal.Record{Kind: journal.Note, Step: j.Step.ID, Text: "its check fails on the last commit, and passes only with your uncommitted files"})
+	}
+	return results, tests, err
 }
 
 func (c *lastChecker) Standards(ctx context.Context, standards []plan.Item) ([]checks.Result, error) {

@@ -24,6 +24,8 @@ const (
 	pausePerLook = 20
 	// mostStarts keeps a worker that rewrites its own step each time from going on for ever.
 	mostStarts = 25
+	// mostRepeats is how often the user's commits bring on another last verify, so that a run beside someone who keeps committing ends.
+	mostRepeats = 2
 )
 
 // A loop is the state that only the run's main goroutine touches.
@@ -55,6 +57,9 @@ type loop struct {
 	// verified is the plan that last passed every check, until more work is done. waited is set if the run has waited since.
 	verified *plan.Plan
 	waited   bool
+	// verifiedAt is the commit of that verify, and repeats counts those that were made only for a newer one.
+	verifiedAt string
+	repeats    int
 
 	// finishedSteps counts the steps that the run has finished, and judgedAt says when it last had each requirement judged.
 	finishedSteps int
@@ -171,6 +176,9 @@ func (l *loop) whenIdle(ctx context.Context, s *survey) (over, again bool, err e
 		return false, true, err
 	case s.lastJudging != nil:
 		s.tasks = append(s.tasks, s.lastJudging)
+	case s.goalMet() && l.repeats < mostRepeats && l.committedSinceVerify(ctx, s.plan):
+		l.verified, l.repeats = nil, l.repeats+1
+		return false, true, nil
 	default:
 		return s.goalMet(), false, nil
 	}

@@ -3,9 +3,8 @@ package dispatch
 import (
 	"context"
 	"slices"
-	"strings"
 
-	"github.com/flow/flow/flow/internal/git"
+	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/planning"
 	"github.com/flow/flow/flow/plan"
 )
@@ -79,16 +78,8 @@ func (g *goalSurvey) codeDiffers(ctx context.Context, commit string) bool {
 	tip, err := g.checkout.Tip(ctx)
 	differs, known := g.compared[[2]string{commit, tip}]
 	if !known {
-		var deltas []git.Delta
-		if err == nil && isCommitID(commit) {
-			deltas, err = g.checkout.Repo.Between(ctx, commit, tip)
-		}
-		// A rebase or a shallow clone may lack the commit.
-		differs = err != nil || !isCommitID(commit) || slices.ContainsFunc(deltas, func(d git.Delta) bool { return !g.checkout.IsPlanFile(g.view, d.Path) })
+		differs = err != nil || engine.CodeDiffers(ctx, g.checkout.Repo, g.plan, commit, tip)
 		g.compared[[2]string{commit, tip}] = differs
 	}
 	return differs
 }
-
-// isCommitID keeps what anyone may have typed in an entry from being an option to git.
-func isCommitID(id string) bool { return id != "" && strings.Trim(id, "0123456789abcdef") == "" }

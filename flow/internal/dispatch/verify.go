@@ -46,6 +46,15 @@ func (l *loop) verifyAll(ctx context.Context, s *survey) (again bool, err error)
 	return err == nil && (!after.settled || !slices.Equal(after.unmet, s.unmet) || failure == nil && !sameDemands(s.plan, after.plan)), err
 }
 
+// committedSinceVerify reports whether the branch has other code than the last verify saw, as after a commit during the judge's turn.
+func (l *loop) committedSinceVerify(ctx context.Context, p *plan.Plan) bool {
+	if l.verifiedAt == "" {
+		return false
+	}
+	tip, err := l.checkout.Tip(ctx)
+	return err == nil && tip != l.verifiedAt && engine.CodeDiffers(ctx, l.checkout.Repo, p, l.verifiedAt, tip)
+}
+
 // sameDemands reports whether a verify of one plan holds for another. A new note is no reason to repeat it: a check may write one each time.
 func sameDemands(a, b *plan.Plan) bool {
 	return checks.DigestStandards(a.Items(plan.StandardsFile)) == checks.DigestStandards(b.Items(plan.StandardsFile)) &&

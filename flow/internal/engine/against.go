@@ -47,7 +47,7 @@ func (p *project) loosenedSince(ref string, staged bool) ([]plan.Diagnostic, err
 	}
 	changed, err := p.changedInGit(repo, commit, staged, tx.protectGlobs(before.plan.Policy(), p.plan.Policy()))
 	var warnings []plan.Diagnostic
-	for _, e := range slices.Concat(loosenings(before, p.version, plan.Origin{TrustProofs: true, TrustPerson: true, TrustVerdicts: true}), tx.protectedEffects(changed, nil)) {
+	for _, e := range slices.Concat(loosenings(before, p.version, plan.Origin{TrustProofs: true, TrustPerson: true}), tx.protectedEffects(changed, nil)) {
 		warnings = append(warnings, warning("loosened", e.File, e.Pos, "a person should look at this before it is merged", "since %s, %s", ref, e.Text))
 	}
 	lost, lostErr := repo.LinesLost(tx.ctx, commit, staged)

@@ -110,7 +110,7 @@ func (b *baseline) findLoosened() ([]plan.Effect, error) {
 		_, is := b.asInHead(PathOf(confirmed.plan, plan.ProgressFile))
 		return is
 	})
-	return slices.DeleteFunc(loosenings(confirmed, tx.current(), plan.Origin{TrustProofs: true}), func(e plan.Effect) bool {
+	return slices.DeleteFunc(tx.loosenedByHand(confirmed, tx.current()), func(e plan.Effect) bool {
 		lost := confirmed.plan.Memo(e.Entry)
 		return lost != nil && (lost.Agent || lost.Kind == plan.Result) && restored()
 	}), nil

@@ -176,7 +176,7 @@ func (tx *planTx) claim(id, session string) (claim *Claim, err error) {
 			picks := tx.rankPicks(states, inReview)
 			if len(picks) == 0 {
 				claim = &Claim{Revision: tx.revision}
-				if unmet := Unmet(tx.selectedRequirements(states.Requirements())); len(unmet) > 0 {
+				if unmet := tx.unmet(states, tx.selectedRequirements(states.Requirements())); len(unmet) > 0 {
 					claim.Unmet = &unmet
 				}
 				claim.Reason, claim.Detail = tx.idle(states, inReview)

@@ -207,7 +207,7 @@ func (tx *planTx) draftFromLog(e revision.Entry) *draft {
 	}
 	before, err := tx.at(e.Parent)
 	if after, afterErr := tx.at(e.Revision); err == nil && afterErr == nil {
-		d.Effects = plan.Compare(before.plan, after.plan, plan.Origin{TrustProofs: true, TrustPerson: !e.Agent, TrustVerdicts: true})
+		d.Effects = plan.Compare(before.plan, after.plan, plan.Origin{TrustProofs: true, TrustPerson: !e.Agent})
 		d.Class = plan.ClassOf(d.Effects)
 	}
 	return d

@@ -158,6 +158,9 @@ func (ed *edit) writeProof(was *plan.Step, file string, proof plan.Proof) error 
 	if proof.TestsChanged {
 		v.Fields = append(v.Fields, markdown.Field{Key: "tests_changed", Value: &markdown.Value{Kind: markdown.Bool, Text: "true"}})
 	}
+	if seal := proof.Sealed().Seal; seal != "" {
+		v.Fields = append(v.Fields, markdown.Field{Key: "seal", Value: text(seal)})
+	}
 	if v.Fields == nil {
 		v = nil
 	}
@@ -192,9 +195,10 @@ func (ed *edit) reopen(step *plan.Step) error {
 
 // log adds an entry in the caller's name, and returns its id.
 func (ed *edit) log(entry plan.Entry) string {
-	entry.ID, entry.Time, entry.Author, entry.Agent = "E-"+words.RandomID(10), now().Format(time.RFC3339), ed.actor.Name, ed.actor.Agent
+	entry.Time, entry.Author, entry.Agent = now().Format(time.RFC3339), ed.actor.Name, ed.actor.Agent
 	// A run needs no review for a step that no agent worked on, but it is no person.
 	entry.Agent = entry.Agent || entry.Kind == plan.Result && entry.Author == RunName
+	entry.ID = entry.IDFrom(words.RandomID(7))
 	if ed.entries != "" {
 		ed.entries += "\n"
 	}

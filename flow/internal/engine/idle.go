@@ -62,6 +62,10 @@ func (tx *planTx) idle(states *plan.States, inReview map[string]string) (reason,
 	}
 	if requirements := states.Requirements(); len(Unmet(requirements)) > 0 {
 		return "needs-person", WhyUnmet(requirements).String()
+	} else if ids := tx.unjudged(states, requirements); ids != nil {
+		return "needs-person", notAccepted(ids).String()
+	} else if i := slices.IndexFunc(tx.plan.Diagnostics, func(d plan.Diagnostic) bool { return d.Code == "unclaimed-words" }); i >= 0 {
+		return "needs-person", tx.plan.Diagnostics[i].Message
 	}
 	detail = "every step is done, skipped or dropped"
 	// Such as a bug that was filed on the way: it holds nothing up, and must not be forgotten.
@@ -90,7 +94,11 @@ func WhyUnmet(requirements []plan.Requirement) phrase.Text {
 	case unserved != nil:
 		return phrase.Of("no step is left, but the goal is not met: no finished step serves %s", words.List(unserved))
 	}
-	return phrase.Of("no step is left, but the judge has not accepted %s; `{person: flow run}` starts the judge", words.List(unjudged))
+	return notAccepted(unjudged)
+}
+
+func notAccepted(ids []string) phrase.Text {
+	return phrase.Of("no step is left, but the judge has not accepted %s as the code is now; `{person: flow run}` starts the judge", words.List(ids))
 }
 
 // idleSteps is idle without regard to the requirements. settled is set, with no reason, once no step is left.

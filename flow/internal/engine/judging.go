@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flow/flow/flow/internal/fault"
+	"github.com/flow/flow/flow/internal/git"
 	"github.com/flow/flow/flow/internal/panel"
 	"github.com/flow/flow/flow/internal/role"
 	"github.com/flow/flow/flow/phrase"
@@ -60,6 +61,56 @@ func (tx *planTx) lastVerdict(like *plan.Memo) *plan.Memo {
 		return all[len(all)-1]
 	}
 	return nil
+}
+
+// unmet is [Unmet], and once no step is left also what the judge is yet to see.
+func (tx *planTx) unmet(states *plan.States, requirements []plan.Requirement) []string {
+	return append(Unmet(requirements), tx.unjudged(states, requirements)...)
+}
+
+// unjudged returns what a run would still give its judge, though it is not open: must-nots that have no verdict,
+// and whatever was accepted before a later step changed the code.
+func (tx *planTx) unjudged(states *plan.States, requirements []plan.Requirement) (ids []string) {
+	if tx.plan.Policy().Run.Judge == "" || tx.labels != nil || !tx.plan.HasSteps() || slices.ContainsFunc(tx.plan.Steps, func(s *plan.Step) bool { return !states.Of(s).Settled() }) {
+		return nil
+	}
+	sinceLastResult, differs := map[*plan.Memo]bool{}, map[string]bool{}
+	for _, m := range slices.Backward(tx.plan.Memos) {
+		if m.Kind == plan.Result && m.Was == "" {
+			break
+		}
+		sinceLastResult[m] = true
+	}
+	for _, r := range requirements {
+		if r.State != "met" && r.State != "must-not" {
+			continue
+		}
+		verdict := states.VerdictOn(r)
+		if verdict == nil {
+			ids = append(ids, r.ID)
+		} else if repo, _ := tx.repo(); repo != nil && !sinceLastResult[verdict] {
+			if _, known := differs[verdict.Commit]; !known {
+				differs[verdict.Commit] = CodeDiffers(tx.ctx, repo, tx.plan, verdict.Commit, repo.Head)
+			}
+			if differs[verdict.Commit] {
+				ids = append(ids, r.ID)
+			}
+		}
+	}
+	return ids
+}
+
+// CodeDiffers reports whether anything but the plan's files differs between a commit, such as one that a verdict names, and tip.
+// It is also true if that cannot be told: a rebase or a shallow clone may lack the commit.
+func CodeDiffers(ctx context.Context, repo *git.Repo, p *plan.Plan, commit, tip string) bool {
+	if commit == "" || strings.Trim(commit, "0123456789abcdef") != "" { // or an entry could give git an option
+		return true
+	}
+	deltas, err := repo.Between(ctx, commit, tip)
+	return err != nil || slices.ContainsFunc(deltas, func(d git.Delta) bool {
+		file, inside := strings.CutPrefix(d.Path, repo.Prefix)
+		return !inside || !IsPlanFile(p, file)
+	})
 }
 
 // AddUserView adds what the user asked for and decided, and nothing that a worker has said.

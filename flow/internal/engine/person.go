@@ -90,10 +90,10 @@ func (e *Engine) finishTicked(ctx context.Context, id string, tick *Draft) (*Dra
 	return tick, fault.Reword(failure, failure.Wording.Hint, "the box is ticked, but %s", failure.Wording.Message)
 }
 
-// needsPersonAgain reports whether a person accepted an outdated step, which an agent cannot do for what it asks now.
+// needsPersonAgain reports whether a person's ticks are for earlier work: the step is outdated, or was reopened in an editor.
 func (tx *planTx) needsPersonAgain(step *plan.Step) bool {
-	outdated := step.Status == plan.MarkedDone && !tx.plan.Proven(step)
-	return outdated && tx.actor.Agent && (tx.plan.ForPerson(step) || slices.ContainsFunc(step.Boxes, func(b plan.Box) bool { return tx.plan.BoxForPerson(step, b) }))
+	again := step.Status == plan.MarkedDone && !tx.plan.Proven(step) || step.Status != plan.MarkedDone && step.Proof != nil && step.Proof.Asked != ""
+	return again && tx.actor.Agent && (tx.plan.ForPerson(step) || slices.ContainsFunc(step.Boxes, func(b plan.Box) bool { return tx.plan.BoxForPerson(step, b) }))
 }
 
 // untickForPerson opens the boxes by which a person accepted work that is now to be done again.

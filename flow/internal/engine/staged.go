@@ -181,7 +181,7 @@ func (tx *planTx) unconfirmedInIndex(project *project, index git.Index) ([]plan.
 	}
 	since := func(before *version, commit string) ([]plan.Effect, error) {
 		changed, err := project.changedInGit(b.repo, commit, true, tx.protectGlobs(before.plan.Policy(), staged.plan.Policy()))
-		return slices.Concat(loosenings(before, staged, plan.Origin{TrustProofs: true}), tx.protectedEffects(changed, b.Protected)), err
+		return slices.Concat(tx.loosenedByHand(before, staged), tx.protectedEffects(changed, b.Protected)), err
 	}
 	effects, err := since(confirmed, b.repo.Head)
 	// What a merge brings in was committed on the other branch.

@@ -21,7 +21,7 @@ type Status struct {
 	Title        string             `json:"title"`
 	Steps        []Step             `json:"steps"`
 	Requirements []plan.Requirement `json:"requirements"`
-	// Unmet are the ids of the requirements that are open or unserved. Idle is never "finished" while there is one.
+	// Unmet are the ids of the requirements that are open or unserved, or that the judge is yet to see. Idle is never "finished" while there is one.
 	Unmet []string `json:"unmet"`
 	// Archived is how many steps are archived, and so not among Steps.
 	Archived int `json:"archived,omitempty"`
@@ -194,7 +194,7 @@ func (tx *planTx) status(given plan.Given) (*Status, error) {
 func (tx *planTx) statusWithoutSteps(states *plan.States) *Status {
 	requirements := tx.selectedRequirements(states.Requirements())
 	archived, _ := tx.plan.Archived()
-	return &Status{Revision: tx.revision, Title: tx.plan.Title(), Steps: []Step{}, Archived: archived, Requirements: requirements, Unmet: Unmet(requirements), Notes: []string{}}
+	return &Status{Revision: tx.revision, Title: tx.plan.Title(), Steps: []Step{}, Archived: archived, Requirements: requirements, Unmet: tx.unmet(states, requirements), Notes: []string{}}
 }
 
 // waitingNotes lists what waits for someone.

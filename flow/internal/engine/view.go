@@ -86,6 +86,9 @@ func (v *View) Idle(states *plan.States) (reason, detail string, settled bool) {
 	return v.tx.idleSteps(states, v.InReview())
 }
 
+// Unmet returns [Status.Unmet].
+func (v *View) Unmet(states *plan.States) []string { return v.tx.unmet(states, states.Requirements()) }
+
 // An OpenDraft is what a run needs to know of a draft.
 type OpenDraft struct {
 	ID, Message string

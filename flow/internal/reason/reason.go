@@ -11,6 +11,7 @@ const (
 	NotTried      = "not-tried"
 	Command       = "command"
 	NoCheck       = "no-check"
+	Edited        = "proof-edited"
 )
 
 // Explain returns a reason in words, and what would raise the grade. One that it does not know counts as NotTried.
@@ -28,6 +29,8 @@ func Explain(reason string) (why, raise string) {
 		return "work that was finished earlier had already made its check pass", "add a test that fails without this step's own change, or give the step a check of its own"
 	case Command:
 		return "it only runs a command, so there is no change to prove", ""
+	case Edited:
+		return "its proof was edited by hand, so the grade in it does not count", "put the proof back as flow wrote it"
 	case NoCheck:
 		return "it has no check", "give it a check that fails without the work"
 	}
