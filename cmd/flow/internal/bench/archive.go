@@ -23,6 +23,11 @@ func (b *bench) archive() error {
 		}); err != nil {
 			return err
 		}
+		// Both caches are filled before any edit. One that lacks the committed version of the edited step
+		// has to ask git for it in every round, whether there is an archive or not.
+		if err := b.do(dirs[i], []string{b.flow, "check"}); err != nil {
+			return err
+		}
 	}
 	next := func(dir string) side {
 		return side{dir: dir, command: always(b.flow, "next", "--json"), didWork: says(`"state":"ready"`)}
