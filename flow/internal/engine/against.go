@@ -42,18 +42,24 @@ func (p *project) loosenedSince(ref string, staged bool) ([]plan.Diagnostic, err
 	if err == nil && !before.plan.Exists() {
 		before, err = tx.planMovedFrom(repo, commit)
 	}
-	if before == nil || err != nil {
+	if err != nil {
 		return nil, err
 	}
-	changed, err := p.changedInGit(repo, commit, staged, tx.protectGlobs(before.plan.Policy(), p.plan.Policy()))
 	var warnings []plan.Diagnostic
-	for _, e := range slices.Concat(loosenings(before, p.version, plan.Origin{TrustProofs: true, TrustPerson: true}), tx.protectedEffects(changed, nil)) {
-		warnings = append(warnings, warning("loosened", e.File, e.Pos, "a person should look at this before it is merged", "since %s, %s", ref, e.Text))
+	var changed map[string]string
+	// A plan that is new has loosened nothing, but its work may have changed the project's tests.
+	oldPolicy := p.plan.Policy()
+	if before != nil {
+		oldPolicy = before.plan.Policy()
+		changed, err = p.changedInGit(repo, commit, staged, tx.protectGlobs(oldPolicy, p.plan.Policy()))
+		for _, e := range slices.Concat(loosenings(before, p.version, plan.Origin{TrustProofs: true, TrustPerson: true}), tx.protectedEffects(changed, nil)) {
+			warnings = append(warnings, warning("loosened", e.File, e.Pos, "a person should look at this before it is merged", "since %s, %s", ref, e.Text))
+		}
 	}
 	lost, lostErr := repo.LinesLost(tx.ctx, commit, staged)
 	for _, inRepo := range slices.Sorted(maps.Keys(lost)) {
 		file := globs.Relative(tx.workPrefix(repo), inRepo)
-		if _, protected := changed[file]; !protected && (checks.IsTest(before.plan.Policy(), file) || checks.IsTest(p.plan.Policy(), file)) {
+		if _, protected := changed[file]; !protected && (checks.IsTest(oldPolicy, file) || checks.IsTest(p.plan.Policy(), file)) {
 			warnings = append(warnings, warning("tests-changed", tx.inPlan(file), plan.Pos{}, "see that no test was weakened", "since %s, this test file has lost or changed %s", ref, phrase.Count(lost[inRepo], "line")))
 		}
 	}
