@@ -145,7 +145,6 @@ func (g *goalSurvey) decide(c planning.Cause) replan.Decision {
 func (g *goalSurvey) hold(c planning.Cause, question, draft, awaits string) {
 	err := fault.New(fault.NotAllowed, fault.NeedsPerson, phrase.Of("read it with `{flow show %[1]s}`, and answer with `{person: flow answer %[1]s TEXT}`; then `{flow run}` carries on", question), "%s, and question %s waits for you", c.Describe(), question)
 	if draft != "" {
-		awaits, _, _ = strings.Cut(awaits, ", because it loosens") // a first goal does too, which would only puzzle
 		err = fault.New(fault.NotAllowed, fault.NeedsPerson, phrase.Of("read it with `{flow review %s}`; then `{flow run}` carries on", draft), "%s, and the planner's draft %s needs %s", c.Describe(), draft, cmp.Or(awaits, "to be committed"))
 	}
 	if c.Kind == planning.Stuck {

@@ -13,6 +13,7 @@ import (
 	"github.com/flow/flow/flow/internal/shutdown"
 	"github.com/flow/flow/flow/internal/source"
 	"github.com/flow/flow/flow/internal/words"
+	"github.com/flow/flow/flow/phrase"
 	"github.com/flow/flow/flow/plan"
 	"github.com/flow/flow/revision"
 )
@@ -211,5 +212,9 @@ func FindStep(p *plan.Plan, id string) (*plan.Step, error) {
 	if err := archivedError(p, id); err != nil {
 		return nil, err
 	}
-	return nil, fault.New(fault.Usage, fault.NoStep, words.DidYouMean(p.NearestStep(id), "`{flow status}` lists the steps"), "%q is not a step", id)
+	hint := words.DidYouMean(p.NearestStep(id), "`{flow status}` lists the steps")
+	if p.Item(id) != nil {
+		hint = phrase.Of("`{flow show %s}` prints it, with any steps that serve it", id)
+	}
+	return nil, fault.New(fault.Usage, fault.NoStep, hint, "%q is not a step", id)
 }
