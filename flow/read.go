@@ -24,6 +24,10 @@ func (e *Engine) Next(ctx context.Context) (*Status, error) {
 	return e.core.Next(ctx)
 }
 
+// WithMemory returns an engine for a program that lasts, such as a server. It keeps the plan between calls,
+// and reads again only what has changed.
+func (e *Engine) WithMemory() *Engine { return &Engine{core: e.core.WithMemory()} }
+
 // WithLabels returns an engine whose Status, Next and Claim look only at the steps that have all these labels.
 // To them, "finished" then means that none of those steps is left.
 func (e *Engine) WithLabels(labels ...string) *Engine {

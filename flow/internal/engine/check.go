@@ -42,7 +42,7 @@ func (e *Engine) Check(ctx context.Context, opts CheckOptions) (*Report, error) 
 	var report *Report
 	dropped := 0
 	err := e.view(ctx, func(tx *planTx) error {
-		diagnostics, err := tx.diagnose(opts)
+		diagnostics, err := tx.diagnose(opts.Against, false)
 		if err != nil {
 			return err
 		}
@@ -73,17 +73,19 @@ func (r *Report) conclude(opts CheckOptions) error {
 	return fault.New(fault.Invalid, fault.InvalidPlan, "fix the warnings above", "the plan has %s, and {--strict} allows none", phrase.Count(len(r.Diagnostics), "warning"))
 }
 
-func (tx *planTx) diagnose(opts CheckOptions) ([]plan.Diagnostic, error) {
+func (tx *planTx) diagnose(against string, skipUnconfirmed bool) ([]plan.Diagnostic, error) {
 	project := tx.projectOnDisk()
 	watched, err := project.watchChanges()
 	if err != nil {
 		return nil, err
 	}
-	unconfirmed, err := tx.unconfirmed()
-	if err != nil {
-		return nil, err
+	var unconfirmed []plan.Effect
+	if !skipUnconfirmed {
+		if unconfirmed, err = tx.unconfirmed(); err != nil {
+			return nil, err
+		}
 	}
-	loosened, err := project.loosenedSince(opts.Against, false)
+	loosened, err := project.loosenedSince(against, false)
 	if err != nil {
 		return nil, err
 	}

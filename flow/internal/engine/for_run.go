@@ -30,8 +30,8 @@ const PlannerClaim, JudgeClaim = "role/planner", "role/judge"
 
 const runFolder = "run"
 
-// memory is what a run keeps from one look at the plan to the next, so that a look costs little however far the plan
-// has come. Each part first makes sure that it is still true. Outside a run all are nil, and keep nothing.
+// memory is what a run or a server keeps from one look at the plan to the next, so that a look costs little however far the plan
+// has come. Each part first makes sure that it is still true. Elsewhere all are nil, and keep nothing.
 type memory struct {
 	recent *git.Recent
 	parsed *source.Memory
@@ -42,9 +42,16 @@ type memory struct {
 
 // ForRun returns the engine as a run uses it: under the run's name, and with a memory.
 func (e *Engine) ForRun(recent *git.Recent) *Engine {
-	run := e.As(Actor{Name: RunName, Agent: e.actor.Agent})
-	run.memory = memory{recent, source.NewMemory(), &lease.Memory{}, &atomic.Pointer[baselineState]{}}
-	return run
+	return e.As(Actor{Name: RunName, Agent: e.actor.Agent}).withMemory(recent)
+}
+
+// WithMemory returns an engine that keeps what it has read from one call to the next.
+func (e *Engine) WithMemory() *Engine { return e.withMemory(&git.Recent{}) }
+
+func (e *Engine) withMemory(recent *git.Recent) *Engine {
+	other := *e
+	other.memory = memory{recent, source.NewMemory(), &lease.Memory{}, &atomic.Pointer[baselineState]{}}
+	return &other
 }
 
 // Asking returns an engine that starts its roles by ask.

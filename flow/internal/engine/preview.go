@@ -25,18 +25,18 @@ type Preview struct {
 func (e *Engine) Preview(ctx context.Context, files map[string][]byte) (*Preview, error) {
 	var preview *Preview
 	err := e.view(ctx, func(tx *planTx) (err error) {
-		preview, err = tx.preview(files)
+		preview, err = tx.preview(files, false)
 		return err
 	}, withIndex)
 	return preview, err
 }
 
-func (tx *planTx) preview(files map[string][]byte) (*Preview, error) {
+func (tx *planTx) preview(files map[string][]byte, skipUnconfirmed bool) (*Preview, error) {
 	saved := tx.revision
 	if err := tx.overlayUnsaved(files); err != nil {
 		return nil, err
 	}
-	diagnostics, err := tx.diagnose(CheckOptions{})
+	diagnostics, err := tx.diagnose("", skipUnconfirmed)
 	if err != nil {
 		return nil, err
 	}

@@ -24,6 +24,8 @@ type SketchOptions struct {
 	Search string
 	// KeepClashes keeps a write that conflicts with the plan in the sketch, for an editor that must lose no typing.
 	KeepClashes bool
+	// SkipUnconfirmed leaves hand edits out of the Diagnostics. Finding them means loading the plan twice.
+	SkipUnconfirmed bool
 }
 
 // A Sketch is what some changes would make of the plan as it is now.
@@ -62,7 +64,7 @@ func (e *Engine) Sketch(ctx context.Context, opts SketchOptions) (*Sketch, error
 		if sketch, err = tx.sketch(opts); err != nil {
 			return err
 		}
-		if sketch.Preview, err = tx.preview(sketch.Files); err != nil {
+		if sketch.Preview, err = tx.preview(sketch.Files, opts.SkipUnconfirmed); err != nil {
 			return err
 		}
 		data, err := tx.current().read(sketch.Shown)

@@ -23,6 +23,6 @@ func (c *catalogue) findBranch(ctx context.Context, id string) {
 	if engine, err := flow.Open(account.Plan, c.actor); err == nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.sites[id] = &site{engine: engine}
+		c.sites[id] = &site{engine: engine.WithMemory()}
 	}
 }

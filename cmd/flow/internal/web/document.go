@@ -38,7 +38,7 @@ type facts struct {
 }
 
 func (r *request) document() (any, error) {
-	sketch, err := r.engine.Sketch(r.Context(), flow.SketchOptions{Edits: r.body.Edits, Show: r.body.Path, KeepClashes: true})
+	sketch, err := r.sketch(flow.SketchOptions{Show: r.body.Path})
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,7 @@ func formOf(texts map[string]string) (form []field) {
 }
 
 func (r *request) search() (any, error) {
-	sketch, err := r.engine.Sketch(r.Context(), flow.SketchOptions{Edits: r.body.Edits, Search: r.body.Text, KeepClashes: true})
+	sketch, err := r.sketch(flow.SketchOptions{Search: r.body.Text})
 	if err != nil {
 		return nil, err
 	}

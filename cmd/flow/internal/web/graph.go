@@ -26,18 +26,23 @@ type graph struct {
 	Notes []string `json:"notes"`
 }
 
+// sketch leaves hand edits to the inbox. Here the page's own edits would pass for some.
+func (r *request) sketch(opts flow.SketchOptions) (*flow.Sketch, error) {
+	opts.Edits, opts.KeepClashes, opts.SkipUnconfirmed = r.body.Edits, true, true
+	return r.engine.Sketch(r.Context(), opts)
+}
+
 func (r *request) graph() (any, error) {
-	sketch, err := r.engine.Sketch(r.Context(), flow.SketchOptions{Draft: r.body.Draft, Edits: r.body.Edits, Outputs: r.body.Outputs, KeepClashes: true})
+	sketch, err := r.sketch(flow.SketchOptions{Draft: r.body.Draft, Outputs: r.body.Outputs})
 	if err != nil {
 		return nil, err
 	}
 	const mostDiagnostics = 500
 	g := &graph{
-		Revision: sketch.Revision, Title: sketch.Plan.Title(), Nodes: []node{}, Edges: []edge{}, Documents: []string{}, Roles: []string{}, Notes: []string{},
+		Revision: sketch.Revision, Title: sketch.Plan.Title(), Documents: []string{}, Roles: []string{}, Notes: []string{},
 		Requirements: append([]plan.Requirement{}, sketch.States.Requirements()...), Errors: plan.Errors(sketch.Diagnostics), Review: sketch.Review, Failed: sketch.Failed, Clashes: sketch.Clashes,
 	}
-	// Hand edits are for the inbox, and here the page's own edits would pass for some.
-	listed := slices.DeleteFunc(slices.Clone(sketch.Diagnostics), func(d plan.Diagnostic) bool { return d.Code == "unconfirmed" })
+	listed := sketch.Diagnostics
 	slices.SortStableFunc(listed, func(a, b plan.Diagnostic) int { return cmp.Compare(a.Severity, b.Severity) }) // errors first
 	g.Diagnostics = listed[:min(len(listed), mostDiagnostics)]
 	for _, f := range sketch.Plan.Files {
@@ -71,6 +76,7 @@ func (g *graph) draw(shapes []shape, diagnostics []plan.Diagnostic) {
 			errs[d.File] = append(errs[d.File], d.Message)
 		}
 	}
+	g.Nodes, g.Edges = make([]node, 0, len(shapes)), make([]edge, 0, 2*len(shapes))
 	for _, s := range shapes {
 		s.Errors, drawn[s.ID] = errs[s.Path], true
 		g.Nodes = append(g.Nodes, s.node)

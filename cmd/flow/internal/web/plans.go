@@ -41,7 +41,7 @@ func newCatalogue(ctx context.Context, first *flow.Engine, actor flow.Actor) (*c
 		c.top = tops[0]
 	}
 	c.first = c.id(first.Dir())
-	c.sites = map[string]*site{c.first: {engine: first}}
+	c.sites = map[string]*site{c.first: {engine: first.WithMemory()}}
 	return c, ctx.Err()
 }
 
@@ -63,7 +63,7 @@ func (c *catalogue) find(ctx context.Context) []string {
 			if err != nil || engine.Dir() != dir {
 				continue
 			}
-			c.sites[id] = &site{engine: engine}
+			c.sites[id] = &site{engine: engine.WithMemory()}
 		}
 		found[id] = true
 	}
