@@ -19,8 +19,8 @@ cat >/dev/null; touch "$HOME/asked"; echo '{"verdict": "reject", "reason": "${fi
     await v.rig.start("run").ended;
     await v.node("search").click();
     await v.press("Work");
-    await v.sees(finding, v.page.getByRole("region", { name: "round 1" }));
-    await v.sees("It does what was asked.", v.page.getByRole("region", { name: "round 2" }));
+    await v.sees(finding, v.page.getByRole("region", { name: "Round 1" }));
+    await v.sees("It does what was asked.", v.page.getByRole("region", { name: "Round 2" }));
     await v.sees("search.txt", v.page.getByRole("region", { name: "Commits" }));
     await v.press("See the code change");
     await v.sees("find posts", v.dialog().locator("ins"));
@@ -163,7 +163,7 @@ visit(
     await v.sees(finding, v.page.getByRole("region", { name: "Needs you" }));
     await v.page.getByRole("region", { name: "Needs you" }).getByRole("button", { name: "Search" }).click();
     await v.press("Work");
-    await v.sees(finding, v.page.getByRole("region", { name: "round 1" }));
+    await v.sees(finding, v.page.getByRole("region", { name: "Round 1" }));
     await v.press("search-implementer");
     await v.sees("This log is gone");
     await v.keys("Escape");

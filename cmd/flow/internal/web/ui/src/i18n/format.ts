@@ -24,7 +24,7 @@ export function duration(seconds: number) {
 }
 
 export const spent = (cost: Cost) =>
-  [duration(cost.seconds), `${t("Tokens")} ${tokens(cost.tokens)}`, dollars(cost.usd)].join(" · ");
+  [duration(cost.seconds), t("{count} tokens", { count: tokens(cost.tokens) }), dollars(cost.usd)].join(" · ");
 
 export function ago(time: string, now: number) {
   const minutes = Math.floor((now - Date.parse(time)) / 60_000);

@@ -45,7 +45,7 @@ export function Decisions({ review, held }: { review: Review; held: boolean }) {
           pattern=".*\S.*"
           className="grow"
           aria-label={t("Reason")}
-          placeholder={t("A reason (R). Enter rejects.")}
+          placeholder={t("A reason, if you reject it")}
           value={message}
           onChange={(event) => setMessage(event.target.value)}
           onKeyDown={(event) => {

@@ -13,7 +13,7 @@ export function Costs({ account: { total, undelivered, roles } }: { account: Acc
   const format = { usd: dollars, tokens, seconds: (n: number | null) => duration(n ?? 0) }[measure];
   const notes = [
     duration(total.seconds),
-    total.tokens && `${t("Tokens")} ${tokens(total.tokens)}`,
+    total.tokens && t("{count} tokens", { count: tokens(total.tokens) }),
     undelivered[measure] && t("{amount} on unfinished steps", { amount: format(undelivered[measure]) }),
   ];
   return (

@@ -105,7 +105,7 @@ function RoundStory({ round }: { round: Round }) {
     </span>
   );
   return (
-    <Section title={t("round {n}", { n: round.round })} aside={badge}>
+    <Section title={t("Round {n}", { n: round.round })} aside={badge}>
       <div className="card verdict">
         <span className="muted small">
           {round.role} · <Ago time={round.time} />
