@@ -67,6 +67,7 @@ test("the caret stays in its line when lines change above and below it", () => {
     ["a\nb|c\nd", "x\ny\nb|c\nd"],
     ["a\nb|c\nd", "x\ny\nb|c\ne"],
     ["a\n\nb\n|\nc\nd", "x\ny\n\nb\n|\nc\ne"],
+    ["a\nb\nword|\nc\nd", "x\nb\nany word|\nc\ne"],
   ] as const)
     assert.equal(at(before, after), after.indexOf("|"));
 });

@@ -71,11 +71,14 @@ class Session {
   async type() {
     const inField = this.random(3) === 0;
     const target = inField ? this.v.field("Boxes") : this.editor();
-    const { at, added } = this.mark("m", this.open, await target.inputValue(), inField ? 0 : 2);
-    await target.evaluate((box: HTMLTextAreaElement, at) => {
+    const text = await target.inputValue();
+    const { at, added } = this.mark("m", this.open, text, inField ? 0 : 2);
+    // The server's answer may have changed the text since, so the place goes by its line, and never splits a mark.
+    await target.evaluate((box: HTMLTextAreaElement, lines) => {
+      const end = box.value.split("\n", lines).join("\n").length;
       box.focus();
-      box.setSelectionRange(at, at);
-    }, at);
+      box.setSelectionRange(end, end);
+    }, text.slice(0, at).split("\n").length);
     await this.v.page.keyboard.insertText(added);
     const shown = await target.inputValue();
     assert.ok(shown.includes(added.trim()), shown);

@@ -14,5 +14,7 @@ export function movedCaret(before: string, after: string, at: number): number {
     Math.abs(i - row) / (lines.length + old.length);
   const best = lines.reduce((found, _, i) => (fit(i) > fit(found) ? i : found), 0);
   const start = lines.slice(0, best).reduce((length, line) => length + line.length + 1, 0);
-  return start + Math.min(above[row]?.length ?? 0, lines[best]?.length ?? 0);
+  const [column, end] = [above[row]?.length ?? 0, lines[best]?.length ?? 0];
+  // From the end of a line that has changed, the same column would be inside a word.
+  return start + (above[row] === old[row] ? end : Math.min(column, end));
 }
