@@ -41,6 +41,12 @@ func finishedIn(in period, p *plan.Plan) func(id string) bool {
 	}
 }
 
+// leftOutOfReport reports whether an entry no longer stands. A result stays if it was an agent that took it back, since it holds the doubts.
+func leftOutOfReport(m *plan.Memo) bool {
+	counts := func(by *plan.Memo) bool { return by != nil && (!by.Agent || m.Kind != plan.Result) }
+	return counts(m.RetractedBy) || counts(m.SupersededBy)
+}
+
 // addEntries fills in what workers have handed over, and what was decided or reopened. It follows [Account.addCosts].
 func (a *Account) addEntries(p *plan.Plan, states *plan.States, in period, last []journal.Record) {
 	finishes, isNew := lastFinishes(p), map[string]*FinishedStep{}
@@ -54,7 +60,7 @@ func (a *Account) addEntries(p *plan.Plan, states *plan.States, in period, last 
 	for _, m := range slices.Backward(p.Memos) {
 		step := p.Step(m.About)
 		switch {
-		case !m.Current():
+		case leftOutOfReport(m):
 			continue
 		case m.Kind == plan.Decision && m.Agent:
 			if recent(m) {
