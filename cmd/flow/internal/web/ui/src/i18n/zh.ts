@@ -355,7 +355,7 @@ export const zh = {
   "round {n}": "第 {n} 轮",
   "Round {n}": "第 {n} 轮",
   "not reported": "未上报",
-  "Some agents reported nothing, so the true figure may be higher.": "部分智能体没有上报用量，实际数字可能更高。",
+  "Not all use was reported, so the true figure may be higher.": "部分用量没有上报，实际数字可能更高。",
   "{amount} on unfinished steps": "其中 {amount} 用于未完成的步骤",
   "Where it went": "用量去向",
   "By step": "按步骤",

@@ -30,7 +30,7 @@ export function Costs({ account: { total, undelivered, roles } }: { account: Acc
           ))}
         <p className="muted small">
           {notes.filter(Boolean).join(" · ")}
-          {total.partial && ` · ${t("Some agents reported nothing, so the true figure may be higher.")}`}
+          {total.partial && ` · ${t("Not all use was reported, so the true figure may be higher.")}`}
         </p>
       </div>
     </Items>

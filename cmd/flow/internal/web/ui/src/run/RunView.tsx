@@ -92,7 +92,7 @@ function Totals({ account: { total, undelivered } }: { account: Account }) {
       {figures.map(([name, all, wasted, format]) => (
         <div key={name} className="card">
           <dt>{name}</dt>
-          <dd title={total.partial ? t("Some agents reported nothing, so the true figure may be higher.") : undefined}>
+          <dd title={total.partial ? t("Not all use was reported, so the true figure may be higher.") : undefined}>
             {total.partial && all !== null && "≥ "}
             {format(all)}
           </dd>
