@@ -36,10 +36,22 @@ func newRig(t *testing.T, files sample.Files) *rig {
 	return r
 }
 
-// rigThinned reports whether to do less: in a short run, or under the race detector.
-func rigThinned() bool {
+func underRaceDetector() bool {
 	info, _ := debug.ReadBuildInfo()
-	return testing.Short() || info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	return info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// rigThinned reports whether to do less: in a short run, or under the race detector.
+func rigThinned() bool { return testing.Short() || underRaceDetector() }
+
+// skipsWholeRuns reports whether to leave out the tests of `flow run`, which take most of the time.
+// The race detector keeps them, since that is where things happen side by side.
+func skipsWholeRuns() bool { return testing.Short() && !underRaceDetector() }
+
+func takesWholeRuns(t *testing.T) {
+	if skipsWholeRuns() {
+		t.Skip("a short run leaves out whole runs")
+	}
 }
 
 func (r *rig) check(err error) {

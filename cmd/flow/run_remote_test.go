@@ -30,6 +30,7 @@ type teamRun struct {
 }
 
 func newTeamRig(t *testing.T, policy, worker string, files sample.Files) *teamRig {
+	takesWholeRuns(t)
 	needProgram(t, "git")
 	files["WORKFLOW.md"] = "# Plan\n"
 	files["IMPLEMENTATION.md"] = "---\nclaims: {remote: origin}\n" + policy +

@@ -36,6 +36,7 @@ case $FLOW_STEP in *0) list=$(echo "$FLOW_STEP" | cat - shared.txt | grep '^s' |
 `
 
 func TestARunThatIsKilledAtRandomMergesEachStepOnce(t *testing.T) {
+	takesWholeRuns(t)
 	t.Parallel()
 	steps, kills := 60, 8
 	if *fullSoak {

@@ -115,6 +115,7 @@ func (u *soakUser) act(n int) {
 }
 
 func TestARunBesideAUserAndCarelessWorkersHarmsNothing(t *testing.T) {
+	takesWholeRuns(t)
 	t.Parallel()
 	steps := 30
 	if *fullSoak {

@@ -23,8 +23,17 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"flow": main, "acp-agent": acpAgent})
 }
 
-// slowScripts are left out of a short run.
-var slowScripts = []string{"a_check_that_proves_nothing_fails.txtar"} // it prints 256 MiB
+// tooSlow reports whether a script is left out of a short run.
+func tooSlow(script string) bool {
+	switch topic, name := filepath.Base(filepath.Dir(script)), filepath.Base(script); {
+	case name == "a_check_that_proves_nothing_fails.txtar": // it prints 256 MiB
+		return testing.Short()
+	case name == "from_a_goal_to_acceptance.txtar": // it stands for the topics below
+		return false
+	default:
+		return skipsWholeRuns() && slices.Contains([]string{"run", "goal", "steer", "teams"}, topic)
+	}
+}
 
 // TestScripts runs testdata/TOPIC/NAME.txtar against the real program and real git. Each script
 // starts from an empty environment, so the caller is the person "sam" unless it says otherwise.
@@ -39,10 +48,7 @@ func TestScripts(t *testing.T) {
 	}
 	for _, topic := range topics {
 		scripts, _ := filepath.Glob(filepath.Join("testdata", topic.Name(), "*.txtar"))
-		if testing.Short() {
-			scripts = slices.DeleteFunc(scripts, func(script string) bool { return slices.Contains(slowScripts, filepath.Base(script)) })
-		}
-		if len(scripts) == 0 {
+		if scripts = slices.DeleteFunc(scripts, tooSlow); len(scripts) == 0 {
 			continue
 		}
 		t.Run(topic.Name(), func(t *testing.T) {
