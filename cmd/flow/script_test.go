@@ -25,13 +25,13 @@ func TestMain(m *testing.M) {
 
 // tooSlow reports whether a script is left out of a short run.
 func tooSlow(script string) bool {
-	switch topic, name := filepath.Base(filepath.Dir(script)), filepath.Base(script); {
-	case name == "a_check_that_proves_nothing_fails.txtar": // it prints 256 MiB
+	switch filepath.Base(script) {
+	case "a_check_that_proves_nothing_fails.txtar": // it prints 256 MiB
 		return testing.Short()
-	case name == "from_a_goal_to_acceptance.txtar": // it stands for the topics below
+	case "from_a_goal_to_acceptance.txtar": // it stands for the topics below
 		return false
 	default:
-		return skipsWholeRuns() && slices.Contains([]string{"run", "goal", "steer", "teams"}, topic)
+		return skipsWholeRuns() && slices.Contains([]string{"run", "goal", "steer", "teams"}, filepath.Base(filepath.Dir(script)))
 	}
 }
 

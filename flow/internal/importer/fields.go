@@ -131,7 +131,11 @@ func (p *page) readStatus(k *task, inner []markdown.Box) {
 	}
 	// Either sign alone may be an aim: "Coverage (100%)", or criteria listed with ticks.
 	if s.Status == plan.Todo && !s.stated && len(k.parts) == 0 && (full || ticked) {
-		p.note(statusChanged, s.at, "%s has %s, but is not plainly done, so it is todo", s.ID, map[bool]string{true: "100% in its title", false: "ticks in its list"}[full])
+		sign := "ticks in its list"
+		if full {
+			sign = "100% in its title"
+		}
+		p.note(statusChanged, s.at, "%s has %s, but is not plainly done, so it is todo", s.ID, sign)
 	}
 	if s.Status == plan.MarkedDropped && strings.HasPrefix(b.head, "~~") {
 		p.note(guessed, s.at, "%s is struck through, so it is dropped", s.ID)
