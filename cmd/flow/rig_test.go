@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/flow/flow/cmd/flow/internal/bench/sample"
 )
@@ -32,8 +33,19 @@ type rigReply struct {
 
 func newRig(t *testing.T, files sample.Files) *rig {
 	r := &rig{t: t, dir: t.TempDir(), home: t.TempDir()}
+	t.Cleanup(func() { outlastRecovery(filepath.Dir(r.dir)) })
 	r.write(files)
 	return r
+}
+
+// outlastRecovery waits for the process that a killed flow leaves to recover its landing. That names
+// the plan's folder on its command line, and would write there while the test's folders are removed.
+func outlastRecovery(folder string) {
+	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		if running, _ := exec.Command("ps", "-A", "-ww", "-o", "args=").Output(); !bytes.Contains(running, []byte(folder)) {
+			return
+		}
+	}
 }
 
 func underRaceDetector() bool {

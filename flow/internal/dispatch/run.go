@@ -107,7 +107,7 @@ func Run(ctx context.Context, e *engine.Engine, opts WorkOptions) (*Outcome, err
 	if opts.Jobs < 0 {
 		return nil, fault.New(fault.Usage, fault.BadUsage, "give {--jobs} a number from 1 up", "%d steps cannot run at once", opts.Jobs)
 	}
-	if workspace.InBranches(e.Dir()) && os.Getenv(recoverVariable) == "" {
+	if os.Getenv(recoverVariable) == "" && workspace.InBranches(e.Dir()) {
 		return nil, fault.New(fault.Usage, fault.BadUsage, "go to your own checkout, and use `{flow run --branch NAME}` there", "this folder is flow's own worktree for a run on a branch")
 	} else if opts.Branch != "" {
 		return runOnBranch(ctx, e, opts)

@@ -112,6 +112,6 @@ export class Rig {
 
   async close() {
     await Promise.all(this.started.map((stop) => stop()));
-    fs.rmSync(this.root, { recursive: true, force: true });
+    fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
   }
 }
