@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/flow/flow/flow/internal/words"
 )
@@ -54,8 +55,9 @@ func (c *comparison) revivedProofs() {
 	if !c.origin.TrustProofs {
 		return // any proof that flow did not write is reported
 	}
+	already := sync.OnceValue(c.old.doneBeforeReopening)
 	for _, s := range c.new.doneBeforeReopening() {
-		if !slices.Contains(c.old.doneBeforeReopening(), c.oldVersion(s)) {
+		if !slices.Contains(already(), c.oldVersion(s)) {
 			c.addForStep(ProtectedClass, s, s.StatusAt, "is done again on a proof from before it was reopened")
 		}
 	}

@@ -72,9 +72,6 @@ func accountIn(ctx context.Context, e *engine.Engine, records []journal.Record, 
 		if err != nil {
 			return err
 		}
-		if _, _, settled := v.Idle(states); settled && len(v.Plan.Steps) > 0 && len(v.Unmet(states)) == 0 {
-			a.Remedy = ""
-		}
 		inPeriod := func(string) bool { return true }
 		if in.narrowed {
 			inPeriod = finishedIn(in, v.Plan)
@@ -84,6 +81,9 @@ func accountIn(ctx context.Context, e *engine.Engine, records []journal.Record, 
 		a.addCosts(v.Plan, states, records, counted, isNew, inPeriod)
 		a.addEntries(v.Plan, states, in, last)
 		err = a.addProgress(v, states)
+		if _, _, settled := v.Idle(states); settled && len(v.Plan.Steps) > 0 && len(a.Unmet) == 0 {
+			a.Remedy = ""
+		}
 		a.Weak = slices.DeleteFunc(a.Weak, func(w WeakFinish) bool { return !inPeriod(w.Step) })
 		return cmp.Or(err, a.addArchived(v.Plan, in, records, isNew))
 	}); err != nil {
