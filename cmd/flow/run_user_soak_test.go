@@ -63,10 +63,10 @@ func (u *soakUser) state() string {
 	return state
 }
 
-// patiently runs a command again while it meets a lock, as a person would.
+// patiently runs a command again while it fails, as a person would: ever more slowly, since flow gives way to each try.
 func (u *soakUser) patiently(line string) {
 	u.t.Helper()
-	for start := time.Now(); ; time.Sleep(20 * time.Millisecond) {
+	for start := time.Now(); ; time.Sleep(20*time.Millisecond + time.Since(start)/2) {
 		output, err := u.command("sh", "-ec", line).CombinedOutput()
 		if err == nil {
 			return
@@ -101,6 +101,7 @@ func (u *soakUser) act(n int) {
 		u.patiently("git stash push -q -- mine")
 	case "stash and pop":
 		u.patiently("git stash -q")
+		time.Sleep(time.Duration(u.random.IntN(1500)) * time.Millisecond)
 		u.patiently("git stash pop -q")
 	case "rebase":
 		u.patiently("git rebase -q --autostash --force-rebase --keep-empty HEAD~2")

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
@@ -66,7 +65,7 @@ func remedy(ending error) string {
 // tidy commits what is left of the plan's changes, and bounds the workspaces. Neither is worth keeping the user waiting for.
 func (l *loop) tidy(ctx context.Context, interrupted bool) {
 	if (l.changedPlan.Load() || l.worktree != nil) && l.remote == nil {
-		briefly, cancel := context.WithTimeout(ctx, 2*time.Second)
+		briefly, cancel := context.WithTimeout(ctx, planCommitPatience)
 		defer cancel()
 		_ = l.checkout.LandPlan(briefly) // it stays in the files
 		l.noteUncommittedPlan(ctx)

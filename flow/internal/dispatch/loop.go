@@ -104,6 +104,9 @@ func (l *loop) dispatch(ctx context.Context) error {
 		if err := l.noteBranch(); err != nil {
 			return err
 		}
+		if err := l.makeWayForStash(ctx, s); err != nil {
+			return err
+		}
 		l.noteOutsideCommits(ctx)
 		for t, why := range s.outdated {
 			t.cancel(why)
