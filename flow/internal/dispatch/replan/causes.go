@@ -39,15 +39,15 @@ func Read(p *plan.Plan, fate func(draft string) engine.DraftFate) *History {
 }
 
 // Causes returns all that the plan shows. Only the journal knows of steps that are stuck.
-func (h *History) Causes(states *plan.States, requirements []plan.Requirement) (causes []Cause) {
+func (h *History) Causes(states *plan.States, requirements []plan.Requirement) (causes []planning.Cause) {
 	if len(requirements) == 0 && !h.plan.HasSteps() {
-		causes = append(causes, Cause{Kind: planning.Goal})
+		causes = append(causes, planning.Cause{Kind: planning.Goal})
 	}
 	if said := h.plan.Items(plan.VoiceFile); len(said) > 0 {
 		claimants := h.plan.Claimants()
 		for _, v := range said {
 			// A decision claims the words at once, though the steps that went with it may yet be rejected.
-			if c := (Cause{Kind: planning.Said, Of: v.ID}); claimants[v.ID] == nil || h.isUnfinished(h.last(c)) && !h.isSettled(c) {
+			if c := (planning.Cause{Kind: planning.Said, Of: v.ID}); claimants[v.ID] == nil || h.isUnfinished(h.last(c)) && !h.isSettled(c) {
 				causes = append(causes, c)
 			}
 		}
@@ -55,19 +55,19 @@ func (h *History) Causes(states *plan.States, requirements []plan.Requirement) (
 	var unserved []string
 	for _, r := range requirements {
 		if r.Verdict == plan.Rejected {
-			causes = append(causes, Cause{Kind: planning.Rejected, Of: r.ID, Entry: states.VerdictOn(r).ID})
+			causes = append(causes, planning.Cause{Kind: planning.Rejected, Of: r.ID, Entry: states.VerdictOn(r).ID})
 		} else if r.LacksSteps() {
 			unserved = append(unserved, r.ID)
 		}
 	}
 	if unserved != nil {
-		causes = append(causes, Cause{Kind: planning.Unserved, Of: strings.Join(unserved, " ")})
+		causes = append(causes, planning.Cause{Kind: planning.Unserved, Of: strings.Join(unserved, " ")})
 	}
 	return causes
 }
 
 // isSettled reports whether the run has given up on a cause, and its question has since come to need no answer.
-func (h *History) isSettled(c Cause) bool {
+func (h *History) isSettled(c planning.Cause) bool {
 	for _, r := range slices.Backward(h.records) {
 		if r.concerns(c) {
 			return r.question != nil && (r.question.Settled || r.question.SupersededBy != nil)
@@ -93,7 +93,7 @@ func (h *History) isUnfinished(t *Turn) bool {
 func (h *History) FollowUps() (results []*plan.Memo) {
 	seen, isLast := "", true
 	for _, r := range slices.Backward(h.records) {
-		i := slices.IndexFunc(r.Causes, Cause{Kind: planning.FollowUps}.Is)
+		i := slices.IndexFunc(r.Causes, planning.Cause{Kind: planning.FollowUps}.Is)
 		if i < 0 || r.question != nil {
 			continue
 		}
@@ -120,7 +120,7 @@ func (h *History) FollowUps() (results []*plan.Memo) {
 }
 
 // Obsolete returns the run's questions about the whole plan for which no cause is left. Once closed, they stay so if it comes back.
-func (h *History) Obsolete(holds func(Cause) bool) (ids []string) {
+func (h *History) Obsolete(holds func(planning.Cause) bool) (ids []string) {
 	for _, r := range h.records {
 		if q := r.question; q != nil && q.AnsweredBy == nil && q.About == "" && (q.Settled || q.Open() && !slices.ContainsFunc(r.Causes, holds)) {
 			ids = append(ids, r.ID)
@@ -130,9 +130,9 @@ func (h *History) Obsolete(holds func(Cause) bool) (ids []string) {
 }
 
 // Needless returns the planner's open drafts for rejected or unserved requirements that a person has seen to meanwhile.
-func (h *History) Needless(causes []Cause) (drafts []string) {
+func (h *History) Needless(causes []planning.Cause) (drafts []string) {
 	for _, r := range h.records {
-		mayMatter := slices.ContainsFunc(r.Causes, func(c Cause) bool { return c.Kind != planning.Rejected && c.Kind != planning.Unserved })
+		mayMatter := slices.ContainsFunc(r.Causes, func(c planning.Cause) bool { return c.Kind != planning.Rejected && c.Kind != planning.Unserved })
 		if r.Draft == "" || mayMatter || slices.ContainsFunc(causes, r.covers) {
 			continue
 		}
@@ -144,7 +144,7 @@ func (h *History) Needless(causes []Cause) (drafts []string) {
 }
 
 // Question returns the id of the run's open question about a cause, or "".
-func (h *History) Question(c Cause) string {
+func (h *History) Question(c planning.Cause) string {
 	for _, r := range h.records {
 		if r.question != nil && r.question.Open() && r.concerns(c) {
 			return r.ID
@@ -153,7 +153,7 @@ func (h *History) Question(c Cause) string {
 	return ""
 }
 
-func (h *History) last(c Cause) *Turn {
+func (h *History) last(c planning.Cause) *Turn {
 	for _, r := range slices.Backward(h.records) {
 		if r.question == nil && r.covers(c) {
 			return r.Turn

@@ -22,7 +22,7 @@ const (
 
 // A Decision is an action, with what it rests on.
 type Decision struct {
-	Cause
+	planning.Cause
 	Action Action
 	// Question or Draft is what to wait for.
 	Question, Draft string
@@ -40,7 +40,7 @@ type Decision struct {
 }
 
 // Next decides what to do about a cause. limit is how many turns it may have.
-func (h *History) Next(c Cause, limit int) Decision {
+func (h *History) Next(c planning.Cause, limit int) Decision {
 	d := Decision{Cause: c, Question: h.Question(c), Last: h.last(c)}
 	d.Turns, d.Heard = h.turnsSincePerson(c)
 	last := cmp.Or(d.Last, &Turn{})
@@ -84,9 +84,9 @@ func (h *History) Next(c Cause, limit int) Decision {
 	return d
 }
 
-func (h *History) turnsSincePerson(c Cause) (turns []*Turn, heard bool) {
+func (h *History) turnsSincePerson(c planning.Cause) (turns []*Turn, heard bool) {
 	origin := h.origins()
-	same := func(was Cause) bool {
+	same := func(was planning.Cause) bool {
 		return was.Is(c) || was.Kind == planning.Stuck && c.Kind == planning.Stuck && cmp.Or(origin[was.Of], was.Of) == cmp.Or(origin[c.Of], c.Of)
 	}
 	for _, r := range h.records {
@@ -107,7 +107,7 @@ func (h *History) turnsSincePerson(c Cause) (turns []*Turn, heard bool) {
 func (h *History) origins() map[string]string {
 	origin := map[string]string{}
 	for _, r := range h.records {
-		if i := slices.IndexFunc(r.Causes, func(c Cause) bool { return c.Kind == planning.Stuck }); i >= 0 {
+		if i := slices.IndexFunc(r.Causes, func(c planning.Cause) bool { return c.Kind == planning.Stuck }); i >= 0 {
 			for _, id := range r.Added {
 				origin[id] = cmp.Or(origin[r.Causes[i].Of], r.Causes[i].Of)
 			}
@@ -117,8 +117,8 @@ func (h *History) origins() map[string]string {
 }
 
 // knewOf reports whether the turn was for all of some unserved requirements.
-func (t *Turn) knewOf(unserved Cause) bool {
-	return slices.ContainsFunc(t.Causes, func(was Cause) bool {
+func (t *Turn) knewOf(unserved planning.Cause) bool {
+	return slices.ContainsFunc(t.Causes, func(was planning.Cause) bool {
 		known := strings.Fields(was.Of)
 		return was.Kind == planning.Goal || was.Kind == planning.Unserved && !slices.ContainsFunc(strings.Fields(unserved.Of), func(id string) bool { return !slices.Contains(known, id) })
 	})

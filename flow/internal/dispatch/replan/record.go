@@ -12,13 +12,10 @@ import (
 	"github.com/flow/flow/flow/plan"
 )
 
-// A Cause is why the planner is needed.
-type Cause = planning.Cause
-
 // A Turn is what one start of the planner came to.
 type Turn struct {
 	ID, Text string
-	Causes   []Cause
+	Causes   []planning.Cause
 	// At most one of these names a draft: it went to review, was sent back to be finished, or was refused as a whole.
 	Draft, Returned, Refused string
 	// Asked are the planner's questions.
@@ -99,9 +96,9 @@ func parse(m *plan.Memo) *Turn {
 }
 
 // concerns reports whether the turn was for a cause.
-func (t *Turn) concerns(c Cause) bool { return slices.ContainsFunc(t.Causes, c.Is) }
+func (t *Turn) concerns(c planning.Cause) bool { return slices.ContainsFunc(t.Causes, c.Is) }
 
 // covers is concerns, but it takes any two sets of unserved requirements for one, and an empty plan for such a set.
-func (t *Turn) covers(c Cause) bool {
-	return t.concerns(c) || c.Kind == planning.Unserved && slices.ContainsFunc(t.Causes, func(was Cause) bool { return was.Kind == planning.Unserved || was.Kind == planning.Goal })
+func (t *Turn) covers(c planning.Cause) bool {
+	return t.concerns(c) || c.Kind == planning.Unserved && slices.ContainsFunc(t.Causes, func(was planning.Cause) bool { return was.Kind == planning.Unserved || was.Kind == planning.Goal })
 }

@@ -19,7 +19,7 @@ const MostNewSteps = 50
 func (t *Turn) Vet(v engine.Vetting, mayLoosen bool, lacksCheck func(*plan.Plan, *plan.Step) bool) *engine.Objection {
 	causes := t.Causes
 	has := func(kind string) bool {
-		return slices.ContainsFunc(causes, func(c Cause) bool { return c.Kind == kind })
+		return slices.ContainsFunc(causes, func(c planning.Cause) bool { return c.Kind == kind })
 	}
 	added := slices.DeleteFunc(slices.Clone(v.After.Steps), func(s *plan.Step) bool { return v.Before.Step(s.ID) != nil })
 	if len(added) > MostNewSteps {
@@ -41,7 +41,7 @@ func (t *Turn) Vet(v engine.Vetting, mayLoosen bool, lacksCheck func(*plan.Plan,
 	return nil
 }
 
-func unfinished(causes []Cause, v engine.Vetting, added []*plan.Step, lacksCheck func(*plan.Plan, *plan.Step) bool) string {
+func unfinished(causes []planning.Cause, v engine.Vetting, added []*plan.Step, lacksCheck func(*plan.Plan, *plan.Step) bool) string {
 	if len(v.Errors) > 0 {
 		var lines []string
 		for _, e := range v.Errors[:min(len(v.Errors), 20)] {
@@ -72,7 +72,7 @@ func unfinished(causes []Cause, v engine.Vetting, added []*plan.Step, lacksCheck
 			ids := strings.Fields(c.Of)
 			served := slices.ContainsFunc(requirements, func(r plan.Requirement) bool { return r.Done+r.Archived+r.Open > 0 && slices.Contains(ids, r.ID) })
 			if !served && slices.ContainsFunc(added, func(s *plan.Step) bool {
-				return !slices.ContainsFunc(causes, Cause{Kind: planning.Stuck, Of: s.Parent.ID}.Is)
+				return !slices.ContainsFunc(causes, planning.Cause{Kind: planning.Stuck, Of: s.Parent.ID}.Is)
 			}) {
 				return "it adds steps, and still " + c.Describe() + "; those come first"
 			}
