@@ -282,6 +282,7 @@ func TestMarkdownPlansAreReadAsPeopleWriteThem(t *testing.T) {
 		"colour codes":              {"- [x] T1 a\n\x1b[32m- [ ] T2 b\x1b[0m\n", "T1* T2<T1"},
 		"boxes in no list":          {"[x] one\n[ ] two\n```\n[ ] three\n```\n", "one* two<one"},
 		"Chinese numbers":           {"1、建表（已完成）\n2、接口\n", "1* 2<1"},
+		"Japanese statuses":         {"1. 表を作る（実装済み）\n2. 一覧（完了）\n3. 検索（未完了）\n", "1* 2*<1 3<2"},
 		"optional tasks":            {"- [ ] 1. a\n  - [ ] 1.1 b\n  - [ ]* 1.2 c\n  - [ ] 1.3 d\n- [ ]\\* 2. e\n- [ ] 3. f\n", "1 1.1^1 1.2<1.1 1.3^1<1.1 2<1 3<1"},
 		"a long cycle":              {"- [ ] T1 a (depends on T4)\n- [ ] T2 b (depends on T1)\n- [ ] T3 c (depends on T2)\n- [ ] T4 d (depends on T3)\n", "T1 T2<T1 T3<T2 T4<T3"},
 		"a section called review":   {"# P\n## Build\n1. a\n## Review\n1. b\n", "a b<a"},

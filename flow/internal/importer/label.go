@@ -23,7 +23,7 @@ type label struct {
 
 const (
 	taskWords  = `task|step|story|ticket|iteration|任务|步骤|タスク`
-	endWords   = `done|completed?|shipped|blocked|in progress|cancell?ed|dropped|deferred|todo|已?完成|进行中`
+	endWords   = `done|completed?|shipped|blocked|in progress|cancell?ed|dropped|deferred|todo|已?完成|进行中|完了|実装済み?`
 	groupWords = `phase|stage|milestone|part|sprint|week|day|epic|chunk|wave|batch|workstream|fase|阶段|里程碑|フェーズ`
 )
 

@@ -76,7 +76,7 @@ func statusWord(text string) (status plan.Status, known, exact bool) {
 			return plan.MarkedBlocked, true, true
 		}
 		return plan.Todo, strings.Trim(text, "[]-–—\uFE0F "+openSigns) == "", !strings.ContainsAny(text, "🚧🔄🟡")
-	case "x", "yes", "y", "是", "merged", "shipped", "implemented":
+	case "x", "yes", "y", "是", "merged", "shipped", "implemented", "完了", "実装済", "実装済み":
 		return plan.MarkedDone, true, true
 	case "next", "next up", "up next", "queued", "no", "n", "否", "not done", "待开始":
 		return plan.Todo, true, true
