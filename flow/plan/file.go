@@ -71,8 +71,10 @@ func read(path string, data []byte) *reader {
 	case GoalFile:
 		r.file.Title, _ = r.doc.Title()
 		r.items('R')
+		r.warnOfUnread('R')
 	case StandardsFile:
 		r.items('S')
+		r.warnOfUnread('S')
 	case VoiceFile:
 		r.items('V')
 	case RulesFile:

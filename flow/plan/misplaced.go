@@ -1,8 +1,10 @@
 package plan
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/flow/flow/markdown"
 )
@@ -36,4 +38,29 @@ func (r *reader) misplacedKey() (key markdown.Span, fenced bool) {
 		}
 	}
 	return key, false
+}
+
+// unseen is what pasted text brings along, and no editor shows as letters: a terminal's colour codes, and marks of no width.
+const unseen = `\x1b\[[0-9;]*m|\p{Cf}`
+
+// idAndColon matches a line that a person would take for the start of a requirement or a standard.
+var idAndColon = sync.OnceValue(func() *regexp.Regexp {
+	const around = unseen + "|[\\t\\p{Zs}*_`]"
+	return regexp.MustCompile(`(?m)^(?:` + around + `|[-+•#|]|\d+[.)]|\[[ xX]\])*([RS]\d+(?:\.\d+)*)(?:` + around + `|[(（][^()（）\n]*[)）])*[:：]`)
+})
+
+// warnOfUnread warns of such a line that is no item. Nothing would be held to it, and the plan could be finished without it.
+func (r *reader) warnOfUnread(letter byte) {
+	known := map[string]bool{}
+	for _, item := range r.file.Items {
+		known[item.ID] = true
+	}
+	live := commentOrCode().ReplaceAllStringFunc(r.doc.Text, func(s string) string { return strings.Repeat("\n", len(s)) })
+	for _, m := range idAndColon().FindAllStringSubmatchIndex(live, -1) {
+		if id := live[m[2]:m[3]]; id[0] == letter && !known[id] && m[2] >= r.doc.Body {
+			known[id] = true
+			r.problems.add(Warning, "unread-item", r.file.Path, r.pos(markdown.Span{Start: m[2], End: m[3]}),
+				"start a list item with it, and retype the start of the line if you pasted it", "%s is read as prose, so no work is held to it", id)
+		}
+	}
 }
