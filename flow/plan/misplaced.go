@@ -43,10 +43,12 @@ func (r *reader) misplacedKey() (key markdown.Span, fenced bool) {
 // unseen is what pasted text brings along, and no editor shows as letters: a terminal's colour codes, and marks of no width.
 const unseen = `\x1b\[[0-9;]*m|\p{Cf}`
 
-// idAndColon matches a line that a person would take for the start of a requirement or a standard.
-var idAndColon = sync.OnceValue(func() *regexp.Regexp {
-	const around = unseen + "|[\\t\\p{Zs}*_`]"
-	return regexp.MustCompile(`(?m)^(?:` + around + `|[-+•#|]|\d+[.)]|\[[ xX]\])*([RS]\d+(?:\.\d+)*)(?:` + around + `|[(（][^()（）\n]*[)）])*[:：]`)
+// setOffID matches a line that a person would take for the start of a requirement or a standard: after any signs, an id
+// that punctuation sets off. It leaves out what is quoted or struck out, and an indent alone, as of code or a wrapped line.
+var setOffID = sync.OnceValue(func() *regexp.Regexp {
+	const lead = `(?:[\t\p{Zs}]*(?:` + unseen + `|\[[xX]\]|<\w+>|(?i:requirement|standard)|[^\p{L}\s\p{Zs}>~]))+[\t\p{Zs}]*`
+	const end = `(?:` + unseen + `|[\t\p{Zs}])*(?:[:：—–*\]()）（|<]|[.-][\s*])`
+	return regexp.MustCompile(`(?m)^(?:` + lead + `)?([RS]\d+(?:\.\d+)*)` + end)
 })
 
 // warnOfUnread warns of such a line that is no item. Nothing would be held to it, and the plan could be finished without it.
@@ -56,7 +58,7 @@ func (r *reader) warnOfUnread(letter byte) {
 		known[item.ID] = true
 	}
 	live := commentOrCode().ReplaceAllStringFunc(r.doc.Text, func(s string) string { return strings.Repeat("\n", len(s)) })
-	for _, m := range idAndColon().FindAllStringSubmatchIndex(live, -1) {
+	for _, m := range setOffID().FindAllStringSubmatchIndex(live, -1) {
 		if id := live[m[2]:m[3]]; id[0] == letter && !known[id] && m[2] >= r.doc.Body {
 			known[id] = true
 			r.problems.add(Warning, "unread-item", r.file.Path, r.pos(markdown.Span{Start: m[2], End: m[3]}),
