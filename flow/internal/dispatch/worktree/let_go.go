@@ -19,6 +19,10 @@ func (w *Worktree) LetGo(ctx context.Context) error {
 
 // LetGoAfterKill is LetGo without the run's lock, so that the next run can start meanwhile. If one has, it is left to that.
 func (w *Worktree) LetGoAfterKill(ctx context.Context) error {
+	// A dying process closes its files one by one, so on a busy machine its lock can outlast the sign of its death.
+	for start := time.Now(); w.home.Running() && time.Since(start) < 5*time.Second; {
+		time.Sleep(20 * time.Millisecond)
+	}
 	return w.letGoIf(ctx, func() bool { return !w.home.Running() })
 }
 
