@@ -198,7 +198,11 @@ func (tx *planTx) onlyFlowChanged(from map[string][]byte) bool {
 			if !open {
 				continue
 			} else if entry.Author == "" {
-				return false
+				if !tx.mergedBack(file, wanted) {
+					return false
+				}
+				delete(from, file)
+				continue
 			}
 			if before == nil {
 				if before, _ = tx.history.Snapshot(entry.Parent); before == nil {

@@ -10,7 +10,7 @@ import (
 // loosenedByHand lists what is loosened between a confirmed plan and another version. A proof that fits its step is taken
 // as flow's, since a squash or a cherry-pick brings in real ones, unless it is from a draft that was never committed.
 func (tx *planTx) loosenedByHand(confirmed, edited *version) []plan.Effect {
-	effects := loosenings(confirmed, edited, plan.Origin{TrustProofs: true})
+	effects := tx.withoutMergedBack(loosenings(confirmed, edited, plan.Origin{TrustProofs: true}), confirmed.plan, edited.plan)
 	arrived := map[string]*plan.Step{}
 	for _, s := range edited.plan.Steps {
 		if was := confirmed.plan.Step(s.ID); s.Proof != nil && s.Status == plan.MarkedDone && (was == nil || was.Proof == nil || was.Proof.Asked != s.Proof.Asked || was.Proof.At != s.Proof.At) {
