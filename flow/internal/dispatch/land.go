@@ -115,6 +115,10 @@ func (t *task) pauseFor(err error) error {
 		refusal := fault.New(fault.NotAllowed, fault.CheckoutBusy, checkout.LockedHint, "%s is approved, but %s", t.key, err)
 		return checkout.Until(refusal, func(context.Context) bool { return !repo.LockedByOthers() && !repo.UserAtWork() })
 	}
+	if errors.Is(err, git.ErrUnresolved) {
+		refusal := fault.New(fault.NotAllowed, fault.CheckoutBusy, checkout.UnresolvedHint, "%s is approved, but %s", t.key, err)
+		return checkout.Until(refusal, func(ctx context.Context) bool { return repo.MustBeResolved(ctx) == nil })
+	}
 	if fault.CodeOf(err) == fault.Unconfirmed {
 		return checkout.Retry(forPerson(err)) // the survey sees to that itself
 	}

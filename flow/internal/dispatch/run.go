@@ -77,7 +77,7 @@ type run struct {
 	pool *workspace.Pool
 	// merging lets one step at a time be merged and land.
 	merging sync.Mutex
-	// changedPlan is set once the run has landed a step or added an entry, so that its end commits what is left of the plan's changes.
+	// changedPlan is set once the run has landed a step, added an entry or seen the plan stashed, so that its end commits what is left of the plan's changes.
 	changedPlan atomic.Bool
 	// checking is held for reading by each check, and for writing by one that is run again alone.
 	checking      sync.RWMutex

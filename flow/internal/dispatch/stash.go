@@ -30,6 +30,7 @@ func (l *loop) makeWayForStash(ctx context.Context, s *survey) error {
 	}) {
 		return nil
 	}
+	l.changedPlan.Store(true) // the run may end before its next look
 	briefly, cancel := context.WithTimeout(ctx, planCommitPatience)
 	defer cancel()
 	if stuck, is := errors.AsType[checkout.Stuck](l.checkout.LandPlan(briefly)); is {

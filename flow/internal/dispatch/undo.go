@@ -258,6 +258,8 @@ func explainUndo(id string, err error) error {
 	}
 	if _, stuck := errors.AsType[checkout.Stuck](err); !stuck && errors.Is(err, git.ErrLocked) {
 		return fault.New(fault.NotAllowed, fault.CheckoutBusy, checkout.LockedHint, "nothing was undone, since %s", err)
+	} else if !stuck && errors.Is(err, git.ErrUnresolved) {
+		return fault.New(fault.NotAllowed, fault.CheckoutBusy, checkout.UnresolvedHint, "nothing was undone, since %s", err)
 	}
 	return err
 }

@@ -30,8 +30,8 @@ func (e scope) NoteBranch(branch string, roles []string) error {
 }
 
 // besideUser calls update, and again while that has to give way to the user's git. A plan file that a run or an agent writes
-// in the middle of a rebase, or on another branch, would make the user's command or their way back fail.
-// givesWay tells update whether to give way. After ten seconds it does not, but a role's write to another branch is refused.
+// in the middle of a merge or rebase, or on another branch, would make the user's command or their way back fail.
+// givesWay tells update whether to give way. After ten seconds it does not, but a role's write off the run's branch is refused.
 func (e scope) besideUser(ctx context.Context, update func(givesWay bool) error) error {
 	if e.recent == nil && (!e.actor.Agent || !e.Running()) {
 		return update(false)
@@ -44,7 +44,7 @@ func (e scope) besideUser(ctx context.Context, update func(givesWay bool) error)
 			continue
 		} else if away {
 			return fault.New(fault.NotAllowed, fault.CheckoutBusy, "go on with the work, and try again later; if that fails too, just end your turn",
-				"the user has another branch checked out, so the run's plan cannot be written now")
+				"the user is in a merge or has another branch checked out, so the run's plan cannot be written now")
 		} else if err := update(patient); !errors.Is(err, errGiveWay) {
 			return err
 		}
@@ -64,7 +64,7 @@ func (e scope) offRunBranch(ctx context.Context) bool {
 		return false
 	}
 	_, branch, err := repo.Tip(ctx)
-	return err == nil && branch != run.Branch
+	return err == nil && (branch != run.Branch || repo.Busy() != "")
 }
 
 // writeOrGiveWay runs write, or gives errGiveWay.

@@ -167,6 +167,10 @@ func (tx *planTx) commit(d *draft, after *plan.Plan) error {
 		return err
 	}
 
+	if repo, _ := tx.repo(); repo != nil && repo.Busy() != "" {
+		d.note("a git %s is under way: `git add` this change before you go on, and make it again if you abort", repo.Busy())
+	}
+
 	var changes []revision.Change
 	done := *d
 	done.Revision, done.Files = result.ID(), map[string]*Change{}

@@ -98,7 +98,7 @@ func (m *Mover) Move(ctx context.Context, move Move, w Writer) (moved bool, err 
 		return moved, err
 	}
 	// What the user did meanwhile says more than git's complaint about it.
-	return false, cmp.Or(m.mustBeAtStart(ctx, move), m.MustBeClear(ctx, code), m.mustBeUnlocked(move.Branch), failure)
+	return false, cmp.Or(m.mustBeAtStart(ctx, move), m.MustBeClear(ctx, code), m.MustBeResolved(ctx), m.mustBeUnlocked(move.Branch), failure)
 }
 
 // parts returns what git writes, and what the caller does.

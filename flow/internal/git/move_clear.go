@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -63,6 +64,17 @@ func (r *Repo) indexEntries(ctx context.Context, paths ...string) (map[string]in
 		}
 	}
 	return entries, err
+}
+
+// ErrUnresolved means that the index has conflicts, as `git stash pop` can leave with no merge under way. git then writes no file.
+var ErrUnresolved = errors.New("the checkout has conflicts that are not resolved")
+
+// MustBeResolved returns ErrUnresolved, or nil.
+func (r *Repo) MustBeResolved(ctx context.Context) error {
+	if unmerged, _ := r.output(ctx, "ls-files", "--unmerged"); unmerged != "" { // a git that fails has a cause of its own
+		return ErrUnresolved
+	}
+	return nil
 }
 
 // MustBeClear returns an InTheWay error if any of the paths that would change has uncommitted work.

@@ -15,8 +15,9 @@ import (
 
 // Hints that several of a run's errors share.
 const (
-	LockedHint   phrase.Text = "wait for that command to end; if none is running, remove index.lock from git's folder"
-	NoCommitHint phrase.Text = "commit the project first: git init && git add -A && git commit -m start"
+	LockedHint     phrase.Text = "wait for that command to end; if none is running, remove index.lock from git's folder"
+	UnresolvedHint phrase.Text = "resolve them, and `git add` the files"
+	NoCommitHint   phrase.Text = "commit the project first: git init && git add -A && git commit -m start"
 )
 
 // A Checkout is the user's work tree and its branch. It is safe for concurrent use.

@@ -41,6 +41,8 @@ func (b *Branch) pull(ctx context.Context, patient bool) (tip string, err error)
 			return "", b.cannotPull("commit and push that, or stash it", "it would overwrite your uncommitted %s", words.List(paths))
 		} else if errors.Is(err, git.ErrLocked) {
 			return "", b.cannotPull(checkout.LockedHint, "%v", err)
+		} else if errors.Is(err, git.ErrUnresolved) {
+			return "", b.cannotPull(checkout.UnresolvedHint, "%v", err)
 		} else if err == nil {
 			b.sent = nil
 		}
