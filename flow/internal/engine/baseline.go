@@ -28,6 +28,8 @@ type storedBaseline struct {
 	Protected map[string]string `json:"protected,omitempty"`
 	// ProtectedAt is the commit that HEAD was at when they were confirmed.
 	ProtectedAt string `json:"protected_at,omitempty"`
+	// Entries are the last that flow has written, oldest first.
+	Entries []writtenEntry `json:"entries,omitempty"`
 }
 
 // An override says that a file's confirmed version is the recorded one, not HEAD's.

@@ -106,6 +106,13 @@ func (b *baseline) confirm(path string, data []byte, recorded bool) {
 	}
 }
 
+// confirmEdit is confirm for a person's word on a hand edit. An entry that they have done without is not to come back unseen.
+func (b *baseline) confirmEdit(path string, data []byte) {
+	if b.confirm(path, data, true); plan.RoleOf(path) == plan.ProgressFile {
+		b.Entries = nil
+	}
+}
+
 // pin starts the baseline of a plan that git does not track.
 func (b *baseline) pin() error {
 	if err := b.pinOwn(); err != nil || !b.Pinned {
@@ -141,6 +148,7 @@ func (b *baseline) applyCommit(d *draft, files map[string]*Change, after *plan.P
 	if err != nil || b.repo == nil && !b.Pinned {
 		return err
 	}
+	b.noteEntries(d.Effects, after)
 	var confirmed *version
 	if len(loosened) > 0 {
 		confirmed, _ = b.version()

@@ -84,7 +84,7 @@ func (v *View) Uncommitted(commit string, owner Owner, written map[string]*Chang
 	}
 	written = maps.Clone(written)
 	maps.DeleteFunc(written, func(file string, _ *Change) bool { return ignored(file) })
-	if tx.unedited = tx.onlyFlowChanged(maps.Clone(committed)); !tx.unedited {
+	if tx.unedited = tx.onlyFlowChanged(head.plan, maps.Clone(committed)); !tx.unedited {
 		clear(u.Others)
 		return u, u.takeFinish(head, owner.Step, written)
 	}
@@ -110,14 +110,19 @@ func (u *Uncommitted) takeOwn(p, head *plan.Plan, owner Owner, committed map[str
 			}
 		case plan.RoleOf(file) == plan.ProgressFile:
 			u.Own[file], u.Others[file] = is, withoutEntries(is, f.Entries, ownEntries(p, head, owner))
-			if was == nil {
-				was = []byte(plan.ProgressHeading)
-			}
-			if strings.TrimSpace(words.LineFeeds(markdown.Decode(u.Others[file]))) == strings.TrimSpace(words.LineFeeds(markdown.Decode(was))) {
+			if sameProgress(was, u.Others[file]) {
 				delete(u.Others, file)
 			}
 		}
 	}
+}
+
+// sameProgress compares two versions of PROGRESS.md by their text. was is nil if there was no such file.
+func sameProgress(was, is []byte) bool {
+	if was == nil {
+		was = []byte(plan.ProgressHeading)
+	}
+	return strings.TrimSpace(words.LineFeeds(markdown.Decode(was))) == strings.TrimSpace(words.LineFeeds(markdown.Decode(is)))
 }
 
 // ownEntries returns what agents have added about a step, and nothing else depends on.
@@ -183,7 +188,7 @@ func (u *Uncommitted) takeFinish(head *version, id string, written map[string]*C
 }
 
 // onlyFlowChanged reports whether the history leads back from each file to the given bytes by flow's commits alone.
-func (tx *planTx) onlyFlowChanged(from map[string][]byte) bool {
+func (tx *planTx) onlyFlowChanged(head *plan.Plan, from map[string][]byte) bool {
 	if len(from) == 0 {
 		return true
 	}
@@ -198,7 +203,7 @@ func (tx *planTx) onlyFlowChanged(from map[string][]byte) bool {
 			if !open {
 				continue
 			} else if entry.Author == "" {
-				if !tx.mergedBack(file, wanted) {
+				if !tx.onlyMergedBack(head, file, wanted) {
 					return false
 				}
 				delete(from, file)

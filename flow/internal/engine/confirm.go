@@ -147,7 +147,7 @@ func (b *baseline) confirmFiles() error {
 		if err != nil {
 			return err
 		}
-		b.confirm(path, data, true)
+		b.confirmEdit(path, data)
 	}
 	return nil
 }

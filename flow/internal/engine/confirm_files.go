@@ -240,7 +240,7 @@ func (tx *planTx) confirmEdits(files []editedFile) error {
 	b, _ := tx.baseline()
 	for _, f := range files {
 		if f.protected == "" {
-			b.confirm(f.path, f.is, true)
+			b.confirmEdit(f.path, f.is)
 			continue
 		}
 		if b.Protected == nil {
