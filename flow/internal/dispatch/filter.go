@@ -119,7 +119,8 @@ func (t *task) mustBeComplete(v *engine.View) error {
 		open = append(open, box.Source+"  ("+box.Hint+")")
 	}
 	if open != nil {
-		return &roundFailure{Text: "not all its boxes are ticked", Detail: strings.Join(open, "\n")}
+		// Its ticks may have been refused.
+		return &roundFailure{Free: t.busyLooks.Load() > t.busyBefore, Text: "not all its boxes are ticked", Detail: strings.Join(open, "\n")}
 	}
 	if err := v.MustFeedGates(t.job); err != nil {
 		return &roundFailure{Text: err.Error(), Detail: "Write the output as JSON to the file that $FLOW_OUTPUT names."}

@@ -49,6 +49,8 @@ type loop struct {
 	tried, told map[string]bool
 	// calm is when the checkout was last seen with no git command of the user's under way.
 	calm time.Time
+	// madeWayAt is the revision and commit at which the run last made way for a stash.
+	madeWayAt [2]string
 	// roleNames are as the roles were last told.
 	roleNames []string
 	// chosen are the steps that the run is for, and scope is those with all that they need. Both are nil in a run for the whole plan.

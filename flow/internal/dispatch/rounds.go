@@ -88,6 +88,7 @@ func (t *task) round(ctx context.Context) error {
 		if err := t.prepare(ctx); err != nil {
 			return err
 		}
+		t.busyBefore = t.busyLooks.Load()
 		if err := t.runWorker(ctx); err != nil {
 			return err
 		}

@@ -79,6 +79,8 @@ type run struct {
 	merging sync.Mutex
 	// changedPlan is set once the run has landed a step, added an entry or seen the plan stashed, so that its end commits what is left of the plan's changes.
 	changedPlan atomic.Bool
+	// busyLooks counts the surveys that found the user in a merge or on another branch, when workers cannot write the plan.
+	busyLooks atomic.Int64
 	// checking is held for reading by each check, and for writing by one that is run again alone.
 	checking      sync.RWMutex
 	tasks, checks crowd

@@ -30,11 +30,19 @@ func (l *loop) makeWayForStash(ctx context.Context, s *survey) error {
 	}) {
 		return nil
 	}
-	l.changedPlan.Store(true) // the run may end before its next look
+	l.changedPlan.Store(true)     // the run may end before its next look
+	tip, _ := l.checkout.Tip(ctx) // LandPlan meets the same error
+	state := [2]string{s.revision, tip}
+	if state == l.madeWayAt {
+		return nil
+	}
 	briefly, cancel := context.WithTimeout(ctx, planCommitPatience)
 	defer cancel()
-	if stuck, is := errors.AsType[checkout.Stuck](l.checkout.LandPlan(briefly)); is {
-		return stuck
+	err := l.checkout.LandPlan(briefly)
+	if _, stuck := errors.AsType[checkout.Stuck](err); stuck {
+		return err
+	} else if err == nil {
+		l.madeWayAt = state
 	}
 	return nil // after any other failure, the next look tries again
 }

@@ -78,6 +78,7 @@ func (l *loop) survey(ctx context.Context) (*survey, error) {
 		if l.pool != nil && len(policy.Roles) > 0 {
 			if _, busy := l.checkout.Tip(ctx); busy != nil {
 				s.broken, s.busy = busy, true
+				l.busyLooks.Add(1)
 			}
 		}
 		if err != nil || s.broken != nil {

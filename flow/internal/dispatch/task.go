@@ -38,7 +38,9 @@ type task struct {
 	// began is when the task did, and alone reports whether it has been the only one since.
 	began time.Time
 	alone func() bool
-	slot  workspace.Slot
+	// busyBefore is the run's busyLooks when the worker last started.
+	busyBefore int64
+	slot       workspace.Slot
 	// work is what is on the step's branch.
 	work git.Work
 	// base is the commit that the worker has started from, and checked the work that has passed in this task, with its log.

@@ -37,13 +37,14 @@ func (b *Branch) pull(ctx context.Context, patient bool) (tip string, err error)
 		if err = b.withdraw(ctx); err == nil && head != tip {
 			err = b.follow(ctx, head, tip, patient)
 		}
-		if paths, inTheWay := errors.AsType[git.InTheWay](err); inTheWay {
+		switch paths, inTheWay := errors.AsType[git.InTheWay](err); {
+		case inTheWay:
 			return "", b.cannotPull("commit and push that, or stash it", "it would overwrite your uncommitted %s", words.List(paths))
-		} else if errors.Is(err, git.ErrLocked) {
+		case errors.Is(err, git.ErrLocked):
 			return "", b.cannotPull(checkout.LockedHint, "%v", err)
-		} else if errors.Is(err, git.ErrUnresolved) {
+		case errors.Is(err, git.ErrUnresolved):
 			return "", b.cannotPull(checkout.UnresolvedHint, "%v", err)
-		} else if err == nil {
+		case err == nil:
 			b.sent = nil
 		}
 		if !errors.Is(err, git.ErrElsewhere) {
