@@ -11,8 +11,9 @@ import (
 // back, as for a stash. The file is then one that flow never wrote, and they would pass for typed.
 type writtenEntry struct {
 	Sum string `json:"sum"`
-	// Head is the commit that was checked out.
+	// Head is the commit that was checked out, and Mark how far its reflog reached.
 	Head string `json:"head"`
+	Mark int64  `json:"mark"`
 }
 
 func sumOfEntry(m *plan.Memo) string { return revision.Sum([]byte(m.Markdown())).String()[:32] }
@@ -24,7 +25,7 @@ func (b *baseline) noteEntries(effects []plan.Effect, after *plan.Plan) {
 		if was := b.tx.plan.Memo(e.Entry); was != nil {
 			b.Entries = slices.DeleteFunc(b.Entries, func(w writtenEntry) bool { return w.Sum == sumOfEntry(was) })
 		} else if m := after.Memo(e.Entry); m != nil && b.repo != nil {
-			b.Entries = append(b.Entries, writtenEntry{sumOfEntry(m), b.repo.Head})
+			b.Entries = append(b.Entries, writtenEntry{sumOfEntry(m), b.repo.Head, b.Mark})
 		}
 	}
 	b.Entries = b.Entries[max(len(b.Entries)-remembered, 0):]
@@ -47,8 +48,11 @@ func (tx *planTx) mergedBack(earlier, p *plan.Plan) map[string]bool {
 			own[m.ID], first, headings = true, min(first, i), append(headings, "### "+m.ID)
 		}
 	}
+	if len(own) == 0 || !b.repo.MayHaveStashedSince(b.Entries[first].Mark) {
+		return nil
+	}
 	// An entry that git has had and no longer has was taken back on purpose, as by `git revert`.
-	if len(own) == 0 || b.repo.LastToAdd(tx.ctx, b.Entries[first].Head, headings, []string{b.repo.Prefix + PathOf(p, plan.ProgressFile)}) != "" {
+	if b.repo.LastToAdd(tx.ctx, b.Entries[first].Head, headings, []string{b.repo.Prefix + PathOf(p, plan.ProgressFile)}) != "" {
 		return nil
 	}
 	return own

@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -55,14 +56,22 @@ func (r *Repo) Visited(mark int64) []string {
 }
 
 // ResetSince reports whether `git reset` or `git stash` has run since [Repo.Mark] returned mark.
-func (r *Repo) ResetSince(mark int64) bool {
+func (r *Repo) ResetSince(mark int64) bool { return strings.Contains(r.loggedSince(mark), "\treset: ") }
+
+// MayHaveStashedSince reports whether a command that can stash, and merge that back, has run since [Repo.Mark] returned mark.
+func (r *Repo) MayHaveStashedSince(mark int64) bool {
+	log := r.loggedSince(mark)
+	return slices.ContainsFunc([]string{"reset", "rebase", "pull", "merge"}, func(command string) bool { return strings.Contains(log, "\t"+command) })
+}
+
+func (r *Repo) loggedSince(mark int64) string {
 	f, err := os.Open(r.reflog())
 	if err != nil {
-		return false
+		return ""
 	}
 	defer f.Close()
 	data, _ := io.ReadAll(io.NewSectionReader(f, max(mark, 0), 1<<40))
-	return strings.Contains(string(data), "\treset: ")
+	return string(data)
 }
 
 func (r *Repo) reflog() string { return filepath.Join(r.GitDir, "logs", "HEAD") }
