@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/flow/flow/flow/internal/engine"
 	"github.com/flow/flow/flow/internal/fault"
@@ -65,14 +66,19 @@ func remedy(ending error) string {
 // tidy commits what is left of the plan's changes, and bounds the workspaces. Neither is worth keeping the user waiting for.
 func (l *loop) tidy(ctx context.Context, interrupted bool) {
 	if (l.changedPlan.Load() || l.worktree != nil) && l.remote == nil {
-		briefly, cancel := context.WithTimeout(ctx, planCommitPatience)
-		defer cancel()
-		_ = l.checkout.LandPlan(briefly) // it stays in the files
+		_ = l.commitPlan(ctx) // it stays in the files
 		l.noteUncommittedPlan(ctx)
 	}
 	if l.noteOutsideCommits(ctx); !interrupted {
 		l.pool.Trim(ctx, l.opts.Jobs)
 	}
+}
+
+// commitPlan commits flow's changes to the plan, and waits only a moment for the user's git.
+func (l *loop) commitPlan(ctx context.Context) error {
+	briefly, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	return l.checkout.LandPlan(briefly)
 }
 
 func (l *loop) describeEnding(ending error) (event, text string) {

@@ -10,35 +10,34 @@ import (
 	"github.com/flow/flow/flow/internal/dispatch/checkout"
 )
 
-const (
-	// stashLife is how long a stash is expected back. One that is never popped must not cost a commit for each note all week.
-	stashLife = time.Hour
-	// planCommitPatience is how long the loop waits for the user's git to let it commit the plan's changes.
-	planCommitPatience = 2 * time.Second
-)
+// stashLife is how long a stash is expected back. One that is never popped must not cost a commit for each note all week.
+const stashLife = time.Hour
 
-// makeWayForStash commits flow's changes to the plan while a stash holds one of its files, since git refuses to pop
-// a stash onto a changed file. A shared run commits them at once anyway, and a run on a branch has files of its own.
-func (l *loop) makeWayForStash(ctx context.Context, s *survey) error {
+// stashNeedsWay reports whether a recent stash holds a file of the plan, and it is for this run to make way.
+// A shared run commits its changes at once anyway, and a run on a branch has files of its own.
+func (l *loop) stashNeedsWay(ctx context.Context, s *survey) bool {
 	if l.pool == nil || l.remote != nil || l.worktree != nil || s.broken != nil {
-		return nil
+		return false
 	}
 	repo := l.checkout.Repo
-	if !slices.ContainsFunc(repo.StashedSince(ctx, time.Now().Add(-stashLife)), func(path string) bool {
+	return slices.ContainsFunc(repo.StashedSince(ctx, time.Now().Add(-stashLife)), func(path string) bool {
 		file, inside := strings.CutPrefix(path, repo.Prefix)
 		return inside && s.plan.File(file) != nil
-	}) {
+	})
+}
+
+// makeWayForStash commits flow's changes to the plan, since git refuses to pop a stash onto a changed file.
+func (l *loop) makeWayForStash(ctx context.Context, s *survey) error {
+	if !l.stashNeedsWay(ctx, s) {
 		return nil
 	}
 	l.changedPlan.Store(true)     // the run may end before its next look
-	tip, _ := l.checkout.Tip(ctx) // LandPlan meets the same error
+	tip, _ := l.checkout.Tip(ctx) // commitPlan meets the same error
 	state := [2]string{s.revision, tip}
 	if state == l.madeWayAt {
 		return nil
 	}
-	briefly, cancel := context.WithTimeout(ctx, planCommitPatience)
-	defer cancel()
-	err := l.checkout.LandPlan(briefly)
+	err := l.commitPlan(ctx)
 	if _, stuck := errors.AsType[checkout.Stuck](err); stuck {
 		return err
 	} else if err == nil {

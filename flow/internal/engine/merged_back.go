@@ -23,7 +23,8 @@ func (b *baseline) noteEntries(effects []plan.Effect, after *plan.Plan) {
 	const remembered = 64
 	for _, e := range effects {
 		if was := b.tx.plan.Memo(e.Entry); was != nil {
-			b.Entries = slices.DeleteFunc(b.Entries, func(w writtenEntry) bool { return w.Sum == sumOfEntry(was) })
+			sum := sumOfEntry(was)
+			b.Entries = slices.DeleteFunc(b.Entries, func(w writtenEntry) bool { return w.Sum == sum })
 		} else if m := after.Memo(e.Entry); m != nil && b.repo != nil {
 			b.Entries = append(b.Entries, writtenEntry{sumOfEntry(m), b.repo.Head, b.Mark})
 		}
@@ -74,7 +75,10 @@ func (tx *planTx) onlyMergedBack(head *plan.Plan, file string, committed []byte)
 		return false
 	}
 	own := tx.mergedBack(head, tx.plan)
+	if len(own) == 0 {
+		return false
+	}
 	is, err := tx.current().read(file)
 	// Another of them may have been cut out by hand, and a git commit would confirm that.
-	return err == nil && len(own) > 0 && sameProgress(committed, withoutEntries(is, f.Entries, own)) && !tx.asView().HasUnconfirmed()
+	return err == nil && sameProgress(committed, withoutEntries(is, f.Entries, own)) && !tx.asView().HasUnconfirmed()
 }
